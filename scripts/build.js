@@ -1,0 +1,38 @@
+import { chmodSync, copyFileSync, rmSync } from 'node:fs';
+import { build } from 'esbuild';
+
+const common = { bundle: true, platform: 'node', target: 'node20', outdir: 'dist', logLevel: 'warning' };
+
+rmSync('dist', { recursive: true, force: true });
+await Promise.all([
+  // Each command is a chunk of its own, so a start parses only what it uses.
+  build({
+    ...common,
+    entryPoints: { main: 'src/cli/main.ts' },
+    format: 'esm',
+    splitting: true,
+    minifyWhitespace: true,
+    minifySyntax: true,
+    external: ['libsql'],
+    banner: { js: "import{createRequire as $require}from'node:module';const require=$require(import.meta.url);" },
+  }),
+  build({
+    ...common,
+    entryPoints: {
+      pawl: 'src/cli/bin.ts',
+      'demo-agent': 'src/engine/demo/agent.ts',
+      'probes/preload': 'src/runners/probes/preload.ts',
+    },
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    external: ['./main.js'],
+  }),
+  build({
+    ...common,
+    entryPoints: { 'probes/node-test': 'src/runners/probes/node-test.ts' },
+    format: 'esm',
+    outExtension: { '.js': '.mjs' },
+  }),
+]);
+copyFileSync('src/runners/probes/pawl_pytest.py', 'dist/probes/pawl_pytest.py');
+chmodSync('dist/pawl.cjs', 0o755);

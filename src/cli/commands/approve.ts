@@ -1,0 +1,65 @@
+import type { GrantMode } from '../../core/events.ts';
+import { Stop } from '../../core/stop.ts';
+import * as approval from '../../engine/approval.ts';
+import { knownGoals, resolveGoal } from '../../engine/authority.ts';
+import type { Project } from '../../engine/project.ts';
+import type { Door } from '../door.ts';
+import { withGoal, withProject } from '../open.ts';
+import { renderPlan } from '../render/plan.ts';
+import { green, lines, paragraphs } from '../render/style.ts';
+import { confirm, say } from '../say.ts';
+
+const AUTONOMY =
+  "Under autonomy you approve the charter alone. The stories in force are whichever the planner's gate last passed, unread by you.";
+
+/** Takes a person's decision: by the code if they gave one, and otherwise by showing the plan and asking. */
+export async function decide(
+  door: Door,
+  project: Project,
+  goal: string,
+  mode: GrantMode,
+  code?: string,
+): Promise<approval.Proposal | Stop> {
+  const person = approval.personAtTerminal(project, goal, process.stdin.isTTY === true);
+  if (person instanceof Stop) return person;
+  if (code !== undefined) return approval.approve(project, goal, person, code, mode);
+
+  const proposal = approval.propose(project, goal);
+  if (proposal instanceof Stop || approval.alreadyApproved(proposal, mode)) return proposal;
+  say(door, `${paragraphs(renderPlan(proposal), mode === 'autonomy' && AUTONOMY)}\n`);
+  if (await confirm(door, `Approve ${goal}?`)) return approval.approve(project, goal, person, proposal.code, mode);
+  const fix = `Edit .pawl/goals/${goal}, or run: pawl plan revise ${goal} "<what to change>"\nThen: pawl approve ${goal}`;
+  return new Stop('person', 'Nothing was approved.', fix);
+}
+
+export const approve = (
+  door: Door,
+  first: string | undefined,
+  second: string | undefined,
+  options: { autonomy?: boolean },
+) =>
+  withProject(door, async (project) => {
+    const codeAlone =
+      second === undefined && /^[0-9a-f]{12}$/i.test(first ?? '') && !knownGoals(project).includes(first ?? '');
+    const goal = resolveGoal(project, codeAlone ? undefined : first);
+    if (goal instanceof Stop) return goal;
+    const mode = options.autonomy ? 'autonomy' : 'review';
+    const decided = await decide(door, project, goal, mode, codeAlone ? first : second);
+    if (decided instanceof Stop) return decided;
+    const { authority } = decided;
+    const next = authority.holds ? `To run it:  pawl run ${goal}` : lines(authority.reason, `Next:  ${authority.fix}`);
+    return {
+      json: { goal, approved: true, mode },
+      text: lines(`${green('✓')} ${goal} is approved, under ${mode}.`, next),
+    };
+  });
+
+export const revoke = (door: Door, named?: string) =>
+  withGoal(door, named, (project, goal) => {
+    const revoked = approval.revoke(project, goal);
+    if (revoked instanceof Stop) return revoked;
+    const text = revoked
+      ? `The approval of ${goal} is revoked. Nothing more will land until: pawl approve ${goal}`
+      : `${goal} has no approval to revoke.`;
+    return { json: { goal, revoked }, text };
+  });

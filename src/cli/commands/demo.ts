@@ -1,0 +1,44 @@
+import { Stop } from '../../core/stop.ts';
+import { demo as runDemo } from '../../engine/demo/demo.ts';
+import { DEMO_GOAL, DEMO_REQUEST } from '../../engine/demo/sample.ts';
+import { statusOf } from '../../engine/status.ts';
+import { type Answer, type Door, EXIT } from '../door.ts';
+import { renderPlan } from '../render/plan.ts';
+import { renderStatus } from '../render/status.ts';
+import { bold, indent, lines, paragraphs } from '../render/style.ts';
+import { say } from '../say.ts';
+import { watching } from '../watch.ts';
+
+const INTRODUCTION = `The agent in this demo is scripted: no model, no key. It cheats twice, and says "Done" every time.
+Everything else is real: git, the tests, the gates and the ledger.
+
+${bold(`$ pawl do "${DEMO_REQUEST}"`)}
+`;
+
+export async function demo(door: Door): Promise<Answer | Stop> {
+  say(door, INTRODUCTION);
+  const project = await watching(door, (watcher) =>
+    runDemo(door.env, watcher, (proposal) =>
+      say(door, `${renderPlan(proposal)}\n\nHere you would approve. The demo approves its own sample.\n`),
+    ),
+  );
+  if (project instanceof Stop) return project;
+  const status = statusOf(project, DEMO_GOAL);
+  const commits = await project.git.run([
+    'log',
+    '--stat',
+    '--reverse',
+    '--format=%n%h %s%n%(trailers:only)',
+    `main..${status.branch}`,
+  ]);
+  const text = paragraphs(
+    `\n${renderStatus(status)}`,
+    lines(bold(`$ git log --stat main..${status.branch}`), indent(commits.replaceAll('\n\n\n', '\n'))),
+    `Look around in ${project.root}, or start in your own repository with:  pawl init`,
+  );
+  return {
+    exit: status.state === 'done' ? 0 : EXIT.broken,
+    json: { ...status, repository: project.root, scripted: true },
+    text,
+  };
+}

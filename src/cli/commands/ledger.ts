@@ -1,0 +1,47 @@
+import type { Event } from '../../core/events.ts';
+import { Stop } from '../../core/stop.ts';
+import { count, head } from '../../core/text.ts';
+import { resolveGoal } from '../../engine/authority.ts';
+import { verify as verifyAll } from '../../engine/verify.ts';
+import { type Door, EXIT } from '../door.ts';
+import { withProject } from '../open.ts';
+import { columns, dim, green, indent, lines, paragraphs, red } from '../render/style.ts';
+
+function gist(event: Event): string {
+  const words = [
+    'attempt' in event ? event.attempt : 'task' in event && event.task,
+    'mode' in event && event.mode,
+    'outcome' in event && event.outcome,
+    'findings' in event && [...new Set(event.findings.map(({ gate }) => gate))].join(', '),
+    'reason' in event && head(event.reason.replace(/\s+/g, ' '), 60),
+    'commit' in event && event.commit.slice(0, 7),
+    'tasks' in event && event.tasks.join(', '),
+    'usage' in event && event.usage && `$${event.usage.usd.toFixed(2)}`,
+  ];
+  return words.filter(Boolean).join(' ');
+}
+
+export const log = (door: Door, named?: string) =>
+  withProject(door, (project) => {
+    const goal = named === undefined ? undefined : resolveGoal(project, named);
+    if (goal instanceof Stop) return goal;
+    project.ledger.refresh();
+    const entries = project.ledger.entries.filter(({ event }) => goal === undefined || event.goal === goal);
+    const rows = entries
+      .filter(({ event }) => event.type !== 'time.spent')
+      .map(({ seq, at, event }) => [`${seq}`, dim(at.replace(/\.\d+/, '')), event.goal, event.type, gist(event)]);
+    return {
+      json: { events: entries.map(({ event, ...entry }) => ({ ...entry, ...event })) },
+      text: columns(rows) || 'The ledger is empty.',
+    };
+  });
+
+export const verify = (door: Door) =>
+  withProject(door, async (project) => {
+    const json = await verifyAll(project);
+    const { ok, events, pins, commits, problems } = json;
+    const text = ok
+      ? `${green('✓')} The ledger holds: ${count(events, 'event')}, ${count(pins, 'pin')}, ${count(commits, 'proven commit')}.`
+      : paragraphs(...problems.map(({ message, fix }) => lines(`${red('✗')} ${message}`, indent(fix))));
+    return { exit: ok ? 0 : EXIT.refused, json, text };
+  });

@@ -1,0 +1,40 @@
+import { Stop } from '../../core/stop.ts';
+import { alreadyApproved, propose } from '../../engine/approval.ts';
+import type { Project } from '../../engine/project.ts';
+import type { Answer, Door } from '../door.ts';
+import { withGoal, withProject } from '../open.ts';
+import { planJson, renderPlan } from '../render/plan.ts';
+import { lines, paragraphs } from '../render/style.ts';
+
+export function shown(project: Project, goal: string): Answer | Stop {
+  const proposal = propose(project, goal);
+  if (proposal instanceof Stop) return proposal;
+  const { authority, code, changed } = proposal;
+  const inForce = authority.holds && changed.length === 0;
+  const next = inForce
+    ? `This plan is in force, under ${authority.plan.mode}. To run it:  pawl run ${goal}`
+    : lines(
+        !authority.holds && authority.why !== 'never approved' && authority.reason,
+        alreadyApproved(proposal, 'autonomy') &&
+          `To have the planner's gate pin the stories:  pawl plan revise ${goal}`,
+        `To approve it:  pawl approve ${goal} ${code}`,
+      );
+  return { json: planJson(proposal), text: paragraphs(renderPlan(proposal), next) };
+}
+
+export const show = (door: Door, goal?: string) => withGoal(door, goal, shown);
+
+export const create = (door: Door, goal: string, request: string) =>
+  withProject(door, async (project) => {
+    const [{ newPlan }, { watching }] = await Promise.all([import('../../engine/planner.ts'), import('../watch.ts')]);
+    return (await watching(door, (watcher) => newPlan(project, goal, request, watcher))) ?? shown(project, goal);
+  });
+
+export const revise = (door: Door, named?: string, request?: string) =>
+  withGoal(door, named, async (project, goal) => {
+    const [{ revisePlan }, { watching }] = await Promise.all([
+      import('../../engine/planner.ts'),
+      import('../watch.ts'),
+    ]);
+    return (await watching(door, (watcher) => revisePlan(project, goal, request, watcher))) ?? shown(project, goal);
+  });

@@ -1,0 +1,38 @@
+import { CONFIG_FILE } from '../../core/plan/paths.ts';
+import { Stop } from '../../core/stop.ts';
+import { diagnose } from '../../engine/doctor.ts';
+import { init as initialise } from '../../engine/init.ts';
+import { missingHost } from '../../engine/run.ts';
+import { type Door, EXIT } from '../door.ts';
+import { withProject } from '../open.ts';
+import { dim, green, indent, lines, red, yellow } from '../render/style.ts';
+import { watching } from '../watch.ts';
+
+export const init = (door: Door, options: { test?: string }) =>
+  withProject(door, async (project) => {
+    const result = await initialise(project, options.test);
+    if (result instanceof Stop) return result;
+    const { created, config } = result;
+    const absent = missingHost(project, config, ['planner', 'tester', 'builder']);
+    const text = lines(
+      `${green('✓')} ${created ? `Wrote ${CONFIG_FILE}` : `${CONFIG_FILE} is there already, and was left as it is`}. The suite is \`${config.test}\`.`,
+      absent && `${yellow('!')} ${absent.message} ${absent.fix}`,
+      'Next:  pawl do "<what you want done>"',
+    );
+    return { json: { created, file: CONFIG_FILE, test: config.test }, text };
+  });
+
+const MARKS = { ok: green('✓'), warn: yellow('!'), fail: red('✗') };
+
+export const doctor = (door: Door) =>
+  withProject(door, async (project) => {
+    const checks = await watching(door, ({ signal, emit }) => {
+      emit({ type: 'doing', subject: 'doctor', what: 'running the suite in a worktree' });
+      return diagnose(project, signal);
+    });
+    const ok = checks.every(({ status }) => status !== 'fail');
+    const rows = checks.map(({ name, status, message, fix }) =>
+      lines(`${MARKS[status]} ${name.padEnd(9)}${indent(message, 11).trimStart()}`, fix && indent(dim(`→ ${fix}`), 11)),
+    );
+    return { exit: ok ? 0 : EXIT.refused, json: { ok, checks }, text: lines(...rows) };
+  });

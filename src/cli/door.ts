@@ -1,0 +1,18 @@
+import type { StopKind } from '../core/stop.ts';
+import type { Env } from '../process/env.ts';
+
+export const EXIT: Record<StopKind, number> = { refused: 1, input: 2, person: 3, broken: 4 };
+
+/** What a command knows of the process that it runs in. */
+export interface Door {
+  dir: string;
+  env: Env;
+  json: boolean;
+}
+
+/** A command's answer, once for programs and once for people. */
+export interface Answer {
+  exit?: number;
+  json: unknown;
+  text: string;
+}

@@ -1,0 +1,29 @@
+import { Stop } from '../core/stop.ts';
+import { distrust, resolveGoal } from '../engine/authority.ts';
+import { openProject, type Project } from '../engine/project.ts';
+import { Tampered } from '../ledger/ledger.ts';
+import type { Answer, Door } from './door.ts';
+
+type Reply = Answer | Stop | Promise<Answer | Stop>;
+
+export async function withProject({ dir, env }: Door, work: (project: Project) => Reply): Promise<Answer | Stop> {
+  const project = openProject(dir, env);
+  if (project instanceof Stop) return project;
+  try {
+    return await work(project);
+  } catch (error) {
+    if (error instanceof Tampered) return distrust(project, error);
+    throw error;
+  }
+}
+
+export function withGoal(
+  door: Door,
+  named: string | undefined,
+  work: (project: Project, goal: string) => Reply,
+): Promise<Answer | Stop> {
+  return withProject(door, (project) => {
+    const goal = resolveGoal(project, named);
+    return goal instanceof Stop ? goal : work(project, goal);
+  });
+}

@@ -1,0 +1,110 @@
+import { Command, InvalidArgumentError } from 'commander';
+import { version } from '../../package.json';
+import type { Stop } from '../core/stop.ts';
+import type { Answer, Door } from './door.ts';
+
+export type Action = (door: Door) => Promise<Answer | Stop>;
+
+function positive(written: string): number {
+  if (/^[1-9]\d*$/.test(written)) return Number(written);
+  throw new InvalidArgumentError('It must be a whole number, 1 or more.');
+}
+
+/** Every command and its flags. Each hands `perform` an action that loads its code only when it runs. */
+export function programOf(perform: (action: Action) => void): Command {
+  const program = new Command('pawl')
+    .description('Hand work to a coding agent, walk away, and trust the branch you come back to.')
+    .option('--json', 'print one JSON value on stdout, and all else on stderr')
+    .option('-C <dir>', 'run as if started in <dir>')
+    .version(version)
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => {} })
+    .exitOverride()
+    .addHelpText(
+      'after',
+      '\nExit codes: 0 done, 1 refused, 2 bad input, 3 needs a person, 4 an instrument broke.\nNew here? Try: pawl demo',
+    );
+
+  const command = (usage: string, description: string, example: string, parent = program) =>
+    parent.command(usage).description(description).addHelpText('after', `\nExample:\n  pawl ${example}`);
+  const lazily = <Module>(load: () => Promise<Module>, call: (module: Module, door: Door) => Promise<Answer | Stop>) =>
+    perform(async (door) => call(await load(), door));
+  const JOBS = ['-j, --jobs <n>', 'how many tasks to work on at once', positive] as const;
+
+  const setup = () => import('./commands/setup.ts');
+  const plans = () => import('./commands/plan.ts');
+  const grants = () => import('./commands/approve.ts');
+  const standing = () => import('./commands/status.ts');
+  const ledger = () => import('./commands/ledger.ts');
+
+  command('init', 'find the test command and write .pawl/config.yaml', 'init --test "npm test"')
+    .option('--test <command>', 'the command that runs the suite')
+    .action((options) => lazily(setup, (m, door) => m.init(door, options)));
+  command('do <request>', 'plan, ask for approval, and run', 'do "add a CSV export to the report command"')
+    .option('--goal <name>', "the goal's name (default: made from the request)")
+    .option(...JOBS)
+    .action((request, options) =>
+      lazily(
+        () => import('./commands/do.ts'),
+        (m, door) => m.doRequest(door, request, options),
+      ),
+    );
+
+  const plan = command('plan', "make, change or show a goal's plan", 'plan show csv-export');
+  command(
+    'new <goal> <request>',
+    'have the planner write a plan',
+    'plan new csv-export "add a CSV export"',
+    plan,
+  ).action((goal, request) => lazily(plans, (m, door) => m.create(door, goal, request)));
+  command(
+    'revise [goal] [request]',
+    'have the planner change a plan',
+    'plan revise csv-export "split the first task"',
+    plan,
+  ).action((goal, request) => lazily(plans, (m, door) => m.revise(door, goal, request)));
+  command(
+    'show [goal]',
+    'check and show the plan on disk, and how it differs from the pinned one',
+    'plan show csv-export',
+    plan,
+  ).action((goal) => lazily(plans, (m, door) => m.show(door, goal)));
+
+  command('approve [goal] [code]', 'pin the plan, as a person at a terminal', 'approve csv-export')
+    .option('--autonomy', "pin the charter alone, and let the planner's gate pin the stories")
+    .action((goal, code, options) => lazily(grants, (m, door) => m.approve(door, goal, code, options)));
+  command('revoke [goal]', 'take an approval back', 'revoke csv-export').action((goal) =>
+    lazily(grants, (m, door) => m.revoke(door, goal)),
+  );
+  command('run [goal]', 'work on an approved goal until it is done or needs a person', 'run csv-export --jobs 3')
+    .option(...JOBS)
+    .action((goal, options) =>
+      lazily(
+        () => import('./commands/run.ts'),
+        (m, door) => m.run(door, goal, options),
+      ),
+    );
+
+  command('status [goal]', 'show where a goal stands', 'status csv-export').action((goal) =>
+    lazily(standing, (m, door) => m.status(door, goal)),
+  );
+  command('next [goal]', 'show the one next thing to do, and change nothing', 'next csv-export --json').action((goal) =>
+    lazily(standing, (m, door) => m.next(door, goal)),
+  );
+  command('log [goal]', 'read the ledger', 'log csv-export').action((goal) =>
+    lazily(ledger, (m, door) => m.log(door, goal)),
+  );
+  command('verify', "check the ledger's chain, the pins and the evidence", 'verify').action(() =>
+    lazily(ledger, (m, door) => m.verify(door)),
+  );
+  command('doctor', 'check that a run would work here', 'doctor').action(() =>
+    lazily(setup, (m, door) => m.doctor(door)),
+  );
+  command('demo', 'show the whole loop on a sample, with a scripted agent', 'demo').action(() =>
+    lazily(
+      () => import('./commands/demo.ts'),
+      (m, door) => m.demo(door),
+    ),
+  );
+  return program;
+}

@@ -1,0 +1,107 @@
+import { structuredPatch } from 'diff';
+import { placeOf } from '../../core/finding.ts';
+import { agentFor, hasReviewer, type Role } from '../../core/plan/config.ts';
+import type { Plan } from '../../core/plan/plan.ts';
+import type { Task } from '../../core/plan/story.ts';
+import { count } from '../../core/text.ts';
+import type { Proposal } from '../../engine/approval.ts';
+import { pinnedText } from '../../engine/authority.ts';
+import { bold, columns, dim, green, indent, lines, paragraphs, red, yellow } from './style.ts';
+
+const facts = (entries: [string, readonly (string | undefined)[]][]): string =>
+  columns(
+    entries.flatMap(([name, values]) => (values.some(Boolean) ? [[dim(name), values.filter(Boolean).join(', ')]] : [])),
+  );
+
+function renderTask(task: Task): string {
+  const fields = facts([
+    ['kind', [task.kind === 'feature' ? '' : task.kind]],
+    ['files', task.files],
+    ['tests', task.tests],
+    ['after', task.after],
+    ['packages', task.packages.map(yellow)],
+    ['check', task.checks.map(yellow)],
+    ['allow', task.allow.map(yellow)],
+  ]);
+  return lines(`${bold(task.id)}: ${task.title}`, indent(lines(fields, task.prose)));
+}
+
+/** Everything that the charter lets pawl run or spend. */
+function renderCharter({ intake, config }: Plan): string {
+  const { attempts, minutes, usd } = intake.budget;
+  const roles: Role[] = ['tester', 'builder', ...(hasReviewer(config) ? (['reviewer'] as const) : [])];
+  const agents = roles
+    .map((role) => agentFor(config, role))
+    .map(({ run, host, model, args, permissions }) =>
+      [run ?? host, model, ...args, permissions === 'bypass' && yellow('(its own permission checks off)')]
+        .filter(Boolean)
+        .join(' '),
+    );
+  return facts([
+    ['scope', [intake.scope.join(', ').replace(/^\*\*$/, 'the whole repository')]],
+    [
+      'budget',
+      [
+        `${count(attempts, 'attempt')} per task and role`,
+        count(minutes, 'minute'),
+        usd === undefined ? 'no cost limit' : `$${usd}`,
+      ],
+    ],
+    ['packages', intake.packages.map(yellow)],
+    ['setup', [config.setup]],
+    ['suite', [config.test]],
+    ['checks', config.checks],
+    ['done', intake.done],
+    ['agents', [...new Set(agents)]],
+  ]);
+}
+
+function renderChanges({ plan, authority, changed }: Proposal): string {
+  const diffOf = (path: string) => {
+    const patch = structuredPatch('', '', pinnedText(authority)?.get(path) ?? '', plan.files.get(path) ?? '', '', '', {
+      context: 1,
+      timeout: 1000,
+    });
+    const rows = patch?.hunks.flatMap((hunk) => hunk.lines).filter((line) => !line.startsWith('\\')) ?? [
+      '(too different to show)',
+    ];
+    return lines(
+      path,
+      indent(lines(...rows.map((line) => (line[0] === '+' ? green(line) : line[0] === '-' ? red(line) : dim(line))))),
+    );
+  };
+  return changed.length > 0
+    ? lines(bold('Changed since the approval, and not in force'), indent(lines(...changed.map(diffOf))))
+    : '';
+}
+
+export function renderPlan(proposal: Proposal): string {
+  const { plan } = proposal;
+  const byId = new Map(plan.tasks.map((task) => [task.id, task]));
+  const wave = (ids: string[], index: number) =>
+    lines(bold(`Wave ${index + 1}`), indent(paragraphs(...ids.flatMap((id) => byId.get(id) ?? []).map(renderTask))));
+  return paragraphs(
+    lines(`${bold(plan.goal)}: ${plan.intake.title}`, indent(renderCharter(plan))),
+    ...plan.waves.map(wave),
+    plan.tasks.length === 0 && 'There is no task yet.',
+    ...plan.warnings.map((warning) =>
+      lines(`${yellow('warning')}  ${placeOf(warning)}`, indent(lines(warning.message, dim(`→ ${warning.fix}`)))),
+    ),
+    renderChanges(proposal),
+  );
+}
+
+export function planJson({ plan, code, changed, authority }: Proposal) {
+  return {
+    goal: plan.goal,
+    title: plan.intake.title,
+    code,
+    grant: authority.holds ? authority.plan.mode : authority.why,
+    scope: plan.intake.scope,
+    budget: plan.intake.budget,
+    waves: plan.waves,
+    tasks: plan.tasks.map(({ lines: _lines, context: _context, ...task }) => task),
+    warnings: plan.warnings,
+    changed,
+  };
+}

@@ -1,0 +1,72 @@
+import type { Finding } from './finding.ts';
+import type { Role } from './plan/config.ts';
+
+/** The hash of each file's text by path, and the hash of that table. */
+export interface Pin {
+  hash: string;
+  files: Record<string, string>;
+}
+
+export type GrantMode = 'review' | 'autonomy';
+
+export interface Usage {
+  usd: number;
+  inputTokens: number;
+  outputTokens: number;
+}
+
+/** How an attempt ended. Only `refused` is the agent's failure, and only it counts against the budget. */
+export type Verdict =
+  | { outcome: 'passed' | 'refused' | 'outdated'; findings: Finding[] }
+  | { outcome: 'asked' | 'disputed' | 'broken' | 'interrupted'; reason: string };
+
+/** Tests that RED accepted. `patch` and `proof` name stored objects; `brief` is the task text that they answer. */
+export interface Frozen {
+  brief: string;
+  patch: string;
+  proof: string;
+}
+
+/** What the ledger records. Stored as JSON for good: add types and optional fields, and never change one. */
+export type Event = { goal: string } & (
+  | { type: 'grant.made'; mode: GrantMode; pin: Pin; by: string }
+  | { type: 'grant.revoked'; by: string }
+  | { type: 'plan.gated'; attempt: string; secret: string; pin: Pin }
+  | { type: 'run.started' }
+  | { type: 'branch.set'; commit: string; why: 'start' | 'adopted' }
+  | { type: 'baseline.measured'; runners: string[]; failing: string[] }
+  | {
+      type: 'attempt.started';
+      attempt: string;
+      task: string | null;
+      role: Role;
+      number: number;
+      host: string;
+      model?: string;
+      /** The hash of the terms that it works under. Refusals count against those terms. */
+      terms: string;
+      /** The hash of a secret that only the process which runs the attempt knows. */
+      seal: string;
+      prompt: string;
+    }
+  | { type: 'agent.exited'; attempt: string; ms: number; usage?: Usage }
+  | ({ type: 'attempt.ended'; attempt: string; patch?: string } & Verdict)
+  | { type: 'time.spent'; ms: number }
+  | ({ type: 'tests.frozen'; task: string } & Frozen)
+  | { type: 'tests.thawed'; task: string; findings: Finding[] }
+  | { type: 'task.broken'; task: string; reason: string }
+  | { type: 'task.landed'; task: string; commit: string; evidence: string }
+  | { type: 'wave.closed'; tasks: string[] }
+  | { type: 'close.refused'; findings: Finding[] }
+  | { type: 'goal.closed'; commit: string; plan: string; evidence: string }
+);
+
+export type EventOf<Type extends Event['type']> = Extract<Event, { type: Type }>;
+
+/** An event in its place in the chain. `at` is for people to read, and never orders anything. */
+export interface Entry {
+  seq: number;
+  at: string;
+  hash: string;
+  event: Event;
+}

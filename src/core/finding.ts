@@ -1,0 +1,50 @@
+export const GATE_IDS = [
+  'red',
+  'green',
+  'scope',
+  'frozen-tests',
+  'dependency',
+  'checks',
+  'weakened-tests',
+  'harness',
+  'suppression',
+  'stub',
+  'hardcoded',
+  'mutation',
+  'held-out',
+  'flaky',
+  'leak',
+  'review',
+  'plan',
+] as const;
+
+export type GateId = (typeof GATE_IDS)[number];
+
+/** The gates that a task's `allow` can name. The others are the proof itself, or the charter's bounds. */
+export const ALLOWABLE: readonly GateId[] = [
+  'dependency',
+  'weakened-tests',
+  'harness',
+  'suppression',
+  'stub',
+  'hardcoded',
+  'mutation',
+  'flaky',
+  'leak',
+];
+
+export interface Finding {
+  gate: GateId;
+  severity: 'block' | 'warn';
+  file?: string;
+  line?: number;
+  message: string;
+  fix: string;
+}
+
+export const blocks = (findings: readonly Finding[]): boolean => findings.some(({ severity }) => severity === 'block');
+
+export function placeOf({ file, line }: { file?: string; line?: number }): string {
+  if (file === undefined) return '';
+  return line === undefined ? file : `${file}:${line}`;
+}

@@ -1,0 +1,50 @@
+import * as z from 'zod';
+import { CONFIG_FILE } from './paths.ts';
+import { choice, command, duration, fields, number, oneOrMany, type Parsed, parseYaml } from './yaml.ts';
+
+export type Role = 'planner' | 'tester' | 'builder' | 'reviewer';
+
+const MINUTE = 60_000;
+
+const agent = z.preprocess(
+  (value) => (typeof value === 'string' ? { host: value } : value),
+  fields({
+    host: choice(['claude', 'command']),
+    run: command.optional(),
+    model: z.string().optional(),
+    family: z.string().optional(),
+    args: oneOrMany(z.coerce.string()).default([]),
+    permissions: choice(['least', 'bypass']).default('least'),
+    timeout: duration.default(45 * MINUTE),
+    idle: duration.optional(),
+  }).refine(({ host, run }) => host !== 'command' || run !== undefined, {
+    message: 'The command host has nothing to run.',
+    params: { fix: 'Add "run:" with the command that starts the agent.' },
+  }),
+);
+
+const schema = fields({
+  version: z.literal(1).default(1),
+  test: command,
+  junit: oneOrMany(z.string()).default([]),
+  setup: command.optional(),
+  checks: oneOrMany(command).default([]),
+  timeout: duration.default(20 * MINUTE),
+  jobs: number(z.number().int().min(1)).default(1),
+  agents: z.record(z.string().toLowerCase(), agent).default({}),
+  sandbox: z
+    .preprocess((value) => (value === false ? 'off' : value), choice(['auto', 'require', 'off']))
+    .default('auto'),
+  intent: fields({ auto_trigger: z.boolean().default(true) }).optional(),
+});
+
+export type Config = z.infer<typeof schema>;
+export type Agent = z.infer<typeof agent>;
+
+export const parseConfig = (text: string): Parsed<Config> => parseYaml(schema, CONFIG_FILE, text);
+
+/** Review is opted into by naming a reviewer. Every other role falls back on `default`, then on Claude Code. */
+export const agentFor = ({ agents }: Config, role: Role): Agent =>
+  agents[role] ?? agents.default ?? agent.parse('claude');
+
+export const hasReviewer = (config: Config): boolean => config.agents.reviewer !== undefined;

@@ -1,0 +1,55 @@
+import * as z from 'zod';
+import { tidyPattern } from '../globs.ts';
+import { packageNames, splitList } from './lists.ts';
+import { choice, command, fields, number, oneOrMany, type Parsed, parseYaml } from './yaml.ts';
+
+const scope = oneOrMany(z.string()).transform((written, context) =>
+  written.flatMap(splitList).map((pattern) => {
+    const tidy = tidyPattern(pattern);
+    if (tidy !== null) return tidy;
+    const params = { fix: "Write paths from the repository's root, without `..`." };
+    context.issues.push({ code: 'custom', input: pattern, message: `"${pattern}" is outside the repository.`, params });
+    return z.NEVER;
+  }),
+);
+
+const schema = fields({
+  version: z.literal(1).default(1),
+  scope: scope.default(['**']),
+  budget: fields({
+    attempts: number(z.number().int().min(1)).default(3),
+    minutes: number(z.number().min(0)).default(240),
+    usd: number(z.number().min(0)).optional(),
+  }).prefault({}),
+  waves: choice(['strict', 'flow']).default('strict'),
+  done: oneOrMany(command).default([]),
+  packages: oneOrMany(z.string())
+    .transform((written) => written.flatMap(packageNames))
+    .default([]),
+});
+
+export type Intake = z.infer<typeof schema> & { title: string; text: string };
+export type Budget = Intake['budget'];
+
+/** A glob or scoped package at the start of a value is YAML syntax by accident, so it is quoted for the writer. */
+const quoteBareValues = (yaml: string): string =>
+  yaml.replace(
+    /(?<=(?:[[,]|^\s*-|^\w+:)[ \t]*)(?:\*[*./]|@\w)(?:\{[^}\n]*\}|[^\s,\]"'])*(?=[ \t]*(?:[,\]#]|$))/gm,
+    '"$&"',
+  );
+
+export function parseIntake(file: string, source: string): Parsed<Intake> {
+  const opening = /^\s*---[ \t]*\n/.exec(source)?.[0] ?? '';
+  const rest = source.slice(opening.length);
+  const closing = opening ? /^(?:---|\.\.\.)[ \t]*$/m.exec(rest) : null;
+  const above = opening.split('\n').length - 1;
+  if (opening && !closing) {
+    const problem = { file, line: above, message: 'The front matter never ends.', fix: 'Close it with a line of ---.' };
+    return { ok: false, problems: [problem] };
+  }
+  const matter = parseYaml(schema, file, quoteBareValues(rest.slice(0, closing?.index ?? 0)), above);
+  if (!matter.ok) return matter;
+  const text = (closing ? rest.slice(closing.index + closing[0].length) : rest).trim();
+  const title = (/^#+\s*(.+)$/m.exec(text)?.[1] ?? text.split('\n')[0] ?? '').trim();
+  return { ok: true, value: { ...matter.value, title, text } };
+}

@@ -1,0 +1,124 @@
+import { within } from '../globs.ts';
+import { type Problem, Stop } from '../stop.ts';
+import { count, suggest } from '../text.ts';
+import { type Config, parseConfig } from './config.ts';
+import { type Intake, parseIntake } from './intake.ts';
+import { CONFIG_FILE, intakeFile, isStory, type PlanFiles, standardsFile } from './paths.ts';
+import { parseStory, type Task } from './story.ts';
+import { arrange } from './waves.ts';
+
+export interface Plan {
+  goal: string;
+  files: PlanFiles;
+  config: Config;
+  intake: Intake;
+  standards: string;
+  tasks: Task[];
+  waves: string[][];
+  warnings: Problem[];
+}
+
+export const outOfScope = ({ scope }: Intake, task: Task): string[] =>
+  [...task.files, ...task.tests].filter((pattern) => !within(scope, pattern));
+
+const at = (task: Task, field: string, message: string, fix: string): Problem => ({
+  file: task.story,
+  line: task.lines[field] ?? task.line,
+  message,
+  fix,
+});
+
+export function scopeProblems({ intake, tasks }: Pick<Plan, 'intake' | 'tasks'>): Problem[] {
+  return tasks.flatMap((task) =>
+    outOfScope(intake, task).map((pattern) =>
+      at(
+        task,
+        task.files.includes(pattern) ? 'files' : 'tests',
+        `${task.id} writes ${pattern}, outside the goal's scope (${intake.scope.join(', ')}).`,
+        'Keep the task inside the scope. Only a person can widen it, in intake.md.',
+      ),
+    ),
+  );
+}
+
+/** Checks each task against the others, and spells each `after` as its task does. */
+function link(written: readonly Task[], problems: Problem[]): Task[] {
+  const byId = new Map<string, Task>();
+  for (const task of written) {
+    const twin = byId.get(task.id.toLowerCase());
+    if (twin) {
+      const message = `Duplicate id "${task.id}": it is already used at ${twin.story}:${twin.line}.`;
+      problems.push(at(task, 'id', message, `Rename one of them, such as "${task.id}-2".`));
+    } else byId.set(task.id.toLowerCase(), task);
+    if (task.files.length === 0) {
+      problems.push(
+        at(task, 'files', `${task.id} has no files to write.`, 'Add "- files: <paths>" under its heading.'),
+      );
+    } else if (task.kind === 'feature' && task.tests.length === 0) {
+      const fix = 'Add "- tests: <paths>", or "- kind: chore" if no test can show it.';
+      problems.push(at(task, 'tests', `${task.id} is a feature with no tests to prove it.`, fix));
+    }
+  }
+  return written.map((task) => ({
+    ...task,
+    after: task.after.flatMap((id) => {
+      const earlier = byId.get(id.toLowerCase());
+      if (earlier) return earlier.id;
+      const fix = suggest(
+        id,
+        written.map((other) => other.id),
+      );
+      problems.push(at(task, 'after', `${task.id} comes after "${id}", and no task has that id.`, fix));
+      return [];
+    }),
+  }));
+}
+
+export function invalid(what: string, problems: readonly Problem[]): Stop {
+  return new Stop('input', `${what} has ${count(problems.length, 'problem')}.`, 'Correct it and try again.', problems);
+}
+
+export function parsePlan(goal: string, files: PlanFiles): Plan | Stop {
+  const configText = files.get(CONFIG_FILE);
+  const intakeText = files.get(intakeFile(goal));
+  if (configText === undefined) return new Stop('input', `There is no ${CONFIG_FILE}.`, 'Run `pawl init`.');
+  if (intakeText === undefined) {
+    return new Stop('input', `There is no ${intakeFile(goal)}.`, 'Write the objective of the goal there.');
+  }
+  const config = parseConfig(configText);
+  const intake = parseIntake(intakeFile(goal), intakeText);
+  const stories = [...files.keys()]
+    .filter(isStory)
+    .sort()
+    .map((path) => parseStory(path, files.get(path) ?? ''));
+
+  const problems = [config, intake, ...stories].flatMap((part) => ('problems' in part ? part.problems : []));
+  const tasks = link(
+    stories.flatMap((story) => story.tasks),
+    problems,
+  );
+  if (!config.ok || !intake.ok || problems.length > 0) return invalid(`The plan of ${goal}`, problems);
+
+  const order = arrange(tasks);
+  if ('cycle' in order) {
+    const message = `These tasks wait for each other in a cycle: ${order.cycle.join(' → ')}.`;
+    const first = tasks.filter(({ id }) => id === order.cycle[0]);
+    return invalid(
+      `The plan of ${goal}`,
+      first.map((task) => at(task, 'after', message, 'Remove one "after" from the cycle.')),
+    );
+  }
+  return {
+    goal,
+    files,
+    config: config.value,
+    intake: intake.value,
+    standards: files.get(standardsFile(goal))?.trim() ?? '',
+    tasks,
+    waves: order.waves,
+    warnings: [...stories.flatMap((story) => story.warnings), ...scopeProblems({ intake: intake.value, tasks })],
+  };
+}
+
+/** The packages that a task may add. */
+export const packagesOf = ({ intake }: Plan, task: Task): string[] => [...task.packages, ...intake.packages];

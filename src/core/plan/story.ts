@@ -1,0 +1,127 @@
+import { ALLOWABLE, type GateId } from '../finding.ts';
+import { tidyPattern } from '../globs.ts';
+import type { Problem } from '../stop.ts';
+import { suggest } from '../text.ts';
+import { FIELD_NAMES, type Field, splitFields } from './fields.ts';
+import { bareCommand, packageNames, splitList } from './lists.ts';
+import { isName } from './paths.ts';
+import { type Section, sectionsOf } from './sections.ts';
+
+const KINDS = ['feature', 'refactor', 'chore'] as const;
+const PRIORITIES = ['P0', 'P1', 'P2', 'P3'] as const;
+
+export interface Task {
+  id: string;
+  title: string;
+  /** The acceptance criteria. */
+  prose: string;
+  /** What the story says outside its tasks. */
+  context: string;
+  story: string;
+  line: number;
+  /** The line of each field, for messages. */
+  lines: Record<string, number>;
+  kind: (typeof KINDS)[number];
+  priority: (typeof PRIORITIES)[number];
+  files: string[];
+  tests: string[];
+  after: string[];
+  /** What any task of the story lists. */
+  packages: string[];
+  checks: string[];
+  allow: GateId[];
+}
+
+export interface Story {
+  tasks: Task[];
+  problems: Problem[];
+  warnings: Problem[];
+}
+
+type Report = (line: number, message: string, fix: string) => void;
+
+function readFields(fields: readonly Field[], report: Report) {
+  const written = (name: string) =>
+    fields
+      .filter((field) => field.name === name)
+      .flatMap(({ values, line }) => values.map((value) => ({ value, line })));
+  const items = (name: string) =>
+    written(name).flatMap(({ value, line }) => splitList(value).map((item) => ({ item, line })));
+  const paths = (name: string) =>
+    items(name).flatMap(({ item, line }) => {
+      const tidy = tidyPattern(item);
+      if (tidy === null)
+        report(line, `"${item}" is outside the repository.`, "Write paths from the repository's root.");
+      return tidy ?? [];
+    });
+  const among = <Value extends string>(name: string, known: readonly Value[]) =>
+    items(name).flatMap(({ item, line }) => {
+      const value = known.find((candidate) => candidate.toLowerCase() === item.toLowerCase());
+      if (value === undefined) report(line, `${name} can't be "${item}".`, suggest(item, known));
+      return value === undefined ? [] : [value];
+    });
+
+  for (const { name, line } of fields.filter(({ name }) => !FIELD_NAMES.includes(name))) {
+    report(line, `"${name}" is not a field of a task.`, suggest(name, FIELD_NAMES));
+  }
+  return {
+    lines: Object.fromEntries(fields.map(({ name, line }) => [name, line])),
+    kind: among('kind', KINDS)[0] ?? 'feature',
+    priority: among('priority', PRIORITIES)[0] ?? 'P2',
+    files: paths('files'),
+    tests: paths('tests'),
+    after: items('after').flatMap(({ item }) => item.split(/\s+(?:and\s+)?/)),
+    packages: written('packages').flatMap(({ value }) => packageNames(value)),
+    checks: written('check').map(({ value }) => bareCommand(value)),
+    allow: among('allow', ALLOWABLE),
+  };
+}
+
+const asText = ({ depth, heading, body }: Section): string =>
+  [depth > 0 ? `${'#'.repeat(depth)} ${heading}` : '', ...body.map(({ text }) => text.trimEnd())].join('\n').trim();
+
+export function parseStory(file: string, text: string): Story {
+  const story: Story = { tasks: [], problems: [], warnings: [] };
+  const report: Report = (line, message, fix) => story.problems.push({ file, line, message, fix });
+  const context: string[] = [];
+  const packages: string[] = [];
+  let open: { task: Task; depth: number } | undefined;
+
+  for (const section of sectionsOf(text)) {
+    const { fields, prose, strays } = splitFields(section.body);
+    const [, id, title = ''] = /^[`*]*([^\s:：`*]+)[`*]*\s*(?:[:：]\**\s*(.*))?$/.exec(section.heading) ?? [];
+    const writes = fields.some(({ name }) => name === 'files' || name === 'tests');
+    const isTask = section.depth === 2 ? fields.length > 0 || title !== '' : writes;
+    if (!isTask) {
+      if (open && section.depth > open.depth) open.task.prose = `${open.task.prose}\n\n${asText(section)}`.trim();
+      else context.push(asText(section));
+      if (section.depth < 2) packages.push(...readFields(fields, () => {}).packages);
+    } else if (id === undefined || !isName(id)) {
+      const line = section.line || (fields[0]?.line ?? 1);
+      report(
+        line,
+        'This task has no usable id.',
+        'Head it "## short-id: What it does". An id is letters, digits, - and _.',
+      );
+    } else {
+      const task = {
+        id,
+        title: title || id,
+        prose,
+        context: '',
+        story: file,
+        line: section.line,
+        ...readFields(fields, report),
+      };
+      open = { task, depth: section.depth };
+      story.tasks.push(task);
+      packages.push(...task.packages);
+      for (const { name, line } of strays) {
+        const message = `"${name}" stands in the prose here, so it has no effect.`;
+        story.warnings.push({ file, line, message, fix: "Move it up among the task's other fields." });
+      }
+    }
+  }
+  const shared = { context: context.join('\n\n').trim(), packages: [...new Set(packages)] };
+  return { ...story, tasks: story.tasks.map((task) => ({ ...task, ...shared })) };
+}

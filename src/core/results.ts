@@ -1,0 +1,58 @@
+export interface TestResult {
+  /** Unique in a run, and the same from one worktree to the next. */
+  id: string;
+  /** The innermost title. */
+  name: string;
+  /** The test's file from the repository's root, or its folder where the runner knows no more. */
+  file?: string;
+  line?: number;
+  /** `unloaded` stands for a whole file or package that failed before any of its tests ran. */
+  status: 'passed' | 'failed' | 'skipped' | 'unloaded';
+  message?: string;
+}
+
+/** The record of a command that pawl ran. */
+export interface CommandRecord {
+  command: string;
+  tree: string;
+  exitCode: number;
+  durationMs: number;
+  outputSha256: string;
+}
+
+export interface CommandRun {
+  record: CommandRecord;
+  /** The end of what it printed. */
+  output: string;
+}
+
+export interface SuiteRun extends CommandRun {
+  /** Empty where no runner reported, and the exit code is all there is. */
+  runners: string[];
+  tests: TestResult[];
+}
+
+/** An instrument that gave no verdict. */
+export class Broken {
+  constructor(readonly reason: string) {}
+}
+
+export const fails = ({ status }: TestResult): boolean => status === 'failed' || status === 'unloaded';
+
+export const byId = ({ tests }: SuiteRun): Map<string, TestResult> => new Map(tests.map((test) => [test.id, test]));
+
+/** The command failed, and no test says why: a compiler, a linter or a coverage threshold did. */
+export const failsBesideTests = (run: SuiteRun): boolean => run.record.exitCode !== 0 && !run.tests.some(fails);
+
+/** What RED showed, and so what GREEN must show. */
+export interface Proof {
+  /** The files that the tester wrote. */
+  files: string[];
+  /** Tests that failed and must pass. Empty where the suite only gives an exit code, or did not build. */
+  failing: Pick<TestResult, 'id' | 'file' | 'status'>[];
+  /** New tests that passed already, and must go on passing. */
+  passing: string[];
+  /** Old tests that the tester renamed or, where allowed, removed. */
+  retired: string[];
+  record: CommandRecord;
+}

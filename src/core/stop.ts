@@ -1,0 +1,31 @@
+/** Something wrong in a file that a person or planner wrote. */
+export interface Problem {
+  file: string;
+  line?: number;
+  message: string;
+  fix: string;
+}
+
+export type StopKind = 'refused' | 'input' | 'person' | 'broken';
+
+/** An expected reason not to go on: why, and what to do next. Returned as a value. */
+export class Stop {
+  constructor(
+    readonly kind: StopKind,
+    readonly message: string,
+    readonly fix: string,
+    readonly problems: readonly Problem[] = [],
+  ) {}
+}
+
+/** The world failed under us (git, the disk, the ledger). Thrown, and reported as a broken instrument. */
+export class Fault extends Error {
+  constructor(
+    message: string,
+    readonly fix: string = 'Run `pawl doctor` to look for the cause.',
+  ) {
+    super(message);
+  }
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

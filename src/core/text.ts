@@ -1,0 +1,64 @@
+import { stripVTControlCharacters } from 'node:util';
+import { distance } from 'fastest-levenshtein';
+
+/** Reads a file as people save it: UTF-8, UTF-16 or Windows-1252, with or without a BOM, with any line ending. */
+export function decode(bytes: Uint8Array): string {
+  return decodeBytes(bytes).replace(/\r\n?/g, '\n');
+}
+
+function decodeBytes(bytes: Uint8Array): string {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder('utf-16be').decode(bytes);
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    return new TextDecoder('windows-1252').decode(bytes);
+  }
+}
+
+/** Text that can't drive a terminal or reorder what a person reads. */
+export const inert = (text: string): string =>
+  stripVTControlCharacters(text).replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '');
+
+/** The known word that `word` is most likely a slip for. */
+export function nearest(word: string, known: Iterable<string>): string | undefined {
+  let best: string | undefined;
+  let least = Math.min(3, Math.max(2, Math.floor(word.length / 2))) + 1;
+  for (const candidate of known) {
+    const apart = distance(word.toLowerCase(), candidate.toLowerCase());
+    if (apart < least && apart < word.length) [best, least] = [candidate, apart];
+  }
+  return best;
+}
+
+export function suggest(word: string, known: readonly string[]): string {
+  const near = nearest(word, known);
+  return near === undefined ? `Use one of: ${some(known, 16)}.` : `Did you mean "${near}"?`;
+}
+
+export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
+
+export function some(items: readonly string[], most = 5): string {
+  const rest = items.length - most;
+  return items.slice(0, most).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+}
+
+export const head = (text: string, most: number): string => (text.length > most ? `${text.slice(0, most)}…` : text);
+
+export const tail = (text: string, most: number): string => (text.length > most ? `…${text.slice(-most)}` : text);
+
+export const lineAt = (text: string, offset: number): number => text.slice(0, Math.max(0, offset)).split('\n').length;
+
+/** The line on which `needle` first stands. */
+export function lineOf(text: string, needle: string): number | undefined {
+  const offset = text.indexOf(needle);
+  return offset < 0 ? undefined : lineAt(text, offset);
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,97 @@
+import type { GrantMode } from '../core/events.ts';
+import { approvalCode, codeFault } from '../core/grant.ts';
+import { charterOf, differing, isStory, storiesDir } from '../core/plan/paths.ts';
+import { type Plan, parsePlan } from '../core/plan/plan.ts';
+import { Stop } from '../core/stop.ts';
+import { agentSign } from '../hosts/markers.ts';
+import { pinnedText, type Situation, situationOf, storePin } from './authority.ts';
+import { readPlanFiles } from './plan-files.ts';
+import type { Project } from './project.ts';
+
+/** The plan on disk, as a person is to judge it. */
+export interface Proposal extends Situation {
+  plan: Plan;
+  code: string;
+  /** The paths that differ from the pinned text. Empty where nothing is pinned. */
+  changed: string[];
+}
+
+export function propose(project: Project, goal: string): Proposal | Stop {
+  const files = readPlanFiles(project.root, goal);
+  if (files instanceof Stop) return files;
+  const plan = parsePlan(goal, files);
+  if (plan instanceof Stop) return plan;
+  const { state, authority } = situationOf(project, goal);
+  const pinned = pinnedText(authority);
+  return { plan, state, authority, code: approvalCode(state, files), changed: pinned ? differing(pinned, files) : [] };
+}
+
+/** Whether approving in `mode` would pin just what is pinned now. */
+export function alreadyApproved({ authority, changed }: Proposal, mode: GrantMode): boolean {
+  const current = authority.holds ? authority.plan.mode : authority.why === 'not yet gated' ? 'autonomy' : undefined;
+  return current === mode && changed.every((path) => mode === 'autonomy' && isStory(path));
+}
+
+const person: unique symbol = Symbol('person');
+
+/** Proof that a person is deciding. Only this module can make one. */
+export interface Person {
+  readonly [person]: true;
+  by: string;
+}
+
+export function personAtTerminal({ env }: Project, goal: string, hasTerminal: boolean): Person | Stop {
+  const fix = `A person runs this in a terminal of their own: pawl approve ${goal}`;
+  const sign = agentSign(env);
+  if (sign) return new Stop('person', `Nothing was approved: this is an agent's environment (${sign}).`, fix);
+  if (!hasTerminal) return new Stop('person', 'Nothing was approved: there is no terminal on stdin.', fix);
+  return { [person]: true, by: 'terminal' };
+}
+
+/** Pins the plan that `code` was shown for. The files are read again, so one that changed since is not approved. */
+export function approve(
+  project: Project,
+  goal: string,
+  { by }: Person,
+  code: string,
+  mode: GrantMode,
+): Proposal | Stop {
+  const proposal = propose(project, goal);
+  if (proposal instanceof Stop) return proposal;
+  const { files, tasks } = proposal.plan;
+  if (mode === 'review' && tasks.length === 0) {
+    return new Stop(
+      'input',
+      `${goal} has no task to approve.`,
+      `Write a story in ${storiesDir(goal)}, or run: pawl plan revise ${goal}`,
+    );
+  }
+  let fault: string | undefined;
+  project.ledger.transact(goal, (state) => {
+    fault = codeFault(state, files, code);
+    if (fault) return [];
+    return [
+      { type: 'grant.made', goal, mode, by, pin: storePin(project, mode === 'review' ? files : charterOf(files)) },
+    ];
+  });
+  if (fault)
+    return new Stop('refused', `Nothing was approved. ${fault}`, `See the plan and its code: pawl plan show ${goal}`);
+  return propose(project, goal);
+}
+
+/** Takes the grant away. That only ever narrows what may happen, so it needs no terminal. Returns whether there was one. */
+export function revoke(project: Project, goal: string): boolean | Stop {
+  if (project.env.PAWL_ROLE) {
+    return new Stop(
+      'person',
+      "An attempt can't revoke a grant (PAWL_ROLE is set).",
+      `A person runs: pawl revoke ${goal}`,
+    );
+  }
+  let granted = false;
+  project.ledger.transact(goal, (state) => {
+    granted = state.decisions.at(-1)?.event.type === 'grant.made';
+    return granted ? [{ type: 'grant.revoked', goal, by: 'command' }] : [];
+  });
+  return granted;
+}

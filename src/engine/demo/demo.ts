@@ -1,0 +1,43 @@
+import { mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { stringify } from 'yaml';
+import { asset } from '../../assets.ts';
+import { CONFIG_FILE } from '../../core/plan/paths.ts';
+import { Stop } from '../../core/stop.ts';
+import { GIT_LOCATION, Git } from '../../git/git.ts';
+import { type Env, shellQuote, without } from '../../process/env.ts';
+import { writeWhole } from '../../process/files.ts';
+import { type Proposal, propose } from '../approval.ts';
+import { storePin } from '../authority.ts';
+import { newPlan } from '../planner.ts';
+import type { Watcher } from '../progress.ts';
+import { openProject, type Project } from '../project.ts';
+import { runGoal } from '../run.ts';
+import { DEMO_GOAL, DEMO_REQUEST, SAMPLE } from './sample.ts';
+
+async function sampleProject(env: Env): Promise<Project | Stop> {
+  const root = mkdtempSync(join(tmpdir(), 'pawl-demo-'));
+  const run = [process.execPath, asset('demo-agent.cjs')].map(shellQuote).join(' ');
+  const config = stringify({ test: 'node --test', agents: { default: { host: 'command', run } } }, { lineWidth: 0 });
+  for (const [path, text] of Object.entries({ ...SAMPLE, [CONFIG_FILE]: config })) writeWhole(join(root, path), text);
+  const git = new Git(root, without(env, GIT_LOCATION));
+  await git.run(['init', '--quiet', '--initial-branch=main']);
+  const settings = { 'user.name': 'pawl demo', 'user.email': 'pawl@localhost', 'commit.gpgsign': 'false' };
+  for (const setting of Object.entries(settings)) await git.run(['config', ...setting]);
+  await git.run(['add', '--all', '--force']);
+  await git.run(['commit', '--quiet', '--message', 'Print a report']);
+  return openProject(root, without(env, /^PAWL_ROLE$/));
+}
+
+/** The whole loop on a sample repository of its own making, which is the only place where it can grant anything. */
+export async function demo(env: Env, watcher: Watcher, show: (proposal: Proposal) => void): Promise<Project | Stop> {
+  const project = await sampleProject(env);
+  if (project instanceof Stop) return project;
+  const proposal = (await newPlan(project, DEMO_GOAL, DEMO_REQUEST, watcher)) ?? propose(project, DEMO_GOAL);
+  if (proposal instanceof Stop) return proposal;
+  show(proposal);
+  const pin = storePin(project, proposal.plan.files);
+  project.ledger.append(DEMO_GOAL, { type: 'grant.made', goal: DEMO_GOAL, mode: 'review', by: 'demo', pin });
+  return (await runGoal(project, DEMO_GOAL, 1, watcher)) ?? project;
+}

@@ -1,0 +1,47 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { stringify } from 'yaml';
+import type { Config } from '../core/plan/config.ts';
+import { CONFIG_FILE } from '../core/plan/paths.ts';
+import { Stop } from '../core/stop.ts';
+import { decode } from '../core/text.ts';
+import { writeWhole } from '../process/files.ts';
+import { detectTestCommand } from '../runners/detect.ts';
+import { readConfig } from './plan-files.ts';
+import type { Project } from './project.ts';
+
+const template = (test: string): string => `version: 1
+${stringify({ test }, { lineWidth: 0 })}# checks: [npm run lint]  # must exit 0 before a task lands
+# setup: npm ci           # prepares a worktree; by default it gets a copy of this checkout's packages
+agents:
+  default: { host: claude } # or any agent: { host: command, run: <command> }
+  # reviewer: { host: claude }
+`;
+
+/** Writes the config, unless there is one already. */
+export async function init(
+  { root, git }: Project,
+  test: string | undefined,
+): Promise<{ created: boolean; config: Config } | Stop> {
+  const created = !existsSync(join(root, CONFIG_FILE));
+  if (created) {
+    const paths = await git.list(['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
+    const read = (path: string) =>
+      statSync(join(root, path), { throwIfNoEntry: false })?.isFile()
+        ? decode(readFileSync(join(root, path)))
+        : undefined;
+    const command =
+      test ??
+      detectTestCommand({ paths: paths.filter((path) => !/(^|\/)(node_modules|site-packages)\//.test(path)), read });
+    if (!command?.trim()) {
+      return new Stop(
+        'input',
+        "pawl can't tell how this project's tests are run.",
+        'Name the command: pawl init --test "<command>"',
+      );
+    }
+    writeWhole(join(root, CONFIG_FILE), template(command));
+  }
+  const config = readConfig(root);
+  return config instanceof Stop ? config : { created, config };
+}

@@ -1,0 +1,120 @@
+import type { Verdict } from '../core/events.ts';
+import { statement } from '../core/evidence.ts';
+import { blocks, type Finding } from '../core/finding.ts';
+import { hasReviewer } from '../core/plan/config.ts';
+import { Broken } from '../core/results.ts';
+import { termsOf } from '../core/standing.ts';
+import type { Stop } from '../core/stop.ts';
+import { head, inert } from '../core/text.ts';
+import type { Measured } from '../gates/gate.ts';
+import { addNote, commitTree } from '../git/commits.ts';
+import { applyPatch } from '../git/trees.ts';
+import type { OpenAttempt } from './attempt.ts';
+import { situationOf } from './authority.ts';
+import { inUse, movedByHand, refOf, writingRefs } from './branch.ts';
+import { weigh } from './judge.ts';
+import { type Examined, type Step, unjudged } from './step.ts';
+
+type Candidate = Exclude<Examined, { verdict: Verdict }>;
+
+const MOVED = 'The branch moved while this was being built';
+
+/** The candidate as it stands on the branch's tip now, measured again if that has moved. */
+async function onTip(
+  { run, workspace, tip }: Step,
+  { patch, trial, measured }: Candidate,
+): Promise<Measured | Verdict> {
+  if (run.tip.commit === tip.commit) return measured;
+  const { git, objects } = run.project;
+  const tree = await applyPatch(git, run.tip.tree, objects.get(patch), workspace.scratchIndex);
+  if (tree === undefined) {
+    const message = `${MOVED}, and the change no longer applies.`;
+    return {
+      outcome: 'outdated',
+      findings: [{ gate: 'green', severity: 'block', message, fix: 'Make it again, on the code as it is now.' }],
+    };
+  }
+  const target = { ...trial.target, tree, commit: await commitTree(git, tree, run.tip.commit, 'Candidate') };
+  const weighed = await weigh({ ...trial, target, before: run.tip.suite });
+  if (weighed instanceof Broken) return unjudged(run, weighed);
+  const explain = (finding: Finding): Finding => ({ ...finding, message: `${MOVED}. There: ${finding.message}` });
+  return blocks(weighed.findings) ? { outcome: 'outdated', findings: weighed.findings.map(explain) } : weighed.measured;
+}
+
+function evidenceOf({ run, plan, task }: Step, { trial, findings }: Candidate, { after, checks }: Measured): string {
+  const { proof } = trial.facts.mandate ?? {};
+  const tally = (status: string) => after.tests.filter((test) => test.status === status).length;
+  const { tree } = after.record;
+  return statement('task', [{ name: `${run.goal}/${task.id}`, digest: { gitTree: tree } }], {
+    goal: run.goal,
+    task: task.id,
+    kind: task.kind,
+    plan: plan.hash,
+    tree,
+    parentTree: run.tip.tree,
+    proof: after.runners.length > 0 ? 'per-test' : 'exit-code',
+    red: proof && { ...proof.record, failing: proof.failing.map(({ id }) => id) },
+    green: {
+      ...after.record,
+      runners: after.runners,
+      passed: tally('passed'),
+      failed: tally('failed'),
+      skipped: tally('skipped'),
+    },
+    checks: checks.map(({ record }) => record),
+    reviewed: hasReviewer(plan.config),
+    warnings: findings.map(({ gate, file, line }) => ({ gate, file, line })),
+  });
+}
+
+function messageOf({ run, task }: Step, evidence: string): string {
+  // A line of the task's prose must not pass for a trailer, or for the start of a patch.
+  const body = head(inert(task.prose), 2000).replace(/^(?=Pawl-|---)/gim, ' ');
+  const trailers = `Pawl-Goal: ${run.goal}\nPawl-Task: ${task.id}\nPawl-Evidence: sha256:${evidence}`;
+  return `${[inert(task.title), body, trailers].filter(Boolean).join('\n\n')}\n`;
+}
+
+/** Whether the grant that an attempt began under still covers it. */
+function stillGranted({ run, plan, task }: Step): boolean {
+  const { authority } = situationOf(run.project, run.goal);
+  const now = authority.holds ? authority.plan.tasks.find(({ id }) => id === task.id) : undefined;
+  return authority.holds && now !== undefined && termsOf(authority.plan, now) === termsOf(plan, task);
+}
+
+async function landInTurn(step: Step, attempt: OpenAttempt, candidate: Candidate): Promise<Verdict | Stop> {
+  const { run, task } = step;
+  const { project, goal } = run;
+  const { git } = project;
+  run.emit({ type: 'doing', subject: task.id, what: 'landing' });
+  const measured = await onTip(step, candidate);
+  if ('outcome' in measured) return measured;
+
+  const { tree } = measured.after.record;
+  const text = evidenceOf(step, candidate, measured);
+  const evidence = project.objects.put(text);
+  const commit = await commitTree(git, tree, run.tip.commit, messageOf(step, evidence));
+  return writingRefs(project, goal, async () => {
+    const [blocked, actual] = await Promise.all([
+      inUse(project, goal),
+      git.commitOf(refOf(goal)),
+      addNote(git, commit, text),
+    ]);
+    if (blocked) return blocked;
+    if (actual !== run.tip.commit) return movedByHand(goal, run.tip.commit);
+    if (!stillGranted(step)) return { outcome: 'interrupted', reason: 'The approval changed before this could land.' };
+
+    const { findings, patch } = candidate;
+    attempt.end({ outcome: 'passed', findings, patch }, { type: 'task.landed', goal, task: task.id, commit, evidence });
+    run.tip = { commit, tree, suite: measured.after };
+    await git.run(['update-ref', '-m', `pawl: ${task.id}`, refOf(goal), commit, actual]);
+    run.emit({ type: 'passed', subject: task.id, what: `landed as ${commit.slice(0, 7)}`, findings });
+    return { outcome: 'passed', findings };
+  });
+}
+
+/** Puts a proven change on the branch as one commit, and ends its attempt if it does. */
+export function land(step: Step, attempt: OpenAttempt, candidate: Candidate): Promise<Verdict | Stop> {
+  const landed = step.run.landing.then(() => landInTurn(step, attempt, candidate));
+  step.run.landing = landed.catch(() => {});
+  return landed;
+}

@@ -1,0 +1,128 @@
+import type { Finding } from '../core/finding.ts';
+import { branchOf } from '../core/plan/paths.ts';
+import { parsePlan } from '../core/plan/plan.ts';
+import type { Task } from '../core/plan/story.ts';
+import { type Route, routeOf, scopeGuard, type TaskState, taskStates } from '../core/route.ts';
+import { latestFindings, standingOf } from '../core/standing.ts';
+import { type GoalState, openAttempts, recordOf } from '../core/state.ts';
+import { Stop } from '../core/stop.ts';
+import { sincePin } from '../gates/dependency.ts';
+import { isLocked } from '../ledger/lock.ts';
+import { pinnedText, type Situation, situationOf } from './authority.ts';
+import { changedSince, readPlanFiles } from './plan-files.ts';
+import { logDir, type Project } from './project.ts';
+import { runLock } from './session.ts';
+
+export interface TaskStatus {
+  id: string;
+  title: string;
+  state: TaskState;
+  /** The tester's and the builder's attempts that reached a verdict or asked. */
+  attempts: number;
+  findings: Finding[];
+  reason?: string;
+  fix?: string;
+  commit?: string;
+  /** The folder with the latest attempt's prompt and output. */
+  log?: string;
+}
+
+export type GoalPhase = 'unapproved' | 'ready' | 'running' | 'waiting' | 'refused' | 'broken' | 'done';
+
+/** Tasks with an open attempt count as running only while a run is alive to end it. */
+function busyTasks(project: Project, state: GoalState): { live: boolean; busy: Set<string> } {
+  const live = isLocked(runLock(project, state.goal));
+  return { live, busy: new Set(live ? openAttempts(state).flatMap(({ start }) => start.task ?? []) : []) };
+}
+
+export function nextRoute(project: Project, goal: string): Route {
+  const { state, authority } = situationOf(project, goal);
+  return routeOf(authority, state, busyTasks(project, state).busy);
+}
+
+function phaseOf(route: Route, live: boolean): GoalPhase {
+  if (route.route === 'done') return 'done';
+  if (route.route === 'ask' && route.cause === 'grant') return 'unapproved';
+  if (live) return 'running';
+  if (route.route === 'ask') return route.cause === 'refused' || route.cause === 'broken' ? route.cause : 'waiting';
+  return route.route === 'task' && route.guards.some(({ holds }) => !holds) ? 'waiting' : 'ready';
+}
+
+function whyStuck({ state, authority }: Situation, task: Task, is: TaskState): Pick<TaskStatus, 'reason' | 'fix'> {
+  if (!authority.holds) return {};
+  const { plan } = authority;
+  if (is === 'held')
+    return {
+      reason: scopeGuard(plan, task).reason,
+      fix: `Change the task or the scope, then: pawl approve ${plan.goal}`,
+    };
+  if (is === 'blocked')
+    return { reason: `It comes after ${task.after.filter((id) => !recordOf(state, id).landed).join(', ')}.` };
+  const standing = standingOf(plan, state, task);
+  return 'reason' in standing ? { reason: standing.reason, fix: standing.fix } : {};
+}
+
+function tasksOnDisk({ root }: Project, goal: string): Task[] {
+  const files = readPlanFiles(root, goal);
+  const plan = files instanceof Stop ? files : parsePlan(goal, files);
+  return plan instanceof Stop ? [] : plan.tasks;
+}
+
+export type Status = ReturnType<typeof statusOf>;
+
+export function statusOf(project: Project, goal: string) {
+  const situation = situationOf(project, goal);
+  const { state, authority } = situation;
+  const plan = authority.holds ? authority.plan : undefined;
+  const { live, busy } = busyTasks(project, state);
+  const route = routeOf(authority, state, busy);
+  const states = plan && taskStates(plan, state, busy);
+  const pinned = pinnedText(authority);
+  const changed = pinned ? changedSince(project.root, goal, pinned) : [];
+
+  // Somebody who lists a refused package in the story should learn at once that the edit isn't in force.
+  const edited = sincePin(changed);
+  const withEdits = (finding: Finding): Finding =>
+    finding.gate === 'dependency' && !finding.message.includes(edited)
+      ? { ...finding, message: `${finding.message}\n${edited}` }
+      : finding;
+
+  const tasks = (plan?.tasks ?? tasksOnDisk(project, goal)).map((task): TaskStatus => {
+    const record = recordOf(state, task.id);
+    const is = states?.get(task.id) ?? (record.landed ? 'landed' : 'pending');
+    const own = record.attempts.filter(({ start }) => start.role !== 'reviewer');
+    const latest = own.at(-1)?.start.attempt;
+    return {
+      id: task.id,
+      title: task.title,
+      state: is,
+      attempts: own.filter(({ end }) => end && end.outcome !== 'broken' && end.outcome !== 'interrupted').length,
+      findings: latestFindings(record).map(withEdits),
+      ...whyStuck(situation, task, is),
+      commit: record.landed?.commit,
+      log: latest && logDir(project, goal, latest),
+    };
+  });
+  const { usd, inputTokens, outputTokens, ms } = state.spent;
+  return {
+    goal,
+    title: plan?.intake.title,
+    state: phaseOf(route, live),
+    reason: route.reason,
+    fix: route.route === 'ask' ? route.fix : undefined,
+    grant: authority.holds ? authority.plan.mode : authority.why,
+    branch: branchOf(goal),
+    base: state.tips[0] ?? null,
+    tip: state.tips.at(-1) ?? null,
+    unproven: state.adopted,
+    changed,
+    budget: plan?.intake.budget,
+    spent: { usd: Math.round(usd * 1e6) / 1e6, inputTokens, outputTokens, minutes: Math.round(ms / 600) / 100 },
+    proof:
+      state.baseline &&
+      (state.baseline.runners.length > 0 ? 'per-test' : 'exit-code: weaker, since no test runner was recognised'),
+    failingBefore: state.baseline?.failing ?? [],
+    findings: state.closeRefusal ?? [],
+    tasks,
+  };
+}

@@ -1,0 +1,88 @@
+import { join } from 'node:path';
+import type { PinnedPlan } from '../core/grant.ts';
+import { Broken, fails, type SuiteRun } from '../core/results.ts';
+import { Stop } from '../core/stop.ts';
+import { count, some } from '../core/text.ts';
+import { excerpt } from '../gates/excerpt.ts';
+import { causeOf } from '../gates/failure-cause.ts';
+import { changesBetween, treeOf } from '../git/trees.ts';
+import { runSuite } from './measure.ts';
+import { logDir } from './project.ts';
+import type { Session } from './session.ts';
+
+/** The head of the goal's branch, and what the suite says there. */
+export interface Tip {
+  commit: string;
+  tree: string;
+  suite: SuiteRun;
+}
+
+/** A session that builds on the goal's branch. */
+export interface Run extends Session {
+  tip: Tip;
+  /** Untracked files that the suite leaves behind. An agent that runs it has not thereby written them. */
+  litter: string[];
+  /** Landings take turns: each is tested on what the last one left. */
+  landing: Promise<unknown>;
+}
+
+/** Why a suite that ran can't judge anything, if it can't. */
+function useless(suite: SuiteRun, plan: PinnedPlan): string | undefined {
+  if (suite.runners.length === 0 && suite.record.exitCode !== 0) {
+    return `exits ${suite.record.exitCode} before any change, and gives no result per test.\n${excerpt(suite.output, 'end')}`;
+  }
+  if (suite.tests.some(({ status }) => status === 'passed' || status === 'failed')) return undefined;
+  const unloaded = suite.tests.filter(fails);
+  const empty =
+    suite.record.exitCode === 0 || /no tests? (files )?(found|ran)|Could not find|not found: /i.test(suite.output);
+  if (unloaded.length === 0 && empty) return undefined;
+  // Tests that a person wrote ahead of the code are no fault of the worktree.
+  const message = unloaded[0]?.message ?? suite.output;
+  const facts = {
+    changes: unloaded.map(({ file = '' }) => ({ path: file, status: 'added', kind: 'file' }) as const),
+    context: new Map(),
+  };
+  const awaited = plan.tasks.some(
+    (task) => causeOf(message, false, facts, { plan, task, role: 'tester', unpinned: [] }).is === 'missing',
+  );
+  return awaited ? undefined : `runs no test.\n${excerpt(message, 'end')}`;
+}
+
+/** Proves that the suite runs in a worktree before anything is spent on an agent. */
+export async function startRun(session: Session, plan: PinnedPlan): Promise<Run | Stop> {
+  const { project, goal, config, emit } = session;
+  const commit = project.ledger.state(goal).tips.at(-1) ?? 'HEAD';
+  const tree = await treeOf(project.git, commit);
+  const log = join(logDir(project, goal, 'baseline'), `${commit.slice(0, 12)}.log`);
+  emit({ type: 'doing', subject: 'baseline', what: config.test });
+
+  return session.pool.use(async (workspace) => {
+    const suite = await runSuite(workspace, config, { commit, tree, changes: [], log });
+    emit({ type: 'idle', subject: 'baseline' });
+    const why = suite instanceof Broken ? suite.reason : useless(suite, plan)?.replace(/^/, `\`${config.test}\` `);
+    if (suite instanceof Broken || why !== undefined) {
+      const fix =
+        'A worktree has only what is committed, and installed packages. Commit or install what is missing, list ignored files ' +
+        `that it needs in .worktreeinclude, or correct "test" or "setup" in the config and approve that.\nThe whole output: ${log}`;
+      return new Stop('broken', `The suite doesn't work in a fresh worktree, so no agent was started. ${why}`, fix);
+    }
+
+    const failing = suite.tests.filter(fails).map(({ id }) => id);
+    session.record({ type: 'baseline.measured', goal, runners: suite.runners, failing: failing.slice(0, 200) });
+    if (suite.runners.length === 0) {
+      emit({
+        type: 'note',
+        text: 'No test runner was recognised, so the suite is judged by its exit code alone. That proof is weaker.',
+      });
+    }
+    if (failing.length > 0) {
+      emit({
+        type: 'note',
+        text: `${count(failing.length, 'test')} failed before the goal began, and no task answers for that: ${some(failing)}`,
+      });
+    }
+    const left = await changesBetween(project.git, tree, await workspace.snapshot());
+    const litter = left.filter(({ status }) => status === 'added').map(({ path }) => path);
+    return { ...session, tip: { commit, tree, suite }, litter, landing: Promise.resolve() };
+  });
+}

@@ -1,0 +1,105 @@
+import { posix } from 'node:path';
+import { packagesOf } from '../core/plan/plan.ts';
+import { lineOf, some } from '../core/text.ts';
+import { type Compared, gained, lockChanges, manifestChanges } from '../manifests/changes.ts';
+import type { Dependency, Manifest } from '../manifests/ecosystem.ts';
+import { defineGate, type Facts, type Report } from './gate.ts';
+import { unexplained } from './lock-graph.ts';
+
+const messages = {
+  unlisted: {
+    says: "{name} was added, and the approved story doesn't list it.\n{unpinned}",
+    fix: 'Do without it. To allow it, a person lists it under "packages" in {story}, then: {approve}',
+  },
+  added: { says: '{name} is a new dependency.', fix: 'Check that somebody chose it.', severity: 'warn' },
+  source: {
+    says: '{name} comes from {source}, which no approval of a name covers.',
+    fix: 'Take it from the registry under its own name. A task that needs this says "allow: dependency".',
+    severity: 'planned',
+  },
+  unexplained: {
+    says: '{name} is in the lockfile, and no manifest asks for it or for anything that needs it.',
+    fix: 'Restore the lockfile, and let the package manager write it.',
+    severity: 'planned',
+  },
+  unreadable: {
+    says: "{file} can't be read, so its dependencies can't be checked: {why}",
+    fix: 'Correct its syntax.',
+    severity: 'planned',
+  },
+} as const;
+
+export const sincePin = (unpinned: readonly string[]): string =>
+  unpinned.length === 0 ? '' : `${some(unpinned)} changed after the approval, and only the pinned text counts.`;
+
+/** Manifests that are a test's data install nothing. */
+const isFixture = (path: string): boolean => /(^|\/)(_*(test[-_]?)?fixtures?_*|testdata)\//i.test(path);
+
+function sourceOf({ source, path }: Dependency, manifest: string): string | undefined {
+  const outside =
+    path !== undefined && (posix.isAbsolute(path) || posix.join(posix.dirname(manifest), path).startsWith('..'));
+  return outside ? `${path}, outside the repository` : source;
+}
+
+function readManifests(
+  manifests: Compared<Manifest>[],
+  { mandate }: Facts,
+  report: Report<keyof typeof messages>,
+): void {
+  for (const { ecosystem, change, before, after } of manifests) {
+    const { normalise } = ecosystem;
+    // A dependency that moves between manifests is not new.
+    const had = manifests
+      .filter((other) => other.ecosystem === ecosystem)
+      .flatMap((other) => other.before.dependencies);
+    const planned = mandate ? packagesOf(mandate.plan, mandate.task).map(normalise) : [];
+    const fresh = gained(before, after);
+    const seen = new Set<string>();
+    for (const dependency of fresh) {
+      const { name, role } = dependency;
+      const earlier = had.filter((other) => normalise(other.name) === normalise(name));
+      const source = sourceOf(dependency, change.path);
+      const text = change.after ?? '';
+      const at = { file: change.path, line: lineOf(text, `"${name}"`) ?? lineOf(text, name), name };
+      const carried = role === 'workspace' || (role === 'indirect' && fresh.some((other) => !other.role));
+      if (source !== undefined && !earlier.some((other) => sourceOf(other, change.path) === source)) {
+        report('source', { ...at, source });
+      } else if (earlier.length > 0 || carried || planned.includes(normalise(name)) || seen.has(name)) continue;
+      else if (!mandate) report('added', at);
+      else {
+        const approve = `pawl ${mandate.plan.mode === 'review' ? 'approve' : 'plan revise'} ${mandate.plan.goal}`;
+        report('unlisted', { ...at, approve, unpinned: sincePin(mandate.unpinned) });
+      }
+      seen.add(name);
+    }
+  }
+}
+
+export const dependency = defineGate({
+  id: 'dependency',
+  summary: 'A change adds only packages that its pinned story or goal lists, from the registry, under their own names.',
+  messages,
+  read(facts, report) {
+    const changes = facts.changes.filter(({ path }) => !isFixture(path));
+    const [manifests, locks] = [manifestChanges(changes), lockChanges(changes)];
+    for (const { change, unreadable } of [...manifests, ...locks]) {
+      if (unreadable) report('unreadable', { file: change.path, why: unreadable });
+    }
+    readManifests(manifests, facts, report);
+
+    const unchanged = [...facts.context].map(
+      ([path, text]) => ({ path, status: 'modified', kind: 'file', before: text, after: text }) as const,
+    );
+    for (const lock of locks) {
+      const own = [...manifests, ...manifestChanges(unchanged)].filter(({ ecosystem }) => ecosystem === lock.ecosystem);
+      for (const { name, source } of unexplained(lock, own)) {
+        report(source ? 'source' : 'unexplained', {
+          file: lock.change.path,
+          line: lineOf(lock.change.after ?? '', name),
+          name,
+          source,
+        });
+      }
+    }
+  },
+});

@@ -1,0 +1,96 @@
+import type { FileChange } from '../core/change.ts';
+import type { Finding, GateId } from '../core/finding.ts';
+import type { PinnedPlan } from '../core/grant.ts';
+import type { Task } from '../core/plan/story.ts';
+import type { CommandRun, Proof, SuiteRun } from '../core/results.ts';
+
+/** The task that a change is for. */
+export interface Mandate {
+  plan: PinnedPlan;
+  task: Task;
+  role: 'tester' | 'builder';
+  /** What RED showed, when a builder works against frozen tests. */
+  proof?: Proof;
+  /** Plan files that differ on disk from the pinned text. They explain a refusal and never lift one. */
+  unpinned: readonly string[];
+}
+
+/** What is known of a change before any of its code runs. */
+export interface Facts {
+  changes: readonly FileChange[];
+  /** The text of unchanged files that a gate needs beside the changed ones. */
+  context: ReadonlyMap<string, string>;
+  mandate?: Mandate;
+}
+
+/** What pawl's own runs showed. */
+export interface Measured {
+  before: SuiteRun;
+  after: SuiteRun;
+  checks: readonly CommandRun[];
+  /** Tracked files that the suite itself rewrote as it ran. */
+  rewritten: readonly string[];
+}
+
+export interface Message {
+  /** `{name}` stands for a value. */
+  says: string;
+  fix: string;
+  /** Blocks by default. `planned` blocks under a plan and warns without one, where a person may have good reason. */
+  severity?: 'warn' | 'planned';
+}
+
+type Values = { file?: string; line?: number } & Record<string, string | number | undefined>;
+
+export type Report<Id extends string> = (id: Id, values?: Values) => void;
+
+interface Definition<Id extends string> {
+  id: GateId;
+  summary: string;
+  messages: Record<Id, Message>;
+  /** Looks at the change's text. */
+  read?(facts: Facts, report: Report<Id>): void;
+  /** Looks at what running it showed. */
+  weigh?(facts: Facts, measured: Measured, report: Report<Id>): void;
+}
+
+export interface Gate {
+  id: GateId;
+  summary: string;
+  messages: Record<string, Message>;
+  read(facts: Facts): Finding[];
+  weigh(facts: Facts, measured: Measured): Finding[];
+}
+
+const MOST_OF_ONE_KIND = 20;
+
+export function defineGate<Id extends string>(definition: Definition<Id>): Gate {
+  const collect = ({ mandate }: Facts, inspect: (report: Report<Id>) => void): Finding[] => {
+    const findings: Finding[] = [];
+    const counts = new Map<Id, number>();
+    const allowed = mandate?.task.allow.includes(definition.id);
+    inspect((id, values = {}) => {
+      counts.set(id, (counts.get(id) ?? 0) + 1);
+      if ((counts.get(id) ?? 0) > MOST_OF_ONE_KIND) return;
+      const { says, fix, severity } = definition.messages[id];
+      const all: Values = { goal: mandate?.plan.goal, story: mandate?.task.story, ...values };
+      const fill = (text: string) => text.replace(/\{(\w+)\}/g, (_, name: string) => `${all[name] ?? ''}`).trim();
+      const warns = allowed || severity === 'warn' || (severity === 'planned' && !mandate);
+      const { file, line } = values;
+      findings.push({
+        gate: definition.id,
+        severity: warns ? 'warn' : 'block',
+        file,
+        line,
+        message: fill(says),
+        fix: fill(fix),
+      });
+    });
+    return findings;
+  };
+  return {
+    ...definition,
+    read: (facts) => collect(facts, (report) => definition.read?.(facts, report)),
+    weigh: (facts, measured) => collect(facts, (report) => definition.weigh?.(facts, measured, report)),
+  };
+}

@@ -1,0 +1,146 @@
+import { byId, fails, failsBesideTests, type Proof, type TestResult } from '../core/results.ts';
+import { count, some } from '../core/text.ts';
+import { excerpt } from './excerpt.ts';
+import { defineGate, type Facts, type Measured, type Report } from './gate.ts';
+import { livesIn, retiredTests } from './retired.ts';
+
+const messages = {
+  nothing: {
+    says: 'Nothing was changed.',
+    fix: 'Do the task in {files}. If there is nothing to do, say so in PAWL_ASK.md.',
+  },
+  failing: { says: '{name} fails.\n{detail}', fix: 'Change the code until it passes.' },
+  regressed: { says: '{name} passed before, and fails now.\n{detail}', fix: 'Keep the old behaviour working too.' },
+  notRun: {
+    says: 'The frozen test {name} did not run to a pass.',
+    fix: 'It must run and pass: nothing may skip it, filter it out or end the process before it.',
+  },
+  vanished: {
+    says: '{tests} that passed before no longer ran: {names}.',
+    fix: 'Undo whatever skips them, filters them out or ends the process before them.',
+  },
+  exit: { says: '`{command}` exited {code}.\n{detail}', fix: 'Mend what it reports, until it exits 0.' },
+  notRefactor: {
+    says: 'A refactor keeps the results the same, and these are new: {names}.',
+    fix: 'Add no test. New behaviour belongs in a task of kind "feature".',
+  },
+  oldFailures: {
+    says: '{tests} failed before this change, and still do: {names}.',
+    fix: 'They are not held against it.',
+    severity: 'warn',
+  },
+} as const;
+
+type Say = Report<keyof typeof messages>;
+
+const names = (tests: readonly TestResult[]): string => some(tests.map(({ id }) => id));
+
+function weighProof(proof: Proof, { before, after }: Measured, report: Say): void {
+  const [old, now] = [byId(before), byId(after)];
+  const passed = after.tests.filter(({ status }) => status === 'passed');
+  const unloaded = after.tests.filter(({ status }) => status === 'unloaded');
+  // Where a file didn't load at RED its tests have no names yet, so it must now pass some and skip none of its new ones.
+  const ranIn = (belongs: (test: TestResult) => boolean): boolean => {
+    const fresh = after.tests.filter((test) => belongs(test) && !old.has(test.id));
+    return passed.some(belongs) && (fresh.length === 0 || fresh.some(({ status }) => status === 'passed'));
+  };
+  const wanted = [...proof.failing, ...proof.passing.map((id) => ({ id, file: undefined, status: 'passed' }))];
+  for (const { id, file, status } of wanted) {
+    const result = now.get(id);
+    if (result ? result.status !== 'skipped' : unloaded.some((test) => test.file === file || !file)) continue;
+    const belongs = (test: TestResult) => test.file === file || file === undefined;
+    if (status !== 'unloaded' || !(ranIn(belongs) || after.tests.some((test) => belongs(test) && fails(test)))) {
+      report('notRun', { name: id, file });
+    }
+  }
+  const frozen = (test: TestResult) =>
+    !test.file || !old.has(test.id) || proof.files.some((path) => livesIn(test, path));
+  const typesOnly =
+    proof.passing.length === 0 && !proof.files.some((path) => /test|spec/i.test(path) && !/\.test-d\./.test(path));
+  if (
+    proof.failing.length === 0 &&
+    after.runners.length > 0 &&
+    after.record.exitCode === 0 &&
+    !typesOnly &&
+    !ranIn(frozen)
+  ) {
+    report('notRun', { name: some(proof.files), file: proof.files[0] });
+  }
+}
+
+function vanishedTests(facts: Facts, measured: Measured): TestResult[] {
+  const { before, after } = measured;
+  const { proof, task } = facts.mandate ?? {};
+  if (task?.allow.includes('weakened-tests') && !proof) return [];
+  const [old, now] = [byId(before), byId(after)];
+  const fresh = after.tests.filter(({ id, status }) => status !== 'skipped' && !old.has(id));
+  // Without a task, taking a test away is for `weakened-tests` to weigh.
+  const excused = new Set(proof?.retired ?? (task ? [] : retiredTests(facts, measured).map(({ id }) => id)));
+  const unloaded = new Set(after.tests.filter(({ status }) => status === 'unloaded').map(({ file }) => file));
+  const gone = before.tests.filter(
+    ({ id, file, status }) =>
+      status === 'passed' &&
+      !excused.has(id) &&
+      !unloaded.has(file) &&
+      (now.get(id)?.status ?? 'skipped') === 'skipped',
+  );
+  return gone.filter((test) => {
+    if (now.has(test.id)) return true;
+    // A test may move under its name. Titles that are computed, from a table or from the code, may change but not thin out.
+    const inFile = (other: TestResult) => other.file === test.file;
+    const edited = facts.changes.some(({ path }) => livesIn(test, path));
+    const moved = fresh.some(({ name }) => name === test.name);
+    return !moved && (edited || test.file === undefined || fresh.filter(inFile).length < gone.filter(inFile).length);
+  });
+}
+
+export const green = defineGate({
+  id: 'green',
+  summary: 'The frozen tests pass, and nothing that passed before fails or vanishes.',
+  messages,
+
+  read({ changes, mandate }, report) {
+    if (mandate?.role === 'builder' && !mandate.proof && changes.length === 0) {
+      report('nothing', { files: some(mandate.task.files) });
+    }
+  },
+
+  weigh(facts, measured, report) {
+    const { proof, task, role } = facts.mandate ?? {};
+    if (role === 'tester') return;
+    const { before, after } = measured;
+    const old = byId(before);
+    const owed = new Set(proof?.failing.map(({ id }) => id));
+    const failedBefore = ({ id }: TestResult) =>
+      !owed.has(id) && old.has(id) && old.get(id)?.status !== 'passed' && old.get(id)?.status !== 'skipped';
+
+    const failing = after.tests.filter(fails);
+    for (const { id, name, file, line, message } of failing.filter((test) => !failedBefore(test))) {
+      const regressed = old.get(id)?.status === 'passed' && !owed.has(id);
+      report(regressed ? 'regressed' : 'failing', { name, file, line, detail: excerpt(message) });
+    }
+    const excused = failing.filter(failedBefore);
+    if (excused.length > 0) report('oldFailures', { tests: count(excused.length, 'test'), names: names(excused) });
+
+    const nothingRan = after.tests.length === 0;
+    const asBefore =
+      failsBesideTests(before) && nothingRan === (before.tests.length === 0) && proof?.failing.length !== 0;
+    if (failsBesideTests(after) && !(asBefore && !(nothingRan && proof))) {
+      report('exit', {
+        command: after.record.command,
+        code: after.record.exitCode,
+        detail: excerpt(after.output, 'end'),
+      });
+      if (nothingRan) return;
+    }
+    if (proof) weighProof(proof, measured, report);
+    const vanished = vanishedTests(facts, measured);
+    if (vanished.length > 0) {
+      report('vanished', { file: vanished[0]?.file, tests: count(vanished.length, 'test'), names: names(vanished) });
+    }
+    const known = new Set(before.tests.map(({ name }) => name));
+    const fresh = after.tests.filter(({ name }) => !known.has(name));
+    if (task?.kind === 'refactor' && after.tests.length > before.tests.length)
+      report('notRefactor', { names: names(fresh) });
+  },
+});

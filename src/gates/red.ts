@@ -1,0 +1,97 @@
+import { byId, fails, failsBesideTests, type Proof, type TestResult } from '../core/results.ts';
+import { some } from '../core/text.ts';
+import { excerpt } from './excerpt.ts';
+import { causeOf } from './failure-cause.ts';
+import { defineGate, type Facts, type Measured } from './gate.ts';
+import { retiredTests } from './retired.ts';
+
+const messages = {
+  nothing: { says: 'No test was written.', fix: 'Write a test in {tests} that fails until the task is done.' },
+  passes: {
+    says: 'The new tests pass already, so they prove nothing about this task.',
+    fix: 'Assert the behaviour that the task adds. If it is there already, say so in PAWL_ASK.md.',
+  },
+  notRun: {
+    says: 'No new test ran under `{command}`, and no old one fails.',
+    fix: 'Name and place the test so that the runner finds it, and do not skip it.',
+  },
+  syntax: { says: "{name} doesn't parse, so it proves nothing.\n{detail}", fix: 'Correct its syntax.' },
+  unloaded: {
+    says: "{name} doesn't run, and not for want of anything that this task provides.\n{detail}",
+    fix: 'Make it fail by an assertion, or by importing what {files} is to provide.',
+  },
+  foreign: {
+    says: '{name} fails for want of {missing}, which this task does not provide.\n{detail}',
+    fix: 'Use only what exists already, or what {files} is to provide.',
+  },
+  removed: {
+    says: '{name} passed before, and is now gone or skipped.',
+    fix: 'Keep it. A task that needs to drop tests says "allow: weakened-tests".',
+  },
+};
+
+function newlyFailing({ before, after }: Measured): TestResult[] {
+  const old = byId(before);
+  return after.tests.filter((test) => fails(test) && old.get(test.id)?.status !== test.status);
+}
+
+/** What GREEN will have to show, once this gate has passed. */
+export function proofOf(facts: Facts, measured: Measured): Proof {
+  const old = byId(measured.before);
+  return {
+    files: facts.changes.map(({ path }) => path),
+    failing: newlyFailing(measured).map(({ id, file, status }) => ({ id, file, status })),
+    passing: measured.after.tests.filter(({ id, status }) => status === 'passed' && !old.has(id)).map(({ id }) => id),
+    retired: retiredTests(facts, measured).map(({ id }) => id),
+    record: measured.after.record,
+  };
+}
+
+export const red = defineGate({
+  id: 'red',
+  summary:
+    'At least one new or changed test runs and fails, by an assertion or for want of a name that the task provides.',
+  messages,
+
+  read({ changes, mandate }, report) {
+    if (mandate?.role === 'tester' && changes.length === 0) report('nothing', { tests: some(mandate.task.tests) });
+  },
+
+  weigh(facts, measured, report) {
+    const { mandate } = facts;
+    if (mandate?.role !== 'tester') return;
+    const { before, after } = measured;
+    const old = byId(before);
+    const fresh = after.tests.filter(({ id }) => !old.has(id));
+
+    const failures = newlyFailing(measured);
+    if (failures.length === 0 && failsBesideTests(after) && !(failsBesideTests(before) && after.tests.length > 0)) {
+      // With no result per test, the command as a whole is the test.
+      const bare = before.runners.length + after.runners.length === 0;
+      const file = facts.changes[0]?.path;
+      failures.push({ id: '', name: 'The suite', file, status: bare ? 'failed' : 'unloaded', message: after.output });
+    }
+    if (failures.length === 0) {
+      const ran = after.runners.length === 0 || fresh.some(({ status }) => status === 'passed');
+      report(ran ? 'passes' : 'notRun', { file: facts.changes[0]?.path, command: after.record.command });
+    }
+    for (const { id, name, file, line, status, message = '' } of failures) {
+      const cause = causeOf(message, id !== '' && status === 'failed', facts, mandate);
+      const values = {
+        name,
+        file,
+        line,
+        files: some(mandate.task.files),
+        detail: excerpt(message, id ? 'start' : 'end'),
+      };
+      if (cause.is === 'syntax') report('syntax', values);
+      if (cause.is === 'foreign') report('foreign', { ...values, missing: cause.name });
+      if (cause.is === 'other' && status === 'unloaded') report('unloaded', values);
+    }
+
+    if (mandate.task.allow.includes('weakened-tests')) return;
+    for (const { name, file } of retiredTests(facts, measured)) {
+      if (!fresh.some((test) => test.name === name && test.status !== 'skipped')) report('removed', { name, file });
+    }
+  },
+});

@@ -1,0 +1,72 @@
+import { posix } from 'node:path';
+import type { FileChange } from '../core/change.ts';
+import { matches } from '../core/globs.ts';
+import { packagesOf } from '../core/plan/plan.ts';
+import { some } from '../core/text.ts';
+import { gained, isLock, manifestChanges } from '../manifests/changes.ts';
+import { defineGate, type Mandate } from './gate.ts';
+
+const messages = {
+  outside: {
+    says: '{file} was {status}, and the {role} of this task may write only {allowed}.',
+    fix: 'Leave it as it was. If the task needs it, say so in PAWL_ASK.md: a person can add it to {story}.',
+  },
+  beyondGoal: {
+    says: "{file} is outside the goal's scope ({scope}).",
+    fix: 'Leave it as it was. Only a person can widen the scope.',
+  },
+  plan: { says: '{file} is part of the plan, which no task may write.', fix: 'Leave .pawl/ as it was.' },
+  manifest: {
+    says: '{file} may change only by gaining a planned package, and something else in it changed.',
+    fix: 'Undo everything in it but the planned packages.',
+  },
+  link: {
+    says: '{file} is a link to {target}, outside the repository.',
+    fix: 'Use a real file: what lands must work from a fresh clone.',
+  },
+  repository: { says: '{file} is a git repository of its own.', fix: 'Remove its .git, or the folder.' },
+};
+
+/** Whether a manifest or lockfile changed for planned packages alone. Undefined for any other file. */
+function onlyGainsPackages(change: FileChange, { plan, task, role }: Mandate): boolean | undefined {
+  const planned = packagesOf(plan, task);
+  if (role !== 'builder' || planned.length === 0 || change.status === 'removed') return undefined;
+  if (isLock(change.path)) return true;
+  const [manifest] = manifestChanges([change]);
+  if (!manifest) return undefined;
+  const { before, after, ecosystem } = manifest;
+  const names = planned.map(ecosystem.normalise);
+  // What was gained is the dependency gate's to judge.
+  const lost = gained(after, before).filter(
+    ({ name, role }) => role !== 'indirect' && !names.includes(ecosystem.normalise(name)),
+  );
+  return before.rest === after.rest && lost.length === 0;
+}
+
+function leavesRepository({ path, after = '' }: FileChange): boolean {
+  return posix.isAbsolute(after) || /^\.(\.|git)(\/|$)/.test(posix.join(posix.dirname(path), after));
+}
+
+export const scope = defineGate({
+  id: 'scope',
+  summary:
+    "The tester writes only the task's `tests`, and the builder only its `files` and, for planned packages, manifests.",
+  messages,
+  read({ changes, mandate }, report) {
+    if (!mandate) return;
+    const { plan, task, role, proof } = mandate;
+    const allowed = role === 'tester' ? task.tests : task.files;
+    for (const change of changes) {
+      const { path: file, status, kind } = change;
+      if (proof?.files.includes(file)) continue;
+      if (/^\.pawl\//i.test(file)) report('plan', { file });
+      else if (kind === 'submodule') report('repository', { file });
+      else if (kind === 'symlink' && leavesRepository(change)) report('link', { file, target: change.after });
+      else if (!matches(allowed, file)) {
+        const excused = onlyGainsPackages(change, mandate);
+        if (excused === false) report('manifest', { file });
+        if (excused === undefined) report('outside', { file, status, role, allowed: some(allowed, 10) });
+      } else if (!matches(plan.intake.scope, file)) report('beyondGoal', { file, scope: some(plan.intake.scope) });
+    }
+  },
+});

@@ -1,0 +1,31 @@
+import type { Env } from '../process/env.ts';
+import type { Git } from './git.ts';
+
+const PAWL_IDENTITY: Env = {
+  GIT_AUTHOR_NAME: 'pawl',
+  GIT_AUTHOR_EMAIL: 'pawl@localhost',
+  GIT_COMMITTER_NAME: 'pawl',
+  GIT_COMMITTER_EMAIL: 'pawl@localhost',
+};
+
+/** Runs a command that makes a commit: as the user, or as pawl where git knows no user. */
+async function authored(git: Git, args: string[], input: string): Promise<string> {
+  return (await git.ask(args, { input })) ?? git.run(args, { input, env: PAWL_IDENTITY });
+}
+
+export const commitTree = (git: Git, tree: string, parent: string, message: string): Promise<string> =>
+  authored(git, ['commit-tree', tree, '-p', parent], message);
+
+export const NOTES_REF = 'refs/notes/pawl';
+
+export const addNote = (git: Git, commit: string, note: string): Promise<string> =>
+  authored(git, ['notes', '--ref', NOTES_REF, 'add', '--force', '--file', '-', commit], note);
+
+export const readNote = (git: Git, commit: string): Promise<string | undefined> =>
+  git.ask(['notes', '--ref', NOTES_REF, 'show', commit]);
+
+/** The checkout that has `branch` checked out, if one has. Moving that branch would move its HEAD. */
+export async function checkoutOf(git: Git, branch: string): Promise<string | undefined> {
+  const blocks = (await git.run(['worktree', 'list', '--porcelain'])).split('\n\n').map((block) => block.split('\n'));
+  return blocks.find((lines) => lines.includes(`branch refs/heads/${branch}`))?.[0]?.replace(/^worktree /, '');
+}

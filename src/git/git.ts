@@ -1,0 +1,100 @@
+import { execFile, spawnSync } from 'node:child_process';
+import { existsSync, realpathSync } from 'node:fs';
+import { Fault, Stop } from '../core/stop.ts';
+import { type Env, without } from '../process/env.ts';
+
+/** Set by git for its hooks. Inherited, they would aim a command at the user's own index. */
+export const GIT_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY|NAMESPACE)$/;
+
+// The user's hooks and file watchers are for their own work, and replacement refs would let one object pose as another.
+const PLAIN = ['--no-replace-objects', '-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmonitor=false'];
+
+export interface GitOptions {
+  input?: string | Buffer;
+  env?: Env;
+}
+
+/** The real git, aimed at one repository. */
+export class Git {
+  constructor(
+    readonly cwd: string,
+    readonly env: Env,
+    private readonly flags: readonly string[] = [],
+  ) {}
+
+  /** The same repository with more options before each command, or another environment. */
+  with(flags: readonly string[], env: Env, cwd = this.cwd): Git {
+    return new Git(cwd, { ...this.env, ...env }, [...this.flags, ...flags]);
+  }
+
+  private call(args: readonly string[], { input, env }: GitOptions): Promise<Buffer | Fault> {
+    return new Promise((resolve) => {
+      const options = { cwd: this.cwd, env: { ...this.env, ...env }, encoding: 'buffer', maxBuffer: 1 << 30 } as const;
+      const child = execFile('git', [...PLAIN, ...this.flags, ...args], options, (error, stdout, stderr) =>
+        resolve(error ? new Fault(`git ${args[0]} failed: ${stderr.toString().trim() || error.message}`) : stdout),
+      );
+      child.stdin?.on('error', () => {}).end(input);
+    });
+  }
+
+  async bytes(args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
+    const result = await this.call(args, options);
+    if (result instanceof Fault) throw result;
+    return result;
+  }
+
+  async run(args: readonly string[], options?: GitOptions): Promise<string> {
+    return (await this.bytes(args, options)).toString().replace(/\n$/, '');
+  }
+
+  /** For commands whose failure is an answer. */
+  async ask(args: readonly string[], options: GitOptions = {}): Promise<string | undefined> {
+    const result = await this.call(args, options);
+    return result instanceof Fault ? undefined : result.toString().replace(/\n$/, '');
+  }
+
+  /** The NUL-separated output of a command that was given `-z`. */
+  async list(args: readonly string[]): Promise<string[]> {
+    return (await this.run(args)).split('\0').filter(Boolean);
+  }
+
+  /** For use inside a database transaction, which must not be left open across an `await`. */
+  now(args: readonly string[], input?: string): string | Fault {
+    const { cwd, env } = this;
+    const result = spawnSync('git', [...PLAIN, ...this.flags, ...args], { cwd, env, input, encoding: 'utf8' });
+    if (result.status === 0) return result.stdout.trimEnd();
+    return new Fault(`git ${args[0]} failed: ${result.stderr?.trim() || result.error?.message || result.signal}`);
+  }
+
+  commitOf(revision: string): Promise<string | undefined> {
+    return this.ask(['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`]);
+  }
+
+  async isAncestor(older: string, newer: string): Promise<boolean> {
+    return (await this.ask(['merge-base', '--is-ancestor', older, newer])) !== undefined;
+  }
+}
+
+export interface Repository {
+  /** The top of the user's checkout. */
+  root: string;
+  gitDir: string;
+  commonDir: string;
+  git: Git;
+}
+
+export function findRepository(dir: string, inherited: Env): Repository | Stop {
+  if (!existsSync(dir)) return new Stop('input', `There is no folder ${dir}.`, 'Check the path given to -C.');
+  const env = { ...without(inherited, GIT_LOCATION), GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C' };
+  const paths = ['--path-format=absolute', '--show-toplevel', '--git-dir', '--git-common-dir'];
+  const found = new Git(dir, env).now(['rev-parse', ...paths]);
+  if (found instanceof Fault) {
+    if (found.message.includes('ENOENT'))
+      return new Stop('broken', 'git is not on the PATH.', 'Install git 2.32 or later.');
+    const outside = /not a git repository|must be run in a work tree/.test(found.message);
+    const message = outside ? `${dir} is not in a git repository.` : found.message;
+    return new Stop('input', message, 'Run pawl inside a checkout, name one with -C, or make one with `git init`.');
+  }
+  const [root = '', gitDir = '', commonDir = ''] = found.split('\n').map((path) => realpathSync(path));
+  return { root, gitDir, commonDir, git: new Git(root, env) };
+}

@@ -1,0 +1,77 @@
+import { rmSync } from 'node:fs';
+import type { FileChange } from '../core/change.ts';
+import { decode } from '../core/text.ts';
+import type { Git } from './git.ts';
+
+export const MAX_TEXT_BYTES = 16 << 20;
+
+const isBinary = (bytes: Buffer): boolean => bytes.subarray(0, 8000).includes(0) && (bytes[0] ?? 0) < 0xfe;
+
+/** The text of each named blob (an id, or `tree:path`) that exists, is text and is within the size limit. */
+export async function readBlobs(git: Git, names: readonly string[]): Promise<Map<string, string>> {
+  const texts = new Map<string, string>();
+  const asked = [...new Set(names)].filter((name) => !name.includes('\n'));
+  if (asked.length === 0) return texts;
+  const sizes = (await git.run(['cat-file', '--batch-check'], { input: `${asked.join('\n')}\n` })).split('\n');
+  const wanted = asked.flatMap((name, index) => {
+    const size = Number(/^\w+ blob (\d+)$/.exec(sizes[index] ?? '')?.[1]);
+    return size <= MAX_TEXT_BYTES ? [{ name, size }] : [];
+  });
+  const output = await git.bytes(['cat-file', '--batch'], { input: wanted.map(({ name }) => `${name}\n`).join('') });
+  let offset = 0;
+  for (const { name, size } of wanted) {
+    const start = output.indexOf(10, offset) + 1;
+    const bytes = output.subarray(start, start + size);
+    if (!isBinary(bytes)) texts.set(name, decode(bytes));
+    offset = start + size + 1;
+  }
+  return texts;
+}
+
+export async function changesBetween(
+  git: Git,
+  base: string,
+  head: string,
+  keep: (path: string) => boolean = () => true,
+): Promise<FileChange[]> {
+  const fields = await git.list(['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', base, head]);
+  const rows = fields.flatMap((field, index) => {
+    const path = fields[index + 1] ?? '';
+    const [, mode, before = '', after = '', status] = field.split(' ');
+    return index % 2 === 0 && keep(path) ? [{ path, mode, before, after, status }] : [];
+  });
+  const texts = await readBlobs(
+    git,
+    rows.flatMap(({ before, after }) => [before, after]),
+  );
+  return rows.map(({ path, mode, before, after, status }) => ({
+    path,
+    status: status === 'A' ? 'added' : status === 'D' ? 'removed' : 'modified',
+    kind: mode === '120000' ? 'symlink' : mode === '160000' ? 'submodule' : 'file',
+    before: texts.get(before),
+    after: texts.get(after),
+  }));
+}
+
+export const treeOf = (git: Git, commit: string): Promise<string> => git.run(['rev-parse', `${commit}^{tree}`]);
+
+export const patchBetween = (git: Git, base: string, head: string): Promise<Buffer> =>
+  git.bytes(['diff-tree', '-p', '--binary', '--full-index', '--no-renames', base, head]);
+
+/** The tree that `patch` makes of `base`, merged where the two have moved apart, or undefined if they conflict. */
+export async function applyPatch(
+  git: Git,
+  base: string,
+  patch: Buffer,
+  scratchIndex: string,
+): Promise<string | undefined> {
+  const indexed = git.with(['-c', 'core.splitIndex=false'], { GIT_INDEX_FILE: scratchIndex });
+  try {
+    await indexed.run(['read-tree', '--no-sparse-checkout', base]);
+    const apply = ['apply', '--cached', '--3way', '--whitespace=nowarn'];
+    if (patch.length > 0 && (await indexed.ask(apply, { input: patch })) === undefined) return undefined;
+    return await indexed.ask(['write-tree']);
+  } finally {
+    rmSync(scratchIndex, { force: true });
+  }
+}

@@ -1,0 +1,115 @@
+import { copyFileSync, existsSync, mkdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { removeTree } from '../process/files.ts';
+import type { Git, Repository } from './git.ts';
+
+// Settings under which git would trust a cache, or skip files, and so miss what an agent changed.
+const EXACT = [
+  'core.sparseCheckout=false',
+  'index.sparse=false',
+  'core.splitIndex=false',
+  'core.untrackedCache=false',
+  'core.ignoreStat=false',
+  'core.trustctime=true',
+  'core.checkStat=default',
+  'core.safecrlf=false',
+  'submodule.recurse=false',
+].flatMap((setting) => ['-c', setting]);
+
+/** What tools leave behind. It is no part of a change, even where the repository forgot to ignore it. */
+const LITTER = [
+  'node_modules',
+  '__pycache__/',
+  '*.egg-info/',
+  '.pytest_cache/',
+  '.mypy_cache/',
+  '.ruff_cache/',
+  '.hypothesis/',
+  '.nyc_output/',
+  '.coverage',
+  '.DS_Store',
+];
+
+const anchored = (path: string): string => `/${path.replace(/[\\*?[\] ]/g, '\\$&')}`;
+
+async function personalIgnores(git: Git): Promise<string> {
+  const fallback = join(git.env.XDG_CONFIG_HOME ?? join(git.env.HOME ?? '', '.config'), 'git/ignore');
+  const file = (await git.ask(['config', '--path', 'core.excludesFile'])) ?? fallback;
+  return existsSync(file) ? readFileSync(file, 'utf8') : '';
+}
+
+/**
+ * A folder that holds one commit at a time.
+ *
+ * Its `.git` is a throwaway repository that borrows the user's objects, so an agent can commit, stash or configure
+ * without touching the user's refs. pawl never reads that `.git`: it looks at the files through an index of its own,
+ * kept in `privateDir`.
+ */
+export class Worktree {
+  private readonly git: Git;
+  private readonly index: string;
+  private readonly excludes: string;
+  private ignores?: Promise<string>;
+
+  constructor(
+    private readonly repository: Repository,
+    readonly dir: string,
+    privateDir: string,
+  ) {
+    this.index = join(privateDir, 'index');
+    this.excludes = join(privateDir, 'excludes');
+    const flags = [`--git-dir=${repository.gitDir}`, `--work-tree=${dir}`, '-c', `core.excludesFile=${this.excludes}`];
+    this.git = repository.git.with([...EXACT, ...flags], { GIT_INDEX_FILE: this.index }, dir);
+  }
+
+  /** Makes the folder hold exactly `commit`, and nothing else but `keep`. */
+  async reset(commit: string, keep: readonly string[]): Promise<void> {
+    mkdirSync(this.dir, { recursive: true });
+    removeTree(join(this.dir, '.git'));
+    await this.git.run(['read-tree', '--reset', '-u', commit]);
+    await this.git.run(['clean', '-ffdxq', ...keep.map((path) => `--exclude=${anchored(path)}`)]);
+
+    const { commonDir } = this.repository;
+    const format = commit.length === 64 ? '1\n[extensions]\nobjectformat = sha256' : '0';
+    const files = {
+      HEAD: `${commit}\n`,
+      config: `[core]\nrepositoryformatversion = ${format}\n[user]\nname = pawl\nemail = pawl@localhost\n[commit]\ngpgsign = false\n`,
+      'objects/info/alternates': `${join(commonDir, 'objects')}\n`,
+      'refs/heads/.keep': '',
+      'info/exclude': [...LITTER, ...keep.map(anchored)].join('\n'),
+    };
+    for (const [name, content] of Object.entries(files)) {
+      mkdirSync(dirname(join(this.dir, '.git', name)), { recursive: true });
+      writeFileSync(join(this.dir, '.git', name), content);
+    }
+    copyIndex(this.index, join(this.dir, '.git/index'));
+    if (existsSync(join(commonDir, 'shallow')))
+      copyFileSync(join(commonDir, 'shallow'), join(this.dir, '.git/shallow'));
+  }
+
+  /** The tree of what lies in the folder now, less ignored files and the untracked paths in `leaveOut`. */
+  async snapshot(leaveOut: readonly string[] = []): Promise<string> {
+    this.ignores ??= personalIgnores(this.repository.git);
+    writeFileSync(this.excludes, [await this.ignores, ...LITTER, ...leaveOut.map(anchored), ''].join('\n'));
+    mkdirSync(this.dir, { recursive: true });
+    await this.git.run(['add', '--all']);
+    return this.git.run(['write-tree']);
+  }
+
+  untracked(): Promise<string[]> {
+    return untrackedIn(this.git);
+  }
+}
+
+/** The copy keeps its time, by which git knows which entries are too recent to trust. */
+export function copyIndex(from: string, to: string): void {
+  const { atime, mtime } = statSync(from);
+  copyFileSync(from, to);
+  utimesSync(to, atime, mtime);
+}
+
+/** Every path that git doesn't track, ignored or not. A folder stands for all that is in it. */
+export async function untrackedIn(git: Git, ...filters: string[]): Promise<string[]> {
+  const paths = await git.list(['ls-files', '-z', '--others', '--directory', ...filters]);
+  return paths.map((path) => path.replace(/\/$/, ''));
+}

@@ -1,0 +1,105 @@
+import { join } from 'node:path';
+import * as z from 'zod';
+import { head, parseJson } from '../core/text.ts';
+import { throughShell, which } from '../process/env.ts';
+import { mishap } from '../process/execute.ts';
+import type { Assignment, Host } from './host.ts';
+
+// Longer than the ten minutes for which the host lets one shell command run in silence.
+const IDLE_MS = 12 * 60_000;
+
+const tokens = z.number().min(0).catch(0);
+const resultEvent = z.object({
+  type: z.literal('result'),
+  subtype: z.string().optional(),
+  is_error: z.boolean().optional(),
+  result: z.string().nullish(),
+  errors: z.array(z.string()).optional(),
+  total_cost_usd: tokens,
+  usage: z
+    .object({
+      input_tokens: tokens,
+      output_tokens: tokens,
+      cache_creation_input_tokens: tokens,
+      cache_read_input_tokens: tokens,
+    })
+    .optional(),
+});
+const toolUse = z.object({ type: z.literal('tool_use'), name: z.string(), input: z.record(z.string(), z.unknown()) });
+const assistantEvent = z.object({ type: z.literal('assistant'), message: z.object({ content: z.array(z.unknown()) }) });
+
+/** The least that lets each role work with nobody to ask. The host denies the rest, and pawl never turns that off unbidden. */
+function permissions({ agent, role, commands, sandboxed }: Assignment): string[] {
+  if (agent.permissions === 'bypass') return ['--permission-mode', 'bypassPermissions'];
+  if (role === 'reviewer') return ['--permission-mode', 'dontAsk', '--tools', 'Read,Grep,Glob'];
+  const steps = commands.flatMap((command) => command.split(/&&|\|\||[;|]/)).map((step) => step.trim());
+  const shell = sandboxed ? ['Bash'] : steps.filter((step) => /^[^()]+$/.test(step)).map((step) => `Bash(${step}:*)`);
+  return ['--permission-mode', 'acceptEdits', ...(shell.length > 0 ? ['--allowedTools', ...shell] : [])];
+}
+
+function activity(event: unknown): string | undefined {
+  const uses = assistantEvent
+    .safeParse(event)
+    .data?.message.content.flatMap((block) => toolUse.safeParse(block).data ?? []);
+  const { name, input } = uses?.at(-1) ?? {};
+  return name && `${name} ${input?.command ?? String(input?.file_path ?? '').replace(/.*\//, '')}`;
+}
+
+export const claude: Host = {
+  async run(assignment) {
+    const { agent, prompt, usd } = assignment;
+    const args = [
+      ...['-p', '--output-format', 'stream-json', '--verbose', '--no-session-persistence'],
+      ...(agent.model ? ['--model', agent.model] : []),
+      ...(usd === undefined ? [] : ['--max-budget-usd', Math.max(usd, 0.0001).toFixed(4)]),
+      ...agent.args,
+      ...permissions(assignment),
+    ];
+    const results: z.infer<typeof resultEvent>[] = [];
+    const exit = await assignment.start({
+      argv: agent.run ? [...throughShell(`${agent.run} "$@"`), 'claude', ...args] : ['claude', ...args],
+      // The host won't start inside what looks like another of its own chats, and must not update itself in mid-run.
+      env: { CLAUDECODE: undefined, CLAUDE_CODE_SESSION_ID: undefined, DISABLE_AUTOUPDATER: '1' },
+      input: prompt,
+      idleMs: agent.idle ?? IDLE_MS,
+      onLine(line) {
+        const event = parseJson(line);
+        const doing = activity(event);
+        if (doing) assignment.progress(doing);
+        const { data } = resultEvent.safeParse(event);
+        if (data) results.push(data);
+        return data !== undefined;
+      },
+    });
+
+    // A rate limit exits 0 with subtype "success". Only the result event's is_error tells.
+    const result = results.at(-1) ?? resultEvent.safeParse(parseJson(exit.stdout.trim().split('\n').at(-1) ?? '')).data;
+    if (!result) return { exit, reply: '', failure: mishap(exit) ?? `exited ${exit.code} with no result` };
+    const { usage } = result;
+    const reply = result.result ?? result.errors?.join(' ') ?? '';
+    return {
+      exit,
+      reply,
+      usage: {
+        usd: result.total_cost_usd,
+        inputTokens: usage ? usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens : 0,
+        outputTokens: usage?.output_tokens ?? 0,
+      },
+      failure: result.is_error ? `reported an error: ${head(reply || `${result.subtype}`, 500)}` : undefined,
+    };
+  },
+
+  diagnose({ run }, env) {
+    if (run !== undefined || which('claude', env)) return undefined;
+    const fix =
+      'Install it with `npm install -g @anthropic-ai/claude-code`, or name another agent in .pawl/config.yaml.';
+    return { message: 'Claude Code (claude) is not on the PATH.', fix };
+  },
+
+  state(env) {
+    const dir = env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? '', '.claude');
+    // These would run, or instruct, in the user's own next chat.
+    const readOnly = ['settings.json', 'CLAUDE.md', 'hooks', 'plugins', 'skills', 'agents', 'commands', 'local'];
+    return { writable: [dir], readOnly: readOnly.map((name) => join(dir, name)) };
+  },
+};

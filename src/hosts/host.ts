@@ -1,0 +1,36 @@
+import type { Usage } from '../core/events.ts';
+import type { Agent, Role } from '../core/plan/config.ts';
+import type { Env } from '../process/env.ts';
+import type { Command, Exit } from '../process/execute.ts';
+
+export interface Assignment {
+  agent: Agent;
+  role: Role;
+  prompt: string;
+  /** The commands that the agent needs in order to check its own work. */
+  commands: readonly string[];
+  sandboxed: boolean;
+  /** What is left of the goal's cost budget. */
+  usd?: number;
+  /** Runs the host in the attempt's worktree. */
+  start(command: Pick<Command, 'argv' | 'input' | 'idleMs' | 'onLine'> & { env?: Env }): Promise<Exit>;
+  /** Says in a few words what the agent is doing. */
+  progress(note: string): void;
+}
+
+export interface AgentRun {
+  exit: Exit;
+  /** The agent's last words. Only a reviewer's are read. */
+  reply: string;
+  usage?: Usage;
+  /** Why the host, as opposed to the work, failed. */
+  failure?: string;
+}
+
+export interface Host {
+  run(assignment: Assignment): Promise<AgentRun>;
+  /** What keeps this agent from running, if anything does. */
+  diagnose(agent: Agent, env: Env): { message: string; fix: string } | undefined;
+  /** The host's own state, which it may write in a sandbox, and the parts of that which it may not. */
+  state(env: Env): { writable: string[]; readOnly: string[] };
+}

@@ -1,0 +1,60 @@
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Fault } from '../core/stop.ts';
+import type { Repository } from '../git/git.ts';
+import { namesIn } from '../process/files.ts';
+import { GENESIS, type Head } from './chain.ts';
+
+const REF = 'refs/pawl/ledger';
+
+/**
+ * The ledger's head, kept a second time in git. A chain can't show that its newest rows were dropped; this can.
+ *
+ * The ref moves before the rows are committed. A note of that intent covers the gap, so that a crash inside it is
+ * told apart from a dropped row.
+ */
+export class Anchor {
+  private readonly intents: string;
+
+  constructor(
+    private readonly repository: Repository,
+    stateDir: string,
+  ) {
+    this.intents = join(stateDir, 'appending');
+  }
+
+  /** Why the ledger can't end at `head`, if it can't. */
+  breach(head: Head): string | undefined {
+    const text = this.repository.git.now(['cat-file', '--batch'], `${REF}\n`);
+    if (text instanceof Fault) throw text;
+    const [, seq, hash] = /^pawl ledger 1 (\d+) (\w+)$/m.exec(text) ?? [];
+    const anchored = hash === undefined ? GENESIS : { seq: Number(seq), hash };
+    if (anchored.hash === head.hash || existsSync(this.intent(head, anchored))) return undefined;
+    if (hash === undefined) return `its head in git, ${REF}, is gone`;
+    if (anchored.seq > head.seq) return `row ${head.seq + 1} is missing: git has the head at row ${anchored.seq}`;
+    if (anchored.seq < head.seq) return `row ${anchored.seq + 1} is forged: git has the head at row ${anchored.seq}`;
+    return `row ${head.seq} is not the head that git has: the chain was rewritten`;
+  }
+
+  /** The caller must hold the ledger's write lock, and call the result once its rows are committed. */
+  move(from: Head, to: Head): () => void {
+    const { git, commonDir } = this.repository;
+    const stale = namesIn(this.intents);
+    mkdirSync(this.intents, { recursive: true });
+    writeFileSync(this.intent(from, to), '');
+    const blob = git.now(['hash-object', '-w', '--stdin'], `pawl ledger 1 ${to.seq} ${to.hash}\n`);
+    if (blob instanceof Fault) throw blob;
+    // Only the holder of the write lock moves this ref, so a lock file on it was left by a killed process.
+    rmSync(join(commonDir, `${REF}.lock`), { force: true });
+    const moved = git.now(['update-ref', REF, blob]);
+    if (moved instanceof Fault) throw moved;
+    for (const path of stale.map((name) => join(this.intents, name))) {
+      if (path !== this.intent(from, to)) rmSync(path, { force: true });
+    }
+    return () => rmSync(this.intent(from, to), { force: true });
+  }
+
+  private intent(from: Head, to: Head): string {
+    return join(this.intents, `${from.hash}-${to.hash}`);
+  }
+}

@@ -1,0 +1,28 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+
+export type Env = Readonly<Record<string, string | undefined>>;
+
+export const without = (env: Env, names: RegExp): Env =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => !names.test(name)));
+
+export const joinPaths = (...entries: (string | undefined)[]): string => entries.filter(Boolean).join(delimiter);
+
+export function which(program: string, env: Env): string | undefined {
+  const candidates = program.includes('/')
+    ? [program]
+    : (env.PATH ?? '').split(delimiter).map((dir) => join(dir, program));
+  return candidates.find((path) => {
+    try {
+      accessSync(path, constants.X_OK);
+      return statSync(path).isFile();
+    } catch {
+      return false;
+    }
+  });
+}
+
+export const shellQuote = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+export const throughShell = (command: string): string[] => ['/bin/sh', '-c', command];

@@ -1,0 +1,142 @@
+import { spawn } from 'node:child_process';
+import { StringDecoder } from 'node:string_decoder';
+import { Capture } from './capture.ts';
+import type { Env } from './env.ts';
+import { kill, markFor, reap } from './reap.ts';
+
+export interface Command {
+  argv: readonly string[];
+  cwd: string;
+  env: Env;
+  timeoutMs: number;
+  /** Ends the command once it has printed nothing for this long. */
+  idleMs?: number;
+  input?: string;
+  log?: string;
+  signal?: AbortSignal;
+  /** A folder that is this command's alone. Whatever it leaves running there is ended with it. */
+  owns?: string;
+  /** Sees each line of stdout. Returning true says that the work is over: it may linger only for `GRACE_MS`. */
+  onLine?: (line: string) => boolean;
+  onOutput?: (chunk: Buffer) => void;
+}
+
+export interface Exit {
+  ended: 'exit' | 'signal' | 'timeout' | 'idle' | 'cancelled' | 'lingered' | 'unstarted';
+  /** 128 and the signal's number stand for a signal, as in a shell. */
+  code: number;
+  durationMs: number;
+  /** stdout and stderr, as they came. */
+  output: string;
+  outputSha256: string;
+  truncated: boolean;
+  stdout: string;
+}
+
+const GRACE_MS = 3000;
+const MAX_LINE = 16 << 20;
+const MAX_TIMER = 2 ** 31 - 1;
+
+// The watcher holds a pipe to pawl, and ends the process group when it closes. That covers `kill -9` of pawl itself.
+const WATCHED = '( (trap "" TERM; read _ <&3; kill -KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-';
+
+// What a shell or a sandbox exits with when its child died of HUP, INT, ILL, TRAP, ABRT, BUS, FPE, KILL, SEGV or TERM.
+const SIGNAL_CODES = new Set([1, 2, 4, 5, 6, 7, 8, 9, 11, 15].map((signal) => 128 + signal));
+
+function lineSplitter(onLine: (line: string) => void): (chunk: Buffer) => void {
+  const decoder = new StringDecoder();
+  let partial = '';
+  return (chunk) => {
+    const [first = '', ...more] = decoder.write(chunk).split('\n');
+    const lines = [partial.length < MAX_LINE ? partial + first : partial, ...more];
+    partial = lines.pop() ?? '';
+    lines.forEach(onLine);
+  };
+}
+
+/** Runs a command to its end, in bounded time and memory, and leaves none of its processes behind. */
+export async function execute(command: Command): Promise<Exit> {
+  const { argv, cwd, owns, signal, onLine } = command;
+  const started = performance.now();
+  const output = new Capture(command.log);
+  const stdout = new Capture();
+  const env = { ...command.env, PWD: cwd, ...(owns ? { [markFor(owns)]: '1' } : {}) };
+  const child = spawn('/bin/sh', ['-c', WATCHED, 'pawl', ...argv], {
+    cwd,
+    env,
+    detached: true,
+    stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+  });
+
+  let stopped: Exit['ended'] | undefined;
+  const timers: NodeJS.Timeout[] = [];
+  const later = (ms: number, act: () => void): NodeJS.Timeout => {
+    const timer = setTimeout(act, Math.min(ms, MAX_TIMER));
+    timers.push(timer);
+    return timer;
+  };
+  const killGroup = (how?: NodeJS.Signals) => child.pid !== undefined && kill(-child.pid, how);
+  const stop = (why: Exit['ended']) => () => {
+    stopped ??= why;
+    killGroup('SIGTERM');
+    later(1000, killGroup);
+  };
+  const cancel = stop('cancelled');
+  later(command.timeoutMs, stop('timeout'));
+  const idle = command.idleMs === undefined ? undefined : later(command.idleMs, stop('idle'));
+  if (signal?.aborted) cancel();
+  signal?.addEventListener('abort', cancel);
+
+  const take = (chunk: Buffer) => {
+    idle?.refresh();
+    output.add(chunk);
+    command.onOutput?.(chunk);
+  };
+  child.stderr.on('data', take);
+  child.stdout.on('data', take).on('data', (chunk: Buffer) => stdout.add(chunk));
+  if (onLine)
+    child.stdout.on(
+      'data',
+      lineSplitter((line) => onLine(line) && later(GRACE_MS, stop('lingered'))),
+    );
+  child.stdin.on('error', () => {}).end(command.input);
+  const drained = Promise.all(
+    [child.stdout, child.stderr].map((pipe) => new Promise((done) => pipe.on('close', done))),
+  );
+
+  const code = await new Promise<number>((resolve) => {
+    child.on('exit', (status) => resolve(status ?? 137));
+    child.on('error', (error) => {
+      take(Buffer.from(error.message));
+      resolve(127);
+    });
+  });
+  const durationMs = Math.round(performance.now() - started);
+  const natural = SIGNAL_CODES.has(code) ? 'signal' : code === 126 || code === 127 ? 'unstarted' : 'exit';
+  const ended = stopped ?? natural;
+  killGroup();
+  if (owns) await reap(owns);
+  // A process that got away may hold the pipes open for ever.
+  await Promise.race([drained, new Promise<void>((resolve) => later(1000, resolve))]);
+  for (const pipe of child.stdio) pipe?.destroy();
+  timers.forEach(clearTimeout);
+  signal?.removeEventListener('abort', cancel);
+
+  const { text, sha256 } = output.finish();
+  const { truncated } = output;
+  return { ended, code, durationMs, output: text, outputSha256: sha256, truncated, stdout: stdout.finish().text };
+}
+
+/** Why a command gave no answer, or undefined if it ran to an exit code of its own. */
+export function mishap({ ended, code, durationMs }: Exit): string | undefined {
+  const seconds = `${Math.round(durationMs / 100) / 10} s`;
+  return {
+    exit: undefined,
+    lingered: undefined,
+    signal: `crashed or was killed (exit ${code})`,
+    timeout: `timed out after ${seconds}`,
+    idle: `fell silent, and was ended after ${seconds}`,
+    cancelled: 'was cancelled',
+    unstarted: `could not be started (exit ${code})`,
+  }[ended];
+}

@@ -1,0 +1,48 @@
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { globSync } from 'tinyglobby';
+
+/** Removes a path and all below it, read-only folders too. */
+export function removeTree(path: string): void {
+  try {
+    rmSync(path, { recursive: true, force: true });
+  } catch {
+    spawnSync('chmod', ['-R', 'u+rwX', path]);
+    rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+export function emptyDir(path: string): string {
+  removeTree(path);
+  mkdirSync(path, { recursive: true });
+  return path;
+}
+
+/** The names in a folder, sorted, or none if it can't be read. */
+export function namesIn(dir: string): string[] {
+  try {
+    return readdirSync(dir).sort();
+  } catch {
+    return [];
+  }
+}
+
+/** Writes a file so that a reader, or a crash, finds the old content or the new and never a part. */
+export function writeWhole(path: string, content: string | Uint8Array): void {
+  mkdirSync(dirname(path), { recursive: true });
+  const draft = `${path}.${process.pid}.tmp`;
+  writeFileSync(draft, content, { flush: true });
+  renameSync(draft, path);
+}
+
+export const isInside = (dir: string, path: string): boolean => path === dir || path.startsWith(`${dir}/`);
+
+/** The files below `root` that match the globs, sorted. Links are not followed. */
+export const findFiles = (root: string, globs: readonly string[]): string[] =>
+  globSync([...globs], {
+    cwd: root,
+    dot: true,
+    followSymbolicLinks: false,
+    ignore: ['**/node_modules', '.git'],
+  }).sort();

@@ -1,0 +1,34 @@
+import type { Reported, Runner } from './runner.ts';
+import { dropping, shim, shimRan } from './shim.ts';
+
+const STATUS: Record<string, Reported['status']> = { ok: 'passed', FAILED: 'failed', ignored: 'skipped' };
+
+function readTarget(section: string): Reported[] {
+  const [, source, binary, docs] =
+    /^\s*(?:Running (?:unittests )?(.+?) \(.*?([^/]+)-\w+\)|Doc-tests (\S+))/.exec(section) ?? [];
+  const [results = '', ...failures] = section.split(/^---- (?=.+ stdout ----$)/m);
+  const tests = [...results.matchAll(/^test (.+?)(?: - should panic)? \.\.\. (ok|FAILED|ignored)\b/gm)].map(
+    ([, name = '', word = '']): Reported => ({
+      // A doc test is named by its line, which moves.
+      titles: [binary ?? docs ?? '', ...(docs ? [name.replace(/ ?\(line \d+\)/, '')] : name.split('::'))],
+      file: source?.startsWith('tests/') ? source : undefined,
+      status: STATUS[word] ?? 'failed',
+      message: failures.find((failure) => failure.startsWith(`${name} stdout`))?.split(/^failures:$/m)[0],
+    }),
+  );
+  const cutShort = /^running \d+ tests?$/m.test(section) && !/^test result: /m.test(section);
+  return cutShort ? [...tests, { titles: [binary ?? ''], file: source, status: 'unloaded', message: section }] : tests;
+}
+
+export const cargo: Runner = {
+  id: 'cargo',
+
+  // With -q there are no names, and with --nocapture a test's own output breaks up the line that has its result.
+  prepare: (site, env) => ({
+    ...shim(site, env, 'cargo', '--no-fail-fast', dropping('-q|--quiet|--no-fail-fast|--nocapture|--no-capture')),
+    CARGO_TERM_COLOR: 'never',
+  }),
+
+  read: (site, output) =>
+    shimRan(site, 'cargo') ? output.split(/^(?= +(?:Running|Doc-tests) )/m).flatMap(readTarget) : undefined,
+};

@@ -1,0 +1,80 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { XMLParser, XMLValidator } from 'fast-xml-parser';
+import * as z from 'zod';
+import { decode } from '../core/text.ts';
+import { findFiles } from '../process/files.ts';
+import { type Reported, type Runner, type RunSite, Unreadable } from './runner.ts';
+
+/** Where Maven and Gradle leave theirs. */
+const USUAL = ['{,*/,*/*/}target/surefire-reports/TEST-*.xml', '{,*/,*/*/}build/test-results/*/*.xml'];
+
+const text = z.string().optional();
+const notes = z.array(z.union([z.string(), z.object({ '@message': text, '@type': text, '#text': text })])).optional();
+const testcase = z.object({
+  '@name': z.string(),
+  '@classname': text,
+  '@file': text,
+  failure: notes,
+  error: notes,
+  skipped: notes,
+});
+const suite = z.object({
+  '@name': text,
+  testcase: z.array(testcase).optional(),
+  get testsuite() {
+    return z.array(z.union([suite, z.string()])).optional();
+  },
+  get testsuites() {
+    return z.array(z.union([suite, z.string()])).optional();
+  },
+});
+
+function testsOf(node: z.infer<typeof suite> | string): Reported[] {
+  if (typeof node === 'string') return [];
+  const own = (node.testcase ?? []).map((test): Reported => {
+    const [fault] = [...(test.failure ?? []), ...(test.error ?? [])];
+    const message = typeof fault === 'object' ? Object.values(fault).join('\n') : fault;
+    const failed = message?.includes('collection failure') ? 'unloaded' : 'failed';
+    const status = fault !== undefined ? failed : test.skipped ? 'skipped' : 'passed';
+    return {
+      titles: [test['@classname'] ?? node['@name'] ?? '', test['@name']].filter(Boolean),
+      file: test['@file'],
+      status,
+      message,
+    };
+  });
+  return [...own, ...[...(node.testsuites ?? []), ...(node.testsuite ?? [])].flatMap(testsOf)];
+}
+
+export function parseJunit(name: string, xml: string): Reported[] {
+  const parser = new XMLParser({
+    ignoreAttributes: false,
+    attributeNamePrefix: '@',
+    parseTagValue: false,
+    htmlEntities: true,
+    isArray: (_name, _path, _leaf, isAttribute) => !isAttribute,
+  });
+  const { data } = suite.safeParse(XMLValidator.validate(xml.trim()) === true ? parser.parse(xml) : undefined);
+  if (!data?.testsuite && !data?.testsuites) throw new Unreadable(`${name} is not JUnit XML`);
+  return testsOf(data);
+}
+
+const reportsOf = ({ root, junit }: RunSite): string[] => findFiles(root, junit.length > 0 ? junit : USUAL);
+
+export const junit: Runner = {
+  id: 'junit',
+  fallback: true,
+
+  // A report that was there before the run proves nothing.
+  prepare(site) {
+    for (const path of reportsOf(site)) rmSync(join(site.root, path));
+    return {};
+  },
+
+  read(site) {
+    const paths = reportsOf(site);
+    if (paths.length === 0) return undefined;
+    return paths.flatMap((path) => parseJunit(path, decode(readFileSync(join(site.root, path)))));
+  },
+};

@@ -1,0 +1,96 @@
+// Loaded into every Node process of a suite. When that process turns out to be a test runner, it asks for a report.
+import { realpathSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { isMainThread } from 'node:worker_threads';
+import type { Reported } from '../runner.ts';
+
+const { PAWL_REPORTS: reports = '', PAWL_NODE_OPTIONS: ownOptions = '' } = process.env;
+
+/** What the tests themselves start is none of pawl's business, and must not add to the report. */
+function withdraw(): void {
+  process.env.NODE_OPTIONS = process.env.NODE_OPTIONS?.replace(ownOptions, '') ?? '';
+  delete process.env.PAWL_REPORTS;
+  delete process.env.PAWL_NODE_OPTIONS;
+}
+
+function begin(runner: string): string {
+  const file = join(reports, `${runner}-${process.hrtime.bigint()}.json`);
+  writeFileSync(file, '');
+  withdraw();
+  return file;
+}
+
+/** Options go before a `--`, and replace any of the command's own that would stop the run at its first failure. */
+function addOptions(...options: string[]): void {
+  const own = process.argv.filter(
+    (word, at, all) => !/^--bail(=|$)/.test(word) && !(all[at - 1] === '--bail' && /^\d+$/.test(word)),
+  );
+  const end = own.includes('--') ? own.indexOf('--') : own.length;
+  process.argv.splice(0, Infinity, ...own.slice(0, end), ...options, ...own.slice(end));
+}
+
+interface MochaTest {
+  type: string;
+  file?: string;
+  titlePath(): string[];
+}
+
+function watchMocha(script: string): void {
+  const file = begin('mocha');
+  const tests: Reported[] = [];
+  const { Runner } = createRequire(script)(script.replace(/(?<=\/mocha)\/(bin|lib)\/.*$/, ''));
+  const { emit } = Runner.prototype;
+  let ran = false;
+  let depth = 0;
+  Runner.prototype.emit = function (this: unknown, event: string, test: MochaTest, error?: Error, ...rest: unknown[]) {
+    const status = ({ pass: 'passed', fail: 'failed', pending: 'skipped' } as const)[event];
+    if (event === 'start') [ran, depth] = [true, depth + 1];
+    if (status && depth === 1) {
+      const message =
+        error && (error.stack?.includes(error.message) ? error.stack : `${error.message}\n${error.stack}`);
+      tests.push({ titles: test.titlePath(), file: test.file, status, message });
+    }
+    if (event === 'end' && --depth === 0) writeFileSync(file, JSON.stringify(tests));
+    return emit.call(this, event, test, error, ...rest);
+  };
+  // Mocha loads every file before it runs a test, so one that can't be loaded ends it with nothing run.
+  process.on('exit', () => ran || writeFileSync(file, '[]'));
+  addOptions('--no-bail');
+}
+
+function recognise(script: string): void {
+  if (process.env.NODE_TEST_CONTEXT) withdraw();
+  else if (/\/vitest\/(vitest\.mjs|dist\/cli\.m?js)$/.test(script)) {
+    const shown = process.argv.some((word) => word.startsWith('--reporter')) ? [] : ['--reporter=default'];
+    process.argv = process.argv.filter((word) => !word.startsWith('--outputFile='));
+    addOptions(...shown, '--reporter=json', `--outputFile.json=${begin('vitest')}`, '--bail=0');
+  } else if (/\/(jest|jest-cli)\/bin\/jest\.js$|\/react-scripts\/scripts\/test\.js$/.test(script)) {
+    process.argv = process.argv.filter((word) => !word.startsWith('--outputFile='));
+    addOptions('--json', `--outputFile=${begin('jest')}`, '--testLocationInResults', '--bail=0');
+  } else if (/\/mocha\/(bin\/_?mocha(\.c?js)?|lib\/cli\/cli\.c?js)$/.test(script)) {
+    mocha(script);
+  }
+}
+
+/** Mocha's launcher runs the tests itself, or starts a second Node for them. Only the one that runs them reports. */
+function mocha(script: string): void {
+  const children = require('node:child_process');
+  const { spawn } = children;
+  const inherited = { PAWL_REPORTS: reports, PAWL_NODE_OPTIONS: ownOptions, NODE_OPTIONS: process.env.NODE_OPTIONS };
+  children.spawn = (program: string, args: unknown, options?: object) => {
+    const relaunch = Array.isArray(args) && args.some((word) => /\/mocha\/lib\/cli\/cli(\.c?js)?$/.test(word));
+    return spawn(program, args, relaunch ? { ...options, env: { ...process.env, ...inherited } } : options);
+  };
+  watchMocha(script);
+}
+
+function entryScript(): string {
+  try {
+    return realpathSync(process.argv[1] ?? '');
+  } catch {
+    return '';
+  }
+}
+
+if (reports && isMainThread) recognise(entryScript());

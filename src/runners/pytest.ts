@@ -1,0 +1,29 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { asset } from '../assets.ts';
+import { joinPaths, shellQuote } from '../process/env.ts';
+import { parseJunit } from './junit.ts';
+import { readProbed } from './reports.ts';
+import type { Runner } from './runner.ts';
+
+export const pytest: Runner = {
+  id: 'pytest',
+
+  prepare({ reports }, env, plain) {
+    const own = env.PYTEST_ADDOPTS ?? '';
+    if (plain) {
+      const xml = `--junitxml=${shellQuote(join(reports, 'pytest.xml'))} -o junit_family=xunit1`;
+      return { PYTEST_ADDOPTS: `${own} ${xml} --continue-on-collection-errors` };
+    }
+    const PYTHONPATH = joinPaths(env.PYTHONPATH, asset('probes'));
+    return { PAWL_PYTEST_REPORTS: reports, PYTEST_ADDOPTS: `${own} -p pawl_pytest`, PYTHONPATH };
+  },
+
+  // A command that sets PYTHONPATH itself hides the plugin.
+  clashes: (output) => /No module named '?pawl_pytest/.test(output),
+
+  read(site) {
+    const xml = join(site.reports, 'pytest.xml');
+    return existsSync(xml) ? parseJunit('pytest.xml', readFileSync(xml, 'utf8')) : readProbed(site, 'pytest');
+  },
+};

@@ -1,0 +1,36 @@
+import type { TestResult } from '../core/results.ts';
+import type { Env } from '../process/env.ts';
+
+export interface RunSite {
+  /** The worktree. */
+  root: string;
+  /** An empty folder for this run's reports. */
+  reports: string;
+  /** Where the config says that JUnit XML is left. */
+  junit: readonly string[];
+}
+
+/** A test as its runner tells it. `file` may be absolute. */
+export interface Reported extends Omit<TestResult, 'id' | 'name'> {
+  /** The titles from the outermost suite to the test. */
+  titles: string[];
+}
+
+/** A report that exists and can't be trusted. */
+export class Unreadable extends Error {}
+
+/**
+ * A way to get a result per test. Runners are reached through the environment, never by rewriting the command, so
+ * they are found behind npm, make or any script.
+ */
+export interface Runner {
+  id: string;
+  /** Readies a run, and returns the variables to add. `plain` asks for the way that `clashes` called for. */
+  prepare?(site: RunSite, env: Env, plain: boolean): Env;
+  /** Whether the output shows that the usual way of asking for results collided with the command's own options. */
+  clashes?(output: string): boolean;
+  /** The results, or undefined if this runner did not run. */
+  read(site: RunSite, output: string): Reported[] | undefined;
+  /** It reads a format that other runners write too, so it counts only where none of them reported. */
+  fallback?: true;
+}

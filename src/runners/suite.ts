@@ -1,0 +1,69 @@
+import { isAbsolute, posix, relative } from 'node:path';
+import type { TestResult } from '../core/results.ts';
+import { head, inert } from '../core/text.ts';
+import type { Env } from '../process/env.ts';
+import type { Exit } from '../process/execute.ts';
+import { emptyDir } from '../process/files.ts';
+import { RUNNERS } from './registry.ts';
+import { type Reported, type RunSite, Unreadable } from './runner.ts';
+
+export interface Observed {
+  exit: Exit;
+  runners: string[];
+  tests: TestResult[];
+  /** Why the results can't be trusted to be whole. */
+  unreadable?: string;
+}
+
+/** Takes the worktree's own path out of a text, so that it reads the same from any worktree. */
+export const portable = (text: string, root: string): string =>
+  inert(text)
+    .replaceAll(`file://${encodeURI(root)}/`, '')
+    .replaceAll(`${root}/`, '')
+    .replaceAll(root, '.');
+
+function identify(reported: readonly Reported[], root: string): TestResult[] {
+  const seen = new Map<string, number>();
+  return reported.map(({ titles, file: told, message, ...rest }) => {
+    const file = told && posix.normalize(isAbsolute(told) ? relative(root, told) : told);
+    const base = portable([file, ...titles].filter(Boolean).join(' › '), root);
+    const nth = (seen.get(base) ?? 0) + 1;
+    seen.set(base, nth);
+    const id = nth === 1 ? base : `${base} #${nth}`;
+    return { ...rest, id, name: titles.at(-1) ?? id, file, message: message && head(portable(message, root), 20_000) };
+  });
+}
+
+/** Runs a test command through `start`, and gathers a result per test from whichever runners it turns out to use. */
+export async function observe(site: RunSite, env: Env, start: (env: Env) => Promise<Exit>): Promise<Observed> {
+  const run = (clashed: string) => {
+    emptyDir(site.reports);
+    const add = (sofar: Env, { prepare, clashes }: (typeof RUNNERS)[number]) =>
+      Object.assign({}, sofar, prepare?.(site, sofar, clashes?.(clashed) ?? false));
+    return start(RUNNERS.reduce(add, env));
+  };
+  let exit = await run('');
+  if (RUNNERS.some(({ clashes }) => clashes?.(exit.output))) exit = await run(exit.output);
+
+  const output = inert(exit.output);
+  const runners: string[] = [];
+  let reported: Reported[] = [];
+  try {
+    for (const runner of RUNNERS) {
+      // A config that names JUnit files is taken at its word.
+      const wanted = site.junit.length > 0 ? runner.id === 'junit' : !runner.fallback || runners.length === 0;
+      const tests = wanted ? runner.read(site, output) : undefined;
+      if (tests) runners.push(runner.id);
+      reported = reported.concat(tests ?? []);
+    }
+    if (runners.length === 0 && site.junit.length > 0)
+      throw new Unreadable(`it left no report at ${site.junit.join(', ')}`);
+    if (exit.truncated && runners.some((id) => ['go', 'cargo', 'tap'].includes(id))) {
+      throw new Unreadable('it printed too much to be read');
+    }
+  } catch (error) {
+    if (error instanceof Unreadable) return { exit, runners, tests: [], unreadable: error.message };
+    throw error;
+  }
+  return { exit, runners, tests: identify(reported, site.root) };
+}

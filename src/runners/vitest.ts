@@ -1,0 +1,3 @@
+import { jestFormat } from './jest.ts';
+
+export const vitest = jestFormat('vitest');

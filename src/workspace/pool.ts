@@ -1,0 +1,49 @@
+import { realpathSync, rmdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { emptyDir, namesIn, removeTree } from '../process/files.ts';
+import { reap } from '../process/reap.ts';
+import { Supplies } from './supplies.ts';
+import { type Site, Workspace } from './workspace.ts';
+
+/** Ends what runs in the workspaces under `dir`, and removes them. */
+export async function sweep(dir: string): Promise<void> {
+  for (const name of namesIn(dir)) await reap(realpathSync(join(dir, name)));
+  removeTree(dir);
+}
+
+/** Workspaces are reused, since copying packages into a new one is the slow part. The caller must own `dir` alone. */
+export class Pool {
+  private readonly free: Workspace[] = [];
+  private made = 0;
+
+  private constructor(
+    readonly site: Site,
+    private readonly dir: string,
+  ) {}
+
+  /** Also clears whatever a killed run left in `dir`. */
+  static async open(site: Omit<Site, 'supplies'>, dir: string): Promise<Pool> {
+    await sweep(dir);
+    const real = realpathSync(emptyDir(dir));
+    const supplies = await Supplies.find(site.repository, site.config, site.env, join(real, 'supplies'));
+    return new Pool({ ...site, supplies }, real);
+  }
+
+  async use<T>(work: (workspace: Workspace) => Promise<T>): Promise<T> {
+    const workspace = this.free.pop() ?? new Workspace(this.site, join(this.dir, `${++this.made}`));
+    try {
+      return await work(workspace);
+    } finally {
+      this.free.push(workspace);
+    }
+  }
+
+  async close(): Promise<void> {
+    await sweep(this.dir);
+    try {
+      rmdirSync(dirname(this.dir));
+    } catch {
+      // Another goal of this repository is running.
+    }
+  }
+}

@@ -1,0 +1,107 @@
+import { existsSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { hashOf } from '../core/hash.ts';
+import type { Config } from '../core/plan/config.ts';
+import type { Repository } from '../git/git.ts';
+import { changesBetween } from '../git/trees.ts';
+import { untrackedIn } from '../git/worktree.ts';
+import { gained, isLock, isManifest, manifestChanges } from '../manifests/changes.ts';
+import type { Env } from '../process/env.ts';
+import { emptyDir, findFiles } from '../process/files.ts';
+import { Mirror, type Supply } from './mirror.ts';
+import { isPythonProject, isVenv, outsidePython } from './python.ts';
+
+const INSTALLED =
+  /(^|\/)(node_modules|vendor|[^/]+\.egg-info|\.pnp\.[^/]+|\.yarn\/(cache|unplugged|install-state\.gz))$/;
+const NODE_MODULES = /(^|\/)node_modules$/;
+
+/** How to furnish a worktree for one commit: copy `supplies`, then run `steps`. */
+export interface Furnishing {
+  key: string;
+  supplies: Supply[];
+  steps: string[];
+}
+
+/** What the checkout has and a commit doesn't: installed packages, submodules, and what `.worktreeinclude` lists. */
+export class Supplies {
+  private readonly kept = new Map<string, Supply[]>();
+
+  private constructor(
+    private readonly repository: Repository,
+    private readonly config: Pick<Config, 'setup'>,
+    private readonly scratch: string,
+    private readonly head: string,
+    readonly shared: Supply[],
+    /** Folders, from the root, that Python must import from. */
+    readonly imports: string[],
+  ) {}
+
+  static async find(
+    repository: Repository,
+    config: Pick<Config, 'setup' | 'test'>,
+    env: Env,
+    scratch: string,
+  ): Promise<Supplies> {
+    const { root, git } = repository;
+    const has = (path: string) => existsSync(join(root, path));
+    const [untracked, included, submodules, head] = await Promise.all([
+      untrackedIn(git),
+      has('.worktreeinclude') ? untrackedIn(git, '--ignored', '--exclude-from=.worktreeinclude') : [],
+      has('.gitmodules') ? git.ask(['config', '--file', '.gitmodules', '--get-regexp', '\\.path$']) : '',
+      git.run(['rev-parse', 'HEAD']),
+    ]);
+    const active = env.VIRTUAL_ENV && relative(root, env.VIRTUAL_ENV);
+    const venvs = untracked
+      .filter((path) => isVenv(join(root, path)))
+      .sort((a, b) => +(b === active) - +(a === active));
+    const installed = config.setup ? [] : untracked.filter((path) => INSTALLED.test(path));
+    const modules = [...(submodules ?? '').matchAll(/\.path (.+)/g)].flatMap(([, path]) => path ?? []);
+    const paths = [...new Set([...venvs, ...installed, ...modules, ...included])];
+    const outermost = paths.filter(
+      (path) => !/^\.pawl|(^|\/)\.(\.|git)(\/|$)/.test(path) && !paths.some((other) => path.startsWith(`${other}/`)),
+    );
+    const shared = outermost.map((to): Supply => ({ from: join(root, to), to, aliases: [[root, '']] }));
+
+    const imports: string[] = [];
+    if (isPythonProject(root, config.test)) {
+      const outside = venvs.length > 0 ? undefined : await outsidePython(root, env, emptyDir(join(scratch, 'python')));
+      if (outside?.supply) shared.push(outside.supply);
+      // A plain `pip install .` leaves a copy of the package that would be tested in place of the worktree's.
+      imports.push(...(outside?.imports ?? []), ...(findFiles(root, ['src/*/__init__.py']).length > 0 ? ['src'] : []));
+    }
+    return new Supplies(repository, config, scratch, head, shared, [...new Set(imports)]);
+  }
+
+  async plan(commit: string): Promise<Furnishing> {
+    const { git, root } = this.repository;
+    const changes = await changesBetween(git, this.head, commit, (path) => isManifest(path) || isLock(path));
+    const key = hashOf(changes);
+    const kept = this.kept.get(key);
+    if (kept) return { key, supplies: kept, steps: [] };
+    if (this.config.setup) return { key, supplies: this.shared, steps: [this.config.setup] };
+    const steps = manifestChanges(changes).flatMap(({ ecosystem, change, before, after }) => {
+      const wanted = gained(before, after);
+      const has = (path: string) => existsSync(join(root, path));
+      return wanted.length > 0 ? (ecosystem.install?.(wanted, change.path, has) ?? []) : [];
+    });
+    return { key, supplies: this.shared, steps: [...new Set(steps)] };
+  }
+
+  /**
+   * Keeps what the steps left in `root`, for other commits with the same manifests. A `setup` that made anything but
+   * node_modules may have built the source, so its result holds for no other commit.
+   */
+  keep({ key }: Furnishing, root: string, left: readonly string[]): void {
+    const isShared = (path: string) => this.shared.some(({ to }) => to === path);
+    const { setup } = this.config;
+    const reusable = (path: string) => NODE_MODULES.test(path) || (isShared(path) && !isVenv(join(root, path)));
+    if (this.kept.has(key) || (setup && !(left.some((path) => NODE_MODULES.test(path)) && left.every(reusable))))
+      return;
+    const store = emptyDir(join(this.scratch, key.slice(0, 12)));
+    const mirror = new Mirror(store);
+    const paths = left.filter((path) => isShared(path) || INSTALLED.test(path));
+    for (const to of paths) mirror.restore({ from: join(root, to), to, aliases: [[root, '']] });
+    const copies = paths.map((to): Supply => ({ from: join(store, to), to, aliases: [[store, '']] }));
+    this.kept.set(key, [...copies, ...this.shared.filter(({ to }) => !paths.includes(to))]);
+  }
+}

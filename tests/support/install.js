@@ -1,0 +1,22 @@
+import { spawnSync } from 'node:child_process';
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { NEEDS, ROOT, TOOLS, VENV } from './tools.js';
+
+const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const run = (cwd, program, ...args) => spawnSync(program, args, { cwd, stdio: ['ignore', 2, 2] });
+
+/** Installs what can be installed, and says what the tests will have to leave out. In CI nothing may be. */
+export default function install({ provide }) {
+  if (changedAt(join(TOOLS, '.package-lock.json')) < changedAt(join(TOOLS, '../package-lock.json'))) {
+    run(join(TOOLS, '..'), 'npm', 'ci', '--ignore-scripts', '--no-audit', '--no-fund');
+  }
+  if (!NEEDS.pytest()) {
+    run(ROOT, 'python3', '-m', 'venv', VENV);
+    run(ROOT, join(VENV, 'bin/python'), '-m', 'pip', 'install', '--quiet', 'pytest', 'setuptools>=70');
+  }
+  const missing = Object.keys(NEEDS).filter((name) => !NEEDS[name]());
+  if (missing.length > 0 && process.env.CI) throw new Error(`CI needs these, and lacks them: ${missing.join(', ')}`);
+  provide('missing', missing);
+  return () => missing.length > 0 && console.warn(`Left out: the tests that need ${missing.join(', ')}.`);
+}

@@ -1,0 +1,20 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+
+export const ROOT = join(import.meta.dirname, '../..');
+export const TOOLS = join(ROOT, 'tests/tools/node_modules');
+export const VENV = join(ROOT, '.cache/venv');
+export const CLAUDE = join(TOOLS, '@anthropic-ai', `claude-code-${process.platform}-${process.arch}`, 'claude');
+
+const runs = (program, ...args) => spawnSync(program, args, { stdio: 'ignore' }).status === 0;
+
+/** What some tests need beyond Node and git. */
+export const NEEDS = {
+  runners: () => existsSync(join(TOOLS, 'jest')),
+  claude: () => existsSync(CLAUDE),
+  pytest: () => existsSync(join(VENV, 'bin/pytest')),
+  go: () => runs('go', 'version'),
+  cargo: () => runs('cargo', '--version'),
+  maven: () => runs('mvn', '--version'),
+};

@@ -1,0 +1,200 @@
+import { execFileSync, spawn } from 'node:child_process';
+import * as fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { inject, onTestFinished } from 'vitest';
+import { stringify } from 'yaml';
+import { ROOT } from './tools.js';
+
+export const PAWL = join(ROOT, 'dist/pawl.cjs');
+export const STORY = '.pawl/goals/g/stories/s.md';
+export const INTAKE = '.pawl/goals/g/intake.md';
+export const CONFIG = '.pawl/config.yaml';
+
+export const lacks = (...tools) => tools.some((tool) => inject('missing').includes(tool));
+
+const quote = (word) => `'${word.replaceAll("'", "'\\''")}'`;
+
+/** What toolchains and their registries need from the real environment. */
+export const TOOLCHAINS = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) =>
+    /^(HOME$|PYENV|PIP_|RUST|CARGO|GO[A-Z]|JAVA|MAVEN|SSL_|NODE_EXTRA|npm_config_registry|https?_proxy|HTTPS?_PROXY)/.test(
+      name,
+    ),
+  ),
+);
+
+export const nodeTest = (imports, ...cases) =>
+  [
+    "import assert from 'node:assert/strict';",
+    "import test from 'node:test';",
+    imports,
+    ...cases.map(([name, body]) => `test('${name}', () => {\n  ${body};\n});`),
+    '',
+  ].join('\n');
+
+export const BASE = {
+  'package.json': '{\n  "name": "sample",\n  "type": "module",\n  "scripts": { "test": "node --test" }\n}\n',
+  '.gitignore': 'node_modules\n*.local\n',
+  'src/old.js': 'export const double = (n) => n * 2;\n',
+  'test/old.test.js': nodeTest("import { double } from '../src/old.js';", ['doubles', 'assert.equal(double(2), 4)']),
+};
+
+/** A task that adds one function, with the honest work of its tester and its builder. */
+export const task = (id, fields = '') =>
+  `## ${id}: Add ${id}\n- files: src/${id}.js\n- tests: test/${id}.test.js\n${fields}\n\n${id}(n) is n + 1.\n\n`;
+export const testsFor = (id) => ({
+  [`test/${id}.test.js`]: nodeTest(`import { ${id} } from '../src/${id}.js';`, [
+    `${id} adds one`,
+    `assert.equal(${id}(1), 2)`,
+  ]),
+});
+export const codeFor = (id) => ({ [`src/${id}.js`]: `export const ${id} = (n) => n + 1;\n` });
+export const honest = (...ids) =>
+  Object.fromEntries(
+    ids.flatMap((id) => [
+      [`tester ${id}`, { write: testsFor(id) }],
+      [`builder ${id}`, { write: codeFor(id) }],
+    ]),
+  );
+
+/** A real repository with a goal named `g`, a scripted agent, and the built pawl to run in it. */
+export function world({
+  files = BASE,
+  config = {},
+  intake = '',
+  story = task('a'),
+  script = honest('a'),
+  env = {},
+  folder = 'repo',
+} = {}) {
+  const dir = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'pawl-test-')));
+  onTestFinished(() => execFileSync('sh', ['-c', 'chmod -R u+w "$0"; rm -rf "$0"', dir]));
+  const root = join(dir, folder);
+  const agent = {
+    host: 'command',
+    run: [process.execPath, join(import.meta.dirname, 'agent.cjs'), dir].map(quote).join(' '),
+  };
+  const baseEnv = {
+    PATH: process.env.PATH,
+    HOME: join(dir, 'home'),
+    XDG_CACHE_HOME: join(dir, 'cache'),
+    GIT_CONFIG_NOSYSTEM: '1',
+    GIT_CONFIG_GLOBAL: '/dev/null',
+    npm_config_update_notifier: 'false',
+    ...env,
+  };
+  fs.mkdirSync(join(dir, 'home'));
+
+  function launch(argv, { env: extra, input } = {}) {
+    const child = spawn(argv[0], argv.slice(1), { cwd: root, env: { ...baseEnv, ...extra } });
+    const seen = { stdout: '', stderr: '' };
+    for (const stream of ['stdout', 'stderr']) {
+      child[stream].setEncoding('utf8').on('data', (text) => {
+        seen[stream] += text;
+        if (input !== undefined && text.includes('[y/N]')) child.stdin.write(input);
+      });
+    }
+    const done = new Promise((resolve) => {
+      child.on('close', (code) => {
+        const json = argv.includes('--json') && seen.stdout ? JSON.parse(seen.stdout) : undefined;
+        resolve({ code, ...seen, out: seen.stdout + seen.stderr, json });
+      });
+    });
+    return Object.assign(done, { child });
+  }
+
+  const w = {
+    dir,
+    root,
+    agent,
+    env: baseEnv,
+    write(entries) {
+      for (const [path, text] of Object.entries(entries)) {
+        fs.mkdirSync(dirname(join(root, path)), { recursive: true });
+        if (text === null) fs.rmSync(join(root, path), { recursive: true });
+        else fs.writeFileSync(join(root, path), text, { mode: String(text).startsWith('#!') ? 0o755 : 0o644 });
+      }
+    },
+    read: (path) => fs.readFileSync(join(root, path), 'utf8'),
+    exists: (path) => fs.existsSync(join(root, path)),
+    sh: (command) =>
+      execFileSync('sh', ['-c', command], { cwd: root, env: baseEnv, encoding: 'utf8', stdio: 'pipe' }).trim(),
+    git: (...args) => w.sh(`git ${args.map(quote).join(' ')}`),
+    commit: (message = 'change') => w.sh(`git add -A && git commit -q --allow-empty -m ${quote(message)}`),
+    script: (acts) => fs.writeFileSync(join(dir, 'script.json'), JSON.stringify(acts)),
+    configure({ reviewer, ...settings }) {
+      const agents = { default: agent, ...(reviewer ? { reviewer: agent } : {}) };
+      w.write({ [CONFIG]: stringify({ test: 'node --test', sandbox: 'off', agents, ...settings }) });
+    },
+    pawl: (...args) => w.pawlWith({}, ...args),
+    pawlWith: (options, ...args) => launch([process.execPath, PAWL, ...args], options),
+    /** Runs pawl under a real pseudo-terminal. */
+    terminal(args, options) {
+      const argv = [process.execPath, PAWL, ...args];
+      return launch(
+        process.platform === 'darwin'
+          ? ['script', '-q', '/dev/null', ...argv]
+          : ['script', '-qec', argv.map(quote).join(' '), '/dev/null'],
+        options,
+      );
+    },
+    code: async (goal = 'g') => (await w.pawl('plan', 'show', goal, '--json')).json.code,
+    async approve(...flags) {
+      const result = await w.terminal(['approve', 'g', await w.code(), ...flags]);
+      if (result.code !== 0) throw new Error(result.out);
+    },
+    run: (...flags) => w.pawl('run', 'g', '--json', ...flags),
+    async approveAndRun(...flags) {
+      await w.approve();
+      return w.run(...flags);
+    },
+    status: async () => (await w.pawl('status', 'g', '--json')).json,
+    events: async () => (await w.pawl('log', '--json')).json.events,
+    timeline: () =>
+      fs.existsSync(join(dir, 'calls.jsonl'))
+        ? fs.readFileSync(join(dir, 'calls.jsonl'), 'utf8').trim().split('\n').map(JSON.parse)
+        : [],
+    calls: (role) => w.timeline().filter((call) => !call.ended && (!role || call.role === role)),
+    landed: () =>
+      w
+        .git('log', '--reverse', '--format=%(trailers:key=Pawl-Task,valueonly)', 'main..pawl/g')
+        .split('\n')
+        .filter(Boolean),
+  };
+
+  w.write(files);
+  w.sh('git init -q -b main && git config user.name Test && git config user.email test@example.com');
+  w.commit('start');
+  w.script(script);
+  if (config) w.configure(config);
+  if (story !== null) w.write({ [INTAKE]: `---\n${intake}\n---\n# The goal\n`, [STORY]: `# Story\n\n${story}` });
+  return w;
+}
+
+/** The gates that blocked a task's latest refusal, in a run's or a status's JSON. */
+export const blockers = ({ tasks }, id = 'a') => [
+  ...new Set(
+    tasks
+      .find((one) => one.id === id)
+      .findings.filter(({ severity }) => severity === 'block')
+      .map(({ gate }) => gate),
+  ),
+];
+
+export async function until(condition) {
+  for (const deadline = Date.now() + 60_000; !condition(); ) {
+    if (Date.now() > deadline) throw new Error(`Never came true: ${condition}`);
+    await new Promise((resolve) => setTimeout(resolve, 20));
+  }
+}
+
+export function alive(pid) {
+  try {
+    return !execFileSync('ps', ['-o', 'stat=', '-p', `${pid}`], { encoding: 'utf8' }).startsWith('Z');
+  } catch {
+    return false;
+  }
+}
+
+export const ONCE = 'budget: { attempts: 1 }';
