@@ -9,15 +9,15 @@ import { type GoalState, recordOf, type TaskRecord } from './state.ts';
 import { count } from './text.ts';
 
 /** What a task's tests answer. When it changes, they are written again. */
-export const briefOf = ({ title, prose, context, tests, kind }: Task): string =>
-  hashOf({ title, prose, context, tests, kind });
+export const briefOf = ({ title, prose, tests, kind }: Task): string => hashOf({ title, prose, tests, kind });
 
 /** All that a task is judged under. When it changes, earlier refusals and questions no longer count against it. */
 export function termsOf(plan: PinnedPlan, task: Task): string {
   const { config, standards, intake } = plan;
-  const { files, checks, allow } = task;
+  const { context, files, checks, allow } = task;
   return hashOf([
     briefOf(task),
+    context,
     files,
     checks,
     allow,

@@ -14,9 +14,7 @@ import { examine, feedbackFor, type Step, startAgent, withFrozenTests } from './
 
 const sendBack = ({ run, task }: Step, message: string, fix: string): EventOf<'tests.thawed'> => {
   const finding: Finding = { gate: 'frozen-tests', severity: 'block', message, fix };
-  return { type: 'tests.thawed', goal: run.goal, task: task.id, findings: [finding] } as const satisfies {
-    findings: Finding[];
-  };
+  return { type: 'tests.thawed', goal: run.goal, task: task.id, findings: [finding] };
 };
 
 /** A first dispute goes back to the tester. A second, like any question, waits for a person. */

@@ -6,7 +6,7 @@ import { Stop } from '../core/stop.ts';
 import { takeLock } from '../ledger/lock.ts';
 import { Pool } from '../workspace/pool.ts';
 import type { Watcher } from './progress.ts';
-import { lockFile, type Project } from './project.ts';
+import { headOf, lockFile, type Project } from './project.ts';
 
 /** One process's exclusive turn at a goal, under one config. */
 export interface Session extends Watcher {
@@ -34,6 +34,8 @@ export async function inSession<T>(
     const message = "An attempt can't start a planner or a run (PAWL_ROLE is set), so nothing was recorded.";
     return new Stop('refused', message, 'To ask for another plan, leave PAWL_ASK.md in the worktree.');
   }
+  const head = await headOf(project);
+  if (head instanceof Stop) return head;
   const release = takeLock(runLock(project, goal));
   if (!release)
     return new Stop('refused', `${goal} is already running in another process.`, `Watch it with: pawl status ${goal}`);

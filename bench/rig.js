@@ -1,0 +1,95 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+
+export const PAWL = join(import.meta.dirname, '../dist/pawl.cjs');
+
+/** Variables such as NODE_EXTRA_CA_CERTS slow Node's own start, which would flatter every ratio. */
+export const CLEARED = { PATH: process.env.PATH, HOME: process.env.HOME };
+
+export const quote = (word) => `'${word.replaceAll("'", "'\\''")}'`;
+
+export function scratch() {
+  const dir = realpathSync(mkdtempSync(join(tmpdir(), 'pawl-bench-')));
+  process.on('exit', () => rmSync(dir, { recursive: true, force: true }));
+  return dir;
+}
+
+export function write(root, files) {
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    if (text === null) rmSync(join(root, path));
+    else writeFileSync(join(root, path), text);
+  }
+}
+
+const IDENTITY = [
+  '-c',
+  'user.name=bench',
+  '-c',
+  'user.email=bench@localhost',
+  '-c',
+  'commit.gpgsign=false',
+  '-c',
+  'gc.auto=0',
+];
+
+export const git = (cwd, ...args) =>
+  execFileSync('git', [...IDENTITY, ...args], { cwd, encoding: 'utf8', maxBuffer: 1 << 28, stdio: 'pipe' }).trim();
+
+export function repository(root, files) {
+  write(root, files);
+  git(root, 'init', '-q', '-b', 'main');
+  git(root, 'add', '-A');
+  git(root, 'commit', '-qm', 'start');
+  return root;
+}
+
+export const filler = (count) =>
+  Object.fromEntries(
+    Array.from({ length: count }, (_, n) => [
+      `lib/m${n % 100}/f${n}.js`,
+      `export const f${n} = (x) => x + ${n};\n`.repeat(20),
+    ]),
+  );
+
+export function pawl(cwd, args, env = CLEARED) {
+  const { stdout, stderr, status } = spawnSync(process.execPath, [PAWL, ...args, '--json'], {
+    cwd,
+    env,
+    encoding: 'utf8',
+    maxBuffer: 1 << 28,
+  });
+  return { status, stderr, json: JSON.parse(stdout) };
+}
+
+/** Approves a goal of the bench's own making, through a pseudo-terminal. */
+export function approve(cwd, goal) {
+  const shown = pawl(cwd, ['plan', 'show', goal]);
+  if (shown.status !== 0) throw new Error(shown.stderr);
+  const argv = [process.execPath, PAWL, 'approve', goal, shown.json.code];
+  const words =
+    process.platform === 'darwin' ? ['-q', '/dev/null', ...argv] : ['-qec', argv.map(quote).join(' '), '/dev/null'];
+  execFileSync('script', words, { cwd, env: CLEARED });
+}
+
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** The median time of each command, taken in turns so that a busy machine slows them alike. */
+export function race(commands, rounds, cwd) {
+  const times = commands.map(() => []);
+  for (let round = 0; round < rounds; round++) {
+    commands.forEach(([program, ...args], index) => {
+      const started = performance.now();
+      spawnSync(program, args, { cwd, env: CLEARED, stdio: 'ignore' });
+      times[index].push(performance.now() - started);
+    });
+  }
+  return times.map(median);
+}
+
+export function target(name, figure, met, wanted) {
+  console.log(`${met ? 'met   ' : 'MISSED'}  ${name}: ${figure} (target: ${wanted})`);
+  if (!met) process.exitCode = 1;
+}

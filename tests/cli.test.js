@@ -1,0 +1,116 @@
+import { rmSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { BASE, CONFIG, honest, ONCE, STORY, task, world } from './support/world.js';
+
+test('the demo says that it is scripted, is refused by real gates, and shows its branch', async () => {
+  const w = world();
+  const { code, out } = await w.pawlWith({ env: { TMPDIR: w.dir } }, 'demo');
+  expect(code).toBe(0);
+  expect(out).toMatch(
+    /scripted[\s\S]*frozen-tests[\s\S]*dependency[\s\S]*git merge pawl\/csv-export[\s\S]*Pawl-Task: format/,
+  );
+});
+
+describe('init', () => {
+  test.each([
+    [BASE, 'npm test'],
+    [{ ...BASE, 'pnpm-lock.yaml': '' }, 'pnpm test'],
+    [{ 'pyproject.toml': '', 'package.json': '{}' }, 'python3 -m pytest'],
+    [{ 'go.mod': '' }, 'go test ./...'],
+    [{ 'Cargo.toml': '' }, 'cargo test'],
+    [{ Makefile: 'test:\n\ttrue\n' }, 'make test'],
+  ])('finds the suite: %#', async (files, command) => {
+    const w = world({ files, config: null, story: null });
+    expect((await w.pawl('init', '--json')).json).toMatchObject({ created: true, test: command });
+  });
+
+  test("asks for a command that it can't find, and never overwrites a config", async () => {
+    const w = world({ files: { 'README.md': '' }, config: null, story: null });
+    expect((await w.pawl('init')).code).toBe(2);
+    await w.pawl('init', '--test', 'run: "all" # of them');
+    expect((await w.pawl('init', '--test', 'other', '--json')).json).toMatchObject({
+      created: false,
+      test: 'run: "all" # of them',
+    });
+  });
+});
+
+test('doctor runs the suite in a worktree, and names what is wrong', async () => {
+  const w = world();
+  expect((await w.pawl('doctor', '--json')).json.checks).toContainEqual({
+    name: 'suite',
+    status: 'ok',
+    message: expect.stringContaining('1 test under node:test'),
+  });
+  w.configure({ test: 'no-such-runner', agents: { default: { host: 'command', run: 'no-such-agent' } } });
+  const { code, json } = await w.pawl('doctor', '--json');
+  expect([code, json.checks.filter(({ status }) => status === 'fail').map(({ name }) => name)]).toEqual([
+    1,
+    ['planner', 'tester', 'builder', 'suite'],
+  ]);
+});
+
+test.each([
+  [['run', '--jbos', '2'], 'Did you mean --jobs'],
+  [['run', '--jobs', '0'], 'whole number'],
+  [['status', 'gg'], 'Did you mean "g"'],
+  [['frobnicate'], 'unknown command'],
+  [['-C', '/no/such/dir', 'status'], 'no folder'],
+  [['-C', '../home', 'status'], 'not in a git repository'],
+  [['plan', 'new', 'g', 'again'], 'has a plan already'],
+])('pawl %j is bad input, and answers in JSON when asked', async (args, told) => {
+  const { code, json, stderr } = await world().pawl(...args, '--json');
+  expect([code, json.error.kind, stderr]).toEqual([2, 'input', expect.stringContaining(told)]);
+});
+
+test('reading commands write nothing', async () => {
+  const w = world();
+  for (const command of [['status'], ['next'], ['log'], ['verify'], ['plan', 'show']])
+    expect((await w.pawl(...command)).code).toBe(0);
+  expect(w.exists('.git/pawl')).toBe(false);
+});
+
+test('a file past the size limit is refused', async () => {
+  const w = world();
+  w.write({ [STORY]: 'x'.repeat(5 << 20) });
+  expect(await w.pawl('plan', 'show')).toMatchObject({ code: 2, out: expect.stringContaining('4 MiB') });
+});
+
+test('plan show tells how the text on disk differs from the pinned text', async () => {
+  const w = world();
+  await w.approve();
+  w.write({ [STORY]: w.read(STORY).replaceAll('\n', '\r\n') });
+  expect((await w.pawl('plan', 'show', '--json')).json.changed).toEqual([]);
+  w.write({ [CONFIG]: `${w.read(CONFIG)}checks: [lint]\n` });
+  expect((await w.pawl('plan', 'show')).out).toContain('+checks: [lint]');
+});
+
+test('a refusal reads as it should', async () => {
+  const manifest = BASE['package.json'].replace('"scripts"', '"dependencies": { "left-pad": "1" },\n  "scripts"');
+  const w = world({
+    intake: ONCE,
+    story: task('a', '- files: package.json'),
+    script: { ...honest('a'), 'builder a': { write: { 'package.json': manifest } } },
+  });
+  await w.approve();
+  w.write({ [STORY]: task('a', '- packages: left-pad') });
+  expect((await w.pawl('run')).stdout.replaceAll(w.root, '.').replace(/Spent: \d+ s/, 'Spent: 1 s')).toMatchSnapshot();
+});
+
+test("an agent's terminal escapes and shell syntax stay text", async () => {
+  const w = world({
+    story: task('a').replace('Add a', '$(touch pwned) \x1b]0;title\x07'),
+    script: { tester: { write: { 'PAWL_ASK.md': 'Why \x1b[2Jnot?\r\x9b31m' } } },
+  });
+  await w.approve();
+  const { out } = await w.pawl('run');
+  expect([...'\x1b\x07\x9b\r'].filter((character) => out.includes(character))).toEqual([]);
+  expect([out.includes('$(touch pwned)'), w.exists('pwned')]).toEqual([true, false]);
+});
+
+test('a repository with no commit is told what to do', async () => {
+  const w = world();
+  rmSync(`${w.root}/.git`, { recursive: true });
+  w.git('init', '-q');
+  expect(await w.approveAndRun()).toMatchObject({ code: 2, out: expect.stringContaining('first commit') });
+});
