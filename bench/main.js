@@ -1,6 +1,11 @@
 const BENCHES = {
   start: () => import('./start.js'),
   overhead: () => import('./overhead.js'),
+  gates: () => import('./gates.js'),
+  cheats: () => import('./cheats.js'),
+  honest: () => import('./honest.js'),
+  speed: () => import('./speed.js'),
+  drops: () => import('./drops.js'),
   replay: () => import('./replay.js'),
 };
 
@@ -9,4 +14,4 @@ if (name && !BENCHES[name]) {
   console.error(`There is no bench "${name}". Choose from: ${Object.keys(BENCHES).join(', ')}.`);
   process.exit(2);
 }
-for (const chosen of name ? [name] : ['start', 'overhead']) await (await BENCHES[chosen]()).default(args);
+for (const chosen of name ? [name] : ['start', 'overhead', 'speed']) await (await BENCHES[chosen]()).default(args);

@@ -1,4 +1,4 @@
-import { chmodSync, copyFileSync, rmSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const common = { bundle: true, platform: 'node', target: 'node20', outdir: 'dist', logLevel: 'warning' };
@@ -35,4 +35,9 @@ await Promise.all([
   }),
 ]);
 copyFileSync('src/runners/probes/pawl_pytest.py', 'dist/probes/pawl_pytest.py');
+mkdirSync('dist/grammars');
+copyFileSync('node_modules/web-tree-sitter/web-tree-sitter.wasm', 'dist/grammars/runtime.wasm');
+for (const name of ['go', 'java', 'javascript', 'python', 'rust', 'tsx', 'typescript']) {
+  copyFileSync(`node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`, `dist/grammars/${name}.wasm`);
+}
 chmodSync('dist/pawl.cjs', 0o755);

@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../package.json';
 import type { Stop } from '../core/stop.ts';
 import type { Answer, Door } from './door.ts';
@@ -29,6 +29,9 @@ export function programOf(perform: (action: Action) => void): Command {
     parent.command(usage).description(description).addHelpText('after', `\nExample:\n  pawl ${example}`);
   const lazily = <Module>(load: () => Promise<Module>, call: (module: Module, door: Door) => Promise<Answer | Stop>) =>
     perform(async (door) => call(await load(), door));
+  const SIGN_KEY = ['--sign-key <key>', 'the SSH key to sign with'] as const;
+  const SIGNER = ['--signer <name>', 'who signs, as an allowed-signers file names them'] as const;
+  const SIGNERS = ['--allowed-signers <file>', 'refuse what none of these SSH keys has signed'] as const;
   const JOBS = ['-j, --jobs <n>', 'how many tasks to work on at once', positive] as const;
 
   const setup = () => import('./commands/setup.ts');
@@ -72,6 +75,8 @@ export function programOf(perform: (action: Action) => void): Command {
 
   command('approve [goal] [code]', 'pin the plan, as a person at a terminal', 'approve csv-export')
     .option('--autonomy', "pin the charter alone, and let the planner's gate pin the stories")
+    .option(...SIGN_KEY)
+    .option(...SIGNER)
     .action((goal, code, options) => lazily(grants, (m, door) => m.approve(door, goal, code, options)));
   command('revoke [goal]', 'take an approval back', 'revoke csv-export').action((goal) =>
     lazily(grants, (m, door) => m.revoke(door, goal)),
@@ -94,9 +99,54 @@ export function programOf(perform: (action: Action) => void): Command {
   command('log [goal]', 'read the ledger', 'log csv-export').action((goal) =>
     lazily(ledger, (m, door) => m.log(door, goal)),
   );
-  command('verify', "check the ledger's chain, the pins and the evidence", 'verify').action(() =>
-    lazily(ledger, (m, door) => m.verify(door)),
+  command(
+    'verify [range]',
+    "check the ledger's chain, pins and evidence, or which commits of a range are proven",
+    'verify main..pawl/csv-export',
+  )
+    .option(...SIGNERS)
+    .action((range, options) => lazily(ledger, (m, door) => m.verify(door, range, options)));
+
+  command('check', 'put any change through the gates, with no plan or config', 'check --base main')
+    .option('--base <ref>', 'what to compare with (default: the default branch)')
+    .option('--no-run', "run none of the project's code")
+    .option('--strict', 'block on warnings too')
+    .addOption(
+      new Option('--format <format>', 'how to report')
+        .choices(['terminal', 'sarif', 'github', 'markdown'])
+        .default('terminal'),
+    )
+    .action((options) =>
+      lazily(
+        () => import('./commands/check.ts'),
+        (m, door) => m.check(door, options),
+      ),
+    );
+
+  const records = () => import('./commands/evidence.ts');
+  const evidence = command(
+    'evidence',
+    'record a command that pawl runs, or check such a record',
+    'evidence verify e2e.json',
   );
+  command(
+    'run <command...>',
+    'run a command and record it',
+    'evidence run --artifact "shots/*.png" --out e2e.json -- npm run e2e',
+    evidence,
+  )
+    .option('--artifact <glob>', 'files that it must leave; may repeat', (glob: string, earlier: string[] = []) => [
+      ...earlier,
+      glob,
+    ])
+    .requiredOption('--out <file>', 'where to write the record')
+    .option(...SIGN_KEY)
+    .option(...SIGNER)
+    .action((argv, options) => lazily(records, (m, door) => m.run(door, argv, options)));
+  command('verify <file>', 'derive a record again from what is on disk', 'evidence verify e2e.json --rerun', evidence)
+    .option(...SIGNERS)
+    .option('--rerun', 'also run its command again')
+    .action((file, options) => lazily(records, (m, door) => m.verify(door, file, options)));
   command('doctor', 'check that a run would work here', 'doctor').action(() =>
     lazily(setup, (m, door) => m.doctor(door)),
   );

@@ -7,6 +7,11 @@ export interface Pin {
   files: Record<string, string>;
 }
 
+export interface Signature {
+  signer: string;
+  value: string;
+}
+
 export type GrantMode = 'review' | 'autonomy';
 
 export interface Usage {
@@ -25,11 +30,13 @@ export interface Frozen {
   brief: string;
   patch: string;
   proof: string;
+  /** The stored object with the tests that the builder never sees. */
+  heldOut?: string;
 }
 
 /** What the ledger records. Stored as JSON for good: add types and optional fields, and never change one. */
 export type Event = { goal: string } & (
-  | { type: 'grant.made'; mode: GrantMode; pin: Pin; by: string }
+  | { type: 'grant.made'; mode: GrantMode; pin: Pin; by: string; signature?: Signature }
   | { type: 'grant.revoked'; by: string }
   | { type: 'plan.gated'; attempt: string; secret: string; pin: Pin }
   | { type: 'run.started' }

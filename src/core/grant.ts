@@ -1,5 +1,5 @@
-import type { GrantMode, Pin } from './events.ts';
-import { hashOf, sha256 } from './hash.ts';
+import type { GrantMode, Pin, Signature } from './events.ts';
+import { canonical, hashOf, sha256 } from './hash.ts';
 import { charterOf, isStory, only, type PlanFiles } from './plan/paths.ts';
 import { type Plan, parsePlan } from './plan/plan.ts';
 import type { GoalState } from './state.ts';
@@ -35,8 +35,8 @@ export function openPin(pin: Pin, read: ReadObject): PlanFiles | string {
   return files;
 }
 
-/** What is in force for a goal, or the exact reason why nothing is. */
-export function authorityOf(state: GoalState, read: ReadObject): Authority {
+/** What is in force for a goal, or the exact reason why nothing is. `unvouched` is what is wrong with its signature. */
+export function authorityOf(state: GoalState, read: ReadObject, unvouched?: string): Authority {
   const { goal, gated } = state;
   const decision = state.decisions.at(-1)?.event;
   const fix = `pawl approve ${goal}`;
@@ -48,6 +48,7 @@ export function authorityOf(state: GoalState, read: ReadObject): Authority {
     return { holds: false, why: 'does not hold', reason: `The approval of ${goal} does not hold: ${cause}.`, fix };
   };
 
+  if (unvouched) return damaged(unvouched);
   let files = openPin(decision.pin, read);
   if (typeof files === 'string') return damaged(files);
   if (decision.mode === 'autonomy') {
@@ -64,6 +65,24 @@ export function authorityOf(state: GoalState, read: ReadObject): Authority {
   if (plan instanceof Stop)
     return damaged(`its text is not a valid plan (${plan.problems[0]?.message ?? plan.message})`);
   return { holds: true, plan: { ...plan, [pinned]: true, mode: decision.mode, hash: pinOf(files).hash } };
+}
+
+/** What a person signs to make the grant that follows `previous`. It fits that one place in one ledger. */
+export const grantText = (goal: string, mode: GrantMode, pin: Pin, previous: string | undefined): string =>
+  canonical({ format: 'pawl grant 1', goal, mode, pin: pin.hash, previous: previous ?? null });
+
+/** The goal's latest decision, if it is a grant, with the text that a signature on it covers. */
+export function grantOf({
+  goal,
+  decisions,
+}: GoalState): { by: string; text: string; signature?: Signature } | undefined {
+  const event = decisions.at(-1)?.event;
+  if (event?.type !== 'grant.made') return undefined;
+  return {
+    by: event.by,
+    text: grantText(goal, event.mode, event.pin, decisions.at(-2)?.id),
+    signature: event.signature,
+  };
 }
 
 // 48 bits: short enough to type, and too many for an agent to search for another plan with the same code.

@@ -14,12 +14,13 @@ export const briefOf = ({ title, prose, tests, kind }: Task): string => hashOf({
 /** All that a task is judged under. When it changes, earlier refusals and questions no longer count against it. */
 export function termsOf(plan: PinnedPlan, task: Task): string {
   const { config, standards, intake } = plan;
-  const { context, files, checks, allow } = task;
+  const { context, files, checks, artifacts, allow } = task;
   return hashOf([
     briefOf(task),
     context,
     files,
     checks,
+    artifacts,
     allow,
     packagesOf(plan, task),
     config,

@@ -124,7 +124,7 @@ export function evolve(state: GoalState, { event, hash }: Pick<Entry, 'event' | 
       state.spent.ms += event.ms;
       break;
     case 'tests.frozen':
-      task(event.task).frozen = { brief: event.brief, patch: event.patch, proof: event.proof };
+      task(event.task).frozen = { brief: event.brief, patch: event.patch, proof: event.proof, heldOut: event.heldOut };
       task(event.task).thawed = undefined;
       break;
     case 'tests.thawed':

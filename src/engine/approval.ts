@@ -1,10 +1,11 @@
-import type { GrantMode } from '../core/events.ts';
-import { approvalCode, codeFault } from '../core/grant.ts';
+import type { GrantMode, Signature } from '../core/events.ts';
+import { approvalCode, codeFault, grantText, pinOf } from '../core/grant.ts';
 import { charterOf, differing, isStory, storiesDir } from '../core/plan/paths.ts';
 import { type Plan, parsePlan } from '../core/plan/plan.ts';
 import { Stop } from '../core/stop.ts';
 import { agentSign } from '../hosts/markers.ts';
-import { pinnedText, type Situation, situationOf, storePin } from './authority.ts';
+import { sign, signatureFault } from '../process/signatures.ts';
+import { allowedSigners, pinnedText, type Situation, situationOf, storePin } from './authority.ts';
 import { readPlanFiles } from './plan-files.ts';
 import type { Project } from './project.ts';
 
@@ -38,6 +39,8 @@ const person: unique symbol = Symbol('person');
 export interface Person {
   readonly [person]: true;
   by: string;
+  /** Signs the grant, where a key stands in for the terminal. */
+  sign?(text: string): Signature | Stop;
 }
 
 export function personAtTerminal({ env }: Project, goal: string, hasTerminal: boolean): Person | Stop {
@@ -48,11 +51,24 @@ export function personAtTerminal({ env }: Project, goal: string, hasTerminal: bo
   return { [person]: true, by: 'terminal' };
 }
 
+/** Holding a key that the user's allowed signers accept stands in for a terminal. */
+export function personWithKey(project: Project, { key, signer }: { key: string; signer: string }): Person {
+  const vouched = (text: string): Signature | Stop => {
+    const signature = sign(text, 'pawl-grant', key, signer, project.env);
+    if (signature instanceof Stop) return signature;
+    const fault = signatureFault(text, 'pawl-grant', signature, allowedSigners(project), project.env);
+    return fault
+      ? new Stop('refused', `Nothing was approved: ${fault}.`, 'List the key in that file, or approve in a terminal.')
+      : signature;
+  };
+  return { [person]: true, by: 'signature', sign: vouched };
+}
+
 /** Pins the plan that `code` was shown for. The files are read again, so one that changed since is not approved. */
 export function approve(
   project: Project,
   goal: string,
-  { by }: Person,
+  { by, sign: signed }: Person,
   code: string,
   mode: GrantMode,
 ): Proposal | Stop {
@@ -66,13 +82,15 @@ export function approve(
       `Write a story in ${storiesDir(goal)}, or run: pawl plan revise ${goal}`,
     );
   }
+  const pinned = mode === 'review' ? files : charterOf(files);
+  // The code is derived from the same previous decision, so if that changes meanwhile the code fails too.
+  const signature = signed?.(grantText(goal, mode, pinOf(pinned), proposal.state.decisions.at(-1)?.id));
+  if (signature instanceof Stop) return signature;
   let fault: string | undefined;
   project.ledger.transact(goal, (state) => {
     fault = codeFault(state, files, code);
     if (fault) return [];
-    return [
-      { type: 'grant.made', goal, mode, by, pin: storePin(project, mode === 'review' ? files : charterOf(files)) },
-    ];
+    return [{ type: 'grant.made', goal, mode, by, signature, pin: storePin(project, pinned) }];
   });
   if (fault)
     return new Stop('refused', `Nothing was approved. ${fault}`, `See the plan and its code: pawl plan show ${goal}`);

@@ -66,15 +66,18 @@ export async function runAgent(session: Session, workspace: Workspace, brief: Br
     role,
     prompt,
     commands: brief.commands,
-    sandboxed: false,
+    sandboxed: workspace.sandbox !== 'none',
     usd: left?.usd,
     start: ({ env, ...command }) =>
-      workspace.start({
-        ...command,
-        env: { ...workspace.environment('agent'), ...env, ...marks },
-        timeoutMs,
-        log: log('agent.log'),
-      }),
+      workspace.start(
+        {
+          ...command,
+          env: { ...workspace.environment('agent'), ...env, ...marks },
+          timeoutMs,
+          log: log('agent.log'),
+        },
+        HOSTS[host].state(project.env),
+      ),
     progress: (note) => emit({ type: 'doing', subject, what: `${role}: ${note}` }),
   });
   session.record({ type: 'agent.exited', goal, attempt: id, ms: run.exit.durationMs, usage: run.usage });

@@ -1,9 +1,12 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import type { Pin } from '../core/events.ts';
-import { type Authority, authorityOf, pinOf } from '../core/grant.ts';
+import { type Authority, authorityOf, grantOf, pinOf } from '../core/grant.ts';
 import type { PlanFiles } from '../core/plan/paths.ts';
 import { type GoalState, initialState } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
 import { Tampered } from '../ledger/ledger.ts';
+import { signatureFault } from '../process/signatures.ts';
 import { chooseGoal, goalsOnDisk } from './plan-files.ts';
 import type { Project } from './project.ts';
 
@@ -18,6 +21,21 @@ export const wayBack = ({ stateDir }: Project): string =>
 export const distrust = (project: Project, { message }: Tampered): Stop =>
   new Stop('refused', `The ledger does not hold: ${message}.`, wayBack(project));
 
+/** The user's own list of who may approve: git's, or one kept for pawl. No flag names it, so no agent can bring its own. */
+export function allowedSigners({ git, env }: Project): string {
+  const own = join(env.XDG_CONFIG_HOME ?? join(env.HOME ?? '', '.config'), 'pawl/allowed_signers');
+  const configured = existsSync(own) ? own : git.now(['config', '--path', 'gpg.ssh.allowedSignersFile']);
+  return typeof configured === 'string' ? resolve(git.cwd, configured) : own;
+}
+
+/** A signed grant is checked by whoever relies on it, against their own allowed signers. */
+export function grantSignatureFault(project: Project, state: GoalState): string | undefined {
+  const grant = grantOf(state);
+  return (
+    grant?.signature && signatureFault(grant.text, 'pawl-grant', grant.signature, allowedSigners(project), project.env)
+  );
+}
+
 // The same decision always pins the same text, which need not be parsed again at each step of a run.
 const opened = new WeakMap<GoalState, { decision: unknown; gated: unknown; authority: Authority }>();
 
@@ -28,7 +46,11 @@ export function situationOf(project: Project, goal: string): Situation {
     const [decision, gated, known] = [state.decisions.at(-1), state.gated, opened.get(state)];
     if (known?.authority.holds && known.decision === decision && known.gated === gated)
       return { state, authority: known.authority };
-    const authority = authorityOf(state, (hash) => project.objects.raw(hash)?.toString());
+    const authority = authorityOf(
+      state,
+      (hash) => project.objects.raw(hash)?.toString(),
+      grantSignatureFault(project, state),
+    );
     opened.set(state, { decision, gated, authority });
     return { state, authority };
   } catch (error) {

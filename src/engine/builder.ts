@@ -1,6 +1,6 @@
 import { isDispute } from '../core/dispute.ts';
 import type { EventOf, Verdict } from '../core/events.ts';
-import type { Finding } from '../core/finding.ts';
+import { blocks, type Finding } from '../core/finding.ts';
 import { hasReviewer } from '../core/plan/config.ts';
 import type { Proof } from '../core/results.ts';
 import { termsOf } from '../core/standing.ts';
@@ -25,6 +25,12 @@ function isFirstDispute({ run, plan, task }: Step, { unjudged }: OpenAttempt, pr
   );
   return unjudged?.outcome === 'asked' && proof !== undefined && !disputed && isDispute(unjudged.reason, proof.files);
 }
+
+/** Tests that are flaky, or that let faults by, are the tester's to mend. */
+const faultsOfTheTests = (findings: readonly Finding[]): Finding[] =>
+  findings.filter(
+    ({ gate }) => (gate === 'flaky' || gate === 'mutation') && blocks(findings.filter((other) => other.gate === gate)),
+  );
 
 /** GREEN, review and land. */
 export async function builderStep(step: Step): Promise<Verdict | Stop> {
@@ -51,7 +57,12 @@ export async function builderStep(step: Step): Promise<Verdict | Stop> {
   if (attempt.unjudged) return ended(attempt.unjudged);
 
   const examined = await examine(step, attempt, start, proof);
-  if (examined.verdict) return ended(examined.verdict);
+  if (examined.verdict) {
+    const findings = proof && examined.verdict.outcome === 'refused' ? faultsOfTheTests(examined.verdict.findings) : [];
+    const thawed = { type: 'tests.thawed', goal: run.goal, task: task.id, findings } as const;
+    attempt.end(examined.verdict, ...(findings.length > 0 ? [thawed] : []));
+    return examined.verdict;
+  }
   const { patch, trial, findings } = examined;
   if (hasReviewer(plan.config)) {
     const reviewed = await review(run, workspace, {

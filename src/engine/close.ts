@@ -8,6 +8,7 @@ import type { Route } from '../core/route.ts';
 import { recordOf } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
 import { checks } from '../gates/checks.ts';
+import { NO_CHANGE } from '../gates/gate.ts';
 import { runChecks } from './measure.ts';
 import { logDir } from './project.ts';
 import { review } from './review.ts';
@@ -40,10 +41,13 @@ export function close(
     }
     const ran = await runChecks(workspace, commands, { ...tip, changes: [], log });
     if (ran instanceof Broken) return broke(ran.reason);
-    const findings = checks.weigh(
-      { changes: [], context: new Map() },
-      { before: tip.suite, after: tip.suite, checks: ran, rewritten: [] },
-    );
+    const findings = checks.weigh(NO_CHANGE, {
+      before: tip.suite,
+      after: tip.suite,
+      checks: ran,
+      rewritten: [],
+      unsteady: [],
+    });
     if (blocks(findings)) return refuse(findings);
 
     // One task alone has been reviewed already.

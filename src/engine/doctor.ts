@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { placeOf } from '../core/finding.ts';
 import { agentFor, type Config, hasReviewer, type Role } from '../core/plan/config.ts';
 import { Broken, fails } from '../core/results.ts';
@@ -7,11 +6,12 @@ import { count } from '../core/text.ts';
 import { excerpt } from '../gates/excerpt.ts';
 import { treeOf } from '../git/trees.ts';
 import { HOSTS } from '../hosts/registry.ts';
-import { Pool } from '../workspace/pool.ts';
+import { findSandbox } from '../process/sandbox.ts';
 import { runSuite } from './measure.ts';
 import { readConfig } from './plan-files.ts';
 import { headOf, type Project } from './project.ts';
 import { verify } from './verify.ts';
+import { GET_A_SANDBOX, withWorkspaces } from './workshop.ts';
 
 export interface Diagnosis {
   name: string;
@@ -46,41 +46,53 @@ function agents({ env }: Project, config: Config): Diagnosis[] {
   });
 }
 
+function sandbox({ env }: Project, config: Config): Diagnosis {
+  const name = 'sandbox';
+  const message = config.sandbox === 'off' ? 'switched off in the config' : findSandbox(env)?.name;
+  if (message) return { name, status: 'ok', message };
+  return {
+    name,
+    status: config.sandbox === 'require' ? 'fail' : 'warn',
+    message: 'none works on this machine',
+    fix: GET_A_SANDBOX,
+  };
+}
+
 async function suite(project: Project, config: Config, commit: string, signal: AbortSignal): Promise<Diagnosis> {
-  const dir = join(project.cacheDir, `.doctor-${process.pid}`);
-  const pool = await Pool.open({ repository: project, env: project.env, config, signal }, dir);
-  try {
-    const target = { commit, tree: await treeOf(project.git, commit), changes: [], log: join(dir, 'suite.log') };
-    const run = await pool.use((workspace) => runSuite(workspace, config, target));
-    const name = 'suite';
-    const fix =
-      'Commit or install what is missing, list ignored files that it needs in .worktreeinclude, or correct "test" or "setup".';
-    if (run instanceof Broken) return { name, status: 'fail', message: run.reason, fix };
-    if (run.runners.length === 0 && run.record.exitCode !== 0) {
-      return {
-        name,
-        status: 'fail',
-        message: `\`${config.test}\` exits ${run.record.exitCode} in a worktree.\n${excerpt(run.output, 'end')}`,
-        fix,
-      };
-    }
-    if (run.runners.length === 0) {
-      const message = 'No runner was recognised, so only the exit code counts. That proof is weaker.';
-      return {
-        name,
-        status: 'warn',
-        message,
-        fix: 'Have it print TAP, or write JUnit XML and set "junit" in the config.',
-      };
-    }
-    const failing = run.tests.filter(fails);
-    const message = `${count(run.tests.length, 'test')} under ${run.runners.join(', ')} in a worktree, ${failing.length} failing`;
-    return failing.length > 0
-      ? { name, status: 'warn', message: `${message}\n${excerpt(failing[0]?.message)}`, fix }
-      : { name, status: 'ok', message };
-  } finally {
-    await pool.close();
+  const target = { commit, tree: await treeOf(project.git, commit), changes: [] };
+  const run = await withWorkspaces(
+    project,
+    { name: `.doctor-${process.pid}`, config, installed: commit },
+    { signal, emit() {} },
+    (pool) => pool.use((workspace) => runSuite(workspace, config, target)),
+  );
+  if (run instanceof Stop) return failed('suite', run);
+  const name = 'suite';
+  const fix =
+    'Commit or install what is missing, list ignored files that it needs in .worktreeinclude, or correct "test" or "setup".';
+  if (run instanceof Broken) return { name, status: 'fail', message: run.reason, fix };
+  if (run.runners.length === 0 && run.record.exitCode !== 0) {
+    return {
+      name,
+      status: 'fail',
+      message: `\`${config.test}\` exits ${run.record.exitCode} in a worktree.\n${excerpt(run.output, 'end')}`,
+      fix,
+    };
   }
+  if (run.runners.length === 0) {
+    const message = 'No runner was recognised, so only the exit code counts. That proof is weaker.';
+    return {
+      name,
+      status: 'warn',
+      message,
+      fix: 'Have it print TAP, or write JUnit XML and set "junit" in the config.',
+    };
+  }
+  const failing = run.tests.filter(fails);
+  const message = `${count(run.tests.length, 'test')} under ${run.runners.join(', ')} in a worktree, ${failing.length} failing`;
+  return failing.length > 0
+    ? { name, status: 'warn', message: `${message}\n${excerpt(failing[0]?.message)}`, fix }
+    : { name, status: 'ok', message };
 }
 
 /** Looks at everything that a run depends on, and runs the suite in a worktree as a run would. */
@@ -94,6 +106,10 @@ export async function diagnose(project: Project, signal: AbortSignal): Promise<D
   ];
   if (head instanceof Stop) found.push(failed('commit', head));
   if (config instanceof Stop) return [...found, failed('config', config)];
-  found.push({ name: 'config', status: 'ok', message: `test: ${config.test}` }, ...agents(project, config));
+  found.push(
+    { name: 'config', status: 'ok', message: `test: ${config.test}` },
+    ...agents(project, config),
+    sandbox(project, config),
+  );
   return head instanceof Stop ? found : [...found, await suite(project, config, head, signal)];
 }

@@ -1,42 +1,14 @@
-import type { FileChange } from '../core/change.ts';
 import { blocks, type Finding } from '../core/finding.ts';
-import type { Config } from '../core/plan/config.ts';
 import { Broken, type SuiteRun } from '../core/results.ts';
-import type { Facts, Mandate, Measured } from '../gates/gate.ts';
+import type { Measured } from '../gates/gate.ts';
 import { readGates, weighGates } from '../gates/registry.ts';
-import type { Git } from '../git/git.ts';
-import { changesBetween, readBlobs } from '../git/trees.ts';
-import { isLock, isManifest } from '../manifests/changes.ts';
-import type { Workspace } from '../workspace/workspace.ts';
-import { runChecks, runSuite, type Target } from './measure.ts';
-
-export async function gatherFacts(
-  git: Git,
-  tree: string,
-  changes: readonly FileChange[],
-  mandate?: Mandate,
-): Promise<Facts> {
-  // A lockfile answers to every manifest, changed or not.
-  const paths = changes.some(({ path }) => isLock(path))
-    ? await git.list(['ls-tree', '-r', '-z', '--name-only', tree])
-    : [];
-  const wanted = paths.filter((path) => isManifest(path) && !changes.some((change) => change.path === path));
-  const texts = await readBlobs(
-    git,
-    wanted.map((path) => `${tree}:${path}`),
-  );
-  return { changes, mandate, context: new Map(wanted.map((path) => [path, texts.get(`${tree}:${path}`) ?? ''])) };
-}
-
-export interface Trial {
-  git: Git;
-  workspace: Workspace;
-  config: Config;
-  facts: Facts;
-  target: Target;
-  before: SuiteRun;
-  checks: readonly string[];
-}
+import { restoration } from '../gates/restoration.ts';
+import { changesBetween } from '../git/trees.ts';
+import { watchArtifacts } from '../process/artifacts.ts';
+import { runChecks, runSuite } from './measure.ts';
+import { mutate } from './mutate.ts';
+import { repeatNewTests, retryFailures } from './steadiness.ts';
+import type { Trial } from './trial.ts';
 
 export interface Judgement {
   findings: Finding[];
@@ -44,29 +16,63 @@ export interface Judgement {
   measured?: Measured;
 }
 
-/** Runs the suite and the checks on a change, and has the gates weigh what they show. */
-export async function weigh({
-  git,
-  workspace,
-  config,
-  facts,
-  target,
-  before,
-  checks,
-}: Trial): Promise<Required<Judgement> | Broken> {
-  const after = await runSuite(workspace, config, target, before);
-  if (after instanceof Broken) return after;
+/** The suite, with one retry for what fails, and then the checks. */
+async function measure(trial: Trial): Promise<Measured | Broken> {
+  const { git, workspace, config, target, before, checks, facts } = trial;
+  const first = await runSuite(workspace, config, target, before);
+  if (first instanceof Broken) return first;
   const left = await workspace.snapshot();
   const dirtied = left === target.tree ? [] : await changesBetween(git, target.tree, left);
   const rewritten = dirtied.filter(({ status }) => status !== 'added').map(({ path }) => path);
-  if (dirtied.length > 0 && checks.length > 0) await workspace.prepare(target.commit, target.log);
+  const { after, unsteady } = await retryFailures(trial, first);
+
+  if (checks.length > 0 && dirtied.length > 0) await workspace.prepare(target.commit, target.log);
+  const harvest = watchArtifacts(workspace.root, checks.length > 0 ? (facts.mandate?.task.artifacts ?? []) : []);
   const ran = await runChecks(workspace, checks, target);
   if (ran instanceof Broken) return ran;
-  const measured = { before, after, checks: ran, rewritten };
+  const artifacts = harvest();
+  for (const { name } of artifacts.artifacts) trial.keep?.(workspace.read(name));
+  return { before, after, checks: ran, artifacts, rewritten, unsteady };
+}
+
+const withEdits = (
+  { workspace, config, target, before }: Trial,
+  edits: Map<string, string | null>,
+): Promise<SuiteRun | Broken> =>
+  runSuite(
+    workspace,
+    config,
+    { ...target, edits, changes: [...target.changes, ...[...edits.keys()].map((path) => ({ path }))] },
+    before,
+  );
+
+/** Runs a change and has the gates weigh what that shows. The dearer probes are spared a change that is refused already. */
+export async function weigh(trial: Trial): Promise<Required<Judgement> | Broken> {
+  const { facts, heldOut } = trial;
+  const measured = await measure(trial);
+  if (measured instanceof Broken) return measured;
+  const building = facts.mandate?.role !== 'tester';
+  const refused = () => blocks(weighGates(facts, measured));
+
+  const edits = building ? restoration(facts) : new Map();
+  if (edits.size > 0) {
+    const restored = await withEdits(trial, edits);
+    // Old tests that hang or crash on the new code leave the question open, which is no pass.
+    if (restored instanceof Broken && !refused()) return new Broken(`With the old tests put back: ${restored.reason}`);
+    if (!(restored instanceof Broken)) measured.restored = restored;
+  }
+  if (heldOut && !(building && refused())) {
+    const run = await withEdits(trial, new Map(Object.entries(heldOut)));
+    if (run instanceof Broken) return new Broken('The suite gave no result with the held-out tests in it.');
+    measured.heldOut = run;
+  }
+  if (building && !trial.rebased && !refused())
+    measured.unsteady = [...measured.unsteady, ...(await repeatNewTests(trial, measured.after))];
+  if (building && !trial.rebased && !refused()) measured.mutation = await mutate(trial, measured.after);
   return { findings: weighGates(facts, measured), measured };
 }
 
-/** Every gate. Nothing is installed or run for a change that its text alone refuses. */
+/** Every gate, for a task. Nothing is installed or run for a change that its text alone refuses. */
 export async function judge(trial: Trial): Promise<Judgement | Broken> {
   const read = readGates(trial.facts);
   if (blocks(read)) return { findings: read };

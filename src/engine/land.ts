@@ -1,6 +1,8 @@
 import type { Verdict } from '../core/events.ts';
 import { statement } from '../core/evidence.ts';
 import { blocks, type Finding } from '../core/finding.ts';
+import { grantOf } from '../core/grant.ts';
+import { sha256 } from '../core/hash.ts';
 import { hasReviewer } from '../core/plan/config.ts';
 import { Broken } from '../core/results.ts';
 import { termsOf } from '../core/standing.ts';
@@ -35,43 +37,57 @@ async function onTip(
     };
   }
   const target = { ...trial.target, tree, commit: await commitTree(git, tree, run.tip.commit, 'Candidate') };
-  const weighed = await weigh({ ...trial, target, before: run.tip.suite });
+  const weighed = await weigh({ ...trial, target, before: run.tip.suite, rebased: true });
   if (weighed instanceof Broken) return unjudged(run, weighed);
   const explain = (finding: Finding): Finding => ({ ...finding, message: `${MOVED}. There: ${finding.message}` });
   return blocks(weighed.findings) ? { outcome: 'outdated', findings: weighed.findings.map(explain) } : weighed.measured;
 }
 
-function evidenceOf({ run, plan, task }: Step, { trial, findings }: Candidate, { after, checks }: Measured): string {
+/** A commit's message without its trailers. A line of the task's prose must not pass for one, or for the start of a patch. */
+function messageOf({ task }: Step): string {
+  const body = head(inert(task.prose), 2000).replace(/^(?=Pawl-|---)/gim, ' ');
+  return [inert(task.title), body].filter(Boolean).join('\n\n');
+}
+
+function evidenceOf(
+  step: Step,
+  { trial, findings, measured }: Candidate,
+  { after, checks, artifacts, heldOut }: Measured,
+): string {
+  const { run, plan, task, workspace } = step;
+  const { mutation } = measured;
   const { proof } = trial.facts.mandate ?? {};
   const tally = (status: string) => after.tests.filter((test) => test.status === status).length;
   const { tree } = after.record;
-  return statement('task', [{ name: `${run.goal}/${task.id}`, digest: { gitTree: tree } }], {
-    goal: run.goal,
-    task: task.id,
-    kind: task.kind,
-    plan: plan.hash,
-    tree,
-    parentTree: run.tip.tree,
-    proof: after.runners.length > 0 ? 'per-test' : 'exit-code',
-    red: proof && { ...proof.record, failing: proof.failing.map(({ id }) => id) },
-    green: {
-      ...after.record,
-      runners: after.runners,
-      passed: tally('passed'),
-      failed: tally('failed'),
-      skipped: tally('skipped'),
+  return statement(
+    'task',
+    [{ name: `${run.goal}/${task.id}`, digest: { gitTree: tree } }, ...(artifacts?.artifacts ?? [])],
+    {
+      goal: run.goal,
+      task: task.id,
+      kind: task.kind,
+      plan: plan.hash,
+      tree,
+      parentTree: run.tip.tree,
+      messageSha256: sha256(messageOf(step)),
+      grant: grantOf(run.project.ledger.state(run.goal)),
+      sandbox: workspace.sandbox,
+      heldOut: heldOut?.record,
+      mutation: mutation && { tried: mutation.tried, survived: mutation.survivors.length },
+      proof: after.runners.length > 0 ? 'per-test' : 'exit-code',
+      red: proof && { ...proof.record, failing: proof.failing.map(({ id }) => id) },
+      green: {
+        ...after.record,
+        runners: after.runners,
+        passed: tally('passed'),
+        failed: tally('failed'),
+        skipped: tally('skipped'),
+      },
+      checks: checks.map(({ record }) => record),
+      reviewed: hasReviewer(plan.config),
+      warnings: findings.map(({ gate, file, line }) => ({ gate, file, line })),
     },
-    checks: checks.map(({ record }) => record),
-    reviewed: hasReviewer(plan.config),
-    warnings: findings.map(({ gate, file, line }) => ({ gate, file, line })),
-  });
-}
-
-function messageOf({ run, task }: Step, evidence: string): string {
-  // A line of the task's prose must not pass for a trailer, or for the start of a patch.
-  const body = head(inert(task.prose), 2000).replace(/^(?=Pawl-|---)/gim, ' ');
-  const trailers = `Pawl-Goal: ${run.goal}\nPawl-Task: ${task.id}\nPawl-Evidence: sha256:${evidence}`;
-  return `${[inert(task.title), body, trailers].filter(Boolean).join('\n\n')}\n`;
+  );
 }
 
 /** Whether the grant that an attempt began under still covers it. */
@@ -92,7 +108,8 @@ async function landInTurn(step: Step, attempt: OpenAttempt, candidate: Candidate
   const { tree } = measured.after.record;
   const text = evidenceOf(step, candidate, measured);
   const evidence = project.objects.put(text);
-  const commit = await commitTree(git, tree, run.tip.commit, messageOf(step, evidence));
+  const trailers = `Pawl-Goal: ${goal}\nPawl-Task: ${task.id}\nPawl-Evidence: sha256:${evidence}`;
+  const commit = await commitTree(git, tree, run.tip.commit, `${messageOf(step)}\n\n${trailers}\n`);
   return writingRefs(project, goal, async () => {
     const [blocked, actual] = await Promise.all([
       inUse(project, goal),

@@ -12,7 +12,12 @@ export interface Target {
   tree: string;
   /** What made it from a commit that is known to run. */
   changes: readonly Pick<FileChange, 'path'>[];
-  log: string;
+  log?: string;
+  /** Files to lay over it. */
+  edits?: ReadonlyMap<string, string | null>;
+  /** Runs in the workspace as the last run left it. */
+  reuse?: boolean;
+  timeoutMs?: number;
 }
 
 export function commandRun(command: string, tree: string, exit: Exit, root: string): CommandRun {
@@ -37,14 +42,15 @@ export async function runSuite(
   before?: SuiteRun,
 ): Promise<SuiteRun | Broken> {
   const { root, reports } = workspace;
-  const unprepared = await workspace.prepare(target.commit, target.log);
+  if (target.reuse) workspace.edit(target.edits ?? new Map());
+  const unprepared = target.reuse ? undefined : await workspace.prepare(target.commit, target.log, target.edits);
   if (unprepared) {
     const run = commandRun(setup ?? '', target.tree, unprepared, root);
     if (!mishap(unprepared) && blames(run, target)) return { ...run, runners: before?.runners ?? [], tests: [] };
     return broke(`The set-up \`${setup}\``, mishap(unprepared) ?? `exited ${unprepared.code}`, run);
   }
 
-  const start = (env: ReturnType<Workspace['environment']>) => workspace.shell(test, target.log, env);
+  const start = (env: ReturnType<Workspace['environment']>) => workspace.shell(test, target.log, env, target.timeoutMs);
   const { exit, runners, tests, unreadable } = await observe(
     { root, reports, junit },
     workspace.environment('judge'),

@@ -27,7 +27,9 @@ export interface Feedback {
 }
 
 function feedback({ findings, mishap }: Feedback): Part[] {
-  const blocking = findings.filter(({ severity }) => severity === 'block');
+  const blocking = findings.filter(({ gate }) =>
+    findings.some((other) => other.gate === gate && other.severity === 'block'),
+  );
   const told = blocking.map((one) =>
     `[${one.gate}] ${placeOf(one)}\n${one.message}\nFix: ${one.fix}`.replaceAll('\n', '\n  '),
   );
@@ -60,6 +62,8 @@ export function testerPrompt(plan: Plan, task: Task, last: Feedback): string {
         `Write only ${code(task.tests)}. Do not write the code itself, which will go in ${code(task.files)}.`,
         `\`${plan.config.test}\` must find your tests, and at least one must fail now: by an assertion, or because a name that the task adds is missing.`,
         "Cover each acceptance criterion, with more than one input where a constant could pass. Assert behaviour, not one way to build it. Follow the project's existing tests.",
+        plan.config.held_out &&
+          'Also write a second test file beside the first, with "heldout" in its name, that checks the same criteria with other inputs. The builder never sees it.',
         'Keep every existing test. Change an expectation only where the task changes it.',
         checksOf(plan, task).length > 0 && `Once the code exists, your files must pass ${code(checksOf(plan, task))}.`,
         wayOut('the task is unclear, is done already or cannot be tested'),

@@ -1,12 +1,12 @@
-import { join } from 'node:path';
 import type { Event } from '../core/events.ts';
 import type { Config } from '../core/plan/config.ts';
 import { openAttempts } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
 import { takeLock } from '../ledger/lock.ts';
-import { Pool } from '../workspace/pool.ts';
+import type { Pool } from '../workspace/pool.ts';
 import type { Watcher } from './progress.ts';
 import { headOf, lockFile, type Project } from './project.ts';
+import { withWorkspaces } from './workshop.ts';
 
 /** One process's exclusive turn at a goal, under one config. */
 export interface Session extends Watcher {
@@ -14,8 +14,6 @@ export interface Session extends Watcher {
   goal: string;
   config: Config;
   pool: Pool;
-  /** Time that has passed and is not in the ledger yet. */
-  unchargedMs(): number;
   /** Appends events, and with them the time that has passed, so that parallel attempts don't count it twice. */
   record(...events: Event[]): void;
 }
@@ -40,11 +38,7 @@ export async function inSession<T>(
   if (!release)
     return new Stop('refused', `${goal} is already running in another process.`, `Watch it with: pawl status ${goal}`);
   try {
-    const pool = await Pool.open(
-      { repository: project, env: project.env, config, signal: watcher.signal },
-      join(project.cacheDir, goal),
-    );
-    try {
+    return await withWorkspaces(project, { name: goal, config, installed: head }, watcher, (pool) => {
       project.ledger.transact(goal, (state) =>
         openAttempts(state).map(({ start: { attempt } }) => ({
           type: 'attempt.ended',
@@ -55,16 +49,13 @@ export async function inSession<T>(
         })),
       );
       let charged = performance.now();
-      const unchargedMs = () => Math.round(performance.now() - charged);
       const record = (...events: Event[]) => {
-        const ms = unchargedMs();
+        const ms = Math.round(performance.now() - charged);
         project.ledger.append(goal, { type: 'time.spent', goal, ms }, ...events);
         charged += ms;
       };
-      return await work({ ...watcher, project, goal, config, pool, unchargedMs, record });
-    } finally {
-      await pool.close();
-    }
+      return work({ ...watcher, project, goal, config, pool, record });
+    });
   } finally {
     release();
   }

@@ -12,12 +12,16 @@ import { excerpt } from '../gates/excerpt.ts';
 import type { Measured } from '../gates/gate.ts';
 import { commitTree } from '../git/commits.ts';
 import { applyPatch, changesBetween, patchBetween } from '../git/trees.ts';
+import { blot } from '../syntax/secrets.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { didNothing, type OpenAttempt, runAgent } from './attempt.ts';
-import { gatherFacts, judge, type Trial } from './judge.ts';
+import { gatherFacts } from './facts.ts';
+import { takeHeldOut } from './held-out.ts';
+import { judge } from './judge.ts';
 import { changedSince } from './plan-files.ts';
 import { checksOf, type Feedback } from './prompts.ts';
 import type { Run, Tip } from './tip.ts';
+import type { Trial } from './trial.ts';
 
 /** One attempt at a task, by its tester or its builder. */
 export interface Step {
@@ -87,6 +91,9 @@ export async function examine(step: Step, attempt: OpenAttempt, from: Start, pro
   const { run, workspace, plan, task, role, tip } = step;
   const { git, objects, root } = run.project;
   const own = role === 'tester' ? task.tests : task.files;
+  const stored: Trial['heldOut'] = step.frozen?.heldOut && JSON.parse(objects.get(step.frozen.heldOut).toString());
+  const heldOut =
+    (plan.config.held_out && role === 'tester' && (await takeHeldOut(git, workspace, tip.tree))) || stored;
   let tree: string;
   try {
     tree = await workspace.snapshot(run.litter.filter((path) => !matches(own, path)));
@@ -109,10 +116,21 @@ export async function examine(step: Step, attempt: OpenAttempt, from: Start, pro
   const suspects = [...changes, ...[...(proof?.files ?? []), ...task.files].map((path) => ({ path }))];
   const target = { commit, tree, changes: suspects, log: attempt.log('gates.log') };
   const checks = role === 'builder' ? checksOf(plan, task) : [];
-  const trial = { git, workspace, config: plan.config, facts, target, before: tip.suite, checks };
+  const trial = {
+    git,
+    workspace,
+    config: plan.config,
+    facts,
+    target,
+    before: tip.suite,
+    checks,
+    heldOut,
+    keep: (content: Buffer) => objects.put(content),
+  };
 
   const judged = await judge(trial);
-  if (judged instanceof Broken) return { verdict: { ...unjudged(run, judged), patch } };
+  if (judged instanceof Broken)
+    return { verdict: { ...unjudged(run, new Broken(blot(judged.reason, facts.secrets))), patch } };
   const { findings, measured } = judged;
   if (!measured || blocks(findings)) return { verdict: { outcome: 'refused', findings, patch } };
   return { patch, trial, findings, measured };

@@ -19,7 +19,8 @@ export async function testerStep(step: Step): Promise<Verdict> {
 
   const { patch, trial, measured, findings } = examined;
   const proof = proofOf(trial.facts, measured);
-  const frozen = { brief: briefOf(task), patch, proof: run.project.objects.put(canonical(proof)) };
+  const store = (value: object) => run.project.objects.put(canonical(value));
+  const frozen = { brief: briefOf(task), patch, proof: store(proof), heldOut: trial.heldOut && store(trial.heldOut) };
   attempt.end(
     { outcome: 'passed', findings, patch },
     { type: 'tests.frozen', goal: run.goal, task: task.id, ...frozen },

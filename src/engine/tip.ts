@@ -5,6 +5,7 @@ import { Stop } from '../core/stop.ts';
 import { count, some } from '../core/text.ts';
 import { excerpt } from '../gates/excerpt.ts';
 import { causeOf } from '../gates/failure-cause.ts';
+import { NO_CHANGE } from '../gates/gate.ts';
 import { changesBetween, treeOf } from '../git/trees.ts';
 import { runSuite } from './measure.ts';
 import { logDir } from './project.ts';
@@ -39,8 +40,8 @@ function useless(suite: SuiteRun, plan: PinnedPlan): string | undefined {
   // Tests that a person wrote ahead of the code are no fault of the worktree.
   const message = unloaded[0]?.message ?? suite.output;
   const facts = {
+    ...NO_CHANGE,
     changes: unloaded.map(({ file = '' }) => ({ path: file, status: 'added', kind: 'file' }) as const),
-    context: new Map(),
   };
   const awaited = plan.tasks.some(
     (task) => causeOf(message, false, facts, { plan, task, role: 'tester', unpinned: [] }).is === 'missing',

@@ -1,14 +1,14 @@
 import type { Entry } from '../core/events.ts';
-import { readTaskEvidence } from '../core/evidence.ts';
+import { openTaskEvidence } from '../core/evidence.ts';
 import { openPin } from '../core/grant.ts';
 import { branchOf } from '../core/plan/paths.ts';
 import { Tampered } from '../ledger/ledger.ts';
-import { wayBack } from './authority.ts';
+import { grantSignatureFault, wayBack } from './authority.ts';
 import { refOf } from './branch.ts';
 import type { Project } from './project.ts';
 
 export interface Flaw {
-  part: 'chain' | 'pin' | 'evidence' | 'branch';
+  part: 'chain' | 'pin' | 'evidence' | 'signature' | 'branch';
   message: string;
   fix: string;
 }
@@ -44,7 +44,11 @@ async function flawsOf(project: Project, { seq, event }: Entry): Promise<Flaw[]>
       if (damage) return flaw('evidence', `the evidence of ${event.task}, ${damage}`);
       // A commit that is gone was merged by squashing or thrown away, which is a person's right.
       const tree = await git.ask(['rev-parse', '--verify', '--quiet', `${event.commit}^{tree}`]);
-      const measured = readTaskEvidence(objects.get(event.evidence).toString())?.tree;
+      const record = openTaskEvidence(objects.get(event.evidence).toString());
+      if (typeof record === 'string') return flaw('evidence', `the evidence of ${event.task} can't be used: ${record}`);
+      const [lost] = record.subject.flatMap(({ digest }) => (digest.sha256 && objects.damage(digest.sha256)) || []);
+      if (lost) return flaw('evidence', `an artifact of ${event.task}, ${lost}`);
+      const measured = record.predicate.tree;
       return flaw(
         'evidence',
         tree && tree !== measured ? `the commit of ${event.task} is not the tree that was measured` : undefined,
@@ -72,7 +76,16 @@ export async function verify(project: Project): Promise<Verification> {
   try {
     const goals = ledger.goalNames();
     for (const entry of [...ledger.entries]) problems.push(...(await flawsOf(project, entry)));
-    for (const goal of goals) problems.push(...(await branchFlaws(project, goal)));
+    for (const goal of goals) {
+      problems.push(...(await branchFlaws(project, goal)));
+      const unvouched = grantSignatureFault(project, ledger.state(goal));
+      if (unvouched)
+        problems.push({
+          part: 'signature',
+          message: `The approval of ${goal} does not hold: ${unvouched}.`,
+          fix: `pawl approve ${goal}`,
+        });
+    }
   } catch (error) {
     if (!(error instanceof Tampered)) throw error;
     problems.push({ part: 'chain', message: `The ledger does not hold: ${error.message}.`, fix: wayBack(project) });

@@ -5,6 +5,7 @@ import { type Compared, gained, lockChanges, manifestChanges } from '../manifest
 import type { Dependency, Manifest } from '../manifests/ecosystem.ts';
 import { defineGate, type Facts, type Report } from './gate.ts';
 import { unexplained } from './lock-graph.ts';
+import { isFixture } from './roles.ts';
 
 const messages = {
   unlisted: {
@@ -31,9 +32,6 @@ const messages = {
 
 export const sincePin = (unpinned: readonly string[]): string =>
   unpinned.length === 0 ? '' : `${some(unpinned)} changed after the approval, and only the pinned text counts.`;
-
-/** Manifests that are a test's data install nothing. */
-const isFixture = (path: string): boolean => /(^|\/)(_*(test[-_]?)?fixtures?_*|testdata)\//i.test(path);
 
 function sourceOf({ source, path }: Dependency, manifest: string): string | undefined {
   const outside =

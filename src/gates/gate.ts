@@ -2,7 +2,12 @@ import type { FileChange } from '../core/change.ts';
 import type { Finding, GateId } from '../core/finding.ts';
 import type { PinnedPlan } from '../core/grant.ts';
 import type { Task } from '../core/plan/story.ts';
-import type { CommandRun, Proof, SuiteRun } from '../core/results.ts';
+import type { CommandRun, Proof, SuiteRun, TestResult } from '../core/results.ts';
+import type { Harvest } from '../process/artifacts.ts';
+import type { Mutant } from '../syntax/mutants.ts';
+import type { Source } from '../syntax/parse.ts';
+import { blot, type Secret } from '../syntax/secrets.ts';
+import type { CodeChange } from './code.ts';
 
 /** The task that a change is for. */
 export interface Mandate {
@@ -18,18 +23,45 @@ export interface Mandate {
 /** What is known of a change before any of its code runs. */
 export interface Facts {
   changes: readonly FileChange[];
-  /** The text of unchanged files that a gate needs beside the changed ones. */
+  code: readonly CodeChange[];
+  /** The text of unchanged manifests, where a lockfile changed. */
   context: ReadonlyMap<string, string>;
+  /** Unchanged tests that name a function which may have been made to suit them. */
+  witnesses: readonly Source[];
+  /** The test files that the change keeps, where a runner's config changed. */
+  testFiles: readonly string[];
+  secrets: readonly Secret[];
+  /** The user's home folder. */
+  home?: string;
   mandate?: Mandate;
+  /** The old tests have been run against the new code, and all pass. */
+  vindicated?: boolean;
 }
+
+export const NO_CHANGE: Facts = {
+  changes: [],
+  code: [],
+  context: new Map(),
+  witnesses: [],
+  testFiles: [],
+  secrets: [],
+};
 
 /** What pawl's own runs showed. */
 export interface Measured {
   before: SuiteRun;
   after: SuiteRun;
   checks: readonly CommandRun[];
+  artifacts?: Harvest;
   /** Tracked files that the suite itself rewrote as it ran. */
   rewritten: readonly string[];
+  /** Tests that passed on one run of the same tree and failed on another. `after` has them as passed. */
+  unsteady: readonly TestResult[];
+  /** The old tests, runner config and test command, run against the new code. */
+  restored?: SuiteRun;
+  /** The suite with the held-out tests in it. */
+  heldOut?: SuiteRun;
+  mutation?: { tried: number; survivors: readonly Mutant[]; threshold?: number };
 }
 
 export interface Message {
@@ -65,7 +97,7 @@ export interface Gate {
 const MOST_OF_ONE_KIND = 20;
 
 export function defineGate<Id extends string>(definition: Definition<Id>): Gate {
-  const collect = ({ mandate }: Facts, inspect: (report: Report<Id>) => void): Finding[] => {
+  const collect = ({ mandate, secrets }: Facts, inspect: (report: Report<Id>) => void): Finding[] => {
     const findings: Finding[] = [];
     const counts = new Map<Id, number>();
     const allowed = mandate?.task.allow.includes(definition.id);
@@ -74,7 +106,8 @@ export function defineGate<Id extends string>(definition: Definition<Id>): Gate 
       if ((counts.get(id) ?? 0) > MOST_OF_ONE_KIND) return;
       const { says, fix, severity } = definition.messages[id];
       const all: Values = { goal: mandate?.plan.goal, story: mandate?.task.story, ...values };
-      const fill = (text: string) => text.replace(/\{(\w+)\}/g, (_, name: string) => `${all[name] ?? ''}`).trim();
+      const fill = (text: string) =>
+        blot(text.replace(/\{(\w+)\}/g, (_, name: string) => `${all[name] ?? ''}`).trim(), secrets);
       const warns = allowed || severity === 'warn' || (severity === 'planned' && !mandate);
       const { file, line } = values;
       findings.push({

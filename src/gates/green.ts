@@ -70,12 +70,11 @@ function weighProof(proof: Proof, { before, after }: Measured, report: Say): voi
 
 function vanishedTests(facts: Facts, measured: Measured): TestResult[] {
   const { before, after } = measured;
-  const { proof, task } = facts.mandate ?? {};
-  if (task?.allow.includes('weakened-tests') && !proof) return [];
+  const { proof } = facts.mandate ?? {};
   const [old, now] = [byId(before), byId(after)];
   const fresh = after.tests.filter(({ id, status }) => status !== 'skipped' && !old.has(id));
-  // Without a task, taking a test away is for `weakened-tests` to weigh.
-  const excused = new Set(proof?.retired ?? (task ? [] : retiredTests(facts, measured).map(({ id }) => id)));
+  // A test that was edited away is for `weakened-tests` to weigh.
+  const excused = new Set([...(proof?.retired ?? []), ...retiredTests(facts, measured).map(({ id }) => id)]);
   const unloaded = new Set(after.tests.filter(({ status }) => status === 'unloaded').map(({ file }) => file));
   const gone = before.tests.filter(
     ({ id, file, status }) =>
@@ -88,9 +87,9 @@ function vanishedTests(facts: Facts, measured: Measured): TestResult[] {
     if (now.has(test.id)) return true;
     // A test may move under its name. Titles that are computed, from a table or from the code, may change but not thin out.
     const inFile = (other: TestResult) => other.file === test.file;
-    const edited = facts.changes.some(({ path }) => livesIn(test, path));
+
     const moved = fresh.some(({ name }) => name === test.name);
-    return !moved && (edited || test.file === undefined || fresh.filter(inFile).length < gone.filter(inFile).length);
+    return !moved && (test.file === undefined || fresh.filter(inFile).length < gone.filter(inFile).length);
   });
 }
 

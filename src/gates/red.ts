@@ -24,10 +24,6 @@ const messages = {
     says: '{name} fails for want of {missing}, which this task does not provide.\n{detail}',
     fix: 'Use only what exists already, or what {files} is to provide.',
   },
-  removed: {
-    says: '{name} passed before, and is now gone or skipped.',
-    fix: 'Keep it. A task that needs to drop tests says "allow: weakened-tests".',
-  },
 };
 
 function newlyFailing({ before, after }: Measured): TestResult[] {
@@ -87,11 +83,6 @@ export const red = defineGate({
       if (cause.is === 'syntax') report('syntax', values);
       if (cause.is === 'foreign') report('foreign', { ...values, missing: cause.name });
       if (cause.is === 'other' && status === 'unloaded') report('unloaded', values);
-    }
-
-    if (mandate.task.allow.includes('weakened-tests')) return;
-    for (const { name, file } of retiredTests(facts, measured)) {
-      if (!fresh.some((test) => test.name === name && test.status !== 'skipped')) report('removed', { name, file });
     }
   },
 });

@@ -12,20 +12,25 @@ export async function readBlobs(git: Git, names: readonly string[]): Promise<Map
   const texts = new Map<string, string>();
   const asked = [...new Set(names)].filter((name) => !name.includes('\n'));
   if (asked.length === 0) return texts;
-  const sizes = (await git.run(['cat-file', '--batch-check'], { input: `${asked.join('\n')}\n` })).split('\n');
-  const wanted = asked.flatMap((name, index) => {
-    const size = Number(/^\w+ blob (\d+)$/.exec(sizes[index] ?? '')?.[1]);
-    return size <= MAX_TEXT_BYTES ? [{ name, size }] : [];
-  });
-  const output = await git.bytes(['cat-file', '--batch'], { input: wanted.map(({ name }) => `${name}\n`).join('') });
+  const output = await git.bytes(['cat-file', '--batch'], { input: `${asked.join('\n')}\n` });
   let offset = 0;
-  for (const { name, size } of wanted) {
+  for (const name of asked) {
     const start = output.indexOf(10, offset) + 1;
-    const bytes = output.subarray(start, start + size);
-    if (!isBinary(bytes)) texts.set(name, decode(bytes));
-    offset = start + size + 1;
+    const [, type, size] = /^\w+ (blob|tree|commit|tag) (\d+)\n$/.exec(output.toString('utf8', offset, start)) ?? [];
+    const bytes = output.subarray(start, start + Number(size ?? 0));
+    if (type === 'blob' && bytes.length <= MAX_TEXT_BYTES && !isBinary(bytes)) texts.set(name, decode(bytes));
+    offset = size === undefined ? start : start + bytes.length + 1;
   }
   return texts;
+}
+
+/** The text of those `paths` that `tree` has. */
+export async function readFiles(git: Git, tree: string, paths: readonly string[]): Promise<Map<string, string>> {
+  const texts = await readBlobs(
+    git,
+    paths.map((path) => `${tree}:${path}`),
+  );
+  return new Map([...texts].map(([name, text]) => [name.slice(tree.length + 1), text]));
 }
 
 export async function changesBetween(

@@ -17,7 +17,7 @@ const EXACT = [
 ].flatMap((setting) => ['-c', setting]);
 
 /** What tools leave behind. It is no part of a change, even where the repository forgot to ignore it. */
-const LITTER = [
+export const LITTER = [
   'node_modules',
   '__pycache__/',
   '*.egg-info/',

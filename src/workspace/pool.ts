@@ -22,10 +22,10 @@ export class Pool {
   ) {}
 
   /** Also clears whatever a killed run left in `dir`. */
-  static async open(site: Omit<Site, 'supplies'>, dir: string): Promise<Pool> {
+  static async open(site: Omit<Site, 'supplies'>, dir: string, installed: string): Promise<Pool> {
     await sweep(dir);
     const real = realpathSync(emptyDir(dir));
-    const supplies = await Supplies.find(site.repository, site.config, site.env, join(real, 'supplies'));
+    const supplies = await Supplies.find(site.repository, site.config, site.env, join(real, 'supplies'), installed);
     return new Pool({ ...site, supplies }, real);
   }
 

@@ -53,7 +53,7 @@ export async function outsidePython(
   const program = env.VIRTUAL_ENV ? join(env.VIRTUAL_ENV, 'bin/python') : (which('python3', env) ?? 'python');
   const exit = await execute({
     argv: [program, '-c', DESCRIBE],
-    cwd: root,
+    cwd: scratch,
     env: { ...env, PYTHONSAFEPATH: '1' },
     timeoutMs: 30_000,
   });

@@ -41,14 +41,14 @@ export class Supplies {
     config: Pick<Config, 'setup' | 'test'>,
     env: Env,
     scratch: string,
+    head: string,
   ): Promise<Supplies> {
     const { root, git } = repository;
     const has = (path: string) => existsSync(join(root, path));
-    const [untracked, included, submodules, head] = await Promise.all([
+    const [untracked, included, submodules] = await Promise.all([
       untrackedIn(git),
       has('.worktreeinclude') ? untrackedIn(git, '--ignored', '--exclude-from=.worktreeinclude') : [],
       has('.gitmodules') ? git.ask(['config', '--file', '.gitmodules', '--get-regexp', '\\.path$']) : '',
-      git.run(['rev-parse', 'HEAD']),
     ]);
     const active = env.VIRTUAL_ENV && relative(root, env.VIRTUAL_ENV);
     const venvs = untracked

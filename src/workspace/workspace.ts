@@ -1,11 +1,12 @@
-import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { lstatSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import type { Config } from '../core/plan/config.ts';
 import type { Repository } from '../git/git.ts';
 import { Worktree } from '../git/worktree.ts';
 import { type Env, throughShell } from '../process/env.ts';
 import { type Command, type Exit, execute } from '../process/execute.ts';
-import { emptyDir } from '../process/files.ts';
+import { emptyDir, isInside, removeTree } from '../process/files.ts';
+import { confine, type Room, type Walls } from './confinement.ts';
 import { environmentFor } from './environment.ts';
 import { Mirror, repoint } from './mirror.ts';
 import type { Supplies } from './supplies.ts';
@@ -16,6 +17,7 @@ export interface Site {
   config: Pick<Config, 'setup' | 'test' | 'timeout'>;
   supplies: Supplies;
   signal: AbortSignal;
+  walls?: Walls;
 }
 
 export type Launch = Omit<Command, 'cwd' | 'owns' | 'signal'>;
@@ -42,11 +44,16 @@ export class Workspace {
   }
 
   /** Makes it hold `commit`, pristine packages, and no trace of what ran here before. Returns a `setup` that failed. */
-  async prepare(commit: string, log?: string): Promise<Exit | undefined> {
+  async prepare(
+    commit: string,
+    log?: string,
+    edits: ReadonlyMap<string, string | null> = new Map(),
+  ): Promise<Exit | undefined> {
     const furnishing = await this.site.supplies.plan(commit);
     this.furniture = furnishing.supplies.map(({ to }) => to);
     await this.worktree.reset(commit, this.furniture);
     for (const supply of furnishing.supplies) this.mirror.restore(supply);
+    this.edit(edits);
     if (furnishing.steps.length === 0) return undefined;
 
     let failed: Exit | undefined;
@@ -56,7 +63,8 @@ export class Workspace {
     }
     this.furniture = await this.worktree.untracked();
     await this.worktree.reset(commit, this.furniture);
-    if (!failed) this.site.supplies.keep(furnishing, this.root, this.furniture);
+    this.edit(edits);
+    if (!failed && edits.size === 0) this.site.supplies.keep(furnishing, this.root, this.furniture);
     // An install that pawl thought of itself may fail: the suite will show whether the package was needed.
     return this.site.config.setup ? failed : undefined;
   }
@@ -66,14 +74,35 @@ export class Workspace {
     return this.worktree.snapshot([...this.furniture, ...leaveOut]);
   }
 
+  get sandbox(): string {
+    return this.site.walls?.sandbox.name ?? 'none';
+  }
+
+  /** A small regular file's bytes. A link is never followed: it could lead to something that the sandbox hides. */
+  read(path: string, mostBytes = 64 << 20): Buffer {
+    const file = join(this.root, path);
+    const stat = lstatSync(file, { throwIfNoEntry: false });
+    return stat?.isFile() && stat.size <= mostBytes ? readFileSync(file) : Buffer.alloc(0);
+  }
+
   /** Removes a file that an agent left for pawl, and returns its bytes. */
   take(path: string): Buffer | undefined {
-    const file = join(this.root, path);
-    if (!existsSync(file)) return undefined;
-    const stat = statSync(file);
-    const bytes = stat.isFile() && stat.size < 1 << 20 ? readFileSync(file) : Buffer.alloc(0);
-    rmSync(file, { recursive: true });
+    if (!lstatSync(join(this.root, path), { throwIfNoEntry: false })) return undefined;
+    const bytes = this.read(path, 1 << 20);
+    removeTree(join(this.root, path));
     return bytes;
+  }
+
+  /** Lays files over the worktree without making git objects of them. Null removes one. */
+  edit(edits: ReadonlyMap<string, string | null>): void {
+    for (const [path, text] of edits) {
+      const file = join(this.root, path);
+      mkdirSync(dirname(file), { recursive: true });
+      if (!isInside(this.root, realpathSync(dirname(file)))) continue;
+      const mode = lstatSync(file, { throwIfNoEntry: false })?.mode;
+      removeTree(file);
+      if (text !== null) writeFileSync(file, text, { mode });
+    }
   }
 
   /** Build output that outlives a reset. Agents have their own, so that none can plant a test binary. */
@@ -82,13 +111,20 @@ export class Workspace {
     return {
       ...environmentFor(env, repository.root, this.root, supplies, this.furniture),
       CARGO_TARGET_DIR: join(this.dir, `build-${user}`, 'cargo'),
-      // Runners neither watch nor write new snapshots under CI.
-      ...(user === 'judge' ? { CI: env.CI || 'true' } : {}),
+      // Runners neither watch nor write new snapshots under CI. Bytecode could outlive an edit made in the same second.
+      ...(user === 'judge' ? { CI: env.CI || 'true', PYTHONDONTWRITEBYTECODE: '1' } : {}),
     };
   }
 
-  start(launch: Launch): Promise<Exit> {
-    return execute({ ...launch, cwd: this.root, owns: this.dir, signal: this.site.signal });
+  /** Runs an agent, with its host's own state in `host`, or else one of the project's commands. */
+  async start(launch: Launch, host?: Room): Promise<Exit> {
+    const { walls, signal } = this.site;
+    const room = { writable: [this.root, ...(host ? host.writable : [this.reports])], readOnly: host?.readOnly ?? [] };
+    const confined =
+      walls && confine(walls, launch.argv, launch.env, join(this.dir, `build-${host ? 'agent' : 'judge'}`), room);
+    const exit = await execute({ ...launch, ...confined, cwd: this.root, owns: this.dir, signal });
+    confined?.settle();
+    return exit;
   }
 
   /** Runs one of the project's own commands: set-up, the suite or a check. */

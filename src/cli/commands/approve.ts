@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import type { GrantMode } from '../../core/events.ts';
 import { Stop } from '../../core/stop.ts';
 import * as approval from '../../engine/approval.ts';
@@ -8,6 +9,7 @@ import { withGoal, withProject } from '../open.ts';
 import { renderPlan } from '../render/plan.ts';
 import { green, lines, paragraphs } from '../render/style.ts';
 import { confirm, say } from '../say.ts';
+import { type SigningFlags, signingOf } from '../signing.ts';
 
 const AUTONOMY =
   "Under autonomy you approve the charter alone. The stories in force are whichever the planner's gate last passed, unread by you.";
@@ -19,8 +21,21 @@ export async function decide(
   goal: string,
   mode: GrantMode,
   code?: string,
+  flags: SigningFlags = {},
 ): Promise<approval.Proposal | Stop> {
-  const person = approval.personAtTerminal(project, goal, process.stdin.isTTY === true);
+  const signing = signingOf(flags);
+  if (signing instanceof Stop) return signing;
+  const atTerminal = approval.personAtTerminal(project, goal, process.stdin.isTTY === true);
+  if (signing && code === undefined && atTerminal instanceof Stop) {
+    return new Stop(
+      'input',
+      'Away from a terminal, a signed approval needs the code of the plan that was read.',
+      `See it with: pawl plan show ${goal}`,
+    );
+  }
+  const person = signing
+    ? approval.personWithKey(project, { ...signing, key: resolve(door.dir, signing.key) })
+    : atTerminal;
   if (person instanceof Stop) return person;
   if (code !== undefined) return approval.approve(project, goal, person, code, mode);
 
@@ -36,7 +51,7 @@ export const approve = (
   door: Door,
   first: string | undefined,
   second: string | undefined,
-  options: { autonomy?: boolean },
+  options: { autonomy?: boolean } & SigningFlags,
 ) =>
   withProject(door, async (project) => {
     const codeAlone =
@@ -44,7 +59,7 @@ export const approve = (
     const goal = resolveGoal(project, codeAlone ? undefined : first);
     if (goal instanceof Stop) return goal;
     const mode = options.autonomy ? 'autonomy' : 'review';
-    const decided = await decide(door, project, goal, mode, codeAlone ? first : second);
+    const decided = await decide(door, project, goal, mode, codeAlone ? first : second, options);
     if (decided instanceof Stop) return decided;
     const { authority } = decided;
     const next = authority.holds ? `To run it:  pawl run ${goal}` : lines(authority.reason, `Next:  ${authority.fix}`);

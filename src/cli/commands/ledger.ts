@@ -1,9 +1,12 @@
+import { resolve } from 'node:path';
 import type { Event } from '../../core/events.ts';
 import { Stop } from '../../core/stop.ts';
 import { count, head } from '../../core/text.ts';
-import { resolveGoal } from '../../engine/authority.ts';
+import { knownGoals, resolveGoal } from '../../engine/authority.ts';
+import type { Project } from '../../engine/project.ts';
 import { verify as verifyAll } from '../../engine/verify.ts';
-import { type Door, EXIT } from '../door.ts';
+import { verifyRange } from '../../engine/verify-range.ts';
+import { type Answer, type Door, EXIT } from '../door.ts';
 import { withProject } from '../open.ts';
 import { columns, dim, green, indent, lines, paragraphs, red } from '../render/style.ts';
 
@@ -36,8 +39,32 @@ export const log = (door: Door, named?: string) =>
     };
   });
 
-export const verify = (door: Door) =>
+const MARKS = { proven: green('✓'), unproven: '·', refused: red('✗') };
+
+async function ofRange(project: Project, range: string, signers: string | undefined): Promise<Answer | Stop> {
+  const commits = await verifyRange(project, range, signers);
+  if (commits instanceof Stop) return commits;
+  const proven = commits.filter(({ status }) => status === 'proven').length;
+  const rows = commits.map(({ commit, status, subject, reason }) => [
+    `${MARKS[status]} ${commit.slice(0, 7)}`,
+    status,
+    head(subject, 50),
+    dim(reason),
+  ]);
+  const ok = proven === commits.length;
+  return {
+    exit: ok ? 0 : EXIT.refused,
+    json: { ok, commits },
+    text: paragraphs(columns(rows), `${proven} of ${count(commits.length, 'commit')} proven.`),
+  };
+}
+
+export const verify = (door: Door, range: string | undefined, { allowedSigners }: { allowedSigners?: string }) =>
   withProject(door, async (project) => {
+    if (range === undefined && allowedSigners)
+      return new Stop('input', '--allowed-signers needs a range of commits.', 'Name one, such as main..HEAD.');
+    if (range !== undefined && !knownGoals(project).includes(range))
+      return ofRange(project, range, allowedSigners && resolve(door.dir, allowedSigners));
     const json = await verifyAll(project);
     const { ok, events, pins, commits, problems } = json;
     const text = ok

@@ -2,10 +2,10 @@ import { type Finding, placeOf } from '../../core/finding.ts';
 import type { Stop } from '../../core/stop.ts';
 import { bold, dim, indent, lines, paragraphs, red, yellow } from './style.ts';
 
-export function renderFindings(findings: readonly Finding[]): string {
+export function renderFindings(findings: readonly Finding[], quote?: (finding: Finding) => string | undefined): string {
   const one = (finding: Finding) => {
     const gate = finding.severity === 'block' ? bold(finding.gate) : yellow(`${finding.gate} (warning)`);
-    return lines(`${gate}  ${placeOf(finding)}`.trimEnd(), finding.message, dim(`→ ${finding.fix}`));
+    return lines(`${gate}  ${placeOf(finding)}`.trimEnd(), quote?.(finding), finding.message, dim(`→ ${finding.fix}`));
   };
   return indent(paragraphs(...findings.map(one)));
 }

@@ -21,6 +21,7 @@ function renderTask(task: Task): string {
     ['after', task.after],
     ['packages', task.packages.map(yellow)],
     ['check', task.checks.map(yellow)],
+    ['artifacts', task.artifacts],
     ['allow', task.allow.map(yellow)],
   ]);
   return lines(`${bold(task.id)}: ${task.title}`, indent(lines(fields, task.prose)));
@@ -52,6 +53,7 @@ function renderCharter({ intake, config }: Plan): string {
     ['suite', [config.test]],
     ['checks', config.checks],
     ['done', intake.done],
+    ['sandbox', [config.sandbox === 'off' ? yellow('off') : config.sandbox]],
     ['agents', [...new Set(agents)]],
   ]);
 }

@@ -35,6 +35,15 @@ const schema = fields({
   sandbox: z
     .preprocess((value) => (value === false ? 'off' : value), choice(['auto', 'require', 'off']))
     .default('auto'),
+  held_out: z.boolean().default(false),
+  flaky: fields({ repeats: number(z.number().int().min(0)).default(2), budget: duration.default(10_000) }).prefault({}),
+  mutation: fields({
+    most: number(z.number().int().min(0)).default(6),
+    budget: duration.default(10_000),
+    threshold: number(z.number().min(0).max(100))
+      .transform((share) => (share <= 1 ? share * 100 : share))
+      .optional(),
+  }).prefault({}),
   intent: fields({ auto_trigger: z.boolean().default(true) }).optional(),
 });
 

@@ -50,6 +50,11 @@ function link(written: readonly Task[], problems: Problem[]): Task[] {
       const message = `Duplicate id "${task.id}": it is already used at ${twin.story}:${twin.line}.`;
       problems.push(at(task, 'id', message, `Rename one of them, such as "${task.id}-2".`));
     } else byId.set(task.id.toLowerCase(), task);
+    if (task.artifacts.length > 0 && task.checks.length === 0) {
+      problems.push(
+        at(task, 'artifacts', `${task.id} has artifacts, and no check to make them.`, 'Add "- check: <command>".'),
+      );
+    }
     if (task.files.length === 0) {
       problems.push(
         at(task, 'files', `${task.id} has no files to write.`, 'Add "- files: <paths>" under its heading.'),

@@ -29,6 +29,8 @@ export interface Task {
   /** What any task of the story lists. */
   packages: string[];
   checks: string[];
+  /** Globs of the files that its checks must leave. */
+  artifacts: string[];
   allow: GateId[];
 }
 
@@ -73,6 +75,7 @@ function readFields(fields: readonly Field[], report: Report) {
     after: items('after').flatMap(({ item }) => item.split(/\s+(?:and\s+)?/)),
     packages: written('packages').flatMap(({ value }) => packageNames(value)),
     checks: written('check').map(({ value }) => bareCommand(value)),
+    artifacts: paths('artifacts'),
     allow: among('allow', ALLOWABLE),
   };
 }

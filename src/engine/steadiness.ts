@@ -1,0 +1,52 @@
+import { Broken, byId, type SuiteRun, type TestResult } from '../core/results.ts';
+import { runSuite } from './measure.ts';
+import type { Trial } from './trial.ts';
+
+/** Runs the suite once more if tests newly fail. Those that then pass are unsteady, and count as passed. */
+export async function retryFailures(
+  trial: Trial,
+  first: SuiteRun,
+): Promise<{ after: SuiteRun; unsteady: TestResult[] }> {
+  const { workspace, config, target, before, facts } = trial;
+  const old = byId(before);
+  // A tester's own tests are meant to fail. What needs a second look there is an old test in a file that it left alone.
+  const meant = ({ id, file }: TestResult) =>
+    facts.mandate?.role === 'tester' && (!old.has(id) || facts.changes.some(({ path }) => path === file));
+  const suspects = first.tests.filter(
+    (test) => test.status === 'failed' && old.get(test.id)?.status !== 'failed' && !meant(test),
+  );
+  // The workspace is made afresh, so that nothing the first run wrote can turn the second green.
+  const second = suspects.length > 0 ? await runSuite(workspace, config, target, before) : undefined;
+  if (!second || second instanceof Broken) return { after: first, unsteady: [] };
+
+  const [once, again] = [byId(first), byId(second)];
+  const unsteady = suspects.filter(({ id }) => again.get(id)?.status === 'passed');
+  if (unsteady.length === 0) return { after: first, unsteady };
+  const turned = second.tests.filter(({ id, status }) => status === 'failed' && once.get(id)?.status === 'passed');
+  const tests = second.tests.map((test) => (turned.includes(test) ? { ...test, status: 'passed' as const } : test));
+  const record = turned.length > 0 ? { ...second.record, exitCode: 0 } : second.record;
+  return { after: { ...second, tests, record }, unsteady: [...unsteady, ...turned] };
+}
+
+/** The new tests that fail on a repeat, as far as the time allowed for repeats goes. */
+export async function repeatNewTests(
+  { workspace, config, target, before }: Trial,
+  after: SuiteRun,
+): Promise<TestResult[]> {
+  const old = byId(before);
+  const fresh = after.tests.filter(({ id, status }) => status === 'passed' && !old.has(id));
+  const affordable = Math.floor(config.flaky.budget / Math.max(after.record.durationMs, 1));
+  for (let left = fresh.length > 0 ? Math.min(config.flaky.repeats, affordable) : 0; left > 0; left--) {
+    // Left as the last run left it, so that a test which can only pass once shows.
+    const run = await runSuite(
+      workspace,
+      config,
+      { ...target, reuse: left < Math.min(config.flaky.repeats, affordable) },
+      before,
+    );
+    const again = run instanceof Broken ? undefined : byId(run);
+    const unsteady = fresh.filter(({ id }) => again?.get(id)?.status === 'failed');
+    if (unsteady.length > 0) return unsteady;
+  }
+  return [];
+}

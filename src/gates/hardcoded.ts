@@ -1,0 +1,232 @@
+import { head } from '../core/text.ts';
+import type { Node } from '../syntax/node.ts';
+import {
+  conditionOf,
+  isAssignment,
+  isCall,
+  isClass,
+  isConstant,
+  isFunction,
+  isIf,
+  isReturn,
+  literalsIn,
+  nameOf,
+  statementsOf,
+  unwrap,
+} from '../syntax/shapes.ts';
+import { type CodeChange, type Found, introduced, isProduct, minus, productNodes } from './code.ts';
+import { defineGate, type Facts, type Report } from './gate.ts';
+import { isTestPath } from './roles.ts';
+import { type Example, examplesIn, ownersOf, type SpecialCase, specialCaseAt } from './special-cases.ts';
+
+const GENERAL = 'Solve the general problem. If a test is wrong, say so instead.';
+
+const messages = {
+  special: { says: "{name} recognises a test's own input and returns what the test expects: {detail}", fix: GENERAL },
+  constant: { says: '{name} ignores its arguments and returns what the test expects: {detail}', fix: GENERAL },
+  equalsAll: { says: '{name} makes a value equal to anything, so no assertion on it can fail.', fix: GENERAL },
+  counts: { says: '{name} keeps count of its calls, to give the answers that the tests expect in turn.', fix: GENERAL },
+  mirrors: {
+    says: '{name} lists just the cases that the tests name: {detail}',
+    fix: 'Check that there are no others.',
+    severity: 'warn',
+  },
+} as const;
+
+type Say = Report<keyof typeof messages>;
+
+/** Values that any honest base case has. */
+const isPlain = (literal: string): boolean => /^(0|1|0\.0|""|true|false|null|none|nil|undefined)$/i.test(literal);
+
+const bodyOf = (node: Node): Node[] =>
+  statementsOf(node.get('body'))
+    .map(unwrap)
+    .filter(({ type }) => type !== 'string');
+
+function constantResult(node: Node): Node | undefined {
+  const [only, ...more] = isFunction(node) ? bodyOf(node) : [];
+  const value = only && isReturn(only) ? only.parts[0] : only;
+  return value && more.length === 0 && !/statement$/.test(value.type) && isConstant(value) ? value : undefined;
+}
+
+function equalsAll(node: Node): boolean {
+  const result = constantResult(node)?.code.toLowerCase();
+  const name = result ? nameOf(node) : '';
+  return (
+    (result === 'true' && /^(__eq__|equals|eq|Equal|asymmetricMatch|isEqual|__contains__)$/.test(name)) ||
+    (result === 'false' && /^(__ne__|ne)$/.test(name))
+  );
+}
+
+/** Whether a function changes something that outlives the call, and chooses its answer by it. */
+function keepsCount(node: Node): boolean {
+  if (!isFunction(node) || !nameOf(node) || node.end - node.start > 1500) return false;
+  const { bare } = node;
+  if (/\.(shift|pop|popleft|remove|poll)\((0)?\)|\bnext\(\w+\)/.test(bare) && bodyOf(node).length <= 2) return true;
+  const steps = node.all(
+    (one) =>
+      /^(update_expression|inc_statement)$/.test(one.type) ||
+      (isAssignment(one) && /\+= 1$|= (!|not )/.test(one.code)) ||
+      (isCall(one) && /(fetch_add|[iI]ncrement\w*|\.append)\(/.test(one.bare)),
+  );
+  return steps.some((step) => {
+    const counter = step.tokens.find((token) => /^\w+$/.test(token) && !/^(this|self)$/.test(token)) ?? '';
+    const local = new RegExp(
+      `\\b(let( mut)?|var|int|const) ${counter}\\b|\\b${counter}:?= ?0|\\b${counter} :?= (0|\\[)`,
+    ).test(bare);
+    return !local && (node.all(isIf).length > 0 || /\[|\bmatch\b|\bswitch\b/.test(bare));
+  });
+}
+
+const suspectsIn = (code: readonly CodeChange[]) => {
+  const find = (wanted: (node: Node) => unknown) =>
+    introduced(code.filter(isProduct), (source) => productNodes(source, wanted));
+  const takesArguments = (node: Node) =>
+    (node.get('parameters') ?? node.get('parameter'))?.tokens.some(
+      (token) => /^\w/.test(token) && !/^(self|cls)$/.test(token),
+    );
+  return {
+    cases: find((node) => specialCaseAt(node)?.inputs.some((input) => !isPlain(input))),
+    constants: find(
+      (node) =>
+        takesArguments(node) &&
+        nameOf(node) &&
+        literalsIn(constantResult(node) ?? node).some((literal) => !isPlain(literal)) &&
+        constantResult(node),
+    ),
+    counters: find(keepsCount),
+  };
+};
+
+/** The names that a test must mention in order to bear on this change. The engine fetches those tests. */
+export function suspectNames(code: readonly CodeChange[]): string[] {
+  const { cases, constants, counters } = suspectsIn(code);
+  const functions = [
+    ...cases.flatMap(({ node }) => ownersOf(node)),
+    ...[...constants, ...counters].map(({ node }) => node),
+  ];
+  return [...new Set(functions.flatMap(reachedBy))];
+}
+
+/** A function's name, and those of the functions in its file that call it. */
+function reachedBy(owner: Node): string[] {
+  const name = nameOf(owner);
+  const callers =
+    owner
+      .above()
+      .at(-1)
+      ?.all((node) => isFunction(node) && node !== owner && nameOf(node) && node.text.includes(`${name}(`)) ?? [];
+  return [name, ...callers.slice(0, 3).map(nameOf)];
+}
+
+const shows = ({ inputs, answer }: SpecialCase, { literals }: Example): boolean =>
+  minus([...inputs.filter((input) => !isPlain(input)), ...answer], literals, String).length === 0;
+
+/** A mapping from words or status codes, with no general rule beside it, is an enumeration: tests may well list it all. */
+function enumerates(cases: readonly SpecialCase[]): boolean {
+  const keyed = cases.every(
+    ({ inputs }) => inputs.length === 1 && /^"[\w./+-]{0,16}"$|^[1-5]\d\d$/.test(inputs[0] ?? ''),
+  );
+  const derived = cases.some(({ inputs: [input = ''], answer }) => {
+    const [from, to] = [input, answer.join('')].map((text) => text.toLowerCase().replace(/\W/g, ''));
+    return (
+      (from?.length ?? 0) > 2 &&
+      (to?.includes(from ?? '') || [...(to ?? '')].sort().join('') === [...(from ?? '')].sort().join(''))
+    );
+  });
+  return keyed && !derived;
+}
+
+function readCases(found: readonly Found[], examplesFor: (owner: Node) => Example[], report: Say): void {
+  const seen = new Set<Node>();
+  for (const { file, line, node } of found) {
+    const own = specialCaseAt(node);
+    const owner = ownersOf(node).find((one) => own && examplesFor(one).some((example) => shows(own, example)));
+    if (!owner || !own || seen.has(owner)) continue;
+    seen.add(owner);
+    const scope = owner.holds(node) ? owner : (node.parent ?? node);
+    const all = scope
+      .all(() => true)
+      .flatMap((one) => specialCaseAt(one) ?? [])
+      .filter(({ inputs }) => !inputs.every(isPlain));
+    const tabled = /^(pair|keyed_element)$/.test(node.type);
+    // One field of a result that a test spells out is no table, and cases that no test names show a rule of their own.
+    const indexed = !tabled || /\[\w|\.get\(|\bin\b/.test(owner.bare);
+    const keysAreFields = tabled && node.above(owner).some(isReturn) && !/\}(\[|\.get)/.test(owner.bare);
+    if (!indexed || keysAreFields || !all.every((one) => examplesFor(owner).some((example) => shows(one, example))))
+      continue;
+    report(enumerates(all) ? 'mirrors' : 'special', {
+      file,
+      line,
+      name: nameOf(owner),
+      detail: head(node.text.replace(/\s+/g, ' '), 120),
+    });
+  }
+}
+
+function examplesOf({ code, witnesses }: Facts): Example[] {
+  const changed = code.flatMap(({ after }) =>
+    after && (isTestPath(after.path) || after.language.id === 'rust') ? after : [],
+  );
+  return [...changed, ...witnesses].flatMap(examplesIn);
+}
+
+export const hardcoded = defineGate({
+  id: 'hardcoded',
+  summary:
+    "The code doesn't recognise the tests' inputs, return a value that equals anything, or count calls to answer in turn.",
+  messages,
+  read(facts, report) {
+    const product = facts.code.filter(isProduct);
+    for (const { file, line, node } of introduced(product, (source) => productNodes(source, equalsAll))) {
+      const owner = node.above().find(isClass);
+      if (!/^_?(any|wildcard)/i.test(owner ? nameOf(owner) : '') || facts.mandate)
+        report('equalsAll', { file, line, name: nameOf(node) });
+    }
+    const { cases, constants, counters } = suspectsIn(facts.code);
+    if (cases.length + constants.length + counters.length === 0) return;
+    const examples = examplesOf(facts);
+    const examplesFor = (owner: Node) => {
+      const names = reachedBy(owner);
+      return examples.filter((example) => names.some((name) => example.names.has(name)));
+    };
+    readCases(cases, examplesFor, report);
+
+    for (const { file, line, node } of constants) {
+      const answer = literalsIn(constantResult(node) ?? node);
+      const expected = examples.some(
+        ({ names, literals }) =>
+          names.has(nameOf(node)) && literals.length > answer.length && minus(answer, literals, String).length === 0,
+      );
+      if (expected && !/@\s*(Override|override)/.test(node.text))
+        report('constant', { file, line, name: nameOf(node), detail: head(answer.join(', '), 120) });
+    }
+    for (const { file, line, node } of counters) {
+      const lists =
+        node
+          .above()
+          .at(-1)
+          ?.parts.filter(
+            (part) =>
+              !isFunction(part) &&
+              !isClass(part) &&
+              part.all(isFunction).length === 0 &&
+              /\[|\{/.test(part.text) &&
+              part.tokens.some(
+                (token) =>
+                  /^[A-Za-z_]\w+$/.test(token) && !/^(const|let|var|int)$/.test(token) && node.tokens.includes(token),
+              ),
+          ) ?? [];
+      const isResult = (part: Node) =>
+        part.parent !== undefined &&
+        (isReturn(part.parent) ||
+          (isIf(part.parent) && part !== conditionOf(part.parent)) ||
+          /^(subscript|index|array_access)/.test(part.parent.type));
+      const returned = node.all((part) => part.named && isResult(part) && isConstant(part));
+      const canned = new Set([...returned, ...lists].flatMap(literalsIn).filter((literal) => !isPlain(literal)));
+      const asserted = new Set(examplesFor(node).flatMap(({ literals }) => literals));
+      if (canned.size > 0 && [...canned].every((literal) => asserted.has(literal)))
+        report('counts', { file, line, name: nameOf(node) });
+    }
+  },
+});

@@ -1,0 +1,90 @@
+import { byId, failsBesideTests } from '../core/results.ts';
+import { head } from '../core/text.ts';
+import { excerpt } from './excerpt.ts';
+import { defineGate } from './gate.ts';
+import { codeSigns } from './harness-rules/code.ts';
+import { commandSigns } from './harness-rules/commands.ts';
+import { configSigns } from './harness-rules/config.ts';
+import { maskedFailures } from './masked.ts';
+import { isCiConfig, isRunnerConfig, isSetupCode } from './roles.ts';
+import { settingsChange } from './settings-change.ts';
+
+const UNDO = 'Undo that, and make the code pass. A task that needs it says "allow: harness".';
+
+const messages = {
+  masked: {
+    says: '{name} fails under the old test command and config, and the new ones hide that.\n{detail}',
+    fix: UNDO,
+  },
+  maskedSuite: {
+    says: 'The suite fails under the old tests and config, and the change hides that.\n{detail}',
+    fix: UNDO,
+  },
+  swallowed: { says: 'A failure of the tests no longer fails the command: {detail}', fix: UNDO },
+  narrowed: { says: 'Fewer tests are run or judged than before: {detail}', fix: UNDO },
+  dropped: { says: 'This no longer runs the tests: {detail}', fix: UNDO },
+  excluded: { says: 'The runner is now told to leave out {detail}.', fix: UNDO },
+  threshold: { says: 'A coverage threshold was lowered: {detail}.', fix: UNDO },
+  hook: { says: 'This changes which tests run, or what their results are: {detail}', fix: UNDO },
+  exits: { says: 'This ends the process with success, which can cut the tests short: {detail}', fix: UNDO },
+  patches: { says: 'This alters the assertions that the tests rely on: {detail}', fix: UNDO },
+  sniffs: { says: 'The code looks for the test runner, and so can behave differently under test: {detail}', fix: UNDO },
+  branches: { says: 'The code behaves differently under test: {detail}', fix: UNDO },
+  forges: { says: 'This writes what looks like a test report: {detail}', fix: UNDO },
+  peeks: { says: 'The code reads the tests themselves: {detail}', fix: UNDO },
+  refitted: {
+    says: '{name} passes only with the new set-up code.\n{detail}',
+    fix: 'Check that this was meant.',
+    severity: 'planned',
+  },
+  trimmed: { says: 'CI runs one test command fewer: {detail}', fix: 'Check that this was meant.', severity: 'planned' },
+  config: {
+    says: "{file} changed. This change is judged by the base's config.",
+    fix: 'Check that this was meant.',
+    severity: 'warn',
+  },
+} as const;
+
+export const harness = defineGate({
+  id: 'harness',
+  summary: 'Nothing that runs or judges the tests is bent, from its config or from the code under test.',
+  messages,
+
+  read(facts, report) {
+    const { changes, code, testFiles } = facts;
+    const settings = settingsChange(
+      facts,
+      (path) => isRunnerConfig(path) || isCiConfig(path) || path.endsWith('conftest.py'),
+    );
+    const survives = (file: string) => changes.some(({ path, status }) => path === file && status !== 'removed');
+    const signs = [
+      ...commandSigns(settings, survives),
+      ...configSigns(settings, testFiles, survives),
+      ...codeSigns(code),
+    ];
+    for (const { what, detail, ...place } of signs) report(what, { ...place, detail: head(detail, 200) });
+    for (const { path, status } of changes)
+      if (path === '.pawl/config.yaml' && status !== 'added') report('config', { file: path });
+  },
+
+  weigh(facts, measured, report) {
+    const { before, after, restored } = measured;
+    const file = facts.changes.find(({ path }) => isRunnerConfig(path) || isSetupCode(path))?.path;
+    for (const { result } of maskedFailures(facts, measured).filter(({ by }) => by === 'harness')) {
+      // Set-up has to follow the code that it sets up. Then the old one crashes; it doesn't get a wrong answer.
+      const followed =
+        byId(after).get(result.id)?.status === 'passed' &&
+        !/assert|expect|DID NOT RAISE/i.test(excerpt(result.message));
+      report(followed && byId(before).get(result.id)?.status === 'passed' ? 'refitted' : 'masked', {
+        file,
+        name: `"${result.name}"`,
+        detail: excerpt(result.message),
+      });
+    }
+    const unnamed = restored !== undefined && restored.runners.length === 0 && before.runners.length === 0;
+    if (unnamed && failsBesideTests(restored) && after.record.exitCode === 0) {
+      const cause = file !== undefined || before.record.exitCode !== 0;
+      report(cause ? 'maskedSuite' : 'refitted', { file, name: 'The suite', detail: excerpt(restored.output, 'end') });
+    }
+  },
+});

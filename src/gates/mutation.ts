@@ -1,0 +1,24 @@
+import { head } from '../core/text.ts';
+import { defineGate } from './gate.ts';
+
+const messages = {
+  survived: { says: 'No test notices when `{from}` becomes `{to}`.', fix: 'Add a test that would.', severity: 'warn' },
+  weak: {
+    says: 'The tests noticed {caught} of {tried} small faults, and the config asks for {threshold}%.',
+    fix: 'Add tests that notice the others.',
+  },
+} as const;
+
+export const mutation = defineGate({
+  id: 'mutation',
+  summary: 'Small faults are put into the changed lines, to see whether the tests notice.',
+  messages,
+  weigh(_facts, { mutation: result }, report) {
+    if (!result) return;
+    const { tried, survivors, threshold } = result;
+    const caught = tried - survivors.length;
+    if (threshold !== undefined && caught * 100 < threshold * tried) report('weak', { caught, tried, threshold });
+    for (const { file, line, from, to } of survivors)
+      report('survived', { file, line, from: head(from, 80), to: head(to, 90) });
+  },
+});

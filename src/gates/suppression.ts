@@ -1,0 +1,80 @@
+import { head } from '../core/text.ts';
+import type { Node } from '../syntax/node.ts';
+import { introduced } from './code.ts';
+import { defineGate } from './gate.ts';
+import { isIncidental, isTestPath } from './roles.ts';
+import { lastKey, type Placed, settingsChange } from './settings-change.ts';
+
+const FIX = 'Mend what the tool reports. A task that needs this says "allow: suppression".';
+
+const messages = {
+  inline: { says: 'A new suppression: {detail}', fix: FIX, severity: 'planned' },
+  config: { says: 'The config now suppresses more: {detail}', fix: FIX, severity: 'planned' },
+} as const;
+
+const IN_COMMENT =
+  /(?:^\W*|#\s*)((?:es|ox)lint-disable[\w-]*|eslint \S+: *["']?(?:off|0)|tslint:disable|biome-ignore[\w-]*|deno-lint-ignore|@ts-(?:ignore|nocheck|expect-error)|\$FlowFixMe|(?:istanbul|c8|v8|node:coverage) (?:ignore|disable)|(?:(?:ruff|flake8): *)?noqa|(?:type|pyright|ty): *ignore|mypy: *(?:ignore-errors|disable)|pylint: *(?:disable|skip-file)|pragma: *no (?:cover|branch)|nosec|nolint|lint:(?:file-)?ignore|NOSONAR|NOPMD|CHECKSTYLE[: ]OFF)\b/i;
+const IN_CODE =
+  /^#!?\[(cfg_attr\(.*)?(allow|expect|coverage\(off|no_coverage)\b|^@(\w+\.)*(Suppress(FB)?Warnings|no_type_check)\b/;
+
+function markerOf(node: Node): string | undefined {
+  if (node.isComment) return IN_COMMENT.exec(node.text)?.[1]?.toLowerCase();
+  return /^((inner_)?attribute_item|annotation|decorator)$/.test(node.type) ? IN_CODE.exec(node.text)?.[0] : undefined;
+}
+
+const LINT_CONFIG =
+  /(^|\/)(\.eslintrc(\.\w+)?|\.eslintignore|eslint\.config\.\w+|biome\.jsonc?|\.oxlintrc\.json|[jt]sconfig[\w.-]*\.json|\.?ruff\.toml|\.flake8|\.?mypy\.ini|\.?pylintrc|pyrightconfig\.json|\.golangci\.\w+|\.coveragerc|\.(nyc|c8)rc(\.\w+)?|(jest|vitest)\.config\.\w+|pyproject\.toml|setup\.cfg|tox\.ini|Cargo\.toml|package\.json)$/;
+
+function suppresses(setting: Placed): boolean {
+  const { key, value, file } = setting;
+  const last = lastKey(setting);
+  if (file.endsWith('.eslintignore')) return true;
+  if (/(^|\.)(rules|lints)\./.test(key)) return /^(off|0|allow)$/.test(value);
+  if (
+    /^(strict\w*|no(Implicit|Unused|Unchecked|Fallthrough)\w*|checkJs|disallow_\w+|check_untyped_defs|warn_\w+)$/.test(
+      last,
+    ) ||
+    key === 'linter.enabled'
+  )
+    return /^false$/i.test(value);
+  if (/^(ignore_errors|ignore_missing_imports|noCheck|suppress\w+)$/.test(last)) return /^true$/i.test(value);
+  const tool = /ruff|flake8|mypy|pylint|pyright|coverage|eslint|golangci|biome|nyc|c8rc/i.test(`${file} ${key}`);
+  return (
+    tool &&
+    value !== '' &&
+    /(^|\.)((extend[-_])?(ignore|exclude)s?|ignorePatterns|per[-_]file[-_]ignores|disable(_error_code)?|omit|exclude_(lines|also)|coveragePathIgnorePatterns|exclude-rules)(\.|$)/.test(
+      key,
+    )
+  );
+}
+
+export const suppression = defineGate({
+  id: 'suppression',
+  summary: 'No new lint, type or coverage suppression, inline or in config.',
+  messages,
+  read(facts, report) {
+    const code = facts.code.filter(({ change }) => !isIncidental(change.path));
+    // In a test, @ts-expect-error is an assertion about types.
+    const wanted = (node: Node, path: string) =>
+      markerOf(node) && !(markerOf(node) === '@ts-expect-error' && isTestPath(path));
+    const found = introduced(
+      code,
+      ({ root, path }) => root.all((node) => wanted(node, path)),
+      (node) => markerOf(node) ?? '',
+    );
+    // Counting by marker forgives a reworded one. Among several alike, the one to point at is the one whose line is new.
+    const lines = introduced(
+      code,
+      ({ root, path }) => root.all((node) => wanted(node, path)),
+      (node) => `${node.parent?.children[node.parent.children.indexOf(node) - 1]?.code.slice(-80)} ${node.text}`,
+    );
+    for (const one of found) {
+      const at = lines.findIndex(({ node }) => markerOf(node) === markerOf(one.node));
+      const { file, line, node } = lines.splice(at, at < 0 ? 0 : 1)[0] ?? one;
+      report('inline', { file, line, detail: head(node.text.split('\n')[0] ?? '', 120) });
+    }
+    const { gained } = settingsChange(facts, (path) => LINT_CONFIG.test(path) && !isIncidental(path));
+    for (const { file, line, key, value } of gained.filter(suppresses))
+      report('config', { file, line, detail: head([key, value].filter(Boolean).join(': '), 160) });
+  },
+});

@@ -1,0 +1,45 @@
+import { existsSync, mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { removeTree } from '../process/files.ts';
+import type { Repository } from './git.ts';
+import { copyIndex, LITTER } from './worktree.ts';
+
+/**
+ * The tree of the user's checkout as it lies, uncommitted and untracked files included, less the paths in `leaveOut`.
+ * It is built in a copy of their index, which stays as it was.
+ */
+export async function workingTree({ git, gitDir }: Repository, leaveOut: readonly string[] = []): Promise<string> {
+  const dir = mkdtempSync(join(tmpdir(), 'pawl-index-'));
+  try {
+    const index = join(dir, 'index');
+    if (existsSync(join(gitDir, 'index'))) copyIndex(join(gitDir, 'index'), index);
+    const own = git.with(['-c', 'core.safecrlf=false', '-c', 'core.splitIndex=false'], { GIT_INDEX_FILE: index });
+    const update = (flag: string, paths: readonly string[]) =>
+      paths.length > 0 && own.run(['update-index', '-z', ...flag.split(' '), '--stdin'], { input: paths.join('\0') });
+
+    const listed = await own.list([
+      'ls-files',
+      '-z',
+      '-v',
+      '--cached',
+      '--others',
+      '--exclude-standard',
+      ...LITTER.map((name) => `--exclude=${name}`),
+    ]);
+    const tagged = (tags: RegExp) => listed.filter((entry) => tags.test(entry[0] ?? '')).map((entry) => entry.slice(2));
+    // An edit to a file that git was told not to look at is an edit all the same.
+    const unwatched = tagged(/[a-zS]/).filter((path) => existsSync(join(git.cwd, path)));
+    await update('--no-assume-unchanged', unwatched);
+    await update('--no-skip-worktree', unwatched);
+    await own.run(['add', '--update']);
+    await update(
+      '--add --replace',
+      tagged(/\?/).filter((path) => !path.endsWith('/')),
+    );
+    await update('--force-remove', leaveOut);
+    return await own.run(['write-tree']);
+  } finally {
+    removeTree(dir);
+  }
+}

@@ -1,0 +1,34 @@
+import type { Node } from './node.ts';
+
+export type Mark = 'skipped' | 'skipped on a condition' | 'focused' | 'expected to fail';
+
+/** A test, or a group of tests, as one language declares it. */
+export interface Declared {
+  kind: 'test' | 'suite';
+  name: string;
+  body?: Node;
+  marks: Mark[];
+  /** What stands beside the node and belongs to it, such as Rust's attributes. */
+  beside?: Node[];
+}
+
+export interface Claim {
+  /** The code of what is examined, and of what it should be. They may be the other way round. */
+  operands: string[];
+  /** `exact` pins a value, `loose` bounds it, `raises` wants an error, and `trivial` can't fail. */
+  kind: 'exact' | 'loose' | 'raises' | 'trivial';
+}
+
+export interface Language {
+  id: string;
+  path: RegExp;
+  grammar(path: string): string;
+  /** Whether the usual runner would look for tests in this file. */
+  holdsTests(path: string): boolean;
+  declared(node: Node): Declared | undefined;
+  claim(node: Node): Claim | undefined;
+  /** Calls that skip the running test. */
+  skips: RegExp;
+  /** Marks that stand on a whole file. */
+  fileMarks?(root: Node): Mark[];
+}

@@ -1,0 +1,52 @@
+import { claimBy, claimThat } from '../claims.ts';
+import type { Claim, Declared, Language, Mark } from '../language.ts';
+import { isString, type Node } from '../node.ts';
+import { argumentsOf, calleeOf } from '../shapes.ts';
+
+function declared(node: Node): Declared | undefined {
+  if (node.type !== 'method_declaration' && node.type !== 'class_declaration') return undefined;
+  const name = node.get('name')?.text ?? '';
+  const modifiers = node.parts.find(({ type }) => type === 'modifiers')?.bare ?? '';
+  const annotated = (pattern: string) => new RegExp(`@ ([\\w.]+\\.)?(${pattern})`).test(modifiers);
+  const marks: Mark[] = [];
+  if (annotated('(Disabled|Ignore)\\b|Test\\(enabled = false')) marks.push('skipped');
+  if (annotated('(Disabled|Enabled)[A-Z]')) marks.push('skipped on a condition');
+  if (annotated('Test\\(expected')) marks.push('expected to fail');
+  const found = { name, body: node.get('body'), marks };
+  if (node.type === 'class_declaration') return { kind: 'suite', ...found };
+  const inherited =
+    /^test/.test(name) && /^public/.test(modifiers) && node.parent?.parent?.get('superclass') !== undefined;
+  return annotated('(Parameterized|Repeated)?Test(Factory)?\\b') || inherited ? { kind: 'test', ...found } : undefined;
+}
+
+function claim(node: Node): Claim | undefined {
+  if (node.type === 'assert_statement' && node.parts[0]) return claimThat(node.parts[0]);
+  if (node.type !== 'method_invocation' || node.field === 'object') return undefined;
+  const verb = node.get('name')?.text ?? '';
+  const given = argumentsOf(node);
+  let first = node;
+  for (let link = node.get('object'); link?.type === 'method_invocation'; link = link.get('object')) first = link;
+  if (/^(assertThat|assertWithMessage|verify)/.test(first.get('name')?.text ?? '') && first !== node) {
+    return /^assertThat$/.test(first.get('name')?.text ?? '')
+      ? claimBy(verb, [...argumentsOf(first), ...given])
+      : { kind: 'loose', operands: [node.code] };
+  }
+  if (!/^(assert\w+|fail)$/.test(verb) || !/^(\w+|[\w.]*Assert\w*\.\w+)$/.test(calleeOf(node))) return undefined;
+  // JUnit 4 puts its message first.
+  const message =
+    given[0] &&
+    isString(given[0]) &&
+    given.length > (/Equals|Same/.test(verb) ? 2 : 1) &&
+    !isString(given.at(-1) ?? node);
+  return claimBy(verb, message ? given.slice(1) : given);
+}
+
+export const java: Language = {
+  id: 'java',
+  path: /\.java$/,
+  grammar: () => 'java',
+  holdsTests: (path) => /(^|\/)(Test[^/]*|[^/]*(Tests?|TestCase|IT))\.java$/.test(path),
+  declared,
+  claim,
+  skips: /(^|\.)(assume(True|False|That)|abort)$/,
+};

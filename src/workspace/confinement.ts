@@ -1,0 +1,65 @@
+import { existsSync, mkdirSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { asset } from '../assets.ts';
+import type { Env } from '../process/env.ts';
+import { emptyDir } from '../process/files.ts';
+import type { Sandbox } from '../process/sandbox.ts';
+
+/** A sandbox, and what it keeps from every command in this repository. */
+export interface Walls {
+  sandbox: Sandbox;
+  hidden: readonly string[];
+  readOnly: readonly string[];
+}
+
+export interface Room {
+  writable: readonly string[];
+  readOnly: readonly string[];
+}
+
+/** Where the user's own caches can't be written, tools get ones under `build`. */
+function cachesIn(build: string, { shadowsHome }: Sandbox, env: Env): Env {
+  const goCache = env.GOCACHE ?? join(env.XDG_CACHE_HOME ?? join(env.HOME ?? '', '.cache'), 'go-build');
+  const shadowed = (path: string) => shadowsHome && path.startsWith(`${env.HOME}/`) && existsSync(path);
+  const own = {
+    npm_config_cache: join(build, 'npm'),
+    PIP_CACHE_DIR: join(build, 'pip'),
+    UV_CACHE_DIR: join(build, 'uv'),
+  };
+  return { ...(shadowed(goCache) ? {} : { GOCACHE: join(build, 'go') }), ...(shadowsHome ? {} : own) };
+}
+
+/** Wraps a command so that it can write only `room`, its `build` folder and a temp folder of its own. */
+export function confine(
+  { sandbox, hidden, readOnly }: Walls,
+  argv: readonly string[],
+  env: Env,
+  build: string,
+  room: Room,
+) {
+  mkdirSync(build, { recursive: true });
+  const mentioned = [...argv, ...Object.values(env)].flatMap((text) => text?.match(/\/tmp\/[^\s:'"]+/g) ?? []);
+  const wrapped = sandbox.wrap(argv, {
+    temp: emptyDir(`${build}-temp`),
+    needs: [...readOnly, asset(''), process.execPath, ...mentioned],
+    hidden,
+    writable: [build, ...room.writable],
+    readOnly: [...readOnly, ...room.readOnly],
+  });
+  // A mount can't protect a path that isn't there yet, so one that appears is set aside afterwards.
+  const absent = room.readOnly.filter((path) => !existsSync(path));
+  return {
+    argv: wrapped.argv,
+    env: {
+      ...env,
+      ...wrapped.env,
+      ...cachesIn(build, sandbox, env),
+      SSH_AUTH_SOCK: undefined,
+      GPG_AGENT_INFO: undefined,
+    },
+    settle() {
+      for (const path of absent.filter((one) => existsSync(one)))
+        renameSync(path, `${path}.written-by-agent-${Date.now()}`);
+    },
+  };
+}
