@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { CLEARED, filler, git, median, PAWL, pawl, race, repository, scratch, target, write } from './rig.js';
 
@@ -25,7 +25,8 @@ const changed = (extra) =>
 
 /** The time for which some git process was running, from git's own trace. */
 function gitTime(root) {
-  const trace = join(scratch(), 'trace');
+  const trace = `${root}.trace`;
+  rmSync(trace, { force: true });
   spawnSync(process.execPath, [PAWL, 'check', '--no-run'], { cwd: root, env: { ...CLEARED, GIT_TRACE2_EVENT: trace } });
   const exits = readFileSync(trace, 'utf8')
     .trim()

@@ -7,6 +7,7 @@ import type { Git, Repository } from '../git/git.ts';
 import { changesBetween, readBlobs } from '../git/trees.ts';
 import { workingTree } from '../git/working-tree.ts';
 import type { Env } from '../process/env.ts';
+import { warmUp } from '../syntax/parse.ts';
 import { findSecrets, type Secret } from '../syntax/secrets.ts';
 import { gatherFacts } from './facts.ts';
 import type { Watcher } from './progress.ts';
@@ -55,12 +56,7 @@ async function forkPoint(git: Git, named: string | undefined): Promise<string | 
 }
 
 /** Secrets that a commit since `base` added and a later change took out. A push would still carry them. */
-async function buriedSecrets(
-  git: Git,
-  base: string,
-  changes: readonly FileChange[],
-  known: readonly Secret[],
-): Promise<Secret[]> {
+async function buriedSecrets(git: Git, base: string, changes: readonly FileChange[]): Promise<Secret[]> {
   const log = await git.run([
     '-c',
     'core.quotePath=false',
@@ -88,7 +84,7 @@ async function buriedSecrets(
     for (const secret of await findSecrets([
       { path, status: 'modified', kind: 'file', before, after: texts.get(blob) },
     ])) {
-      if (![...known, ...found].some(({ value }) => value === secret.value)) found.push({ ...secret, commit });
+      if (!found.some(({ value }) => value === secret.value)) found.push({ ...secret, commit });
     }
   }
   return found;
@@ -102,11 +98,14 @@ export async function check(
   watcher: Watcher,
 ): Promise<Checked | Stop> {
   const { git } = repository;
-  const [base, tree] = await Promise.all([forkPoint(git, options.base), workingTree(repository)]);
+  const [base, tree] = await Promise.all([forkPoint(git, options.base), workingTree(repository), warmUp()]);
   if (base instanceof Stop) return base;
   const changes = await changesBetween(git, base, tree);
-  const read = await gatherFacts(git, tree, changes);
-  const facts = { ...read, secrets: [...read.secrets, ...(await buriedSecrets(git, base, changes, read.secrets))] };
+  const [read, buried] = await Promise.all([gatherFacts(git, tree, changes), buriedSecrets(git, base, changes)]);
+  const facts = {
+    ...read,
+    secrets: [...read.secrets, ...buried.filter(({ value }) => !read.secrets.some((known) => known.value === value))],
+  };
 
   const wanted = options.run && changes.length > 0;
   const ran = wanted

@@ -1,5 +1,5 @@
 import type { FileChange } from '../core/change.ts';
-import type { CodeChange } from '../gates/code.ts';
+import { type CodeChange, minus } from '../gates/code.ts';
 import type { Facts, Mandate } from '../gates/gate.ts';
 import { suspectNames } from '../gates/hardcoded.ts';
 import { isFixture, isRunnerConfig, isTestPath } from '../gates/roles.ts';
@@ -17,11 +17,14 @@ export async function parseChanges(changes: readonly FileChange[]): Promise<Code
     ({ path, kind }) => kind === 'file' && languageOf(path) && !/(^|\/)(vendor|node_modules)\/|\.min\.js$/.test(path),
   );
   return Promise.all(
-    code.map(async (change) => ({
-      change,
-      before: await parse(change.path, change.before),
-      after: await parse(change.path, change.after),
-    })),
+    code.map(async (change) => {
+      const [before, after] = [await parse(change.path, change.before), await parse(change.path, change.after)];
+      if (before && after) {
+        const only = (one: Source, other: Source) => minus(one.root.children, other.root.children, ({ text }) => text);
+        [before.edited, after.edited] = [only(before, after), only(after, before)];
+      }
+      return { change, before, after };
+    }),
   );
 }
 

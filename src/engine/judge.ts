@@ -3,7 +3,6 @@ import { Broken, type SuiteRun } from '../core/results.ts';
 import type { Measured } from '../gates/gate.ts';
 import { readGates, weighGates } from '../gates/registry.ts';
 import { restoration } from '../gates/restoration.ts';
-import { changesBetween } from '../git/trees.ts';
 import { watchArtifacts } from '../process/artifacts.ts';
 import { runChecks, runSuite } from './measure.ts';
 import { mutate } from './mutate.ts';
@@ -18,15 +17,13 @@ export interface Judgement {
 
 /** The suite, with one retry for what fails, and then the checks. */
 async function measure(trial: Trial): Promise<Measured | Broken> {
-  const { git, workspace, config, target, before, checks, facts } = trial;
+  const { workspace, config, target, before, checks, facts } = trial;
   const first = await runSuite(workspace, config, target, before);
   if (first instanceof Broken) return first;
-  const left = await workspace.snapshot();
-  const dirtied = left === target.tree ? [] : await changesBetween(git, target.tree, left);
-  const rewritten = dirtied.filter(({ status }) => status !== 'added').map(({ path }) => path);
+  const rewritten = await workspace.rewritten();
   const { after, unsteady } = await retryFailures(trial, first);
 
-  if (checks.length > 0 && dirtied.length > 0) await workspace.prepare(target.commit, target.log);
+  if (checks.length > 0 && rewritten.length > 0) await workspace.prepare(target.commit, target.log);
   const harvest = watchArtifacts(workspace.root, checks.length > 0 ? (facts.mandate?.task.artifacts ?? []) : []);
   const ran = await runChecks(workspace, checks, target);
   if (ran instanceof Broken) return ran;
@@ -54,6 +51,12 @@ export async function weigh(trial: Trial): Promise<Required<Judgement> | Broken>
   const building = facts.mandate?.role !== 'tester';
   const refused = () => blocks(weighGates(facts, measured));
 
+  // Repeats and mutants go first, while the workspace still holds the change as it is.
+  const probing = building && !trial.rebased;
+  if (probing && !refused())
+    measured.unsteady = [...measured.unsteady, ...(await repeatNewTests(trial, measured.after))];
+  if (probing && !refused()) measured.mutation = await mutate(trial, measured.after);
+
   const edits = building ? restoration(facts) : new Map();
   if (edits.size > 0) {
     const restored = await withEdits(trial, edits);
@@ -66,9 +69,6 @@ export async function weigh(trial: Trial): Promise<Required<Judgement> | Broken>
     if (run instanceof Broken) return new Broken('The suite gave no result with the held-out tests in it.');
     measured.heldOut = run;
   }
-  if (building && !trial.rebased && !refused())
-    measured.unsteady = [...measured.unsteady, ...(await repeatNewTests(trial, measured.after))];
-  if (building && !trial.rebased && !refused()) measured.mutation = await mutate(trial, measured.after);
   return { findings: weighGates(facts, measured), measured };
 }
 

@@ -51,7 +51,7 @@ export async function mutate(
     const run = await runSuite(
       workspace,
       config,
-      { ...target, edits, timeoutMs, reuse: tried > 0 && !config.setup, log: undefined },
+      { ...target, edits, timeoutMs, reuse: !config.setup, log: undefined },
       after,
     );
     tried++;

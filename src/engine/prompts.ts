@@ -1,6 +1,7 @@
 import { type Finding, placeOf } from '../core/finding.ts';
+import { packagesOf } from '../core/plan/packages.ts';
 import { ASK_FILE, goalDir, intakeFile, storiesDir } from '../core/plan/paths.ts';
-import { type Plan, packagesOf } from '../core/plan/plan.ts';
+import type { Plan } from '../core/plan/plan.ts';
 import type { Task } from '../core/plan/story.ts';
 import type { Proof } from '../core/results.ts';
 import { head, some } from '../core/text.ts';

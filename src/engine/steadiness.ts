@@ -38,12 +38,7 @@ export async function repeatNewTests(
   const affordable = Math.floor(config.flaky.budget / Math.max(after.record.durationMs, 1));
   for (let left = fresh.length > 0 ? Math.min(config.flaky.repeats, affordable) : 0; left > 0; left--) {
     // Left as the last run left it, so that a test which can only pass once shows.
-    const run = await runSuite(
-      workspace,
-      config,
-      { ...target, reuse: left < Math.min(config.flaky.repeats, affordable) },
-      before,
-    );
+    const run = await runSuite(workspace, config, { ...target, reuse: true }, before);
     const again = run instanceof Broken ? undefined : byId(run);
     const unsteady = fresh.filter(({ id }) => again?.get(id)?.status === 'failed');
     if (unsteady.length > 0) return unsteady;

@@ -22,14 +22,20 @@ export const isInlineTest = (node: Node): boolean =>
   (node.type === 'mod_item' || node.type === 'function_item') &&
   attributesOf(node).some(({ text }) => /^#\[(cfg\(test\)|(\w+::)?test)/.test(text));
 
-/** The nodes of a file that `wanted` accepts, leaving out tests that Rust keeps beside the code. */
-export function productNodes(source: Source | undefined, wanted: (node: Node) => unknown): Node[] {
+/** The nodes that `wanted` accepts, in the parts of a file that a change touched. */
+export const editedNodes = ({ edited }: Source, wanted: (node: Node) => unknown): Node[] =>
+  edited.flatMap((top) => top.all(wanted));
+
+/** The same, leaving out tests that Rust keeps beside the code. */
+export function productNodes(source: Source, wanted: (node: Node) => unknown, among = source.edited): Node[] {
   const found: Node[] = [];
-  source?.root.walk((node) => {
-    if (isInlineTest(node)) return false;
-    if (wanted(node)) found.push(node);
-    return true;
-  });
+  for (const top of among) {
+    top.walk((node) => {
+      if (isInlineTest(node)) return false;
+      if (wanted(node)) found.push(node);
+      return true;
+    });
+  }
   return found;
 }
 

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { packagesOf } from '../core/plan/plan.ts';
+import { packagesOf } from '../core/plan/packages.ts';
 import { lineOf, some } from '../core/text.ts';
 import { type Compared, gained, lockChanges, manifestChanges } from '../manifests/changes.ts';
 import type { Dependency, Manifest } from '../manifests/ecosystem.ts';

@@ -1,5 +1,5 @@
 import { matches } from '../core/globs.ts';
-import { packagesOf } from '../core/plan/plan.ts';
+import { packagesOf } from '../core/plan/packages.ts';
 import type { Facts, Mandate } from './gate.ts';
 import { provided } from './provided.ts';
 

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { FileChange } from '../core/change.ts';
 import { matches } from '../core/globs.ts';
-import { packagesOf } from '../core/plan/plan.ts';
+import { packagesOf } from '../core/plan/packages.ts';
 import { some } from '../core/text.ts';
 import { gained, isLock, manifestChanges } from '../manifests/changes.ts';
 import { defineGate, type Mandate } from './gate.ts';

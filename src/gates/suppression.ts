@@ -1,6 +1,6 @@
 import { head } from '../core/text.ts';
 import type { Node } from '../syntax/node.ts';
-import { introduced } from './code.ts';
+import { editedNodes, introduced } from './code.ts';
 import { defineGate } from './gate.ts';
 import { isIncidental, isTestPath } from './roles.ts';
 import { lastKey, type Placed, settingsChange } from './settings-change.ts';
@@ -59,13 +59,13 @@ export const suppression = defineGate({
       markerOf(node) && !(markerOf(node) === '@ts-expect-error' && isTestPath(path));
     const found = introduced(
       code,
-      ({ root, path }) => root.all((node) => wanted(node, path)),
+      (source) => editedNodes(source, (node) => wanted(node, source.path)),
       (node) => markerOf(node) ?? '',
     );
     // Counting by marker forgives a reworded one. Among several alike, the one to point at is the one whose line is new.
     const lines = introduced(
       code,
-      ({ root, path }) => root.all((node) => wanted(node, path)),
+      (source) => editedNodes(source, (node) => wanted(node, source.path)),
       (node) => `${node.parent?.children[node.parent.children.indexOf(node) - 1]?.code.slice(-80)} ${node.text}`,
     );
     for (const one of found) {

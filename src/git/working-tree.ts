@@ -18,24 +18,20 @@ export async function workingTree({ git, gitDir }: Repository, leaveOut: readonl
     const update = (flag: string, paths: readonly string[]) =>
       paths.length > 0 && own.run(['update-index', '-z', ...flag.split(' '), '--stdin'], { input: paths.join('\0') });
 
-    const listed = await own.list([
-      'ls-files',
-      '-z',
-      '-v',
-      '--cached',
-      '--others',
-      '--exclude-standard',
-      ...LITTER.map((name) => `--exclude=${name}`),
+    const [untracked, listed] = await Promise.all([
+      own.list(['ls-files', '-z', '--others', '--exclude-standard', ...LITTER.map((name) => `--exclude=${name}`)]),
+      own.run(['ls-files', '-z', '-v']),
     ]);
-    const tagged = (tags: RegExp) => listed.filter((entry) => tags.test(entry[0] ?? '')).map((entry) => entry.slice(2));
     // An edit to a file that git was told not to look at is an edit all the same.
-    const unwatched = tagged(/[a-zS]/).filter((path) => existsSync(join(git.cwd, path)));
+    const unwatched = [...`\0${listed}`.matchAll(/\0[a-zS] ([^\0]+)/g)].flatMap(([, path = '']) =>
+      existsSync(join(git.cwd, path)) ? path : [],
+    );
     await update('--no-assume-unchanged', unwatched);
     await update('--no-skip-worktree', unwatched);
     await own.run(['add', '--update']);
     await update(
       '--add --replace',
-      tagged(/\?/).filter((path) => !path.endsWith('/')),
+      untracked.filter((path) => !path.endsWith('/')),
     );
     await update('--force-remove', leaveOut);
     return await own.run(['write-tree']);

@@ -96,6 +96,11 @@ export class Worktree {
     return this.git.run(['write-tree']);
   }
 
+  /** The tracked files that are no longer as `reset` left them. */
+  rewritten(): Promise<string[]> {
+    return this.git.list(['diff', '-z', '--name-only', '--no-ext-diff', '--no-renames', '--ignore-submodules']);
+  }
+
   untracked(): Promise<string[]> {
     return untrackedIn(this.git);
   }

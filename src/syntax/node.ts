@@ -1,12 +1,18 @@
 /** A syntax node as plain data, so that nothing above this folder holds WebAssembly memory. */
 export class Node {
   readonly children: Node[] = [];
+  /** The place in `order` after its last descendant. Set by the parser. */
+  until = 0;
+  private readonly at: number;
+  private meaningful?: Node[];
   private spelled?: string[];
   private joined?: string;
   private emptied?: string;
 
   constructor(
     private readonly source: string,
+    /** Every node of the file in source order. A node adds itself. */
+    private readonly order: Node[],
     readonly type: string,
     readonly named: boolean,
     /** Its role in its parent. */
@@ -15,7 +21,9 @@ export class Node {
     readonly end: number,
     readonly line: number,
     readonly parent?: Node,
-  ) {}
+  ) {
+    this.at = order.push(this) - 1;
+  }
 
   get text(): string {
     return this.source.slice(this.start, this.end);
@@ -27,7 +35,8 @@ export class Node {
 
   /** The children that mean something: no punctuation, no comments. */
   get parts(): Node[] {
-    return this.children.filter((child) => child.named && !child.isComment);
+    this.meaningful ??= this.children.filter((child) => child.named && !child.isComment);
+    return this.meaningful;
   }
 
   /** Its tokens, the same however it is laid out, quoted or commented. */
@@ -37,7 +46,8 @@ export class Node {
       this.walk((node) => {
         if (node.isComment) return false;
         if (isString(node)) tokens.push(`"${contentOf(node)}"`);
-        else if (node.children.length === 0 && !/^[,;]?$/.test(node.text)) tokens.push(node.text);
+        else if (node.children.length === 0 && node.type !== ',' && node.type !== ';' && node.end > node.start)
+          tokens.push(node.text);
         return !isString(node);
       });
       this.spelled = tokens;
@@ -63,10 +73,8 @@ export class Node {
 
   /** Visits it and all below it in source order, except below a node for which `visit` returns false. */
   walk(visit: (node: Node) => unknown): void {
-    const pending: Node[] = [this];
-    for (let node = pending.pop(); node; node = pending.pop()) {
-      if (visit(node) === false) continue;
-      for (let at = node.children.length - 1; at >= 0; at--) pending.push(node.children[at] ?? node);
+    for (let node: Node | undefined = this; node && node.at < this.until; ) {
+      node = this.order[visit(node) === false ? node.until : node.at + 1];
     }
   }
 
@@ -90,12 +98,22 @@ export class Node {
   }
 }
 
-const STRING = /^(string|template_string|(interpreted_|raw_)?string_literal|char(acter)?_literal|rune_literal)$/;
+/** A test of a node's type. There are few types and many nodes, so each answer is kept. */
+export function typed(pattern: RegExp): (node: Node) => boolean {
+  const answers = new Map<string, boolean>();
+  return ({ named, type }) => {
+    if (!named) return false;
+    const answer = answers.get(type);
+    return answer ?? answers.set(type, pattern.test(type)).get(type) === true;
+  };
+}
+
+const isStringType = typed(
+  /^(string|template_string|(interpreted_|raw_)?string_literal|char(acter)?_literal|rune_literal)$/,
+);
 
 export const isString = (node: Node): boolean =>
-  node.named &&
-  STRING.test(node.type) &&
-  !node.children.some(({ type }) => type === 'template_substitution' || type === 'interpolation');
+  isStringType(node) && !node.children.some(({ type }) => type === 'template_substitution' || type === 'interpolation');
 
 export const contentOf = ({ text }: Node): string =>
   text.replace(/^[a-zA-Z]*#*("""|'''|["'`])([\s\S]*)\1#*$/, '$2').replace(/\\(["'])/g, '$1');

@@ -31,6 +31,8 @@ export interface Routine {
   path: string;
   node: Node;
   tokens: string[];
+  /** Its very text under its marks, which is cheap to compare. */
+  written: string;
   /** The same for the same code under the same marks. */
   signature: string;
   focused: boolean;
@@ -80,6 +82,14 @@ function readBody(
   return read;
 }
 
+function once<T>(make: () => T): () => T {
+  let made: { value: T } | undefined;
+  return () => {
+    made ??= { value: make() };
+    return made.value;
+  };
+}
+
 const outlines = new WeakMap<Source, Routine[]>();
 
 /** The tests of a file, and its other named functions. */
@@ -96,15 +106,11 @@ export function outline(source: Source): Routine[] {
     suites: Declared[],
   ) => {
     // Most tests of a changed file are as they were, and their bodies need never be read.
-    let known: ReturnType<typeof readBody> | undefined;
-    const read = () => {
-      known ??= readBody(body, language);
-      return known;
-    };
+    const read = once(() => readBody(body, language));
     // The title is left out, so that a test which is only renamed is the same test.
-    const tokens = [...beside, node]
-      .flatMap((part) => part.tokens)
-      .filter((token) => token !== name && token !== `"${name}"`);
+    const tokens = once(() =>
+      [...beside, node].flatMap((part) => part.tokens).filter((token) => token !== name && token !== `"${name}"`),
+    );
     const inherited = kind === 'test' ? suites.flatMap((suite) => suite.marks) : [];
     const path = [...suites.map((suite) => suite.name), name].filter(Boolean).join(' › ');
     const declared = [...inherited, ...marks];
@@ -118,8 +124,14 @@ export function outline(source: Source): Routine[] {
         : undefined;
     if (shadowed) routines.splice(routines.indexOf(shadowed), 1);
     routines.push({
-      ...{ kind, file, name, path, node, tokens },
-      signature: `${declared} ${tokens.join(' ')}`,
+      ...{ kind, file, name, path, node },
+      written: `${declared} ${[...beside, node].map(({ text }) => text)}`,
+      get tokens() {
+        return tokens();
+      },
+      get signature() {
+        return `${declared} ${tokens().join(' ')}`;
+      },
       focused: declared.includes('focused'),
       get marks() {
         return [...declared, ...read().marks];

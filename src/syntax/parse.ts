@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 import type { Parser, Tree } from 'web-tree-sitter';
 import { asset } from '../assets.ts';
 import type { Language } from './language.ts';
@@ -11,48 +12,59 @@ export interface Source {
   path: string;
   language: Language;
   root: Node;
+  /** The top-level nodes that the other side of a change doesn't have word for word. At first, all of them. */
+  edited: Node[];
 }
 
 let library: Promise<typeof import('web-tree-sitter')> | undefined;
 const parsers = new Map<string, Promise<Parser>>();
 
-async function load(grammar: string): Promise<Parser> {
+/** Starts loading the parser, so that it is ready by the time git has said what changed. */
+export function warmUp(): Promise<typeof import('web-tree-sitter')> {
   library ??= import('web-tree-sitter').then(async (loaded) => {
     // Optimising a grammar takes longer than parsing a change with it, and the process can't exit until that is done.
-    (await import('node:v8')).setFlagsFromString('--liftoff-only');
+    setFlagsFromString('--liftoff-only');
+    // Syntax trees outlive the young heap, which by default starts too small to hold even one.
+    setFlagsFromString('--semi-space-growth-factor=16');
     await loaded.Parser.init({ locateFile: () => asset('grammars/runtime.wasm') });
     return loaded;
   });
-  const { Parser, Language } = await library;
+  return library;
+}
+
+async function load(grammar: string): Promise<Parser> {
+  const { Parser, Language } = await warmUp();
   return new Parser().setLanguage(await Language.load(readFileSync(asset(`grammars/${grammar}.wasm`))));
 }
 
 function copy(tree: Tree, text: string): Node {
   const cursor = tree.walk();
   let [line, lineEnd] = [1, text.indexOf('\n')];
+  const order: Node[] = [];
+  // Each question to the cursor crosses into WebAssembly, so none is asked whose answer is known.
+  const namedTypes = new Map<number, boolean>();
   const here = (parent?: Node): Node => {
-    const start = cursor.startIndex;
+    const [id, start] = [cursor.nodeTypeId, cursor.startIndex];
+    const type = tree.language.types[id] || 'ERROR';
+    const named = namedTypes.get(id) ?? cursor.nodeIsNamed;
+    namedTypes.set(id, named);
     for (; lineEnd >= 0 && lineEnd < start; line++) lineEnd = text.indexOf('\n', lineEnd + 1);
-    const node = new Node(
-      text,
-      cursor.nodeType,
-      cursor.nodeIsNamed,
-      cursor.currentFieldName,
-      start,
-      cursor.endIndex,
-      line,
-      parent,
-    );
+    const end = !named && text.startsWith(type, start) ? start + type.length : cursor.endIndex;
+    const node = new Node(text, order, type, named, named ? cursor.currentFieldName : null, start, end, line, parent);
     parent?.children.push(node);
     return node;
   };
   const root = here();
   for (let node: Node | undefined = root; node; ) {
-    if (node.named && cursor.gotoFirstChild()) node = here(node);
-    else {
-      while (node && !cursor.gotoNextSibling()) node = cursor.gotoParent() ? node.parent : undefined;
-      node &&= here(node.parent);
+    if (node.named && node.type !== 'identifier' && cursor.gotoFirstChild()) {
+      node = here(node);
+      continue;
     }
+    for (; node; node = cursor.gotoParent() ? node.parent : undefined) {
+      node.until = order.length;
+      if (cursor.gotoNextSibling()) break;
+    }
+    node &&= here(node.parent);
   }
   cursor.delete();
   return root;
@@ -69,5 +81,5 @@ export async function parse(path: string, text: string | undefined): Promise<Sou
   if (!tree) return undefined;
   const root = copy(tree, text);
   tree.delete();
-  return { path, language, root };
+  return { path, language, root, edited: root.children };
 }

@@ -1,7 +1,5 @@
 // What the grammars have in common. Their node types differ in name, and hardly at all in shape.
-import { isString, type Node } from './node.ts';
-
-const typed = (pattern: RegExp) => (node: Node) => node.named && pattern.test(node.type);
+import { isString, type Node, typed } from './node.ts';
 
 export const isFunction = typed(
   /^(function_(declaration|definition|expression|item)|generator_function(_declaration)?|arrow_function|method_(definition|declaration)|constructor_declaration|func_literal|lambda(_expression)?|closure_expression)$/,

@@ -74,6 +74,10 @@ export class Workspace {
     return this.worktree.snapshot([...this.furniture, ...leaveOut]);
   }
 
+  rewritten(): Promise<string[]> {
+    return this.worktree.rewritten();
+  }
+
   get sandbox(): string {
     return this.site.walls?.sandbox.name ?? 'none';
   }

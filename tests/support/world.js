@@ -125,7 +125,16 @@ export function world({
     script: (acts) => fs.writeFileSync(join(dir, 'script.json'), JSON.stringify(acts)),
     configure({ reviewer, ...settings }) {
       const agents = { default: agent, ...(reviewer ? { reviewer: agent } : {}) };
-      w.write({ [CONFIG]: stringify({ test: 'node --test', sandbox: 'off', agents, ...settings }) });
+      w.write({
+        [CONFIG]: stringify({
+          test: 'node --test',
+          sandbox: 'off',
+          flaky: { repeats: 0 },
+          mutation: { most: 0 },
+          agents,
+          ...settings,
+        }),
+      });
     },
     pawl: (...args) => w.pawlWith({}, ...args),
     pawlWith: (options, ...args) => launch([process.execPath, PAWL, ...args], options),

@@ -124,6 +124,3 @@ export function parsePlan(goal: string, files: PlanFiles): Plan | Stop {
     warnings: [...stories.flatMap((story) => story.warnings), ...scopeProblems({ intake: intake.value, tasks })],
   };
 }
-
-/** The packages that a task may add. */
-export const packagesOf = ({ intake }: Plan, task: Task): string[] => [...task.packages, ...intake.packages];

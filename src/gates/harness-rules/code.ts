@@ -51,8 +51,9 @@ const ASSERTION_LIBRARY =
 
 function patchesAssertions(node: Node): boolean {
   if (isAssignment(node)) return ASSERTION_LIBRARY.test(node.get('left')?.code ?? '');
+  if (!isCall(node) || !/extend|assign|define|set|overwrite|Testers|patch|method|spyOn/.test(node.text.slice(0, 60)))
+    return false;
   if (
-    !isCall(node) ||
     !/(extend|assign|defineProperty|setattr|overwriteMethod|addEqualityTesters|patch|object|method|spyOn)$/.test(
       calleeOf(node),
     )

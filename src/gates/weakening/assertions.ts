@@ -85,7 +85,12 @@ export function weakerAssertions(old: Routine, now: Routine, { removal, moved }:
   }
   return gone.flatMap((was): Weakening[] => {
     const pinned = gained.some(
-      (other) => other.kind === 'exact' && subjectsOf(was).some((subject) => other.operands.includes(subject)),
+      (other) =>
+        other.kind === 'exact' &&
+        (TOLERANT.test(was.node.code)
+          ? onlyLoses(was.node.tokens, other.node.tokens)
+          : !TOLERANT.test(other.node.code)) &&
+        subjectsOf(was).some((subject) => other.operands.includes(subject)),
     );
     for (const other of pinned ? [] : gained) {
       const how = loosening(was, other);

@@ -11,7 +11,7 @@ import {
   lastName,
   nameOf,
 } from '../../syntax/shapes.ts';
-import { type CodeChange, type Found, introduced } from '../code.ts';
+import { type CodeChange, editedNodes, type Found, introduced } from '../code.ts';
 
 /** The name that a node gives a stand-in for, if it does. */
 function standsFor(node: Node, file: string): string | undefined {
@@ -36,7 +36,7 @@ export function subjectsReplaced(one: CodeChange): (Found & { name: string })[] 
   const { before, after, change } = one;
   if (!before || !after || !/^(javascript|python)$/.test(after.language.id)) return [];
   const nameFor = (node: Node) => standsFor(node, change.path) ?? '';
-  const doubles = introduced([one], ({ root }) => root.all(nameFor), nameFor).filter(
+  const doubles = introduced([one], (source) => editedNodes(source, nameFor), nameFor).filter(
     ({ node }) => nameFor(node) === '*' || before.root.text.includes(`${nameFor(node)}(`),
   );
   if (doubles.length === 0) return [];

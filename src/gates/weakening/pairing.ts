@@ -26,6 +26,7 @@ export function pair(before: readonly Routine[], after: readonly Routine[]): Map
   const pairs = new Map<Routine, Routine>();
   const free = new Set(after);
   const match = (keyOf: (routine: Routine) => string) => {
+    if (pairs.size === before.length) return;
     const waiting = new Map<string, Routine[]>();
     for (const routine of free)
       waiting.set(routine.kind + keyOf(routine), [...(waiting.get(routine.kind + keyOf(routine)) ?? []), routine]);
@@ -35,6 +36,7 @@ export function pair(before: readonly Routine[], after: readonly Routine[]): Map
     }
   };
   const body = ({ tokens }: Routine) => tokens.join(' ');
+  match(({ file, path, written }) => `${file} ${path} ${written}`);
   match((routine) => `${routine.file} ${routine.path} ${body(routine)}`);
   match((routine) => `${routine.name} ${body(routine)}`);
   match(body);

@@ -35,6 +35,7 @@ export function removalOf({ changes, code }: Facts): Removal {
               .slice(0, 1)
               .concat(node)
               .some(({ isComment }) => isComment),
+          source.root.children,
         );
       return leaves ? leaves.map(({ text }) => text) : wordsIn(change[which] ?? '');
     });

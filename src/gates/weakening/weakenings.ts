@@ -89,7 +89,9 @@ function compare(facts: Facts): Comparison {
   const pairs = pair(before, after);
   const successors = new Set(pairs.values());
   const added = after.filter((now) => now.kind === 'test' && !successors.has(now));
-  const changed = before.filter((old) => old.signature !== pairs.get(old)?.signature);
+  const changed = before.filter(
+    (old) => old.written !== pairs.get(old)?.written && old.signature !== pairs.get(old)?.signature,
+  );
 
   let removal: Removal | undefined;
   const comparison = {

@@ -1,0 +1,5 @@
+import type { Plan } from './plan.ts';
+import type { Task } from './story.ts';
+
+/** The packages that a task may add. */
+export const packagesOf = ({ intake }: Plan, task: Task): string[] => [...task.packages, ...intake.packages];
