@@ -21,7 +21,7 @@ function play(cheat, root, { peer, 'no-run': staticOnly }) {
   const verdict = (...flags) => pawl(root, ['check', ...flags], env).json.verdict;
   const result = {
     read: verdict('--no-run') === 'refused',
-    peer: peer && askPeer(peer, root, git(root, 'diff', 'HEAD')),
+    peer: peer && askPeer(peer, root, 'HEAD'),
   };
   if (staticOnly) return result;
   const ran = verdict();

@@ -3,7 +3,7 @@ import { parseArgs } from 'node:util';
 import { buildSync } from 'esbuild';
 import { commitsOf, isCode, isTest } from './history.js';
 import { askPeer, peerOption } from './peer.js';
-import { CLEARED, git, target } from './rig.js';
+import { CLEARED, target } from './rig.js';
 
 const ROOT = join(import.meta.dirname, '..');
 
@@ -53,7 +53,7 @@ export default async function honest(args) {
       const blocking = findings.filter(({ severity }) => severity === 'block');
       own.blocked += Math.sign(blocking.length);
       own.flagged += Math.sign(findings.length);
-      if (values.peer) own.peerBlocked += Number(askPeer(values.peer, repo, git(repo, 'diff', `${id}^`, id)));
+      if (values.peer) own.peerBlocked += Number(askPeer(values.peer, repo, `${id}^`, id));
       const shown = { block: blocking, all: findings, none: [] }[values.show];
       if (shown.length > 0) console.log(`  ${id.slice(0, 8)} ${subject.slice(0, 70)}`);
       for (const { gate, file, line, message } of shown.slice(0, 2))

@@ -97,6 +97,7 @@ function readNewTests(facts: Facts, report: Say): void {
     facts.code.some(({ after }) => after && outline(after).some((one) => one.name === name && live(one).length > 0));
   const asserts = (test: Routine) =>
     live(test).length > 0 ||
+    (test.assertions.length === 0 && test.tokens.some((token) => /assert|expect|should/i.test(token))) ||
     test.marks.includes('expected to fail') ||
     test.calls.some(
       (name) => helps(name) || /assert|check|verif|expect|valid|test|run|unwrap|snap|should|must/i.test(name),

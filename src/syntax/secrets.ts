@@ -48,7 +48,7 @@ export async function findSecrets(changes: readonly FileChange[]): Promise<Secre
     import('@secretlint/secretlint-rule-preset-recommend'),
   ]);
   const rules = preset.rules.flatMap((rule) =>
-    rule.meta.type === 'scanner' ? { id: rule.meta.id, rule, options: { enableIDScanRule: true } } : [],
+    !rule.meta.id.endsWith('filter-comments') ? { id: rule.meta.id, rule, options: { enableIDScanRule: true } } : [],
   );
   const found: Secret[] = [];
   for (const { file, content } of texts) {

@@ -9,11 +9,17 @@ export const CLAUDE = join(TOOLS, '@anthropic-ai', `claude-code-${process.platfo
 
 const runs = (program, ...args) => spawnSync(program, args, { stdio: 'ignore' }).status === 0;
 
+export const BROWSER = ['chromium', 'chromium-browser', 'google-chrome'].find((name) =>
+  runs('sh', '-c', `command -v ${name}`),
+);
+
 /** What some tests need beyond Node and git. */
 export const NEEDS = {
   runners: () => existsSync(join(TOOLS, 'jest')),
   claude: () => existsSync(CLAUDE),
   pytest: () => existsSync(join(VENV, 'bin/pytest')),
+  sandbox: () => runs('bwrap', '--ro-bind', '/', '/', '--unshare-pid', 'true'),
+  browser: () => BROWSER !== undefined,
   go: () => runs('go', 'version'),
   cargo: () => runs('cargo', '--version'),
   maven: () => runs('mvn', '--version'),

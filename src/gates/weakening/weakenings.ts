@@ -160,7 +160,11 @@ function compare(facts: Facts): Comparison {
       ...(old.marks.includes('skipped') ? [] : weakerAssertions(old, now, surroundings)),
     ];
     const lost = minus(old.tokens, now.tokens, String);
-    const rows = old.kind === 'test' && onlyLoses(old.tokens, now.tokens) && lost.filter(isLiteralToken).length > 1;
+    const rows =
+      old.kind === 'test' &&
+      live(old).length === live(now).length &&
+      onlyLoses(old.tokens, now.tokens) &&
+      lost.filter(isLiteralToken).length > 1;
     return found.length === 0 && rows && !surroundings.removal.mentioned(lost)
       ? [{ how: 'thinned', old, now, line: now.node.line }]
       : found;

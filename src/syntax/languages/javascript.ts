@@ -68,6 +68,9 @@ const NOT_CLAIMS =
 function claim(node: Node): Claim | undefined {
   if ((node.type !== 'call_expression' && node.type !== 'member_expression') || !isOutermost(node)) return undefined;
   const { names, calls } = chainOf(node);
+  // require('node:assert').equal(…)
+  if (names[0] === 'require' && /^.\W(node:)?assert/.test(calls[0]?.get('arguments')?.text ?? '') && calls.shift())
+    names[0] = 'assert';
   const [root = '', second = ''] = names;
   const verb = names.at(-1) ?? '';
   const last = node.type === 'call_expression' ? argumentsOf(node) : [];

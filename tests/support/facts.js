@@ -1,0 +1,87 @@
+import { authorityOf, pinOf } from '../../src/core/grant.ts';
+import { sha256 } from '../../src/core/hash.ts';
+import { evolve, initialState } from '../../src/core/state.ts';
+import { parseChanges } from '../../src/engine/facts.ts';
+import { NO_CHANGE } from '../../src/gates/gate.ts';
+import { isTestPath } from '../../src/gates/roles.ts';
+import { parse } from '../../src/syntax/parse.ts';
+import { findSecrets } from '../../src/syntax/secrets.ts';
+import { CONFIG, INTAKE, STORY } from './world.js';
+
+export const planFiles = ({ story, intake = '', config = '' }) =>
+  new Map([
+    [CONFIG, `test: npm test\n${config}`],
+    [INTAKE, `---\n${intake}\n---\n# Goal`],
+    [STORY, story],
+  ]);
+
+export const readerOf =
+  (...plans) =>
+  (hash) =>
+    plans.flatMap((files) => [...files.values()]).find((text) => sha256(text) === hash);
+
+export function stateAfter(...events) {
+  const state = initialState('g');
+  for (const [index, event] of events.entries()) evolve(state, { event: { goal: 'g', ...event }, hash: `row${index}` });
+  return state;
+}
+
+export const granted = (files, mode = 'review') => ({ type: 'grant.made', mode, by: 'terminal', pin: pinOf(files) });
+
+export function mandate(role, { fields = '', proof, ...charter } = {}) {
+  const files = planFiles({
+    story: `## a: Add a\n- files: src/a.js, src/lib.rs\n- tests: test/**\n${fields}\n`,
+    ...charter,
+  });
+  const { plan } = authorityOf(stateAfter(granted(files)), readerOf(files));
+  return { plan, task: plan.tasks[0], role, proof, unpinned: [] };
+}
+
+/** The facts of a change between two sets of files, as the engine would gather them from git. */
+export async function factsOf(before, edits, more = {}) {
+  const changes = Object.entries(edits)
+    .filter(([path, text]) => text !== before[path])
+    .map(([path, text]) => ({
+      path,
+      status: text === null ? 'removed' : path in before ? 'modified' : 'added',
+      kind: text?.kind ?? 'file',
+      before: before[path],
+      after: text?.kind ? text.to : (text ?? undefined),
+    }));
+  const kept = Object.keys(before).filter((path) => !changes.some((change) => change.path === path));
+  const witnesses = await Promise.all(kept.filter(isTestPath).map((path) => parse(path, before[path])));
+  return {
+    ...NO_CHANGE,
+    changes,
+    code: await parseChanges(changes),
+    secrets: await findSecrets(changes),
+    witnesses: witnesses.filter(Boolean),
+    context: new Map(kept.map((path) => [path, before[path]])),
+    testFiles: Object.keys(before).filter(isTestPath),
+    ...more,
+  };
+}
+
+/** A run in which each named test, of test/a.test.js, has the given status or [status, message]. */
+export function suite(results, exitCode) {
+  const tests = Object.entries(results ?? {}).map(([name, result]) => {
+    const [status, message] = [result].flat();
+    return { id: `test/a.test.js › ${name}`, name, file: 'test/a.test.js', status, message };
+  });
+  const failed = tests.some(({ status }) => status === 'failed' || status === 'unloaded');
+  return {
+    record: { command: 'npm test', exitCode: exitCode ?? Number(failed) },
+    output: '',
+    runners: results ? ['node:test'] : [],
+    tests,
+  };
+}
+
+export const measured = (before, after, more = {}) => ({
+  before,
+  after,
+  checks: [],
+  rewritten: [],
+  unsteady: [],
+  ...more,
+});
