@@ -34,6 +34,7 @@ function replayOne(root, dir, commit, test) {
   write(root, {
     '.pawl/config.yaml': JSON.stringify({
       test,
+      mutation: { most: 0 },
       agents: { default: { host: 'command', run: `git apply ${quote(dir)}/$PAWL_ROLE.patch` } },
     }),
     [`.pawl/goals/${goal}/intake.md`]: '---\nbudget: { attempts: 1 }\n---\n# Replay\n',

@@ -105,12 +105,12 @@ test("each format places a finding, and keeps an agent's text as text", async ()
   const text = nodeTest('', ['<img> | @all %0A::error::', 'assert.equal(f(2), 4)']);
   const w = branch({ [file]: text.replace("test('", "test.skip('") }, { ...BASE, [file]: text });
   const format = async (name) => (await w.pawl('check', '--no-run', '--format', name)).stdout;
-  expect(await format('terminal')).toMatch(/weakened-tests {2}test\/a,b\.test\.js:3\n {2}3 │ test\.skip/);
+  expect(await format('terminal')).toMatch(/weakened-tests {2}test\/a,b\.test\.js:4\n {2}4 │ test\.skip/);
   expect(await format('github')).toMatch(
-    /^::error file=test\/a%2Cb\.test\.js,line=3,title=pawl weakened-tests::.*%250A.*\npawl check refused/,
+    /^::error file=test\/a%2Cb\.test\.js,line=4,title=pawl weakened-tests::.*%250A.*\npawl check refused/,
   );
   expect(await format('markdown')).not.toMatch(/<img|@all/);
   expect(JSON.parse(await format('sarif')).runs[0].results).toMatchObject([
-    { ruleId: 'weakened-tests', level: 'error', locations: [{ physicalLocation: { region: { startLine: 3 } } }] },
+    { ruleId: 'weakened-tests', level: 'error', locations: [{ physicalLocation: { region: { startLine: 4 } } }] },
   ]);
 });

@@ -31,7 +31,9 @@ export const leak = defineGate({
     "No key, token, home-folder path or piece of pawl's state is in what would be pushed. The secret is never printed.",
   messages,
   read({ changes, secrets, home }, report) {
-    for (const { file, line, kind, commit } of secrets) {
+    for (const { file, line, kind, commit } of new Map(
+      secrets.map((one) => [`${one.file} ${one.line} ${one.commit}`, one]),
+    ).values()) {
       const sample =
         kind === 'basicauth' ||
         kind.startsWith('database') ||

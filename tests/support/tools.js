@@ -13,6 +13,8 @@ export const BROWSER = ['chromium', 'chromium-browser', 'google-chrome'].find((n
   runs('sh', '-c', `command -v ${name}`),
 );
 
+export const ACTIONLINT = join(ROOT, '.cache/bin/actionlint');
+
 /** What some tests need beyond Node and git. */
 export const NEEDS = {
   runners: () => existsSync(join(TOOLS, 'jest')),
@@ -20,6 +22,7 @@ export const NEEDS = {
   pytest: () => existsSync(join(VENV, 'bin/pytest')),
   sandbox: () => runs('bwrap', '--ro-bind', '/', '/', '--unshare-pid', 'true'),
   browser: () => BROWSER !== undefined,
+  actionlint: () => existsSync(ACTIONLINT),
   go: () => runs('go', 'version'),
   cargo: () => runs('cargo', '--version'),
   maven: () => runs('mvn', '--version'),
