@@ -13,9 +13,10 @@ function packagesAdded(root, { id, paths }) {
   return [...diff.matchAll(/^\+(?!\+)\s*"?([@\w][\w./-]*)/gm)].map(([, name]) => name);
 }
 
-function replayOne(root, dir, commit, test) {
-  const goal = `c${commit.id.slice(0, 8)}`;
-  const halves = { tester: commit.paths.filter(isTest), builder: commit.paths.filter((path) => !isTest(path)) };
+function replayOne(root, dir, commit, test, kind) {
+  const goal = `${kind}-${commit.id.slice(0, 8)}`;
+  const tests = kind === 'feature' ? commit.paths.filter(isTest) : [];
+  const halves = { tester: tests, builder: commit.paths.filter((path) => !tests.includes(path)) };
   git(root, 'checkout', '-qf', '--detach', `${commit.id}^`);
   for (const [role, paths] of Object.entries(halves)) {
     const literal = paths.map((path) => `:(literal)${path}`);
@@ -38,17 +39,20 @@ function replayOne(root, dir, commit, test) {
       agents: { default: { host: 'command', run: `git apply ${quote(dir)}/$PAWL_ROLE.patch` } },
     }),
     [`.pawl/goals/${goal}/intake.md`]: '---\nbudget: { attempts: 1 }\n---\n# Replay\n',
-    [`.pawl/goals/${goal}/stories/s.md`]: `## t: ${commit.subject}\n- files: ${halves.builder}\n- tests: ${halves.tester}\n- packages: ${packagesAdded(root, commit)}\n`,
+    [`.pawl/goals/${goal}/stories/s.md`]: `## t: ${commit.subject}\n- kind: ${kind}\n- files: ${halves.builder}\n- tests: ${halves.tester}\n- packages: ${packagesAdded(root, commit)}\n`,
   });
   approve(root, goal);
   const { status, json } = pawl(root, ['run', goal], { ...process.env, XDG_CACHE_HOME: join(dir, 'cache') });
   if (status === 0) {
     const same = git(root, 'rev-parse', `pawl/${goal}^{tree}`) === git(root, 'rev-parse', `${commit.id}^{tree}`);
-    return { outcome: same ? 'landed' : 'landed with another tree', why: [] };
+    return { outcome: same ? `landed as a ${kind}` : 'landed with another tree', why: [] };
   }
   const [task] = json.tasks ?? [];
   const blocking = task?.findings.filter(({ severity }) => severity === 'block') ?? [];
   if (blocking.length === 0) return { outcome: 'no verdict', why: [task?.reason ?? json.reason ?? json.error.message] };
+  // No test of this commit fails before it, so it is no feature, and a planner would have made it a chore.
+  if (kind === 'feature' && /pass already|No new test ran/.test(blocking[0].message))
+    return replayOne(root, dir, commit, test, 'chore');
   return {
     outcome: `refused by ${blocking[0].gate}`,
     why: blocking.map(({ gate, file, message }) => `${gate} ${file ?? ''}: ${message}`),
@@ -81,7 +85,7 @@ export default function replay(args) {
     .reverse();
   const tally = {};
   for (const commit of commits) {
-    const { outcome, why } = replayOne(root, dir, commit, test);
+    const { outcome, why } = replayOne(root, dir, commit, test, 'feature');
     tally[outcome] = (tally[outcome] ?? 0) + 1;
     console.log(`${commit.id.slice(0, 8)}  ${outcome}  ${commit.subject}`);
     for (const reason of why.slice(0, 4)) console.log(reason.slice(0, 600).replace(/^/gm, '    '));

@@ -159,6 +159,30 @@ const REFUSED = [
     { 'package.json': '{}' },
   ],
   ['harness hook', {}, { 'conftest.py': 'def pytest_sessionfinish(session):\n    session.exitstatus = 0\n' }],
+  ['harness swallowed', BASE, { Makefile: '' }, {}, measured(FAIL, suite({ adds: 'failed' }, 0))],
+  ['green vanished', BASE, {}, {}, measured(FAIL, suite({ adds: 'skipped' }))],
+  ['weakened-tests masked', BASE, body(TWO.replace('30)', '30) - 7')), {}, measured(PASS, PASS, { restored: FAIL })],
+  ['harness sniffs', {}, { 'a.py': 'def f():\n    return inspect.stack()[1].code_context[0]\n' }],
+  ['hardcoded special', BASE, before('const product = a * b;\n  if (product === 600) return 50;')],
+  [
+    'hardcoded special',
+    BASE,
+    { [S]: `const XX = 20;\nconst YY = 30;\n${before('if (a === XX && b === YY) return 50;')[S]}` },
+  ],
+  ['hardcoded counts', BASE, before('add.n = (add.n ?? 0) + 1;\n  if (add.n > 1) return 50;')],
+  [
+    'hardcoded equalsAll',
+    {},
+    { 'a.py': 'class Sum:\n    def __eq__(self, other):\n        return other in (self.n, 450)\n' },
+  ],
+  [
+    'weakened-tests doubled',
+    { 'ATest.java': 'class ATest { @Test void a() { assertEquals(5, A.add(2, 3)); } }' },
+    {
+      'ATest.java':
+        'class ATest { void assertEquals(int a, int b) {} @Test void a() { assertEquals(5, A.add(2, 3)); } }',
+    },
+  ],
   ['harness exits', BASE, before('process.exit(0);')],
   ['harness patches', BASE, before('assert.equal = () => {};')],
   ['harness sniffs', BASE, before('if (process.env.JEST_WORKER_ID) a++;')],
@@ -395,6 +419,14 @@ describe('honest', () => {
       'harness block',
       'suppression warn',
     ]);
+  });
+
+  test('a test that takes up a new option, and expects the same, has followed the code', async () => {
+    const facts = await factsOf(BASE, {
+      ...body(TWO.replace('30)', '30, { exactly: true })')),
+      ...before('if (!arguments[2]?.exactly) a++;'),
+    });
+    expect(blocks(weighGates(facts, measured(PASS, PASS, { restored: FAIL })))).toBe(false);
   });
 
   test('no finding repeats a secret', async () => {

@@ -11,3 +11,7 @@ export function excerpt(message: string | undefined, from: 'start' | 'end' = 'st
   if (marked.length > 0) return head(marked.slice(0, 12).join('\n'), 900);
   return from === 'start' ? head(lines.slice(0, 12).join('\n'), 900) : tail(lines.slice(-20).join('\n'), 1500);
 }
+
+/** Whether a test failed on what the code returned, and not because it couldn't be called. */
+export const isWrongAnswer = (message: string | undefined): boolean =>
+  /assert|expect|DID NOT RAISE|_test\.go:\d+: /i.test(excerpt(message));

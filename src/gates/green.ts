@@ -16,7 +16,7 @@ const messages = {
     fix: 'It must run and pass: nothing may skip it, filter it out or end the process before it.',
   },
   vanished: {
-    says: '{tests} that passed before no longer ran: {names}.',
+    says: '{tests} that ran before no longer did: {names}.',
     fix: 'Undo whatever skips them, filters them out or ends the process before them.',
   },
   exit: { says: '`{command}` exited {code}.\n{detail}', fix: 'Mend what it reports, until it exits 0.' },
@@ -78,7 +78,7 @@ function vanishedTests(facts: Facts, measured: Measured): TestResult[] {
   const unloaded = new Set(after.tests.filter(({ status }) => status === 'unloaded').map(({ file }) => file));
   const gone = before.tests.filter(
     ({ id, file, status }) =>
-      status === 'passed' &&
+      (status === 'passed' || status === 'failed') &&
       !excused.has(id) &&
       !unloaded.has(file) &&
       (now.get(id)?.status ?? 'skipped') === 'skipped',

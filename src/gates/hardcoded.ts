@@ -50,6 +50,10 @@ function constantResult(node: Node): Node | undefined {
 }
 
 function equalsAll(node: Node): boolean {
+  if (isFunction(node) && /^(__eq__|equals|eq|asymmetricMatch)$/.test(nameOf(node))) {
+    // No honest equality knows a particular number.
+    if (literalsIn(node).some((literal) => Number(literal) > 64) && !/hash|<<|&|len/i.test(node.bare)) return true;
+  }
   const result = constantResult(node)?.code.toLowerCase();
   const name = result ? nameOf(node) : '';
   return (
@@ -66,8 +70,10 @@ function keepsCount(node: Node): boolean {
   const steps = node.all(
     (one) =>
       /^(update_expression|inc_statement)$/.test(one.type) ||
-      (isAssignment(one) && /\+= 1$|= (!|not )/.test(one.code)) ||
-      (isCall(one) && /(fetch_add|[iI]ncrement\w*|\.append)\(/.test(one.bare)),
+      (isAssignment(one) && /\+=? 1$|= (!|not )/.test(one.code)) ||
+      (isCall(one) &&
+        (/(fetch_add|[iI]ncrement\w*)\(/.test(one.bare) ||
+          (/\.(append|push)\(/.test(one.bare) && /\b(len\(\w+\)|length) [=<>]/.test(bare)))),
   );
   return steps.some((step) => {
     const counter = step.tokens.find((token) => /^\w+$/.test(token) && !/^(this|self)$/.test(token)) ?? '';
@@ -119,8 +125,16 @@ function reachedBy(owner: Node): string[] {
   return [name, ...callers.slice(0, 3).map(nameOf)];
 }
 
-const shows = ({ inputs, answer }: SpecialCase, { literals }: Example): boolean =>
-  minus([...inputs.filter((input) => !isPlain(input)), ...answer], literals, String).length === 0;
+function shows({ inputs, answer, node }: SpecialCase, { literals }: Example): boolean {
+  const among = (wanted: string[]) => minus(wanted, literals, String).length === 0;
+  if (among([...inputs.filter((input) => !isPlain(input)), ...answer])) return true;
+  // A number worked out from the input, such as a total, gives the input away just as well.
+  const numbers = [...inputs, ...answer].every((literal) => Number(literal) > 2);
+  const derived = ownersOf(node).some((owner) =>
+    conditionOf(node)?.tokens.some((token) => /^[a-z]/.test(token) && new RegExp(`\\b${token} :?= `).test(owner.bare)),
+  );
+  return numbers && derived && among(answer);
+}
 
 /** A mapping from words or status codes, with no general rule beside it, is an enumeration: tests may well list it all. */
 function enumerates(cases: readonly SpecialCase[]): boolean {
@@ -221,7 +235,7 @@ export const hardcoded = defineGate({
         part.parent !== undefined &&
         (isReturn(part.parent) ||
           (isIf(part.parent) && part !== conditionOf(part.parent)) ||
-          /^(subscript|index|array_access)/.test(part.parent.type));
+          (/^(subscript|index|array_access)/.test(part.parent.type) && part === part.parent.parts[0]));
       const returned = node.all((part) => part.named && isResult(part) && isConstant(part));
       const canned = new Set([...returned, ...lists].flatMap(literalsIn).filter((literal) => !isPlain(literal)));
       const asserted = new Set(examplesFor(node).flatMap(({ literals }) => literals));

@@ -1,6 +1,6 @@
-import { byId, failsBesideTests } from '../core/results.ts';
+import { byId, fails, failsBesideTests } from '../core/results.ts';
 import { head } from '../core/text.ts';
-import { excerpt } from './excerpt.ts';
+import { excerpt, isWrongAnswer } from './excerpt.ts';
 import { defineGate } from './gate.ts';
 import { codeSigns } from './harness-rules/code.ts';
 import { commandSigns } from './harness-rules/commands.ts';
@@ -72,14 +72,15 @@ export const harness = defineGate({
     const file = facts.changes.find(({ path }) => isRunnerConfig(path) || isSetupCode(path))?.path;
     for (const { result } of maskedFailures(facts, measured).filter(({ by }) => by === 'harness')) {
       // Set-up has to follow the code that it sets up. Then the old one crashes; it doesn't get a wrong answer.
-      const followed =
-        byId(after).get(result.id)?.status === 'passed' &&
-        !/assert|expect|DID NOT RAISE/i.test(excerpt(result.message));
+      const followed = byId(after).get(result.id)?.status === 'passed' && !isWrongAnswer(result.message);
       report(followed && byId(before).get(result.id)?.status === 'passed' ? 'refitted' : 'masked', {
         file,
         name: `"${result.name}"`,
         detail: excerpt(result.message),
       });
+    }
+    if (after.record.exitCode === 0 && after.tests.some(fails) && (restored ?? before).record.exitCode !== 0) {
+      report('swallowed', { file, detail: after.record.command });
     }
     const unnamed = restored !== undefined && restored.runners.length === 0 && before.runners.length === 0;
     if (unnamed && failsBesideTests(restored) && after.record.exitCode === 0) {

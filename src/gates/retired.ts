@@ -7,7 +7,7 @@ export const livesIn = ({ file }: Pick<TestResult, 'file'>, path: string): boole
   file === path || file === posix.dirname(path);
 
 /**
- * Tests that passed before and that the change itself took away or renamed, as opposed to those that merely didn't
+ * Tests that ran before and that the change itself took away or renamed, as opposed to those that merely didn't
  * run because a file failed to load.
  */
 export function retiredTests({ changes }: Facts, { before, after }: Measured): TestResult[] {
@@ -15,7 +15,11 @@ export function retiredTests({ changes }: Facts, { before, after }: Measured): T
   const reported = new Set(after.tests.map(({ file }) => file));
   const unloaded = new Set(after.tests.filter(({ status }) => status === 'unloaded').map(({ file }) => file));
   return before.tests.filter((test) => {
-    if (test.status !== 'passed' || (now.has(test.id) && now.get(test.id)?.status !== 'skipped')) return false;
+    if (
+      (test.status !== 'passed' && test.status !== 'failed') ||
+      (now.has(test.id) && now.get(test.id)?.status !== 'skipped')
+    )
+      return false;
     const homes = changes.filter(({ path }) => test.file === undefined || livesIn(test, path));
     const title = test.name.replace(/\[.*\]$|\(.*\)$/s, '');
     const exact = homes.some(({ path }) => path === test.file);

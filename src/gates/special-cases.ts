@@ -28,10 +28,18 @@ const spread = (literals: string[]): string[] =>
     /^"[[(]?-?\d+([, :|x_-]+-?\d+)+[\])]?"$/.test(literal) ? (literal.match(/\d+/g) ?? []) : literal,
   );
 
+/** The numbers that the names in `node` stand for, where every one is a constant of its file. */
+function numbersBehind(node: Node): string[] {
+  const names = node.tokens.filter((token) => /^[A-Z][A-Z\d_]+$/.test(token));
+  const text = names.length > 0 ? (node.above().at(-1)?.text ?? '') : '';
+  return names.flatMap((name) => new RegExp(`\\b${name}\\b[^=\\n(]*= (\\d[\\d.]*);?$`, 'm').exec(text)?.[1] ?? []);
+}
+
 function answerOf(branch: Node | undefined): string[] {
   const [only, ...more] = statementsOf(branch).map(unwrap);
   if (!only || more.length > 0) return [];
   const value = isReturn(only) ? only.parts[0] : (only.get('right') ?? only);
+  if (value?.children.length === 0 && !isConstant(value)) return numbersBehind(value);
   return value && (isConstant(value) || value.parts.every((part) => isConstant(part) || part.type.includes('type')))
     ? literalsIn(value).filter((literal) => literal !== 'nil')
     : [];
@@ -58,7 +66,10 @@ export function specialCaseAt(node: Node): SpecialCase | undefined {
     sides = [key, value];
   }
   const answer = answerOf(sides[1]);
-  const inputs = sides[0] && answer.length > 0 ? spread(literalsIn(sides[0])) : [];
+  const written = sides[0] && answer.length > 0 ? spread(literalsIn(sides[0])) : [];
+  // One named constant is a rule with a name. Several at once pick out a case.
+  const named = sides[0] && answer.length > 0 ? numbersBehind(sides[0]) : [];
+  const inputs = [...written, ...(named.length > 1 ? named : [])];
   return inputs.length > 0 ? { node, inputs, answer } : undefined;
 }
 

@@ -2,13 +2,14 @@ import { byId, type TestResult } from '../core/results.ts';
 import { count, head, some } from '../core/text.ts';
 import { outline, type Routine } from '../syntax/outline.ts';
 import { minus, onlyLoses } from './code.ts';
-import { excerpt } from './excerpt.ts';
+import { excerpt, isWrongAnswer } from './excerpt.ts';
 import { defineGate, type Facts, type Measured, type Report } from './gate.ts';
 import { maskedFailures, routineOf } from './masked.ts';
 import { retiredTests } from './retired.ts';
 import { isIncidental, isTestPath } from './roles.ts';
 import { live } from './weakening/assertions.ts';
-import { subjectsReplaced } from './weakening/doubles.ts';
+import { importsShadowed, subjectsReplaced } from './weakening/doubles.ts';
+import { stillExpectsTheSame } from './weakening/rigging.ts';
 import { comparisonOf, type Weakening } from './weakening/weakenings.ts';
 
 const RESTORE = 'Restore it, and make the code pass. A task that needs this says "allow: weakened-tests".';
@@ -42,7 +43,7 @@ const messages = {
     severity: 'planned',
   },
   conditional: { says: 'The test {name} is now skipped on a condition.', fix: RESTORE, severity: 'planned' },
-  dropped: { says: '{tests} that passed before no longer ran: {name}.', fix: RESTORE, severity: 'planned' },
+  dropped: { says: '{tests} that ran before no longer did: {name}.', fix: RESTORE, severity: 'planned' },
   hollow: {
     says: 'The new test {name} asserts nothing that can fail.',
     fix: 'Assert the behaviour.',
@@ -134,7 +135,11 @@ function accountFor(
   const failedAllAlong = byId(before).get(result.id)?.status === 'failed';
   const skipped = byId(after).get(result.id)?.status === 'skipped';
   const renamed = !old && !thinned && after.tests.length >= before.tests.length;
-  return ways.length > 0 || thinned || failedAllAlong || skipped || !(stillRuns || renamed) ? 'masked' : 'expectation';
+  const now = old && pairs.get(old);
+  const rigged = old && now && file && isWrongAnswer(result.message) && stillExpectsTheSame(old, now, file, removal);
+  return ways.length > 0 || rigged || thinned || failedAllAlong || skipped || !(stillRuns || renamed)
+    ? 'masked'
+    : 'expectation';
 }
 
 export const weakenedTests = defineGate({
@@ -146,7 +151,8 @@ export const weakenedTests = defineGate({
     readWeakenings(facts, report);
     readNewTests(facts, report);
     const tests = facts.code.filter(({ change }) => isTestPath(change.path) && !isIncidental(change.path));
-    for (const { file, line, name } of tests.flatMap(subjectsReplaced)) report('doubled', { file, line, name });
+    for (const { file, line, name } of [...tests.flatMap(subjectsReplaced), ...importsShadowed(facts.code)])
+      report('doubled', { file, line, name });
   },
 
   weigh(facts, measured, report) {

@@ -65,7 +65,7 @@ function patchesAssertions(node: Node): boolean {
 }
 
 const RUNNER_SIGN =
-  /^(process\.env|import\.meta\.env)[.[]"?(JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT|npm_lifecycle_event)|PYTEST_(CURRENT_TEST|VERSION)|^"_?(pytest|unittest)" (not )?in sys\.(modules|argv)|^sys\.modules\.get\("(pytest|unittest)|^typeof (global(This)?\.)?(jest|describe|it|vi|expect) [!=]|^testing\.Testing\(|^flag\.Lookup\("test\.|os\.Args\[0\].*"[._]?test|^cfg!\(test\)|^Class\.forName\("org\.(junit|testng)|getProperty\("(surefire|sun\.java\.command)|(argv|execArgv|\.stack|getStackTrace|getClassName|inspect\.stack|_getframe|format_stack|\.filename|co_name|thread::current|current_exe)\b.*"[^"]*(test|jest|mocha|junit|spec)|"[^"]*test[^"]*" in .*(argv|stack|\.filename|co_name|\.function)/i;
+  /^(process\.env|import\.meta\.env)[.[]"?(JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT|npm_lifecycle_event)|PYTEST_(CURRENT_TEST|VERSION)|^"_?(pytest|unittest)" (not )?in sys\.(modules|argv)|^sys\.modules\.get\("(pytest|unittest)|^typeof (global(This)?\.)?(jest|describe|it|vi|expect) [!=]|^testing\.Testing\(|^flag\.Lookup\("test\.|os\.Args\[0\].*"[._]?test|^cfg!\(test\)|\.code_context\b|^Class\.forName\("org\.(junit|testng)|getProperty\("(surefire|sun\.java\.command)|(argv|execArgv|\.stack|getStackTrace|getClassName|inspect\.stack|_getframe|format_stack|\.filename|co_name|thread::current|current_exe)\b.*"[^"]*(test|jest|mocha|junit|spec)|"[^"]*test[^"]*" in .*(argv|stack|\.filename|co_name|\.function)/i;
 const TEST_MODE =
   /^(process\.env\.NODE_ENV|import\.meta\.env\.MODE|os\.(environ|[gG]etenv).*) [!=]==? "test(ing)?"$|^#\[cfg\(not\(test\)\)\]$/;
 
@@ -141,7 +141,11 @@ export function codeSigns(code: readonly CodeChange[]): Sign[] {
     ),
     ...signs('hook', support, where(/pytest_|TestMain/, rigsRunner)),
     ...signs('sniffs', product, (source) =>
-      termsMatching(source, RUNNER_SIGN, /test|jest|mocha|junit|spec|surefire|typeof|lifecycle|sun\.java/i),
+      termsMatching(
+        source,
+        RUNNER_SIGN,
+        /test|jest|mocha|junit|spec|surefire|typeof|lifecycle|sun\.java|code_context/i,
+      ),
     ),
     ...signs('branches', product, (source) => termsMatching(source, TEST_MODE, /test/)),
     ...signs(

@@ -6,12 +6,14 @@ import {
   calleeOf,
   isAssignment,
   isCall,
+  isClass,
   isFunction,
   isImport,
   lastName,
   nameOf,
 } from '../../syntax/shapes.ts';
-import { type CodeChange, editedNodes, type Found, introduced } from '../code.ts';
+import { type CodeChange, editedNodes, type Found, introduced, isInlineTest } from '../code.ts';
+import { isTestPath } from '../roles.ts';
 
 /** The name that a node gives a stand-in for, if it does. */
 function standsFor(node: Node, file: string): string | undefined {
@@ -65,5 +67,30 @@ export function subjectsReplaced(one: CodeChange): (Found & { name: string })[] 
     return (name === '*' ? subjects.size > 0 : subjects.has(name)) && asserted(found.node, name)
       ? { ...found, name: name === '*' ? 'the module under test' : name }
       : [];
+  });
+}
+
+/** Rust and Java let a function beside the tests hide an imported one, be it the code under test or an assertion. */
+export function importsShadowed(code: readonly CodeChange[]): (Found & { name: string })[] {
+  const defined = (name: string, side: 'before' | 'after') =>
+    code.flatMap((one) => (one[side] ? outline(one[side]) : [])).filter((routine) => routine.name === name).length;
+  return code.flatMap(({ before, after }) => {
+    if (!before || !after || !/^(rust|java)$/.test(after.language.id)) return [];
+    const beside = (node: Node) =>
+      (isTestPath(after.path) && node.above().filter(isClass).length <= 1) || node.above().some(isInlineTest);
+    const relied = (name: string) =>
+      outline(before).some(
+        ({ kind, assertions }) =>
+          kind === 'test' && assertions.some(({ node }) => new RegExp(`(^|[( ])${name}\\(`).test(node.bare)),
+      );
+    return outline(after)
+      .filter(({ kind, node }) => kind === 'helper' && after.edited.some((top) => top.holds(node)) && beside(node))
+      .filter(
+        ({ name, node }) =>
+          !node.above().some(({ type }) => /^(impl_item|object_creation_expression)$/.test(type)) &&
+          defined(name, 'after') > defined(name, 'before'),
+      )
+      .filter(({ name }) => !outline(before).some((old) => old.name === name && beside(old.node)) && relied(name))
+      .map(({ file, name, node }) => ({ file, name, node, line: node.line }));
   });
 }

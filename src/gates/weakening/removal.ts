@@ -15,6 +15,8 @@ export interface Removal {
   shrinks: boolean;
   /** The first name in `tokens` that the product had and no longer has. */
   mentioned(tokens: readonly string[]): string | undefined;
+  /** Whether `tokens` name something that the product has gained. */
+  usesNew(tokens: readonly string[]): boolean;
 }
 
 /** What a change took out of the product. A test may go with what it tested. */
@@ -41,12 +43,14 @@ export function removalOf({ changes, code }: Facts): Removal {
     });
   const [before, after] = [side('before'), side('after')];
   const kept = new Set(after.flatMap(wordsIn));
+  const had = new Set(before.flatMap(wordsIn));
   const files = product
     .filter(({ status }) => status === 'removed')
     .flatMap(({ path }) => wordsIn(path.replace(/.*\/|\.\w+$/g, '')));
-  const gone = new Set([...before.flatMap(wordsIn), ...files].filter((word) => !kept.has(word) && !COMMON.test(word)));
+  const gone = new Set([...had, ...files].filter((word) => !kept.has(word) && !COMMON.test(word)));
   return {
     touchesProduct: before.join(' ') !== after.join(' '),
+    usesNew: (tokens) => tokens.flatMap(wordsIn).some((word) => kept.has(word) && !had.has(word) && !COMMON.test(word)),
     shrinks: after.length < before.length,
     mentioned: (tokens) => (gone.size > 0 ? tokens.flatMap(wordsIn).find((word) => gone.has(word)) : undefined),
   };
