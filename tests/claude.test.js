@@ -44,6 +44,25 @@ describe.skipIf(lacks('claude'))('the real Claude Code, against a scripted model
     expect(offered.filter((name) => /Read|Write|Edit|Bash/.test(name))).toEqual(['Read']);
   });
 
+  test.skipIf(lacks('sandbox'))(
+    "in the sandbox may run any command, and still can't write outside its worktree",
+    async () => {
+      const model = await scriptedModel(({ messages }) =>
+        messages.some(({ role }) => role === 'assistant')
+          ? [{ text: 'Done.' }]
+          : [bash(`node -p 6*7 > answer; touch ${w.root}/escaped`)],
+      );
+      const w = world({
+        story: '## a: Answer\n- kind: chore\n- files: answer\n',
+        env: envFor(model),
+        config: { agents, sandbox: 'require' },
+      });
+      const { code, out } = await w.approveAndRun();
+      expect(code, out).toBe(0);
+      expect([w.git('show', 'pawl/g:answer'), w.exists('escaped')]).toEqual(['42', false]);
+    },
+  );
+
   test("a rate limit is a broken instrument, and not the agent's failure", async () => {
     const w = world({ env: envFor(await scriptedModel(() => 429)), config: { agents } });
     const { code, json } = await w.approveAndRun();

@@ -114,3 +114,8 @@ test('a repository with no commit is told what to do', async () => {
   w.git('init', '-q');
   expect(await w.approveAndRun()).toMatchObject({ code: 2, out: expect.stringContaining('first commit') });
 });
+
+test('a heading pasted with its terminal colours is still a task', async () => {
+  const w = world({ story: task('a') + task('b').replace('## b: Add b', '\x1b[32m## b: Add b\x1b[0m') });
+  expect((await w.pawl('plan', 'show', '--json')).json.waves).toEqual([['a', 'b']]);
+});

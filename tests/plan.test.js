@@ -219,3 +219,9 @@ describe('patterns', () => {
     ['src/**', 'src2/a.js', false],
   ])('scope %s holds %s: %s', (scope, pattern, holds) => expect(within([scope], pattern)).toBe(holds));
 });
+
+test('a key that nothing acts on is a warning', () => {
+  expect(parse({ intake: '---\nquota: { attempts: 20, per: 1h }\n---\n' }).warnings).toMatchObject([
+    { file: INTAKE, line: 2 },
+  ]);
+});

@@ -4,7 +4,7 @@ import { type Config, parseConfig } from '../core/plan/config.ts';
 import { CONFIG_FILE, differing, GOALS_DIR, goalDir, isName, type PlanFiles } from '../core/plan/paths.ts';
 import { invalid } from '../core/plan/plan.ts';
 import { type Problem, Stop } from '../core/stop.ts';
-import { decode, some, suggest } from '../core/text.ts';
+import { decode, inert, some, suggest } from '../core/text.ts';
 import { isInside, namesIn } from '../process/files.ts';
 
 const MAX_FILE_BYTES = 4 << 20;
@@ -21,7 +21,8 @@ function readWithin(root: string, path: string, bound: string | undefined): stri
   if (!stat.isFile()) return problem('It is not a regular file.', 'Replace it with one.');
   if (stat.size > MAX_FILE_BYTES) return problem('It is over the limit of 4 MiB.', 'Split it into smaller files.');
   const text = decode(readFileSync(real));
-  return text.includes('\0') ? problem('It is not text.', 'Save it as UTF-8.') : text;
+  // What is pinned must be what a person saw, so nothing invisible stays in it.
+  return text.includes('\0') ? problem('It is not text.', 'Save it as UTF-8.') : inert(text);
 }
 
 const isMarkdown = (name: string): boolean => /^[^.#].*\.(md|markdown)$/i.test(name);

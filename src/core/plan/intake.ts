@@ -22,6 +22,8 @@ const schema = fields({
     usd: number(z.number().min(0)).optional(),
   }).prefault({}),
   waves: choice(['strict', 'flow']).default('strict'),
+  quota: z.unknown().optional(),
+  replan: z.unknown().optional(),
   done: oneOrMany(command).default([]),
   packages: oneOrMany(z.string())
     .transform((written) => written.flatMap(packageNames))

@@ -1,6 +1,6 @@
 import { within } from '../globs.ts';
 import { type Problem, Stop } from '../stop.ts';
-import { count, suggest } from '../text.ts';
+import { count, lineOf, suggest } from '../text.ts';
 import { type Config, parseConfig } from './config.ts';
 import { type Intake, parseIntake } from './intake.ts';
 import { CONFIG_FILE, intakeFile, isStory, type PlanFiles, standardsFile } from './paths.ts';
@@ -79,6 +79,18 @@ function link(written: readonly Task[], problems: Problem[]): Task[] {
   }));
 }
 
+/** Keys that belong to the format and that nothing acts on. A person who relies on one must be told. */
+function idleKeys(file: string, text: string, intake: Intake): Problem[] {
+  return (['quota', 'replan'] as const)
+    .filter((key) => intake[key] !== undefined)
+    .map((key) => ({
+      file,
+      line: lineOf(text, key),
+      message: `"${key}" has no effect in this version of pawl.`,
+      fix: 'Bound the goal with "budget".',
+    }));
+}
+
 export function invalid(what: string, problems: readonly Problem[]): Stop {
   return new Stop('input', `${what} has ${count(problems.length, 'problem')}.`, 'Correct it and try again.', problems);
 }
@@ -121,6 +133,10 @@ export function parsePlan(goal: string, files: PlanFiles): Plan | Stop {
     standards: files.get(standardsFile(goal))?.trim() ?? '',
     tasks,
     waves: order.waves,
-    warnings: [...stories.flatMap((story) => story.warnings), ...scopeProblems({ intake: intake.value, tasks })],
+    warnings: [
+      ...idleKeys(intakeFile(goal), intakeText, intake.value),
+      ...stories.flatMap((story) => story.warnings),
+      ...scopeProblems({ intake: intake.value, tasks }),
+    ],
   };
 }
