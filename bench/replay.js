@@ -36,6 +36,7 @@ function replayOne(root, dir, commit, test, kind) {
     '.pawl/config.yaml': JSON.stringify({
       test,
       mutation: { most: 0 },
+      flaky: { repeats: 0 },
       agents: { default: { host: 'command', run: `git apply ${quote(dir)}/$PAWL_ROLE.patch` } },
     }),
     [`.pawl/goals/${goal}/intake.md`]: '---\nbudget: { attempts: 1 }\n---\n# Replay\n',

@@ -78,6 +78,7 @@ export async function runChange(
         facts,
         before,
         checks: config.checks,
+        probes: true,
         target: { commit, tree, changes: facts.changes },
       });
       if (weighed instanceof Broken) return broke(weighed.reason);

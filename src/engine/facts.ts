@@ -1,8 +1,8 @@
 import type { FileChange } from '../core/change.ts';
 import { type CodeChange, minus } from '../gates/code.ts';
 import type { Facts, Mandate } from '../gates/gate.ts';
-import { suspectNames } from '../gates/hardcoded.ts';
 import { isFixture, isRunnerConfig, isTestPath } from '../gates/roles.ts';
+import { suspectNames } from '../gates/suspects.ts';
 import type { Git } from '../git/git.ts';
 import { readFiles } from '../git/trees.ts';
 import { isLock, isManifest } from '../manifests/changes.ts';

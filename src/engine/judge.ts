@@ -1,4 +1,4 @@
-import { blocks, type Finding } from '../core/finding.ts';
+import { blocks, type Finding, type GateId } from '../core/finding.ts';
 import { Broken, type SuiteRun } from '../core/results.ts';
 import type { Measured } from '../gates/gate.ts';
 import { readGates, weighGates } from '../gates/registry.ts';
@@ -52,7 +52,7 @@ export async function weigh(trial: Trial): Promise<Required<Judgement> | Broken>
   const refused = () => blocks(weighGates(facts, measured));
 
   // Repeats and mutants go first, while the workspace still holds the change as it is.
-  const probing = building && !trial.rebased;
+  const probing = building && trial.probes;
   if (probing && !refused())
     measured.unsteady = [...measured.unsteady, ...(await repeatNewTests(trial, measured.after))];
   if (probing && !refused()) measured.mutation = await mutate(trial, measured.after);
@@ -72,10 +72,14 @@ export async function weigh(trial: Trial): Promise<Required<Judgement> | Broken>
   return { findings: weighGates(facts, measured), measured };
 }
 
-/** Every gate, for a task. Nothing is installed or run for a change that its text alone refuses. */
+/** A change that one of these refuses is not the task's change, so nothing of it is installed or run. */
+const BEFORE_ANY_RUN: readonly GateId[] = ['scope', 'frozen-tests', 'dependency', 'leak', 'red', 'green'];
+
+/** Every gate, for a task. */
 export async function judge(trial: Trial): Promise<Judgement | Broken> {
   const read = readGates(trial.facts);
-  if (blocks(read)) return { findings: read };
-  const weighed = await weigh(trial);
-  return weighed instanceof Broken ? weighed : { ...weighed, findings: [...read, ...weighed.findings] };
+  if (blocks(read.filter(({ gate }) => BEFORE_ANY_RUN.includes(gate)))) return { findings: read };
+  const weighed = await weigh({ ...trial, probes: !blocks(read) });
+  if (weighed instanceof Broken) return blocks(read) ? { findings: read } : weighed;
+  return { ...weighed, findings: [...weighed.findings, ...read] };
 }

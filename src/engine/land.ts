@@ -37,7 +37,7 @@ async function onTip(
     };
   }
   const target = { ...trial.target, tree, commit: await commitTree(git, tree, run.tip.commit, 'Candidate') };
-  const weighed = await weigh({ ...trial, target, before: run.tip.suite, rebased: true });
+  const weighed = await weigh({ ...trial, target, before: run.tip.suite });
   if (weighed instanceof Broken) return unjudged(run, weighed);
   const explain = (finding: Finding): Finding => ({ ...finding, message: `${MOVED}. There: ${finding.message}` });
   return blocks(weighed.findings) ? { outcome: 'outdated', findings: weighed.findings.map(explain) } : weighed.measured;

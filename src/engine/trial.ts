@@ -16,8 +16,8 @@ export interface Trial {
   checks: readonly string[];
   /** The text of tests that the builder never sees, by path. */
   heldOut?: Record<string, string>;
-  /** It has passed once, and is run again only because the branch moved. */
-  rebased?: boolean;
+  /** Whether to spend time on repeats and mutants. */
+  probes?: boolean;
   /** Stores an artifact that a check left. */
   keep?(content: Buffer): void;
 }

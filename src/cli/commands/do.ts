@@ -1,8 +1,9 @@
+import { nameFor } from '../../core/plan/naming.ts';
 import { Stop } from '../../core/stop.ts';
 import { personAtTerminal } from '../../engine/approval.ts';
 import { knownGoals } from '../../engine/authority.ts';
 import { init } from '../../engine/init.ts';
-import { nameFor, newPlan } from '../../engine/planner.ts';
+import { newPlan } from '../../engine/planner.ts';
 import { type Door, EXIT } from '../door.ts';
 import { withProject } from '../open.ts';
 import { say } from '../say.ts';

@@ -63,6 +63,8 @@ function explain(issue: z.core.$ZodIssue): Pick<Problem, 'message' | 'fix'> {
   if (issue.code === 'invalid_type' && issue.input === undefined) {
     return { message: `${name} is missing.`, fix: `Add "${String(issue.path.at(-1))}:" with its value.` };
   }
+  if (issue.path.length === 0)
+    return { message: 'This is not a list of settings.', fix: 'Write each on a line of its own, as "key: value".' };
   return { message: `${name} is wrong. ${issue.message}.`, fix: 'Correct the value.' };
 }
 
@@ -73,7 +75,7 @@ export function parseYaml<T>(schema: z.ZodType<T>, file: string, text: string, a
   const document = parseDocument(spaced, { lineCounter, prettyErrors: false, merge: true });
   const lineFor = (offset = 0) => lineCounter.linePos(offset).line + above;
   const unreadable = (message: string, offset?: number): Parsed<T> => {
-    const fix = 'Check the indentation, and quote any value that starts with * or holds ": ".';
+    const fix = 'Indent with spaces, alike on each level, and quote any value that starts with * or holds ": ".';
     return { ok: false, problems: [{ file, line: lineFor(offset), message: `Not valid YAML: ${message}.`, fix }] };
   };
   const [error] = document.errors;
