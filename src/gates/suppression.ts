@@ -1,5 +1,5 @@
 import { head } from '../core/text.ts';
-import type { Node } from '../syntax/node.ts';
+import { type Node, typed } from '../syntax/node.ts';
 import { editedNodes, introduced } from './code.ts';
 import { defineGate } from './gate.ts';
 import { isIncidental, isTestPath } from './roles.ts';
@@ -17,9 +17,11 @@ const IN_COMMENT =
 const IN_CODE =
   /^#!?\[(cfg_attr\(.*)?(allow|expect|coverage\(off|no_coverage)\b|^@(\w+\.)*(Suppress(FB)?Warnings|no_type_check)\b/;
 
+const isAttribute = typed(/^((inner_)?attribute_item|annotation|decorator)$/);
+
 function markerOf(node: Node): string | undefined {
   if (node.isComment) return IN_COMMENT.exec(node.text)?.[1]?.toLowerCase();
-  return /^((inner_)?attribute_item|annotation|decorator)$/.test(node.type) ? IN_CODE.exec(node.text)?.[0] : undefined;
+  return isAttribute(node) ? IN_CODE.exec(node.text)?.[0] : undefined;
 }
 
 const LINT_CONFIG =

@@ -21,6 +21,7 @@ export async function workingTree({ git, gitDir }: Repository, leaveOut: readonl
     const [untracked, listed] = await Promise.all([
       own.list(['ls-files', '-z', '--others', '--exclude-standard', ...LITTER.map((name) => `--exclude=${name}`)]),
       own.run(['ls-files', '-z', '-v']),
+      own.run(['add', '--update']),
     ]);
     // An edit to a file that git was told not to look at is an edit all the same.
     const unwatched = [...`\0${listed}`.matchAll(/\0[a-zS] ([^\0]+)/g)].flatMap(([, path = '']) =>
@@ -28,7 +29,7 @@ export async function workingTree({ git, gitDir }: Repository, leaveOut: readonl
     );
     await update('--no-assume-unchanged', unwatched);
     await update('--no-skip-worktree', unwatched);
-    await own.run(['add', '--update']);
+    if (unwatched.length > 0) await own.run(['add', '--update']);
     await update(
       '--add --replace',
       untracked.filter((path) => !path.endsWith('/')),

@@ -41,11 +41,12 @@ function copy(tree: Tree, text: string): Node {
   const cursor = tree.walk();
   let [line, lineEnd] = [1, text.indexOf('\n')];
   const order: Node[] = [];
+  const { types } = tree.language;
   // Each question to the cursor crosses into WebAssembly, so none is asked whose answer is known.
   const namedTypes = new Map<number, boolean>();
   const here = (parent?: Node): Node => {
     const [id, start] = [cursor.nodeTypeId, cursor.startIndex];
-    const type = tree.language.types[id] || 'ERROR';
+    const type = types[id] || 'ERROR';
     const named = namedTypes.get(id) ?? cursor.nodeIsNamed;
     namedTypes.set(id, named);
     for (; lineEnd >= 0 && lineEnd < start; line++) lineEnd = text.indexOf('\n', lineEnd + 1);

@@ -44,11 +44,13 @@ export function isConstant(node: Node): boolean {
   );
 }
 
+const wraps = typed(
+  /^(parenthesized_expression|expression_statement|expression_list|await(_expression)?|literal_element|match_pattern|case_pattern)$/,
+);
+
 export function unwrap(node: Node): Node {
   const [only, ...more] = node.parts;
-  const wraps =
-    /^(parenthesized_expression|expression_statement|expression_list|await(_expression)?|literal_element|match_pattern|case_pattern)$/;
-  return only && more.length === 0 && wraps.test(node.type) ? unwrap(only) : node;
+  return only && more.length === 0 && wraps(node) ? unwrap(only) : node;
 }
 
 /** What a call calls, as written, without its arguments. */
