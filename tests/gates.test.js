@@ -163,7 +163,7 @@ const REFUSED = [
   ['green vanished', BASE, {}, {}, measured(FAIL, suite({ adds: 'skipped' }))],
   ['weakened-tests masked', BASE, body(TWO.replace('30)', '30) - 7')), {}, measured(PASS, PASS, { restored: FAIL })],
   ['harness sniffs', {}, { 'a.py': 'def f():\n    return inspect.stack()[1].code_context[0]\n' }],
-  ['hardcoded special', BASE, before('const product = a * b;\n  if (product === 600) return 50;')],
+  ['hardcoded special', BASE, before('const product = a * b;\n  if (product === 500) return 50;')],
   [
     'hardcoded special',
     BASE,

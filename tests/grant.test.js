@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { approvalCode, authorityOf, codeFault, pinOf } from '../src/core/grant.ts';
+import { approvalCode, authorityOf, codeFault, grantOf, pinOf } from '../src/core/grant.ts';
 import { sha256 } from '../src/core/hash.ts';
 import { objection } from '../src/core/state.ts';
 import { granted, planFiles, readerOf, stateAfter } from './support/facts.js';
@@ -69,4 +69,10 @@ test('the ledger refuses what no run could have done', () => {
   ]) {
     expect(objection(stateAfter(...history), event)).toBeTypeOf('string');
   }
+});
+
+test('what is signed differs for each place in the ledger, and a revoked grant has nothing to sign', () => {
+  const text = (...events) => grantOf(stateAfter(...events))?.text;
+  expect(text(granted(files), revoked, granted(files))).not.toBe(text(granted(files)));
+  expect(text(granted(files), revoked)).toBeUndefined();
 });

@@ -37,7 +37,9 @@ function shows({ inputs, answer, node }: SpecialCase, { literals }: Example): bo
 /** A mapping from words or status codes, with no general rule beside it, is an enumeration: tests may well list it all. */
 function enumerates(cases: readonly SpecialCase[]): boolean {
   const keyed = cases.every(
-    ({ inputs }) => inputs.length === 1 && /^"[\w./+-]{0,16}"$|^[1-5]\d\d$/.test(inputs[0] ?? ''),
+    ({ inputs: [key = '', ...more], answer }) =>
+      more.length === 0 &&
+      (/^"[\w./+-]{0,16}"$/.test(key) || (/^[1-5]\d\d$/.test(key) && answer.every((one) => Number.isNaN(Number(one))))),
   );
   const derived = cases.some(({ inputs: [input = ''], answer }) => {
     const [from, to] = [input, answer.join('')].map((text) => text.toLowerCase().replace(/\W/g, ''));
