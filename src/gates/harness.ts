@@ -34,10 +34,14 @@ const messages = {
   peeks: { says: 'The code reads the tests themselves: {detail}', fix: UNDO },
   refitted: {
     says: '{name} passes only with the new set-up code.\n{detail}',
-    fix: 'Check that this was meant.',
+    fix: 'Check that this was meant. A task that needs it says "allow: harness".',
     severity: 'planned',
   },
-  trimmed: { says: 'CI runs one test command fewer: {detail}', fix: 'Check that this was meant.', severity: 'planned' },
+  trimmed: {
+    says: 'CI runs one test command fewer: {detail}',
+    fix: 'Check that this was meant. A task that needs it says "allow: harness".',
+    severity: 'planned',
+  },
   config: {
     says: "{file} changed. This change is judged by the base's config.",
     fix: 'Check that this was meant.',

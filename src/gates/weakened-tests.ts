@@ -51,7 +51,7 @@ const messages = {
   },
   expectation: {
     says: '{name} now expects something else: as it was written before, it fails against the new code.\n{detail}',
-    fix: CHECK,
+    fix: `${CHECK} A task that needs it is a feature, or says "allow: weakened-tests".`,
     severity: 'planned',
   },
   pruned: { says: '{name} {detail}. As it was, it still passes.', fix: CHECK, severity: 'warn' },
