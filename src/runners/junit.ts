@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import * as z from 'zod';
 import { decode } from '../core/text.ts';
-import { findFiles } from '../process/files.ts';
+import { findFiles, namesIn } from '../process/files.ts';
 import { type Reported, type Runner, type RunSite, Unreadable } from './runner.ts';
 
 /** Where Maven and Gradle leave theirs. */
@@ -60,7 +60,13 @@ export function parseJunit(name: string, xml: string): Reported[] {
   return testsOf(data);
 }
 
-const reportsOf = ({ root, junit }: RunSite): string[] => findFiles(root, junit.length > 0 ? junit : USUAL);
+function reportsOf({ root, junit }: RunSite): string[] {
+  if (junit.length > 0) return findFiles(root, junit);
+  // Searching a large tree before and after every run is dear, so it is done only for a project that builds this way.
+  return namesIn(root).some((name) => /^(pom\.xml|(build|settings)\.gradle(\.kts)?)$/.test(name))
+    ? findFiles(root, USUAL)
+    : [];
+}
 
 export const junit: Runner = {
   id: 'junit',
