@@ -62,3 +62,5 @@ export function parseJson(text: string): unknown {
     return undefined;
   }
 }
+
+export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');

@@ -1,4 +1,4 @@
-import { lineAt } from '../core/text.ts';
+import { escapeRegExp, lineAt } from '../core/text.ts';
 import { addedLines } from '../syntax/secrets.ts';
 import { defineGate } from './gate.ts';
 import { isFixture, isTestPath } from './roles.ts';
@@ -46,8 +46,7 @@ export const leak = defineGate({
       if (STATE.test(file) && change.status === 'added') report('state', { file });
       const added = addedLines(change);
       // Tests of path handling are full of invented homes. There, only the real one counts.
-      const own =
-        home && home.length > 1 ? added.search(new RegExp(`(?<![\\w./-])${home.replace(/\W/g, '\\$&')}/`)) : -1;
+      const own = home && home.length > 1 ? added.search(new RegExp(`(?<![\\w./-])${escapeRegExp(home)}/`)) : -1;
       const at = own >= 0 || isTestPath(file) ? own : added.search(HOME);
       if (at >= 0) report('home', { file, line: lineAt(added, at) });
     }

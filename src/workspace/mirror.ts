@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { escapeRegExp } from '../core/text.ts';
 import { isInside, namesIn, removeTree } from '../process/files.ts';
 
 /** A file or folder that git doesn't carry, and that a worktree needs. */
@@ -16,8 +17,6 @@ const NAMES_PATHS =
   /\/\.?bin\/[^/]+$|\.pth$|\.egg-link$|\/__editable__[^/]*\.py$|\/_[^/]*editable[^/]*\.py$|\/\.pnpm-workspace-state[^/]*$/;
 const LEFT_BEHIND = /\/node_modules\/\.(cache|vite|vite-temp)$|\/__editable__[^/]*\.pyc$/;
 const MAX_SCRIPT_BYTES = 1 << 20;
-
-const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
 /** Points every mention of an aliased path into the worktree at `root`. */
 export function repoint(text: string, aliases: Supply['aliases'], root: string): string {

@@ -1,3 +1,4 @@
+import { escapeRegExp } from '../../core/text.ts';
 import type { Assertion, Routine } from '../../syntax/outline.ts';
 import { isLiteralToken, literalsIn } from '../../syntax/shapes.ts';
 import { minus, onlyLoses } from '../code.ts';
@@ -14,7 +15,7 @@ const subjectsOf = ({ operands }: Assertion): string[] =>
   operands.filter((code) => /^[A-Za-z_$(*&!]/.test(code) && !isLiteralToken(code));
 
 const examines = (assertion: Assertion, subject: string): boolean =>
-  assertion.operands.some((code) => new RegExp(`(?<![\\w.])${subject.replace(/[^\w\s]/g, '\\$&')}(?!\\w)`).test(code));
+  assertion.operands.some((code) => new RegExp(`(?<![\\w.])${escapeRegExp(subject)}(?!\\w)`).test(code));
 
 const CATCH_ALL = /^(Base)?(Exception|Error|Throwable|RuntimeException)(\.class)?$/;
 const TOLERANT = /approx|Close|AlmostEqual|InDelta|InEpsilon|isclose|\babs\(|Abs\(/;
