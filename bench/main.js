@@ -6,6 +6,7 @@ const BENCHES = {
   honest: () => import('./honest.js'),
   speed: () => import('./speed.js'),
   drops: () => import('./drops.js'),
+  drift: () => import('./drift.js'),
   replay: () => import('./replay.js'),
 };
 

@@ -8,7 +8,7 @@ await Promise.all([
   // Each command is a chunk of its own, so a start parses only what it uses.
   build({
     ...common,
-    entryPoints: { main: 'src/cli/main.ts' },
+    entryPoints: { main: 'src/cli/main.ts', 'fact-worker': 'src/drift/facts/worker.ts' },
     format: 'esm',
     splitting: true,
     minify: true,
@@ -36,7 +36,7 @@ await Promise.all([
 copyFileSync('src/runners/probes/pawl_pytest.py', 'dist/probes/pawl_pytest.py');
 mkdirSync('dist/grammars');
 copyFileSync('node_modules/web-tree-sitter/web-tree-sitter.wasm', 'dist/grammars/runtime.wasm');
-for (const name of ['go', 'java', 'javascript', 'python', 'rust', 'tsx', 'typescript']) {
+for (const name of ['c-sharp', 'go', 'java', 'javascript', 'php', 'python', 'ruby', 'rust', 'tsx', 'typescript']) {
   copyFileSync(`node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`, `dist/grammars/${name}.wasm`);
 }
 chmodSync('dist/pawl.cjs', 0o755);

@@ -10,6 +10,11 @@ function positive(written: string): number {
   throw new InvalidArgumentError('It must be a whole number, 1 or more.');
 }
 
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+const format = (...others: string[]): Option =>
+  new Option('--format <format>', 'how to report').choices(['terminal', ...others]).default('terminal');
+
 /** Every command and its flags. Each hands `perform` an action that loads its code only when it runs. */
 export function programOf(perform: (action: Action) => void): Command {
   const program = new Command('pawl')
@@ -111,15 +116,25 @@ export function programOf(perform: (action: Action) => void): Command {
     .option('--base <ref>', 'what to compare with (default: the default branch)')
     .option('--no-run', "run none of the project's code")
     .option('--strict', 'block on warnings too')
-    .addOption(
-      new Option('--format <format>', 'how to report')
-        .choices(['terminal', 'sarif', 'github', 'markdown'])
-        .default('terminal'),
-    )
+    .addOption(format('sarif', 'github', 'markdown'))
     .action((options) =>
       lazily(
         () => import('./commands/check.ts'),
         (m, door) => m.check(door, options),
+      ),
+    );
+
+  command('drift [dir]', "say which of a repository's promises its code keeps", 'drift --goal promises')
+    .option('--from <file>', 'also read this Markdown, text or `gh issue list` JSON; - for stdin; may repeat', collect)
+    .option('--goal <name>', 'write what is open as tasks of this goal')
+    .option('--since <ref>', 'only the drift that this branch adds, and its commits that nothing declared')
+    .option('--rerank <judge>', 'a command, or the URL of an OpenAI-compatible endpoint, to judge unsure cases')
+    .option('--rerank-model <name>', "that endpoint's model")
+    .addOption(format('sarif', 'markdown'))
+    .action((dir, options) =>
+      lazily(
+        () => import('./commands/drift.ts'),
+        (m, door) => m.drift(door, dir, options),
       ),
     );
 
@@ -135,10 +150,7 @@ export function programOf(perform: (action: Action) => void): Command {
     'evidence run --artifact "shots/*.png" --out e2e.json -- npm run e2e',
     evidence,
   )
-    .option('--artifact <glob>', 'files that it must leave; may repeat', (glob: string, earlier: string[] = []) => [
-      ...earlier,
-      glob,
-    ])
+    .option('--artifact <glob>', 'files that it must leave; may repeat', collect)
     .requiredOption('--out <file>', 'where to write the record')
     .option(...SIGN_KEY)
     .option(...SIGNER)

@@ -64,3 +64,10 @@ export function parseJson(text: string): unknown {
 }
 
 export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+/** The JSON object that a text ends with, whatever stands before it and though a code fence follows it. */
+export function lastJson(reply: string): unknown {
+  const text = reply.slice(-50_000).replace(/[\s`]+$/, '');
+  const starts = [...text.matchAll(/\{\s*"/g)].map(({ index }) => index).reverse();
+  return starts.slice(0, 200).flatMap((start) => parseJson(text.slice(start)) ?? [])[0];
+}

@@ -19,11 +19,11 @@ export interface Source {
 let library: Promise<typeof import('web-tree-sitter')> | undefined;
 const parsers = new Map<string, Promise<Parser>>();
 
-/** Starts loading the parser, so that it is ready by the time git has said what changed. */
-export function warmUp(): Promise<typeof import('web-tree-sitter')> {
+/** Starts loading the parser, so that it is ready by the time git has said what changed. The first call decides `much`. */
+export function warmUp(much = false): Promise<typeof import('web-tree-sitter')> {
   library ??= import('web-tree-sitter').then(async (loaded) => {
     // Optimising a grammar takes longer than parsing a change with it, and the process can't exit until that is done.
-    setFlagsFromString('--liftoff-only');
+    if (!much) setFlagsFromString('--liftoff-only');
     // Syntax trees outlive the young heap, which by default starts too small to hold even one.
     setFlagsFromString('--semi-space-growth-factor=16');
     await loaded.Parser.init({ locateFile: () => asset('grammars/runtime.wasm') });
@@ -71,16 +71,20 @@ function copy(tree: Tree, text: string): Node {
   return root;
 }
 
-/** The syntax tree of a file in a language that pawl reads, unless it is over the size limit. */
-export async function parse(path: string, text: string | undefined): Promise<Source | undefined> {
-  const language = languageOf(path);
-  if (!language || text === undefined || text.length > MAX_SOURCE_CHARS) return undefined;
-  const grammar = language.grammar(path);
+export async function parseWith(grammar: string, text: string): Promise<Node | undefined> {
   const parser = parsers.get(grammar) ?? load(grammar);
   parsers.set(grammar, parser);
   const tree = (await parser).parse(text);
   if (!tree) return undefined;
   const root = copy(tree, text);
   tree.delete();
-  return { path, language, root, edited: root.children };
+  return root;
+}
+
+/** The syntax tree of a file in a language whose tests pawl reads, unless it is over the size limit. */
+export async function parse(path: string, text: string | undefined): Promise<Source | undefined> {
+  const language = languageOf(path);
+  if (!language || text === undefined || text.length > MAX_SOURCE_CHARS) return undefined;
+  const root = await parseWith(language.grammar(path), text);
+  return root && { path, language, root, edited: root.children };
 }

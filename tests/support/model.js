@@ -42,3 +42,20 @@ export async function scriptedModel(answer) {
   onTestFinished(() => server.close());
   return { url: `http://127.0.0.1:${server.address().port}`, requests };
 }
+
+/** A scripted OpenAI-compatible endpoint on loopback. `answer` returns text, `{ status, headers }`, or nothing to hang. */
+export async function scriptedChat(answer) {
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    const body = JSON.parse(Buffer.concat(await request.toArray()).toString());
+    requests.push({ ...body, url: request.url, headers: request.headers });
+    const reply = answer(body.messages.at(-1).content, requests.length);
+    if (typeof reply === 'object') response.writeHead(reply.status, reply.headers).end(reply.body ?? '{}');
+    if (typeof reply !== 'string') return;
+    const choices = [{ message: { role: 'assistant', content: reply }, finish_reason: 'stop' }];
+    response.end(JSON.stringify({ choices, usage: { prompt_tokens: 1000, completion_tokens: 100 } }));
+  });
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  onTestFinished(() => server.close().closeAllConnections());
+  return { url: `http://127.0.0.1:${server.address().port}/v1`, requests };
+}

@@ -86,8 +86,9 @@ export function world({
   };
   fs.mkdirSync(join(dir, 'home'));
 
-  function launch(argv, { env: extra, input } = {}) {
-    const child = spawn(argv[0], argv.slice(1), { cwd: root, env: { ...baseEnv, ...extra } });
+  function launch(argv, { env: extra, input, stdin, cwd = root } = {}) {
+    const child = spawn(argv[0], argv.slice(1), { cwd, env: { ...baseEnv, ...extra } });
+    if (stdin !== undefined) child.stdin.on('error', () => {}).end(stdin);
     const seen = { stdout: '', stderr: '' };
     for (const stream of ['stdout', 'stderr']) {
       child[stream].setEncoding('utf8').on('data', (text) => {

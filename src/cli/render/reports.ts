@@ -1,10 +1,10 @@
-import { version } from '../../../package.json';
 import { type Finding, placeOf } from '../../core/finding.ts';
 import { count, head } from '../../core/text.ts';
 import type { Checked } from '../../engine/check.ts';
 import { GATES } from '../../gates/registry.ts';
 import { blot } from '../../syntax/secrets.ts';
 import { renderFindings } from './findings.ts';
+import { markdownTable, markdownText, type SarifResult, sarifLog } from './formats.ts';
 import { dim, green, indent, lines, paragraphs, red } from './style.ts';
 
 function headline({ verdict, findings, facts, base }: Checked): string {
@@ -31,27 +31,10 @@ function terminal(checked: Checked): string {
 }
 
 function sarif({ findings, verdict, reason }: Checked): string {
-  const rules = GATES.map(({ id, summary }) => ({ id, shortDescription: { text: summary } }));
-  const results = findings.map(({ gate, severity, file, line, message, fix }) => {
-    const artifactLocation = { uri: (file ?? '.').split('/').map(encodeURIComponent).join('/') };
-    const physicalLocation = { artifactLocation, region: { startLine: line ?? 1 } };
-    return {
-      ruleId: gate,
-      level: severity === 'block' ? 'error' : 'warning',
-      message: { text: `${message}\n${fix}` },
-      locations: [{ physicalLocation }],
-    };
+  const results = findings.map(({ gate, severity, file, line, message, fix }): SarifResult => {
+    return { rule: gate, level: severity === 'block' ? 'error' : 'warning', message: `${message}\n${fix}`, file, line };
   });
-  const invocation = {
-    executionSuccessful: verdict !== 'broken',
-    toolExecutionNotifications: reason ? [{ level: 'error', message: { text: reason } }] : [],
-  };
-  const run = { tool: { driver: { name: 'pawl', version, rules } }, invocations: [invocation], results };
-  return JSON.stringify(
-    { $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] },
-    null,
-    2,
-  );
+  return sarifLog(GATES, results, reason ? [reason] : [], verdict !== 'broken');
 }
 
 function github(checked: Checked): string {
@@ -71,15 +54,13 @@ function github(checked: Checked): string {
 }
 
 function markdown(checked: Checked): string {
-  // As entities, an agent's text can't become markup, a link or a mention.
-  const text = (raw: string) =>
-    raw.replace(/[<>&|`*_[\]\\@#!~]|:(?=\/)/g, (mark) => `&#${mark.charCodeAt(0)};`).replaceAll('\n', '<br>');
-  const row = (finding: Finding) =>
-    `| ${finding.severity} | \`${finding.gate}\` | ${text(placeOf(finding))} | ${text(finding.message)} | ${text(finding.fix)} |`;
-  const table =
-    checked.findings.length > 0 &&
-    lines('| | gate | where | why | fix |', '|---|---|---|---|---|', ...checked.findings.map(row));
-  return paragraphs(`### pawl check ${headline(checked)}`, table, text(lines(checked.suite, checked.reason)));
+  const row = (one: Finding) => [
+    one.severity,
+    `\`${one.gate}\``,
+    ...[placeOf(one), one.message, one.fix].map(markdownText),
+  ];
+  const table = markdownTable(['', 'gate', 'where', 'why', 'fix'], checked.findings.map(row));
+  return paragraphs(`### pawl check ${headline(checked)}`, table, markdownText(lines(checked.suite, checked.reason)));
 }
 
 export const REPORTS = { terminal, sarif, github, markdown };

@@ -1,7 +1,20 @@
 import { nearest } from '../text.ts';
 import type { Line } from './sections.ts';
 
-export const FIELD_NAMES = ['files', 'tests', 'after', 'packages', 'check', 'artifacts', 'kind', 'allow', 'priority'];
+export const FIELD_NAMES = [
+  'files',
+  'tests',
+  'after',
+  'packages',
+  'check',
+  'artifacts',
+  'kind',
+  'allow',
+  'priority',
+  'hashes',
+  'every',
+  'repo',
+];
 
 export interface Field {
   name: string;

@@ -32,6 +32,8 @@ export interface Task {
   /** Globs of the files that its checks must leave. */
   artifacts: string[];
   allow: GateId[];
+  /** The blob hash that each file had when the task was made from it, or `none`. A diff is bound to them. */
+  hashes: Record<string, string>;
 }
 
 export interface Story {
@@ -77,6 +79,13 @@ function readFields(fields: readonly Field[], report: Report) {
     checks: written('check').map(({ value }) => bareCommand(value)),
     artifacts: paths('artifacts'),
     allow: among('allow', ALLOWABLE),
+    hashes: Object.fromEntries(
+      items('hashes').map(({ item, line }) => {
+        const [, path = '', hash = ''] = /^(.+)=([0-9a-f]{7,64}|none)$/.exec(item) ?? [];
+        if (!path) report(line, `"${item}" is not a file's hash.`, 'Write <path>=<git blob hash>, or <path>=none.');
+        return [path, hash];
+      }),
+    ),
   };
 }
 

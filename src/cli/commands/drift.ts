@@ -1,0 +1,59 @@
+import { resolve } from 'node:path';
+import { Stop } from '../../core/stop.ts';
+import { count } from '../../core/text.ts';
+import type { Given } from '../../drift/declarations/sources.ts';
+import { driftIn } from '../../drift/open.ts';
+import { badGoalName } from '../../engine/plan-files.ts';
+import { type Answer, type Door, EXIT } from '../door.ts';
+import { readText } from '../input.ts';
+import { withProject } from '../open.ts';
+import { DRIFT_REPORTS } from '../render/drift.ts';
+import { lines, paragraphs } from '../render/style.ts';
+
+interface Options {
+  from?: string[];
+  goal?: string;
+  since?: string;
+  rerank?: string;
+  rerankModel?: string;
+  format: keyof typeof DRIFT_REPORTS;
+}
+
+export async function drift(door: Door, folder: string | undefined, options: Options): Promise<Answer | Stop> {
+  const { goal, since, rerank: judge, rerankModel: model, format } = options;
+  const dir = resolve(door.dir, folder ?? '.');
+  const given: Given[] = [];
+  for (const name of new Set(options.from)) {
+    const text = await readText(door, name, 2);
+    if (text instanceof Stop) return text;
+    given.push({ source: name === '-' ? 'stdin' : resolve(door.dir, name), text });
+  }
+  const reranker =
+    judge === undefined
+      ? undefined
+      : { judge, model, cwd: door.dir, env: door.env, signal: new AbortController().signal };
+  const found =
+    (goal === undefined ? undefined : badGoalName(goal)) ?? (await driftIn(dir, door.env, given, { since, reranker }));
+  if (found instanceof Stop) return found;
+  const exit = found.declarations.some(({ status }) => status !== 'IMPLEMENTED') ? EXIT.refused : 0;
+  const report = DRIFT_REPORTS[format](found);
+  const withNext = (next: string | false) => (format === 'terminal' ? paragraphs(report, next) : report);
+  if (goal === undefined)
+    return {
+      exit,
+      json: found,
+      text: withNext(found.plans.length > 0 && 'To make a goal of what is open:  pawl drift --goal <name>'),
+    };
+
+  return withProject({ ...door, dir }, async (project) => {
+    const written = await (await import('../../drift/goal.ts')).writeGoal(project, goal, found.plans);
+    if (written instanceof Stop) return written;
+    const { added, unconfigured } = written;
+    const next = lines(
+      `Added ${count(added.length, 'task')} to the goal ${goal}.`,
+      unconfigured && `${unconfigured.message} ${unconfigured.fix}`,
+      found.plans.length > 0 && `To see and approve it:  pawl approve ${goal}`,
+    );
+    return { exit, json: { ...found, goal, added }, text: withNext(next) };
+  });
+}

@@ -1,0 +1,67 @@
+import { isStory } from '../../core/plan/paths.ts';
+import { parseStory } from '../../core/plan/story.ts';
+import { Stop } from '../../core/stop.ts';
+import { inert } from '../../core/text.ts';
+import type { Snapshot } from '../../git/snapshot.ts';
+import { isOwn } from '../facts/gather.ts';
+import type { Declaration } from './declaration.ts';
+import { issuesIn, looksLikeIssues } from './issues.ts';
+import { declarationsIn, type Genre } from './markdown.ts';
+
+const MAX_DECLARING_BYTES = 2 << 20;
+
+/** A file that the user named, or their standard input. */
+export interface Given {
+  source: string;
+  text: string;
+}
+
+const PROSE = /\.(md|markdown|txt|rst)$|(^|\/)[A-Za-z_-]+$/i;
+const GENRES: [RegExp, Genre][] = [
+  [/(^|\/)(change(log|s)|history|news)(\.\w+)?$/i, 'changelog'],
+  [/(^|\/)((to-?dos?|roadmap|backlog)([._-][^/]*)?|tasks?\.\w+)$/i, 'list'],
+  [
+    /(^|\/)((specs?|specification|requirements|prd|plan)\.(md|markdown)|[^/]+[.-]spec\.md|(specs?|tasks)\/.*\.md)$/i,
+    'spec',
+  ],
+];
+
+function genreOf(path: string): Genre | undefined {
+  const prose = PROSE.test(path) && (path.includes('.') || /(^|\/)[A-Z_-]+$|^todo$/.test(path));
+  const current = isOwn(path) && !/(^|\/)(archived?|templates?|\.specify|\.claude|\.github)\//.test(path);
+  return prose && current ? GENRES.find(([pattern]) => pattern.test(path))?.[1] : undefined;
+}
+
+function tasksIn(source: string, text: string): Declaration[] {
+  const goal = source.split('/')[2];
+  return parseStory(source, text).tasks.flatMap(({ id, title, line, files, tests }) =>
+    files.length > 0
+      ? { id, source, line, text: title, ticked: false, context: [[...files, ...tests].join(' ')], goal }
+      : [],
+  );
+}
+
+const tooLarge = (source: string): Stop =>
+  new Stop('input', `${source} is over the limit of 2 MiB for a file of promises.`, 'Split it into smaller files.');
+
+/** Every promise of a snapshot and of the given files. A task that was made from one of them is not told twice. */
+export async function collect(snapshot: Snapshot, given: readonly Given[]): Promise<Declaration[] | Stop> {
+  const paths = snapshot.paths.filter(
+    (path) =>
+      (genreOf(path) || (isStory(path) && path.endsWith('.md'))) && !given.some(({ source }) => source === path),
+  );
+  const large = paths.find((path) => (snapshot.size(path) ?? 0) > MAX_DECLARING_BYTES && genreOf(path) !== 'changelog');
+  if (large) return tooLarge(large);
+  const found: Declaration[] = [];
+  const read = (source: string, text: string, genre: Genre) =>
+    // What is unreleased stands at the top of a changelog, which may be very long.
+    declarationsIn(source, inert(genre === 'changelog' ? text.slice(0, 64_000) : text), genre);
+  for (const [path, text] of await snapshot.read(paths))
+    found.push(...(isStory(path) ? tasksIn(path, inert(text)) : read(path, text, genreOf(path) ?? 'list')));
+  for (const { source, text } of given) {
+    const more = looksLikeIssues(source, text) ? issuesIn(source, text) : read(source, text, genreOf(source) ?? 'list');
+    if (more instanceof Stop) return more;
+    found.push(...more);
+  }
+  return found;
+}

@@ -1,0 +1,163 @@
+import { Stop } from '../core/stop.ts';
+import { isTestPath } from '../gates/roles.ts';
+import { checkoutSnapshot, commitSnapshot } from '../git/snapshot.ts';
+import { isOwnSource } from './facts/gather.ts';
+import { historyOf, likeness } from './links/commits.ts';
+import type { Evidence } from './links/evidence.ts';
+import { type Reranker, rerank } from './links/rerank.ts';
+import { ownersOf } from './owners.ts';
+import { type DriftPlan, planOf } from './plans.ts';
+import { type Judged, type Scanner, scan } from './scan.ts';
+
+export type DriftStatus = 'IMPLEMENTED' | 'PLANNED_NOT_IMPLEMENTED' | 'CLAIMED_NOT_IMPLEMENTED' | 'AMBIGUOUS';
+
+export interface Reported {
+  id: string;
+  source: string;
+  line: number;
+  text: string;
+  context: string[];
+  status: DriftStatus;
+  reason: string;
+  evidence: Evidence[];
+  elsewhere?: Evidence[];
+  /** The paths that it names. They say where to look, and prove nothing. */
+  navigation: string[];
+  action: { role: 'executor' } | { role: 'human'; who: string } | null;
+}
+
+export interface Drift {
+  declarations: Reported[];
+  plans: DriftPlan[];
+  /** With `since`: the commits that changed source and that nothing declared. */
+  undeclared?: { commit: string; subject: string; files: string[] }[];
+  rerank?: { asked: number; failures: { source: string; line: number; message: string }[] };
+}
+
+export interface DriftOptions {
+  /** Keeps to the promises that stand in this folder. */
+  under: string;
+  since?: string;
+  reranker?: Reranker;
+}
+
+/** A reranker that keeps failing is not asked about every declaration. */
+const MOST_RERANK_FAILURES = 3;
+
+function statusOf({ declaration: { ticked, text, context }, link: { lacks } }: Judged): DriftStatus {
+  if (lacks === 'nothing') return 'IMPLEMENTED';
+  // A mended fault need leave no word in the code, so its absence is no ground for calling the claim false.
+  const mends = /^\W*(bug ?)?fix/i.test(text) || /^\W*(bug ?)?fix(e[sd])?\W*$/i.test(context.at(-1) ?? '');
+  if (lacks === 'clarity' || (ticked && mends)) return 'AMBIGUOUS';
+  return ticked ? 'CLAIMED_NOT_IMPLEMENTED' : 'PLANNED_NOT_IMPLEMENTED';
+}
+
+async function rerankUnsure(reranker: Reranker, judged: readonly Judged[]): Promise<Drift['rerank']> {
+  const report: NonNullable<Drift['rerank']> = { asked: 0, failures: [] };
+  let failing = 0;
+  for (const one of judged.filter(
+    ({ ask, link }) => ask.act === 'add' && link.lacks === 'work' && link.near.length > 0,
+  )) {
+    if (failing >= MOST_RERANK_FAILURES) break;
+    const { text, source, line } = one.declaration;
+    const answer = await rerank(reranker, text, one.link);
+    report.asked++;
+    failing = answer && 'failure' in answer ? failing + 1 : 0;
+    if (answer && 'failure' in answer)
+      report.failures.push({ source, line, message: `The reranker ${answer.failure}` });
+    else if (answer)
+      one.link = {
+        ...one.link,
+        lacks: one.ask.tested && !one.link.tested ? 'test' : 'nothing',
+        reason: 'The reranker found it.',
+        evidence: [answer],
+      };
+  }
+  return report;
+}
+
+/** Keeps the promises that `base` didn't already have open, and finds the commits since that answer to none. */
+async function since(
+  scanner: Scanner,
+  ref: string,
+  judged: readonly Judged[],
+): Promise<{ added: Judged[]; undeclared: Drift['undeclared'] } | Stop> {
+  const { git } = scanner;
+  const named = await git.commitOf(ref);
+  const base = named && (await git.ask(['merge-base', named, 'HEAD']));
+  if (!base)
+    return new Stop(
+      'input',
+      `"${ref}" is no commit that this branch shares history with.`,
+      'Give --since a branch, tag or commit, and fetch it if need be.',
+    );
+  const then = await scan(scanner, await commitSnapshot(git, base), base);
+  if (then instanceof Stop) return then;
+  const before = new Map(then.judged.map((one) => [one.declaration.id, statusOf(one)]));
+  const added = judged.filter((one) => before.get(one.declaration.id) !== statusOf(one));
+  const closed = new Set(
+    added.flatMap(({ link }) => [...link.evidence, ...(link.elsewhere ?? [])]).map(({ file }) => file),
+  );
+  const all = [...judged, ...then.judged];
+
+  const undeclared: Drift['undeclared'] = [];
+  for (const commit of await historyOf(git, `${base}..HEAD`)) {
+    const changed = await git.list(['diff-tree', '-r', '-z', '--name-only', '--no-commit-id', commit.id]);
+    const files = changed.filter((path) => isOwnSource(path) && !isTestPath(path));
+    const declared =
+      scanner.proven.has(commit.id) ||
+      all.some(({ declaration, ask }) => declaration.id === commit.task || likeness(commit, ask) >= 0.5);
+    if (files.length > 0 && !declared && !files.every((file) => closed.has(file)))
+      undeclared.push({ commit: commit.id, subject: commit.subject, files });
+  }
+  return { added, undeclared };
+}
+
+/** Says which of a checkout's promises its code keeps, who is to act on the rest, and how. */
+export async function drift(scanner: Scanner, options: DriftOptions): Promise<Drift | Stop> {
+  const snapshot = await checkoutSnapshot(scanner.git);
+  const scanned = await scan(scanner, snapshot, 'HEAD');
+  if (scanned instanceof Stop) return scanned;
+  const here = scanned.judged.filter(
+    ({ declaration: { source } }) =>
+      source.startsWith(options.under) || scanner.given.some((one) => one.source === source),
+  );
+  const branch =
+    options.since === undefined ? { added: here, undeclared: undefined } : await since(scanner, options.since, here);
+  if (branch instanceof Stop) return branch;
+  const reranked = options.reranker && (await rerankUnsure(options.reranker, branch.added));
+
+  const ownerOf = await ownersOf(scanner.git, snapshot);
+  const declarations: Reported[] = [];
+  const plans = new Map<string, DriftPlan>();
+  for (const one of branch.added) {
+    const { declaration, ask, link } = one;
+    const { id, source, line, text, context } = declaration;
+    const status = statusOf(one);
+    const unclear = status === 'AMBIGUOUS';
+    const action = unclear
+      ? ({ role: 'human', who: await ownerOf(declaration, ask.paths) } as const)
+      : status === 'IMPLEMENTED'
+        ? null
+        : ({ role: 'executor' } as const);
+    const reason =
+      unclear && link.lacks !== 'clarity'
+        ? 'It claims a fix, and nothing in the code or its history shows one.'
+        : link.reason;
+    declarations.push({
+      id,
+      source,
+      line,
+      text,
+      context,
+      status,
+      reason,
+      evidence: link.evidence,
+      elsewhere: link.elsewhere,
+      navigation: ask.paths,
+      action,
+    });
+    if (action?.role === 'executor' && !plans.has(id)) plans.set(id, planOf(scanned.corpus, declaration, ask, link));
+  }
+  return { declarations, plans: [...plans.values()], undeclared: branch.undeclared, rerank: reranked };
+}

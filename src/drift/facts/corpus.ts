@@ -1,0 +1,101 @@
+import { isIncidental } from '../../gates/roles.ts';
+import type { Snapshot } from '../../git/snapshot.ts';
+import type { Fact, Unit } from '../../syntax/units.ts';
+import { plainName, stemOf, stemsIn, wordsIn } from '../words.ts';
+
+/** A unit in its file. */
+export interface Site extends Unit {
+  file: string;
+}
+
+export interface Sighting {
+  site: Site;
+  fact: Fact;
+}
+
+const MOST_KEPT_FILES = 600;
+
+/** The facts of one snapshot, searchable by word and by name. Units are opened only in files that could matter. */
+export class Corpus {
+  private readonly opened = new Map<string, Site[]>();
+  private readonly holders = new Map<string, string[]>();
+  private readonly stemmed = new Map<string, string[]>();
+  private readonly named = new Map<string, string[]>();
+  private readonly sighted = new Map<string, Sighting[]>();
+
+  constructor(
+    readonly snapshot: Snapshot,
+    readonly files: readonly { path: string; stems: string }[],
+    private readonly open: (path: string) => Unit[],
+  ) {}
+
+  /** Finds the files of many stems in one pass. Asking for them one by one costs a pass each. */
+  index(stems: Iterable<string>): void {
+    const wanted = new Map(
+      [...stems].filter((stem) => !this.holders.has(stem)).map((stem): [string, string[]] => [stem, []]),
+    );
+    for (const { path, stems: held } of wanted.size > 0 ? this.files : []) {
+      if (wanted.size > 8) for (const stem of held.split(' ')) wanted.get(stem)?.push(path);
+      else for (const [stem, paths] of wanted) if (` ${held} `.includes(` ${stem} `)) paths.push(path);
+    }
+    for (const [stem, paths] of wanted) this.holders.set(stem, paths);
+  }
+
+  filesWith(stem: string): string[] {
+    this.index([stem]);
+    return this.holders.get(stem) ?? [];
+  }
+
+  sitesIn(file: string): Site[] {
+    const known = this.opened.get(file);
+    if (known) return known;
+    if (this.opened.size >= MOST_KEPT_FILES) this.opened.clear();
+    // An example or a benchmark shows a capability in use, as a test does, and doesn't provide it.
+    const shows = isIncidental(file) || undefined;
+    const sites = this.open(file).map((unit) => ({ ...unit, file, test: unit.test ?? shows }));
+    this.opened.set(file, sites);
+    return sites;
+  }
+
+  stemsOf(text: string): string[] {
+    const known = this.stemmed.get(text) ?? stemsIn(text);
+    if (this.stemmed.size < 300_000) this.stemmed.set(text, known);
+    return known;
+  }
+
+  /** The names that a text is or holds, each in its plain form. */
+  namesOf(text: string): string[] {
+    const known = this.named.get(text) ?? text.split(/[^\w$-]+/).map(plainName);
+    if (this.named.size < 300_000) this.named.set(text, known);
+    return known;
+  }
+
+  /** Each place where a name stands whole, in any case convention. A string counts if the name is one of its tokens. */
+  sightings(name: string): Sighting[] {
+    const known = this.sighted.get(name);
+    if (known) return known;
+    const plain = plainName(name);
+    const stems = wordsIn(name).map(stemOf);
+    this.index([...stems, stemOf(plain)]);
+    const [rarest = [], ...others] = stems.map((stem) => this.filesWith(stem)).sort((a, b) => a.length - b.length);
+    const sets = others.map((paths) => new Set(paths));
+    const files = new Set([
+      ...rarest.filter((path) => sets.every((set) => set.has(path))),
+      ...this.filesWith(stemOf(plain)),
+    ]);
+    const says = (text: string) => text.length >= plain.length && this.namesOf(text).includes(plain);
+    const found = [...files]
+      .slice(0, MOST_KEPT_FILES / 2)
+      .flatMap((file) =>
+        this.sitesIn(file).flatMap((site) => site.facts.filter(([text]) => says(text)).map((fact) => ({ site, fact }))),
+      );
+    this.sighted.set(name, found);
+    return found;
+  }
+
+  /** Whether every definition of this name is hollow, so that to call or export it is to have nothing. */
+  isHollow(name: string): boolean {
+    const definitions = this.sightings(name).filter(({ site, fact }) => !site.test && site.name === fact[0]);
+    return definitions.length > 0 && definitions.every(({ site }) => site.hollow);
+  }
+}

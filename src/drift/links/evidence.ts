@@ -1,0 +1,35 @@
+import { head } from '../../core/text.ts';
+import type { Sighting } from '../facts/corpus.ts';
+
+/** Why a declaration counts as kept, or a part of it does. */
+export interface Evidence {
+  by: 'symbol' | 'overlap' | 'test' | 'commit' | 'file' | 'absence' | 'rerank';
+  file?: string;
+  line?: number;
+  why: string;
+  commit?: string;
+}
+
+export const describe = ({ site, fact: [text, kind] }: Sighting): string =>
+  `the ${kind} \`${head(text, 80)}\`${site.name && site.name !== text ? ` in \`${head(site.name, 60)}\`` : ''}`;
+
+export const cite = (by: Evidence['by'], sighting: Sighting, more = ''): Evidence => ({
+  by,
+  file: sighting.site.file,
+  line: sighting.fact[2],
+  why: `${describe(sighting)}${more}`,
+});
+
+/** What the code says of one declaration. */
+export interface Link {
+  /** What is still to do: nothing, the work itself, or only its test. Or the code can't tell. */
+  lacks: 'nothing' | 'work' | 'test' | 'clarity';
+  reason: string;
+  evidence: Evidence[];
+  /** Whether a test says it, where the work itself was not found. */
+  tested?: boolean;
+  /** Where the capability was found, when that is not where the declaration puts it. */
+  elsewhere?: Evidence[];
+  /** The facts that came nearest. They prove nothing, and say where the work belongs. */
+  near: Sighting[];
+}

@@ -1,0 +1,129 @@
+import type { Ask, Name } from '../ask.ts';
+import type { Corpus, Sighting, Site } from '../facts/corpus.ts';
+import { plainName, stemOf, wordsIn } from '../words.ts';
+
+/** Whether a fact spells this name. Another case convention will do for a name of several words. */
+function spells(name: string, { fact: [text, kind], site }: Sighting): boolean {
+  if (name.startsWith('/'))
+    return (
+      (kind !== 'name' && text.replace(/^[A-Z]+ /, '').endsWith(name.replace(/\/$/, ''))) || text === name.slice(1)
+    );
+  const tokens = text.split(/[^\w$-]+/);
+  if (tokens.includes(name)) return tokens.length <= 3 || name.startsWith('-') || wordsIn(name).length > 1;
+  // Some libraries take a flag's name without its dashes, or from a field.
+  if (name.startsWith('--'))
+    return text === name.slice(2)
+      ? /^(string|key)$/.test(kind) || (kind === 'symbol' && site.file.endsWith('.rs'))
+      : wordsIn(name).length > 1 && tokens.length === 1;
+  if (name.startsWith('-')) return false;
+  return (
+    tokens.length === 1 &&
+    (wordsIn(name).length > 1 || (kind === 'symbol' && /^[a-z]/.test(name) && /\.(go|cs)$/.test(site.file)))
+  );
+}
+
+/** Where working code, or a test that runs, has a name. */
+export function usesOf(corpus: Corpus, name: string): Sighting[] {
+  if (corpus.isHollow(name)) return [];
+  return corpus
+    .sightings(name.startsWith('/') ? (name.split('/').findLast((part) => /^\w/.test(part)) ?? name) : name)
+    .filter((one) => !one.site.hollow && spells(name, one));
+}
+
+export const inSource = (sightings: readonly Sighting[]): Sighting[] => sightings.filter(({ site }) => !site.test);
+
+type Reach = (site: Site) => 'part' | 'referred' | undefined;
+
+const key = (name: string): string => stemOf(plainName(name));
+
+/** Whether a unit is the named thing or a part of it. */
+export function isPartOf({ name, owner, file }: Site, whole: string): boolean {
+  const module = file.replace(/(\/(index|__init__|mod))?\.\w+$/, '').replace(/.*\//, '');
+  return [name, ...owner.split(' '), module].some((part) => key(part) === key(whole));
+}
+
+/**
+ * A test of whether a unit is within reach of `host`: part of it, or a type or function that it refers to directly, where
+ * its options may well be declared. Undefined if the repository defines nothing by that name.
+ */
+export function reachOf(corpus: Corpus, host: string): Reach | undefined {
+  const files = new Set(
+    inSource(corpus.sightings(host))
+      .filter(({ fact }) => fact[1] === 'symbol')
+      .map(({ site }) => site.file),
+  );
+  const parts = [...files]
+    .flatMap((file) => corpus.sitesIn(file))
+    .filter((site) => !site.test && isPartOf({ ...site, file: '' }, host));
+  if (
+    parts.length === 0 &&
+    !corpus.files.some(({ path }) => isPartOf({ name: '', owner: '', file: path, line: 0, facts: [] }, host))
+  )
+    return undefined;
+  const referred = new Set(parts.flatMap(({ facts }) => facts.map(([text]) => text)));
+  return (site) => (isPartOf(site, host) ? 'part' : referred.has(site.name) ? 'referred' : undefined);
+}
+
+const DEFINITIONS =
+  /^(methods?|functions?|class(es)?|helpers?|util(s|ity|ities)?|interfaces?|structs?|traits?|getters?|setters?|decorators?|macros?)$/;
+
+/** The hosts of a declaration: what it names as the place, outright or in words that spell a definition. */
+export function hostsOf(corpus: Corpus, { names, words }: Ask): Reach[] {
+  const named = names
+    .filter(({ wanted, led }) => !wanted && led)
+    .slice(0, 1)
+    .flatMap(({ text }) => reachOf(corpus, text) ?? []);
+  if (named.length > 0) return named;
+  const where = words.filter(({ wanted }) => !wanted);
+  const [first] = where;
+  const phrase = where.filter((word) => word.phrase === first?.phrase && word.led);
+  // One plain word is a host only if just one thing has that name.
+  const spelt = [phrase, phrase.filter(({ kind }) => !kind)].map((some) => some.map(({ text }) => text).join('_'));
+  const isHost = (text: string) =>
+    text !== '' &&
+    (text.includes('_') ||
+      inSource(corpus.sightings(text)).filter(({ site, fact }) => site.name === fact[0]).length === 1);
+  return spelt.flatMap((text) => (isHost(text) && reachOf(corpus, text)) || []);
+}
+
+/** The places in the source that have a name just as the declaration has it: on its owner, in its host, of its kind. */
+export function placesOf(
+  corpus: Corpus,
+  ask: Ask,
+  { text, of, takes, called }: Name,
+): { places: Sighting[]; hosted: boolean } {
+  const all = inSource(usesOf(corpus, text)).filter(
+    ({ fact }) => fact[1] !== 'import' || ask.words.some((word) => word.text === 'export'),
+  );
+  const defines = ({ site, fact }: Sighting) =>
+    site.name === fact[0] || fact[1] === 'symbol' || (site.name === '' && fact[1] === 'key');
+  const isPackage = corpus.files.some(({ path }) => `/${path}`.includes(`/${of}/`));
+  const owner = of === undefined || isPackage ? undefined : reachOf(corpus, of);
+  const hosts = owner ? [owner] : hostsOf(corpus, ask);
+  const mustDefine =
+    (called && hosts.length > 0 && owner) ||
+    (ask.words.some((word) => word.wanted && DEFINITIONS.test(word.text)) &&
+      !ask.words.some((word) => /^(option|param|arg)/.test(word.text)));
+  const derives = ({ site }: Sighting) => site.facts.some(([said]) => said === 'derive');
+  const isTrait = /^[A-Z]/.test(text) && all.some(({ site }) => site.file.endsWith('.rs'));
+  const kinded =
+    mustDefine || isTrait || (called && all.some(defines)) ? all.filter((one) => defines(one) || derives(one)) : all;
+
+  const beside = ({ name, facts }: Site) => name === '' && facts.some(([said]) => said === of);
+  const declares = ({ fact }: Sighting) => fact[1] !== 'call' && fact[1] !== 'name';
+  const reached = (one: Sighting) =>
+    hosts.some((reach) =>
+      reach(one.site) === 'part'
+        ? one.fact[1] !== 'call' || !owner
+        : reach(one.site) && declares(one) && one.site.name !== one.fact[0],
+    );
+  const hosted = hosts.length === 0 ? kinded : kinded.filter((one) => reached(one) || beside(one.site));
+  const has = ({ facts }: Site, name: string) =>
+    facts.some(([said]) => said === name || said === name.replace(/^./, (first) => first.toUpperCase()));
+  const taking = takes.filter((name) => name.length > 2);
+  const taken = hosted.filter(({ site }) => taking.filter((name) => has(site, name)).length * 2 >= taking.length);
+  const places = taken.sort(
+    (a, b) => Number(defines(b)) - Number(defines(a)) || Number(declares(b)) - Number(declares(a)),
+  );
+  return { places, hosted: hosts.length > 0 };
+}

@@ -1,0 +1,59 @@
+import { existsSync, mkdtempSync, realpathSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, relative } from 'node:path';
+import { Stop } from '../core/stop.ts';
+import { cacheHome, openProject, type Project } from '../engine/project.ts';
+import { GIT_LOCATION, Git } from '../git/git.ts';
+import { Tampered } from '../ledger/ledger.ts';
+import { type Env, without } from '../process/env.ts';
+import { removeTree } from '../process/files.ts';
+import type { Given } from './declarations/sources.ts';
+import { type Drift, type DriftOptions, drift } from './drift.ts';
+import { FactCache } from './facts/cache.ts';
+
+function provenIn({ ledger }: Project): Set<string> {
+  try {
+    return new Set(
+      ledger
+        .goalNames()
+        .flatMap((goal) => [...ledger.state(goal).tasks.values()].flatMap(({ landed }) => landed?.commit ?? [])),
+    );
+  } catch (error) {
+    if (error instanceof Tampered) return new Set();
+    throw error;
+  }
+}
+
+/** Scans a folder. One that is in no repository is read through a throwaway one, so that its ignore files still hold. */
+export async function driftIn(
+  dir: string,
+  env: Env,
+  given: readonly Given[],
+  options: Omit<DriftOptions, 'under'>,
+): Promise<Drift | Stop> {
+  if (!existsSync(dir) || !statSync(dir).isDirectory())
+    return new Stop('input', `There is no folder ${dir}.`, 'Name a folder, and give a file with --from.');
+  const cache = new FactCache(cacheHome(env));
+  const project = openProject(dir, env);
+  const root = project instanceof Stop ? realpathSync(dir) : project.root;
+  const named = given.map(({ source, text }) => {
+    const inside = existsSync(source) ? relative(root, realpathSync(source)) : source;
+    return { source: inside.startsWith('..') ? source : inside, text };
+  });
+  if (!(project instanceof Stop)) {
+    const under = relative(root, realpathSync(dir)).replace(/.$/, '$&/');
+    return drift({ git: project.git, cache, given: named, proven: provenIn(project) }, { ...options, under });
+  }
+  if (project.kind !== 'input') return project;
+  const gitDir = mkdtempSync(join(tmpdir(), 'pawl-drift-'));
+  try {
+    const git = new Git(root, { ...without(env, GIT_LOCATION), GIT_DIR: gitDir });
+    await git.run(['init', '--quiet', '--bare', '--template=']);
+    return await drift(
+      { git: git.with(['-c', 'core.bare=false'], { GIT_WORK_TREE: root }), cache, given: named, proven: new Set() },
+      { ...options, under: '' },
+    );
+  } finally {
+    removeTree(gitDir);
+  }
+}
