@@ -169,6 +169,8 @@ function isDirect(core: string, { names, words }: Ask): boolean {
     if (words[0]?.phrase === 0) return false;
   }
   const leading = words.filter(({ phrase, kind }) => phrase < first.phrase && !kind);
+  // In "add support for passing a function to `extend`", the name is the place.
+  if (first.led && words.some(({ phrase }) => phrase < first.phrase)) return false;
   return (
     leading.length === 0 ||
     (leading.length <= 2 && words.some(({ phrase, kind }) => kind && phrase <= first.phrase + 1))

@@ -12,7 +12,18 @@ import {
 import { contentOf, type Node, typed } from './node.ts';
 
 export type FactKind =
-  'symbol' | 'parameter' | 'call' | 'flag' | 'route' | 'key' | 'string' | 'import' | 'name' | 'operation' | 'test';
+  | 'symbol'
+  | 'variable'
+  | 'parameter'
+  | 'call'
+  | 'flag'
+  | 'route'
+  | 'key'
+  | 'string'
+  | 'import'
+  | 'name'
+  | 'operation'
+  | 'test';
 
 /** Something that the code says, and the line on which its unit first says it. A tuple, since millions are stored. */
 export type Fact = [text: string, kind: FactKind, line: number];
@@ -137,9 +148,10 @@ export function unitsOf(root: Node, inTests: boolean): Unit[] {
       if (zone && node.start >= zone.end) zone = undefined;
       if (isWord(node)) {
         const text = node.text.replace(/^[@:$#]+/, '');
+        const kind = zone?.kind === 'parameter' && /type/.test(node.type) ? 'name' : (zone?.kind ?? kindOfWord(node));
         add(
           text,
-          zone?.kind === 'parameter' && node.type === 'type_identifier' ? 'name' : (zone?.kind ?? kindOfWord(node)),
+          kind === 'symbol' && isRoutine(top) && !/signature/.test(`${node.parent?.type}`) ? 'variable' : kind,
           node.line,
         );
         const operation = OPERATIONS.get(text);

@@ -11,6 +11,8 @@ import { type Overlap, overlapsOf, strengthOf, type Term, termsOf } from './over
 /** Terms that no more units than this have were not met by chance. */
 const FEW_UNITS = 6;
 const ALL = 0.99;
+/** In no more files than this, words seldom meet by chance. */
+const SMALL = 12;
 
 interface Search {
   corpus: Corpus;
@@ -35,7 +37,13 @@ function byName({ corpus, ask, overlaps }: Search, where: (file: string) => bool
       const rare = declares(place) && inSource(usesOf(corpus, name.text)).length <= FEW_UNITS;
       const explained =
         ask.words.some(({ kind }) => !kind) && overlaps.some(({ site, loose }) => loose > ALL && !site.test);
-      return telling || rare || explained ? [[place, cite('symbol', place, ', which it names')]] : [];
+      // In "add `u128` conversions", the name only says which conversions.
+      const modifies = ask.words.some(({ wanted, kind, phrase }) => wanted && !kind && phrase === name.phrase + 1);
+      const tested = overlaps.some(({ wanted }) => wanted > ALL);
+      const fresh = wordsIn(name.text).length > 1 && rare;
+      return (modifies && !fresh && !placed ? tested && (telling || rare || explained) : telling || rare || explained)
+        ? [[place, cite('symbol', place, ', which it names')]]
+        : [];
     });
   return found.every((one) => one.length > 0) ? found.flat() : [];
 }
@@ -58,7 +66,8 @@ function byOverlap({ corpus, ask, terms, overlaps }: Search, where: (file: strin
   const whole = wanted.filter(({ text }) => inFiles.has(text)).length >= wanted.length * 0.75;
 
   const does = (one: Overlap): boolean => {
-    if (one.fact[1] === 'operation') return false;
+    if (one.fact[1] === 'operation' || (one.fact[1] === 'string' && !placed && one.fact[0].split(' ').length > 6))
+      return false;
     if (placed)
       return (
         whole &&
@@ -66,14 +75,11 @@ function byOverlap({ corpus, ask, terms, overlaps }: Search, where: (file: strin
         (reached(one) || (one.wanted > ALL && wanted.length > 1)) &&
         (one.fact[1] !== 'string' || one.tight > ALL || wanted.length === 1)
       );
-    if (one.tight > ALL && terms.length >= (declares(one) ? 2 : 3)) return true;
-    return (
-      rare &&
-      one.wanted > ALL &&
-      declares(one) &&
-      (strengthOf(one) > 0.6 || wanted.length > 1) &&
-      (reached(one) || wanted.length > 1)
-    );
+    if (one.tight > ALL && terms.filter(({ weight }) => weight > 0.35).length >= (declares(one) ? 2 : 3)) return true;
+    // The more code there is, the more of the rest of the declaration must be there too.
+    const small = corpus.files.length <= SMALL;
+    const enough = small ? strengthOf(one) > 0.6 || wanted.length > 1 : one.loose > 0.85;
+    return rare && one.wanted > ALL && declares(one) && enough && (reached(one) || (wanted.length > 1 && small));
   };
   const shown = ({ site }: Overlap) =>
     overlaps.some(
@@ -82,7 +88,7 @@ function byOverlap({ corpus, ask, terms, overlaps }: Search, where: (file: strin
         test.fact[1] === 'test' &&
         test.tight > ALL &&
         terms.length >= 2 &&
-        (placed || corpus.files.length > 30 || test.site.facts.some(([text]) => text === site.name)),
+        (placed || corpus.files.length > SMALL || test.site.facts.some(([text]) => text === site.name)),
     );
   const best = source.find(does) ?? source.find((one) => one.wanted >= 0.5 && shown(one));
   return best

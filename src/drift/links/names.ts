@@ -9,17 +9,18 @@ function spells(name: string, { fact: [text, kind], site }: Sighting): boolean {
       (kind !== 'name' && text.replace(/^[A-Z]+ /, '').endsWith(name.replace(/\/$/, ''))) || text === name.slice(1)
     );
   const tokens = text.split(/[^\w$-]+/);
-  if (tokens.includes(name)) return tokens.length <= 3 || name.startsWith('-') || wordsIn(name).length > 1;
+  if (tokens.includes(name))
+    return tokens.filter(Boolean).length === 1 || name.startsWith('-') || wordsIn(name).length > 1;
   // Some libraries take a flag's name without its dashes, or from a field.
   if (name.startsWith('--'))
     return text === name.slice(2)
       ? /^(string|key)$/.test(kind) || (kind === 'symbol' && site.file.endsWith('.rs'))
       : wordsIn(name).length > 1 && tokens.length === 1;
   if (name.startsWith('-')) return false;
-  return (
-    tokens.length === 1 &&
-    (wordsIn(name).length > 1 || (kind === 'symbol' && /^[a-z]/.test(name) && /\.(go|cs)$/.test(site.file)))
-  );
+  // A leading capital or underscore says that it is a type, or private: another thing.
+  const capitalises = /\.(go|cs)$/.test(site.file);
+  const alike = text[0] === name[0] || (/^[a-z]/.test(name) && (/^[A-Z_]+$/.test(text) || capitalises));
+  return tokens.length === 1 && alike && (wordsIn(name).length > 1 || (kind === 'symbol' && capitalises));
 }
 
 /** Where working code, or a test that runs, has a name. */
@@ -61,9 +62,15 @@ export function reachOf(corpus: Corpus, host: string): Reach | undefined {
   )
     return undefined;
   const referred = new Set(parts.flatMap(({ facts }) => facts.map(([text]) => text)));
-  return (site) => (isPartOf(site, host) ? 'part' : referred.has(site.name) ? 'referred' : undefined);
+  return (site) =>
+    isPartOf(parts.length > 0 && /^[A-Z]/.test(host) ? { ...site, file: '' } : site, host)
+      ? 'part'
+      : referred.has(site.name)
+        ? 'referred'
+        : undefined;
 }
 
+const CONSTRUCTOR = /^(__init__|constructor|__construct|initialize|new)$/;
 const DEFINITIONS =
   /^(methods?|functions?|class(es)?|helpers?|util(s|ity|ities)?|interfaces?|structs?|traits?|getters?|setters?|decorators?|macros?)$/;
 
@@ -111,11 +118,17 @@ export function placesOf(
 
   const beside = ({ name, facts }: Site) => name === '' && facts.some(([said]) => said === of);
   const declares = ({ fact }: Sighting) => fact[1] !== 'call' && fact[1] !== 'name';
+  // What one method of a class takes or uses is not the class's own.
+  const hostNames = [of, ...ask.names.map((name) => name.text)];
+  const belongs = ({ site, fact }: Sighting) =>
+    (fact[1] !== 'call' || !owner) &&
+    (defines({ site, fact }) ||
+      !hostNames.includes(site.owner.split(' ').at(-1)) ||
+      hostNames.includes(site.name) ||
+      CONSTRUCTOR.test(site.name));
   const reached = (one: Sighting) =>
     hosts.some((reach) =>
-      reach(one.site) === 'part'
-        ? one.fact[1] !== 'call' || !owner
-        : reach(one.site) && declares(one) && one.site.name !== one.fact[0],
+      reach(one.site) === 'part' ? belongs(one) : reach(one.site) && declares(one) && one.site.name !== one.fact[0],
     );
   const hosted = hosts.length === 0 ? kinded : kinded.filter((one) => reached(one) || beside(one.site));
   const has = ({ facts }: Site, name: string) =>
