@@ -24,7 +24,7 @@ const summary = (cases) =>
   `${cases.length} pairs, ${percent(cases, 'before').toFixed(1)}% of open called implemented, ${percent(cases, 'after').toFixed(1)}% of implemented recognised`;
 
 export default async function drift(repositories) {
-  if (repositories.length === 0) return (await import('./scan.js')).default();
+  if (repositories.length === 0) throw new Error('Name the repositories to take cases from.');
   const env = { ...CLEARED, XDG_CACHE_HOME: scratch() };
   const all = [];
   for (const repo of repositories.map((path) => resolve(path))) {

@@ -7,6 +7,8 @@ const BENCHES = {
   speed: () => import('./speed.js'),
   drops: () => import('./drops.js'),
   drift: () => import('./drift.js'),
+  scan: () => import('./scan.js'),
+  next: () => import('./next.js'),
   replay: () => import('./replay.js'),
 };
 
@@ -15,4 +17,5 @@ if (name && !BENCHES[name]) {
   console.error(`There is no bench "${name}". Choose from: ${Object.keys(BENCHES).join(', ')}.`);
   process.exit(2);
 }
-for (const chosen of name ? [name] : ['start', 'overhead', 'speed']) await (await BENCHES[chosen]()).default(args);
+for (const chosen of name ? [name] : ['start', 'overhead', 'speed', 'next', 'scan'])
+  await (await BENCHES[chosen]()).default(args);

@@ -10,6 +10,8 @@ export const CLEARED = { PATH: process.env.PATH, HOME: process.env.HOME };
 
 export const quote = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 
+process.setMaxListeners(0);
+
 export function scratch() {
   const dir = realpathSync(mkdtempSync(join(tmpdir(), 'pawl-bench-')));
   process.on('exit', () => rmSync(dir, { recursive: true, force: true }));
@@ -92,4 +94,20 @@ export function race(commands, rounds, cwd) {
 export function target(name, figure, met, wanted) {
   console.log(`${met ? 'met   ' : 'MISSED'}  ${name}: ${figure} (target: ${wanted})`);
   if (!met) process.exitCode = 1;
+}
+
+/** The wall time and peak memory of one run of pawl. */
+export function peakOf(args, env) {
+  const probe = join(scratch(), 'peak.cjs');
+  writeFileSync(
+    probe,
+    "if (require('node:worker_threads').isMainThread) process.on('exit', () => console.error('peak', process.resourceUsage().maxRSS));",
+  );
+  const started = performance.now();
+  const { stderr } = spawnSync(process.execPath, ['-r', probe, PAWL, ...args], {
+    env,
+    encoding: 'utf8',
+    maxBuffer: 1 << 28,
+  });
+  return { seconds: (performance.now() - started) / 1000, megabytes: Number(/peak (\d+)/.exec(stderr)[1]) / 1024 };
 }

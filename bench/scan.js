@@ -1,8 +1,7 @@
 // Scans pawl's own source, copied with its names changed until it is 50 MB.
-import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CLEARED, git, PAWL, repository, scratch, target, write } from './rig.js';
+import { CLEARED, git, peakOf, repository, scratch, target } from './rig.js';
 
 const BYTES = 50e6;
 const ROOT = join(import.meta.dirname, '..');
@@ -31,20 +30,8 @@ export default function scan() {
     }
   }
   const root = repository(scratch(), files);
-  const home = scratch();
-  write(home, {
-    'peak.cjs':
-      "if (require('node:worker_threads').isMainThread) process.on('exit', () => console.error('peak', process.resourceUsage().maxRSS));",
-  });
-  const run = () => {
-    const started = performance.now();
-    const { stderr } = spawnSync(process.execPath, ['-r', join(home, 'peak.cjs'), PAWL, 'drift'], {
-      cwd: root,
-      env: { ...CLEARED, XDG_CACHE_HOME: home },
-      encoding: 'utf8',
-    });
-    return { seconds: (performance.now() - started) / 1000, megabytes: Number(/peak (\d+)/.exec(stderr)[1]) / 1024 };
-  };
+  const env = { ...CLEARED, XDG_CACHE_HOME: scratch() };
+  const run = () => peakOf(['-C', root, 'drift'], env);
   const [cold, warm] = [run(), run()];
   const rate = bytes / 1e6 / cold.seconds;
   target('cold scan', `${rate.toFixed(2)} MB/s`, rate >= 1, '1 MB/s or more');

@@ -63,10 +63,15 @@ describe.skipIf(lacks('claude'))('the real Claude Code, against a scripted model
     },
   );
 
-  test("a rate limit is a broken instrument, and not the agent's failure", async () => {
-    const w = world({ env: envFor(await scriptedModel(() => 429)), config: { agents } });
+  test('a rate limit is waited out, and costs no attempt', async () => {
+    const model = await scriptedModel(({ messages }) => {
+      if (!w.exists('.git/pawl/logs/g/a/builder-2')) return 429;
+      return messages.some(({ role }) => role === 'assistant') ? [{ text: 'Done.' }] : writes({ a: 'a' });
+    });
+    const w = world({ env: envFor(model), config: { agents }, story: '## a: A\n- kind: chore\n- files: a\n' });
     const { code, json } = await w.approveAndRun();
-    expect([code, json.tasks[0].attempts, json.tasks[0].reason]).toEqual([4, 0, expect.stringMatching(/rate limit/i)]);
+    expect([code, json.tasks[0].attempts]).toEqual([0, 1]);
+    expect((await w.events()).find(({ retryAt }) => retryAt).reason).toMatch(/rate limit/i);
   });
 });
 
@@ -85,7 +90,7 @@ describe('faults of a headless host', () => {
   }
 
   test('an error is read from the result event, though the exit code and subtype say success', async () => {
-    const w = hosted(result({ is_error: true, result: 'API Error: Rate limit reached' }));
+    const w = hosted(result({ is_error: true, result: 'Not logged in' }));
     const { code, json } = await w.approveAndRun();
     expect([code, w.landed(), json.spent.usd]).toEqual([4, [], 1.2]);
   });

@@ -3,6 +3,7 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { TRANSITIONS } from '../src/core/lifecycle.ts';
 import { parsePlan } from '../src/core/plan/plan.ts';
 import { GATES } from '../src/gates/registry.ts';
 import { ACTIONLINT, ROOT } from './support/tools.js';
@@ -16,7 +17,8 @@ const INTRODUCTION = `# Gates
 This page is made from the gates' own messages. A finding marked *plan* blocks a task, and only warns in
 [\`pawl check\`](check.md). A task's pinned \`allow\` turns a gate's blocks into warnings.
 
-Two more ids appear in findings: \`review\`, a reviewer's refusal, and \`plan\`, a planner's plan that is not valid.
+Three more ids appear in findings: \`review\`, a reviewer's refusal; \`plan\`, a planner's plan that is not valid; and
+\`patch\`, a diff that is stale or malformed.
 `;
 
 test('the reference page has the messages of every gate', async () => {
@@ -25,6 +27,22 @@ test('the reference page has the messages of every gate', async () => {
   const section = ({ id, summary, messages }) =>
     `\n## ${id}\n\n${summary}\n\n| | Finding |\n|---|---|\n${Object.values(messages).map(row).join('\n')}\n`;
   await expect(INTRODUCTION + GATES.map(section).join('')).toMatchFileSnapshot('../docs/gates.md');
+});
+
+test("the loop's page is drawn from the table that the ledger holds events to", async () => {
+  const label = ({ on, gate }) => (gate ? `${on} [${gate}]` : on);
+  const diagram = (of) =>
+    [
+      `\n## The ${of}\n\n\`\`\`mermaid\nstateDiagram-v2`,
+      `  [*] --> ${TRANSITIONS.find((row) => row.of === of).from}`,
+      ...TRANSITIONS.filter((row) => row.of === of).map((row) => `  ${row.from} --> ${row.to}: ${label(row)}`),
+      '```\n',
+    ].join('\n');
+  const introduction =
+    '# The loop\n\nThis page is made from the table in `src/core/lifecycle.ts`. An arrow is an event, with what it must pass in brackets. The\nledger refuses to write, and to believe, any of these events from a state that has no arrow for it.\n';
+  await expect(introduction + ['task', 'lease', 'grant', 'pace'].map(diagram).join('')).toMatchFileSnapshot(
+    '../docs/lifecycle.md',
+  );
 });
 
 test('the config, intake and story that the docs show make a valid plan', () => {

@@ -17,7 +17,7 @@ function filled() {
   const { ledger } = openProject(w.root, w.env);
   for (const ms of [1, 2, 3]) ledger.append('g', tick(ms));
   const file = join(w.root, '.git/pawl/ledger.db');
-  return { w, ledger, file, database: new Database(file) };
+  return { w, entries: ledger.entries(), file, database: new Database(file) };
 }
 const insert = (database, row) =>
   database.prepare('INSERT OR REPLACE INTO events VALUES (:seq, :at, :goal, :type, :data, :prev, :hash)').run(row);
@@ -43,17 +43,13 @@ test.each([
   ['a deleted head', ({ w }) => w.git('update-ref', '-d', 'refs/pawl/ledger'), 'refs/pawl/ledger, is gone'],
   [
     'a well-hashed row in the middle',
-    ({ database, ledger }) => insert(database, link(ledger.entries[0], '', tick(9))),
+    ({ database, entries }) => insert(database, link(entries[0], '', tick(9))),
     "row 3 doesn't follow row 2",
   ],
-  [
-    'a well-hashed newest row',
-    ({ database, ledger }) => insert(database, link(ledger.entries[1], '', tick(9))),
-    'rewritten',
-  ],
+  ['a well-hashed newest row', ({ database, entries }) => insert(database, link(entries[1], '', tick(9))), 'rewritten'],
   [
     'a well-hashed added row',
-    ({ database, ledger }) => insert(database, link(ledger.entries[2], '', tick(9))),
+    ({ database, entries }) => insert(database, link(entries[2], '', tick(9))),
     'row 4 is forged',
   ],
 ])('verify catches %s', async (_what, damage, told) => {
@@ -65,8 +61,8 @@ test.each([
 });
 
 test('a crash between moving the head and committing the row is not taken for tampering', async () => {
-  const { w, ledger, database } = filled();
-  const [, from, to] = ledger.entries;
+  const { w, entries, database } = filled();
+  const [, from, to] = entries;
   database.exec('DELETE FROM events WHERE seq = 3');
   w.write({ [`.git/pawl/appending/${from.hash}-${to.hash}`]: '' });
   expect((await w.pawl('verify')).code).toBe(0);

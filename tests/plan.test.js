@@ -220,8 +220,8 @@ describe('patterns', () => {
   ])('scope %s holds %s: %s', (scope, pattern, holds) => expect(within([scope], pattern)).toBe(holds));
 });
 
-test('a key that nothing acts on is a warning', () => {
-  expect(parse({ intake: '---\nquota: { attempts: 20, per: 1h }\n---\n' }).warnings).toMatchObject([
-    { file: INTAKE, line: 2 },
-  ]);
+test('cadences are read as counts or durations, and a wrong one names its line', () => {
+  const { intake } = parse({ intake: '---\nquota: { attempts: 20, per: 1 hour }\nreplan: { every: 5 }\n---\n' });
+  expect(intake).toMatchObject({ quota: { attempts: 20, per: 3600_000 }, replan: { every: { tasks: 5 } } });
+  expect(parse({ intake: '---\nreplan: { every: often }\n---\n' }).problems).toMatchObject([{ file: INTAKE, line: 2 }]);
 });

@@ -97,7 +97,7 @@ describe('a goal', () => {
     expect([code, json.tasks.map(({ state }) => state)]).toEqual([3, ['held', 'landed']]);
     expect((await w.pawl('next', '--json')).json).toMatchObject({
       task: 'docs',
-      guards: [{ kind: 'scope', task: 'docs', holds: false }],
+      guards: [{ kind: 'workspace' }, { kind: 'scope', task: 'docs', holds: false }],
     });
   });
 

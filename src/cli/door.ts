@@ -1,4 +1,5 @@
 import type { StopKind } from '../core/stop.ts';
+import type { Asker } from '../engine/caller.ts';
 import type { Env } from '../process/env.ts';
 
 export const EXIT: Record<StopKind, number> = { refused: 1, input: 2, person: 3, broken: 4 };
@@ -16,3 +17,5 @@ export interface Answer {
   json: unknown;
   text: string;
 }
+
+export const askerAt = ({ dir }: Door, agent?: string): Asker => ({ agent, dirs: [dir, process.cwd()] });

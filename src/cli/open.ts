@@ -1,8 +1,9 @@
 import { Stop } from '../core/stop.ts';
 import { distrust, resolveGoal } from '../engine/authority.ts';
+import { nextPacket } from '../engine/next.ts';
 import { openProject, type Project } from '../engine/project.ts';
 import { Tampered } from '../ledger/ledger.ts';
-import type { Answer, Door } from './door.ts';
+import { type Answer, askerAt, type Door } from './door.ts';
 
 type Reply = Answer | Stop | Promise<Answer | Stop>;
 
@@ -27,3 +28,14 @@ export function withGoal(
     return goal instanceof Stop ? goal : work(project, goal);
   });
 }
+
+/** Leaves the answer to `next` ready, which is most often what is asked after a goal has changed. */
+export const readyNext = (door: Door, project: Project, goal: string): void =>
+  void nextPacket(project, goal, askerAt(door));
+
+export const changingGoal: typeof withGoal = (door, named, work) =>
+  withGoal(door, named, async (project, goal) => {
+    const reply = await work(project, goal);
+    if (!(reply instanceof Stop)) readyNext(door, project, goal);
+    return reply;
+  });

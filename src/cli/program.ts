@@ -1,19 +1,11 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import { version } from '../../package.json';
+import { ALLOWABLE } from '../core/finding.ts';
 import type { Stop } from '../core/stop.ts';
 import type { Answer, Door } from './door.ts';
+import { amountOf, collect, durationOf, format, nameOf, positive } from './values.ts';
 
 export type Action = (door: Door) => Promise<Answer | Stop>;
-
-function positive(written: string): number {
-  if (/^[1-9]\d*$/.test(written)) return Number(written);
-  throw new InvalidArgumentError('It must be a whole number, 1 or more.');
-}
-
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-
-const format = (...others: string[]): Option =>
-  new Option('--format <format>', 'how to report').choices(['terminal', ...others]).default('terminal');
 
 /** Every command and its flags. Each hands `perform` an action that loads its code only when it runs. */
 export function programOf(perform: (action: Action) => void): Command {
@@ -87,6 +79,7 @@ export function programOf(perform: (action: Action) => void): Command {
     lazily(grants, (m, door) => m.revoke(door, goal)),
   );
   command('run [goal]', 'work on an approved goal until it is done or needs a person', 'run csv-export --jobs 3')
+    .option('--watch', 'sleep until something is due, and go on')
     .option(...JOBS)
     .action((goal, options) =>
       lazily(
@@ -98,9 +91,62 @@ export function programOf(perform: (action: Action) => void): Command {
   command('status [goal]', 'show where a goal stands', 'status csv-export').action((goal) =>
     lazily(standing, (m, door) => m.status(door, goal)),
   );
-  command('next [goal]', 'show the one next thing to do, and change nothing', 'next csv-export --json').action((goal) =>
-    lazily(standing, (m, door) => m.next(door, goal)),
+  const AGENT = ['--agent <name>', 'the outside agent that is asking', nameOf] as const;
+  const steering = () => import('./commands/steer.ts');
+  const claims = () => import('./commands/claim.ts');
+  command('next [goal]', 'show the one next thing to do, and change nothing', 'next csv-export --agent alpha --json')
+    .option(...AGENT)
+    .action((goal, options) =>
+      lazily(
+        () => import('./commands/next.ts'),
+        (m, door) => m.next(door, goal, options),
+      ),
+    );
+  command('resume [goal]', 'print the prompt that continues the work', 'resume csv-export')
+    .option(...AGENT)
+    .action((goal, options) => lazily(standing, (m, door) => m.resume(door, goal, options)));
+  command('say <goal> [text]', 'answer a question, or steer the next attempt', 'say csv-export "use semicolons"')
+    .usage('[options] [goal] <text>')
+    .option('--task <id>', 'the task that it is for (default: the one that asked, or whichever is next)')
+    .action((first, second, options) => lazily(steering, (m, door) => m.say(door, first, second, options)));
+  command('pause [goal]', 'start no more attempts', 'pause csv-export').action((goal) =>
+    lazily(steering, (m, door) => m.pause(door, goal, true)),
   );
+  command('unpause [goal]', 'let a paused goal go on', 'unpause csv-export').action((goal) =>
+    lazily(steering, (m, door) => m.pause(door, goal, false)),
+  );
+  command(
+    'claim <goal> [task]',
+    'take a task as an outside agent, and get a worktree for it',
+    'claim csv-export quote --agent alpha',
+  )
+    .usage('[options] [goal] <task>')
+    .option(...AGENT)
+    .option('--lease <duration>', 'how long to hold it (default: 1h); claiming again renews it', durationOf)
+    .option('--release', 'give it back')
+    .action((first, second, options) => lazily(claims, (m, door) => m.claim(door, first, second, options)));
+  command('submit <goal> [task]', 'hand a claimed task, or a diff, to the gates', 'submit csv-export quote')
+    .usage('[options] [goal] <task>')
+    .option(...AGENT)
+    .option('--patch <file>', 'a unified diff, which needs no claim; - for stdin')
+    .action((first, second, options) => lazily(claims, (m, door) => m.submit(door, first, second, options)));
+  command(
+    'loop <objective>',
+    'repeat an agent until a command passes, with no plan',
+    'loop "fix the type errors" --until "npx tsc"',
+  )
+    .requiredOption('--until <command>', 'what must exit 0 when pawl runs it')
+    .option('--max-iterations <n>', 'the most rounds', positive, 10)
+    .option('--max-minutes <n>', 'the most time', positive, 240)
+    .option('--max-usd <amount>', 'the most cost', amountOf)
+    .option('--protect <glob>', 'more files that the agent may not change; may repeat', collect)
+    .addOption(new Option('--allow <gate...>', 'gates whose findings only warn').choices(ALLOWABLE))
+    .action((objective, options) =>
+      lazily(
+        () => import('./commands/loop.ts'),
+        (m, door) => m.loop(door, objective, options),
+      ),
+    );
   command('log [goal]', 'read the ledger', 'log csv-export').action((goal) =>
     lazily(ledger, (m, door) => m.log(door, goal)),
   );

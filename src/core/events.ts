@@ -23,7 +23,9 @@ export interface Usage {
 /** How an attempt ended. Only `refused` is the agent's failure, and only it counts against the budget. */
 export type Verdict =
   | { outcome: 'passed' | 'refused' | 'outdated'; findings: Finding[] }
-  | { outcome: 'asked' | 'disputed' | 'broken' | 'interrupted'; reason: string };
+  | { outcome: 'asked' | 'disputed' | 'interrupted'; reason: string }
+  /** `retryAt` is set where the host was limited or down, which passes. */
+  | { outcome: 'broken'; reason: string; retryAt?: number };
 
 /** Tests that RED accepted. `patch` and `proof` name stored objects; `brief` is the task text that they answer. */
 export interface Frozen {
@@ -40,7 +42,7 @@ export type Event = { goal: string } & (
   | { type: 'grant.revoked'; by: string }
   | { type: 'plan.gated'; attempt: string; secret: string; pin: Pin }
   | { type: 'run.started' }
-  | { type: 'branch.set'; commit: string; why: 'start' | 'adopted' }
+  | { type: 'branch.set'; commit: string; why: 'start' | 'adopted'; repo?: string }
   | { type: 'baseline.measured'; runners: string[]; failing: string[] }
   | {
       type: 'attempt.started';
@@ -55,6 +57,12 @@ export type Event = { goal: string } & (
       /** The hash of a secret that only the process which runs the attempt knows. */
       seal: string;
       prompt: string;
+      /** The messages in its prompt, by their rows. */
+      messages?: number[];
+      /** The part of the cost budget that is set aside for it. */
+      reserved?: number;
+      /** Set where it judges an outside agent's work. */
+      lease?: string;
     }
   | { type: 'agent.exited'; attempt: string; ms: number; usage?: Usage }
   | ({ type: 'attempt.ended'; attempt: string; patch?: string } & Verdict)
@@ -62,7 +70,38 @@ export type Event = { goal: string } & (
   | ({ type: 'tests.frozen'; task: string } & Frozen)
   | { type: 'tests.thawed'; task: string; findings: Finding[] }
   | { type: 'task.broken'; task: string; reason: string }
-  | { type: 'task.landed'; task: string; commit: string; evidence: string }
+  /** `suite` is the stored result of the suite on that commit, for whoever lands next. */
+  | { type: 'task.landed'; task: string; commit: string; evidence: string; suite?: string; repo?: string }
+  | {
+      type: 'task.claimed';
+      task: string;
+      lease: string;
+      agent?: string;
+      expires: number;
+      ms: number;
+      base: string;
+      worktree: string;
+      messages?: number[];
+    }
+  | { type: 'lease.renewed'; task: string; expires: number; messages?: number[] }
+  | { type: 'lease.ended'; task: string; why: 'landed' | 'expired' | 'released' | 'stopped' }
+  | {
+      type: 'monitor.ran';
+      task: string;
+      terms: string;
+      outcome: 'healthy' | 'failing' | 'refused' | 'broken';
+      findings: Finding[];
+      reason?: string;
+    }
+  /** `through` is the last row that the planner was told of. `failure` is why no plan came of it. */
+  | { type: 'replan.ended'; through: number; cause: string; failure?: string }
+  | { type: 'message.said'; text: string; task?: string }
+  | { type: 'inbox.filed' }
+  | { type: 'goal.paused' }
+  | { type: 'goal.unpaused' }
+  | { type: 'person.notified'; key: string }
+  | { type: 'loop.started'; objective: string; until: string; ceiling: number; base: string }
+  | { type: 'loop.ended'; outcome: string; iterations: number; commit?: string }
   | { type: 'wave.closed'; tasks: string[] }
   | { type: 'close.refused'; findings: Finding[] }
   | { type: 'goal.closed'; commit: string; plan: string; evidence: string }
@@ -70,7 +109,7 @@ export type Event = { goal: string } & (
 
 export type EventOf<Type extends Event['type']> = Extract<Event, { type: Type }>;
 
-/** An event in its place in the chain. `at` is for people to read, and never orders anything. */
+/** An event in its place in the chain. `at` measures cadences and quotas, and never orders anything. */
 export interface Entry {
   seq: number;
   at: string;

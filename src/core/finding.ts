@@ -16,6 +16,7 @@ export const GATE_IDS = [
   'leak',
   'review',
   'plan',
+  'patch',
 ] as const;
 
 export type GateId = (typeof GATE_IDS)[number];

@@ -1,150 +1,151 @@
-import type { Entry, Event, EventOf, Frozen, Pin, Usage } from './events.ts';
+import type { Event, EventOf, Frozen, Pin, Usage } from './events.ts';
 import type { Finding } from './finding.ts';
 import { sha256 } from './hash.ts';
+import { type Phases, type Transition, transitionsOn } from './lifecycle.ts';
 import type { Role } from './plan/config.ts';
 
-export interface Attempt {
+/** A place in the ledger. `seq` orders, and `at` (in milliseconds) only measures cadences. */
+export interface Mark {
+  seq: number;
+  at: number;
+}
+
+export interface Attempt extends Mark {
   start: EventOf<'attempt.started'>;
+  exit?: EventOf<'agent.exited'>;
   end?: EventOf<'attempt.ended'>;
+}
+
+export type Lease = Omit<EventOf<'task.claimed'>, 'type'>;
+
+export interface Message {
+  seq: number;
+  text: string;
+  /** The task that it is for. Otherwise it is for whoever works next. */
+  task?: string;
+  /** The engine has seen it, and keeps it for the next attempt. */
+  filed?: boolean;
+  /** The attempt or lease that has it. */
+  reader?: string;
 }
 
 export interface TaskRecord {
   attempts: Attempt[];
+  phases?: Phases;
   frozen?: Frozen;
   /** Why frozen tests went back to the tester. */
   thawed?: Finding[];
   /** Why an instrument kept breaking. The next run tries again. */
   broken?: string;
-  landed?: { commit: string; evidence: string };
+  landed?: Omit<EventOf<'task.landed'>, 'type' | 'goal' | 'task'>;
   /** Its wave's gate has passed. */
   closed?: boolean;
+  /** When a person last wrote to it. */
+  told?: number;
+  /** A monitor's latest run, and the latest that gave a verdict. */
+  watched?: Mark & EventOf<'monitor.ran'>;
+  verdict?: 'healthy' | 'failing';
 }
 
 export interface GoalState {
   goal: string;
+  phases: Phases;
   decisions: { id: string; event: EventOf<'grant.made' | 'grant.revoked'> }[];
+  /** The row of the latest decision. */
+  decided: number;
   gated?: Pin;
   /** Where the branch began, and each commit that it has stood on since. */
   tips: string[];
+  /** The same, in each other repository that a task writes. */
+  foreignTips: Map<string, string[]>;
   adopted: string[];
   baseline?: { runners: string[]; failing: string[] };
   attempts: Map<string, Attempt>;
+  open: Map<string, Attempt>;
   tasks: Map<string, TaskRecord>;
-  spent: Usage & { ms: number };
+  /** By task. One that has run out stays here until the ledger is told. */
+  leases: Map<string, Lease>;
+  messages: Message[];
+  /** When each attempt and claim that counts against the quota began. */
+  starts: Mark[];
+  /** When work on a task last began. */
+  worked: number;
+  /** The latest approval or replan, and what has happened since. */
+  planned: Mark & { landings: number[]; turns: { seq: number; task: string }[] };
+  /** The replans since the latest approval or landing, and the latest one's end. */
+  replans: number;
+  replan?: EventOf<'replan.ended'>;
+  /** A host's outage: how many tries in a row it has cost, and when the next may be. */
+  outage?: { tries: number; until: number; reason: string };
+  notified: Set<string>;
+  spent: Usage & { ms: number; dearest: number };
   closeRefusal?: Finding[];
   closed?: EventOf<'goal.closed'>;
 }
 
 export const initialState = (goal: string): GoalState => ({
   goal,
+  phases: {},
   decisions: [],
+  decided: 0,
   tips: [],
+  foreignTips: new Map(),
   adopted: [],
   attempts: new Map(),
+  open: new Map(),
   tasks: new Map(),
-  spent: { usd: 0, inputTokens: 0, outputTokens: 0, ms: 0 },
+  leases: new Map(),
+  messages: [],
+  starts: [],
+  worked: 0,
+  planned: { seq: 0, at: 0, landings: [], turns: [] },
+  replans: 0,
+  notified: new Set(),
+  spent: { usd: 0, inputTokens: 0, outputTokens: 0, ms: 0, dearest: 0 },
 });
 
 export const recordOf = (state: GoalState, task: string): TaskRecord => state.tasks.get(task) ?? { attempts: [] };
 
-export const openAttempts = (state: GoalState): Attempt[] => [...state.attempts.values()].filter(({ end }) => !end);
+export const tipsOf = (state: GoalState, repo: string | undefined): string[] =>
+  repo === undefined ? state.tips : (state.foreignTips.get(repo) ?? []);
+
+export const isPaused = ({ phases }: GoalState): boolean => phases.pace === 'paused';
+
+export function leaseOn({ leases }: GoalState, task: string, now: number): Lease | undefined {
+  const lease = leases.get(task);
+  return lease && lease.expires > now ? lease : undefined;
+}
 
 export function nextAttemptNumber(state: GoalState, task: string | null, role: Role): number {
   const earlier = task === null ? [...state.attempts.values()] : recordOf(state, task).attempts;
   return earlier.filter(({ start }) => start.task === task && start.role === role).length + 1;
 }
 
-/** Why `event` can't follow `state`, if it can't. Such an event is neither written nor, if found, believed. */
-export function objection(state: GoalState, event: Event): string | undefined {
-  switch (event.type) {
-    case 'plan.gated': {
-      const { start, end } = state.attempts.get(event.attempt) ?? {};
-      const own = start?.role === 'planner' && !end && start.seal === sha256(event.secret);
-      return own ? undefined : "only the engine records the planner's gate, on that planner's exit";
-    }
-    case 'attempt.started':
-      return state.attempts.has(event.attempt) ? `${event.attempt} has already started` : undefined;
-    case 'agent.exited':
-    case 'attempt.ended': {
-      const attempt = state.attempts.get(event.attempt);
-      return attempt && !attempt.end ? undefined : `${event.attempt} is not running`;
-    }
-    case 'task.landed':
-      if (state.decisions.at(-1)?.event.type !== 'grant.made') return 'nothing lands without a grant';
-      return recordOf(state, event.task).landed ? `${event.task} has already landed` : undefined;
-    default:
-      return undefined;
-  }
+/** The task that an event is about, and the rows of the loop's table that it takes or why it takes none. */
+export function movesOf(state: GoalState, event: Event): { task: string; moves: Transition[] | string } {
+  const start =
+    event.type === 'attempt.started'
+      ? event
+      : event.type === 'attempt.ended'
+        ? state.attempts.get(event.attempt)?.start
+        : undefined;
+  const task = (start ?? ('task' in event ? event : undefined))?.task ?? '';
+  if (start && !task) return { task, moves: [] };
+  const on = start ? `${event.type} ${start.role}` : event.type;
+  return { task, moves: transitionsOn(on, { ...state.phases, ...recordOf(state, task).phases }) };
 }
 
-/** Folds one entry into `state`, in place: a copy for each event would make a long ledger quadratic. */
-export function evolve(state: GoalState, { event, hash }: Pick<Entry, 'event' | 'hash'>): void {
-  const task = (id: string): TaskRecord => {
-    state.tasks.set(id, recordOf(state, id));
-    return recordOf(state, id);
-  };
-  switch (event.type) {
-    case 'grant.made':
-    case 'grant.revoked':
-      state.decisions.push({ id: hash, event });
-      state.closeRefusal = undefined;
-      break;
-    case 'plan.gated':
-      state.gated = event.pin;
-      break;
-    case 'run.started':
-      state.closeRefusal = undefined;
-      for (const record of state.tasks.values()) record.broken = undefined;
-      break;
-    case 'branch.set':
-      if (event.why === 'start') state.tips = [];
-      else state.adopted.push(event.commit);
-      state.tips.push(event.commit);
-      break;
-    case 'baseline.measured':
-      state.baseline = { runners: event.runners, failing: event.failing };
-      break;
-    case 'attempt.started': {
-      const attempt = { start: event };
-      state.attempts.set(event.attempt, attempt);
-      if (event.task !== null) task(event.task).attempts.push(attempt);
-      break;
-    }
-    case 'agent.exited':
-      state.spent.usd += event.usage?.usd ?? 0;
-      state.spent.inputTokens += event.usage?.inputTokens ?? 0;
-      state.spent.outputTokens += event.usage?.outputTokens ?? 0;
-      break;
-    case 'attempt.ended': {
-      const attempt = state.attempts.get(event.attempt);
-      if (attempt) attempt.end = event;
-      break;
-    }
-    case 'time.spent':
-      state.spent.ms += event.ms;
-      break;
-    case 'tests.frozen':
-      task(event.task).frozen = { brief: event.brief, patch: event.patch, proof: event.proof, heldOut: event.heldOut };
-      task(event.task).thawed = undefined;
-      break;
-    case 'tests.thawed':
-      task(event.task).thawed = event.findings;
-      break;
-    case 'task.broken':
-      task(event.task).broken = event.reason;
-      break;
-    case 'task.landed':
-      task(event.task).landed = { commit: event.commit, evidence: event.evidence };
-      state.tips.push(event.commit);
-      break;
-    case 'wave.closed':
-      for (const id of event.tasks) task(id).closed = true;
-      break;
-    case 'close.refused':
-      state.closeRefusal = event.findings;
-      break;
-    case 'goal.closed':
-      state.closed = event;
-      break;
+/** Why `event` can't follow `state`, if it can't. Such an event is neither written nor, if found, believed. */
+export function objection(state: GoalState, event: Event): string | undefined {
+  if (event.type === 'plan.gated') {
+    const { start } = state.open.get(event.attempt) ?? {};
+    const own = start?.role === 'planner' && start.seal === sha256(event.secret);
+    return own ? undefined : "only the engine records the planner's gate, on that planner's exit";
   }
+  if (event.type === 'attempt.started' && state.attempts.has(event.attempt))
+    return `${event.attempt} has already started`;
+  if ((event.type === 'agent.exited' || event.type === 'attempt.ended') && !state.open.has(event.attempt))
+    return `${event.attempt} is not running`;
+  const { task, moves } = movesOf(state, event);
+  return typeof moves === 'string' ? `${task && `for ${task}, `}${moves}` : undefined;
 }

@@ -10,7 +10,7 @@ import { gather } from './facts/gather.ts';
 import { historyOf, linkCommit } from './links/commits.ts';
 import type { Link } from './links/evidence.ts';
 import { askIn, knownOf, link } from './links/link.ts';
-import { stemOf, wordsIn } from './words.ts';
+import { nameMark, namesIn, stemOf, wordsIn } from './words.ts';
 
 export interface Judged {
   declaration: Declaration;
@@ -71,17 +71,7 @@ export async function scan(
   const declared = await collect(snapshot, given);
   if (declared instanceof Stop) return declared;
   const [corpus, history] = await Promise.all([gather(snapshot, cache, declared.length > 0), historyOf(git, revision)]);
-  corpus.index(
-    declared.flatMap(({ text }) =>
-      [
-        ...wordsIn(text),
-        ...text
-          .toLowerCase()
-          .split(/\s+/)
-          .map((token) => token.replace(/[^a-z\d]/g, '')),
-      ].map(stemOf),
-    ),
-  );
+  corpus.index(declared.flatMap(({ text }) => [...wordsIn(text).map(stemOf), ...namesIn(text).map(nameMark)]));
   const known = knownOf(corpus);
 
   const asked = declared.map((one) => {

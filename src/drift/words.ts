@@ -77,3 +77,10 @@ export function stemsIn(text: string): string[] {
 
 /** A name in a form that is the same in every case convention. */
 export const plainName = (name: string): string => name.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase();
+
+/** The names that a text is or holds, each in its plain form. */
+export const namesIn = (text: string): string[] => text.split(/[^\w$-]+/).map(plainName);
+
+// Beside its stems, a file's index has its whole names and those that it defines as stubs, each under a mark.
+export const nameMark = (name: string): string => `=${plainName(name)}`;
+export const hollowMark = (name: string): string => `!${plainName(name)}`;

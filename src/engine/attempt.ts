@@ -1,19 +1,25 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { remaining } from '../core/budget.ts';
-import type { Event, Verdict } from '../core/events.ts';
+import { allowance, backoff, holdOn, remaining, spentBudget } from '../core/budget.ts';
+import type { Event, EventOf, Verdict } from '../core/events.ts';
 import { sha256 } from '../core/hash.ts';
-import { agentFor, type Role } from '../core/plan/config.ts';
-import type { Budget } from '../core/plan/intake.ts';
+import { type Agent, agentFor, type Role } from '../core/plan/config.ts';
+import type { Intake } from '../core/plan/intake.ts';
 import { ASK_FILE } from '../core/plan/paths.ts';
-import { nextAttemptNumber } from '../core/state.ts';
+import { type GoalState, isPaused, leaseOn, nextAttemptNumber, recordOf } from '../core/state.ts';
 import { decode, head, inert, tail } from '../core/text.ts';
 import type { AgentRun } from '../hosts/host.ts';
 import { HOSTS } from '../hosts/registry.ts';
 import { writeWhole } from '../process/files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { treeFrom } from './diff.ts';
+import { messagesFor } from './inbox.ts';
 import { logDir } from './project.ts';
+import { filesPrompt, messagesPrompt } from './prompts.ts';
 import type { Session } from './session.ts';
+
+/** Tries in a row that a host may fail before a run without `--watch` gives up. */
+const PATIENCE = 5;
 
 export interface Brief {
   role: Role;
@@ -21,87 +27,188 @@ export interface Brief {
   terms: string;
   prompt: string;
   /** Left out for a review, which finishes work that the budget has already paid for. */
-  budget?: Budget;
+  limits?: Pick<Intake, 'budget' | 'quota'>;
   commands: readonly string[];
+  /** What to show an agent that can't look for itself. */
+  files?: readonly string[];
+  /** An outside agent's work, which is judged in place of running one. */
+  handed?: string;
 }
 
 export interface OpenAttempt {
   id: string;
   secret: string;
   run: AgentRun;
-  /** Set where there is nothing to judge: the host failed, or the agent asked. */
-  unjudged?: Extract<Verdict, { reason: string }>;
+  /** Set where there is nothing to judge: the host failed, the agent asked, or its diff doesn't apply. */
+  unjudged?: Verdict;
   /** The path of one of this attempt's logs. */
   log(name: string): string;
   end(verdict: Verdict & { patch?: string }, ...along: Event[]): void;
 }
 
+/** Why an attempt was not started. Nothing was recorded. */
+export class Held {
+  constructor(readonly reason: string) {}
+}
+
 export const subjectOf = ({ task, role }: Pick<Brief, 'task' | 'role'>): string =>
-  task ?? (role === 'planner' ? 'plan' : 'close');
+  task ?? { planner: 'plan', builder: 'loop', tester: 'loop', reviewer: 'close' }[role];
 
 export const lastWords = ({ exit }: AgentRun): string => tail(inert(exit.output).trim(), 400);
 
+function holdAgainst(
+  { project, lease, slots = 1 }: Session,
+  { task, limits }: Brief,
+  state: GoalState,
+): string | undefined {
+  if (!limits) return undefined;
+  const now = project.clock.now();
+  if (task !== null && (recordOf(state, task).phases?.task ?? 'open') !== 'open')
+    return `${task} is being worked on, or has landed.`;
+  if (lease) return state.leases.get(task ?? '')?.lease === lease ? undefined : `The lease on ${task} was lost.`;
+  if (task !== null && (leaseOn(state, task, now) || isPaused(state)))
+    return `${task} is claimed, or the goal is paused.`;
+  const promised = limits.budget.usd !== undefined && allowance(limits.budget.usd, state, slots) === undefined;
+  return (
+    spentBudget(limits.budget, state) ??
+    holdOn(limits, state, now)?.reason ??
+    (promised ? 'The cost budget is set aside for running attempts.' : undefined)
+  );
+}
+
+/** Records the start, if the limits allow it at that very moment. Parallel attempts and processes can't both slip through. */
+function admit(
+  session: Session,
+  brief: Brief,
+  agent: Agent,
+  secret: string,
+): { start: EventOf<'attempt.started'>; prompt: string } | Held {
+  const { project, goal, lease, slots = 1 } = session;
+  const { role, task, terms, limits, handed } = brief;
+  let admitted: ReturnType<typeof admit> = new Held('');
+  session.transact((state) => {
+    const held = holdAgainst(session, brief, state);
+    admitted = new Held(held ?? '');
+    if (held) return [];
+    const number = nextAttemptNumber(state, task, role);
+    const messages = limits && !handed ? messagesFor(state, task) : [];
+    const prompt = brief.prompt + messagesPrompt(messages);
+    const usd = agent.host === 'command' || handed ? undefined : limits?.budget.usd;
+    const start: EventOf<'attempt.started'> = {
+      ...{ type: 'attempt.started', goal, task, role, number, terms, lease },
+      ...(handed
+        ? { host: 'outside', model: state.leases.get(task ?? '')?.agent }
+        : { host: agent.host, model: agent.model }),
+      attempt: task === null ? `${role}-${number}` : `${task}/${role}-${number}`,
+      seal: sha256(secret),
+      prompt: project.objects.put(prompt),
+      messages: messages.length > 0 ? messages.map(({ seq }) => seq) : undefined,
+      reserved: usd === undefined ? undefined : allowance(usd, state, slots),
+    };
+    admitted = { start, prompt };
+    const lapsed = task !== null && !lease && state.leases.has(task);
+    return lapsed ? [{ type: 'lease.ended', goal, task, why: 'expired' }, start] : [start];
+  });
+  return admitted;
+}
+
+async function unjudgedOf(
+  session: Session,
+  workspace: Workspace,
+  run: AgentRun,
+  who: string,
+  outOfTime: boolean,
+): Promise<Verdict | undefined> {
+  const { project, goal } = session;
+  if (session.signal.aborted) return { outcome: 'interrupted', reason: 'The run was stopped.' };
+  if (outOfTime) return { outcome: 'interrupted', reason: "The goal's time budget ran out." };
+  if (run.capped) return { outcome: 'interrupted', reason: 'Its share of the cost budget ran out.' };
+  if (run.diff !== undefined && run.failure === undefined) {
+    const tree = await treeFrom(session, [await workspace.snapshot()], Buffer.from(run.diff), workspace.scratchIndex);
+    if (typeof tree !== 'string') return { outcome: 'refused', findings: tree };
+    await workspace.lay(tree);
+  }
+  const ask = workspace.take(ASK_FILE);
+  if (ask) return { outcome: 'asked', reason: head(inert(decode(ask)).trim(), 4000) || `(${ASK_FILE} was empty)` };
+  if (run.failure === undefined) return undefined;
+  const retryAt = run.passing
+    ? project.clock.now() + backoff(project.ledger.state(goal).outage?.tries ?? 0)
+    : undefined;
+  return { outcome: 'broken', reason: `${who} ${run.failure}.\n${run.usage ? '' : lastWords(run)}`.trim(), retryAt };
+}
+
 /** Runs an agent in a prepared workspace. The caller judges what it left, and must end the attempt. */
-export async function runAgent(session: Session, workspace: Workspace, brief: Brief): Promise<OpenAttempt> {
-  const { project, goal, emit } = session;
-  const { role, task, terms, prompt } = brief;
+export async function runAgent(session: Session, workspace: Workspace, brief: Brief): Promise<OpenAttempt | Held> {
+  const { project, goal, emit, signal } = session;
+  const { role, task, limits, handed } = brief;
   const agent = agentFor(session.config, role);
-  const state = project.ledger.state(goal);
-  const number = nextAttemptNumber(state, task, role);
-  const id = task === null ? `${role}-${number}` : `${task}/${role}-${number}`;
   const secret = randomUUID();
+  const admitted = admit(session, brief, agent, secret);
+  if (admitted instanceof Held) return admitted;
+  const { attempt: id, number, reserved } = admitted.start;
   const subject = subjectOf(brief);
   const log = (name: string) => join(logDir(project, goal, id), name);
-  const { host, model } = agent;
-  const stored = { seal: sha256(secret), prompt: project.objects.put(prompt) };
-  session.record({ type: 'attempt.started', goal, attempt: id, task, role, number, host, model, terms, ...stored });
-  writeWhole(log('prompt.md'), prompt);
+  writeWhole(log('prompt.md'), admitted.prompt);
   emit({ type: 'attempt', subject, role, number });
 
-  const left = brief.budget && remaining(brief.budget, state);
-  const timeoutMs = Math.min(agent.timeout, left?.ms ?? Infinity);
+  const timeoutMs = Math.min(
+    agent.timeout,
+    limits ? remaining(limits.budget, project.ledger.state(goal)).ms : Infinity,
+  );
   const marks = { PAWL_ROLE: role, PAWL_GOAL: goal, PAWL_TASK: task ?? '', PAWL_ATTEMPT: `${number}` };
-  const run = await HOSTS[host].run({
-    agent,
-    role,
-    prompt,
-    commands: brief.commands,
-    sandboxed: workspace.sandbox !== 'none',
-    usd: left?.usd,
-    start: ({ env, ...command }) =>
-      workspace.start(
-        {
-          ...command,
-          env: { ...workspace.environment('agent'), ...env, ...marks },
+  const host = HOSTS[agent.host];
+  if (handed) await workspace.lay(handed);
+  const run: AgentRun = handed
+    ? { exit: { ended: 'exit', code: 0, durationMs: 0, output: '' }, reply: '' }
+    : await host.run({
+        ...{
+          agent,
+          role,
           timeoutMs,
-          log: log('agent.log'),
+          signal,
+          env: project.env,
+          prompt: admitted.prompt,
+          commands: brief.commands,
+          usd: reserved,
         },
-        HOSTS[host].state(project.env),
-      ),
-    progress: (note) => emit({ type: 'doing', subject, what: `${role}: ${note}` }),
-  });
-  session.record({ type: 'agent.exited', goal, attempt: id, ms: run.exit.durationMs, usage: run.usage });
+        sandboxed: workspace.sandbox !== 'none',
+        files: async () => filesPrompt(project.git, await workspace.snapshot(), brief.files ?? []),
+        start: ({ env, ...command }) =>
+          workspace.start(
+            {
+              ...command,
+              env: { ...workspace.environment('agent'), ...env, ...marks },
+              timeoutMs,
+              log: log('agent.log'),
+            },
+            host.state(project.env),
+          ),
+        progress: (note) => emit({ type: 'doing', subject, what: `${role}: ${note}` }),
+      });
+  if (run.diff !== undefined) writeWhole(log('agent.log'), run.reply);
+  if (!handed) session.record({ type: 'agent.exited', goal, attempt: id, ms: run.exit.durationMs, usage: run.usage });
 
-  const unjudged = (): OpenAttempt['unjudged'] => {
-    const outOfTime = run.exit.ended === 'timeout' && timeoutMs < agent.timeout;
-    if (session.signal.aborted) return { outcome: 'interrupted', reason: 'The run was stopped.' };
-    if (outOfTime) return { outcome: 'interrupted', reason: "The goal's time budget ran out." };
-    const ask = workspace.take(ASK_FILE);
-    if (ask) return { outcome: 'asked', reason: head(inert(decode(ask)).trim(), 4000) || `(${ASK_FILE} was empty)` };
-    if (run.failure === undefined) return undefined;
-    return {
-      outcome: 'broken',
-      reason: `The ${role} (${host}) ${run.failure}.\n${run.usage ? '' : lastWords(run)}`.trim(),
-    };
-  };
+  const outOfTime = run.exit.ended === 'timeout' && timeoutMs < agent.timeout;
   return {
-    id,
-    secret,
-    run,
-    unjudged: unjudged(),
-    log,
+    ...{ id, secret, run, log },
+    unjudged: await unjudgedOf(session, workspace, run, `The ${role} (${agent.host})`, outOfTime),
     end: (verdict, ...along) => session.record(...along, { type: 'attempt.ended', goal, attempt: id, ...verdict }),
   };
+}
+
+export const isOutage = (verdict: Verdict): boolean => verdict.outcome === 'broken' && verdict.retryAt !== undefined;
+
+export const outOfPatience = ({ project, goal, patient }: Session): boolean =>
+  !patient && (project.ledger.state(goal).outage?.tries ?? 0) >= PATIENCE;
+
+/** Waits for the host, if `verdict` is an outage that is worth waiting for. Returns whether to try again. */
+export async function outlast(session: Session, verdict: Verdict): Promise<boolean> {
+  const { project, goal, signal, emit } = session;
+  if (!isOutage(verdict) || outOfPatience(session)) return false;
+  const left = () => (project.ledger.state(goal).outage?.until ?? 0) - project.clock.now();
+  emit({ type: 'note', text: `The agent's host is limited or down. Trying again in ${Math.ceil(left() / 1000)} s.` });
+  while (left() > 0 && !signal.aborted) await session.unpaid(() => project.clock.sleep(left(), signal));
+  return !signal.aborted;
 }
 
 /** An agent that fails and leaves nothing never got to work: it is not logged in, or was given a wrong flag. */

@@ -1,9 +1,10 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { branchOf } from '../core/plan/paths.ts';
-import { Fault, Stop } from '../core/stop.ts';
+import { tipsOf } from '../core/state.ts';
+import { Stop } from '../core/stop.ts';
 import { checkoutOf, NOTES_REF } from '../git/commits.ts';
-import { takeLock } from '../ledger/lock.ts';
+import { withLock } from '../ledger/lock.ts';
 import { headOf, lockFile, type Project } from './project.ts';
 import type { Session } from './session.ts';
 
@@ -17,22 +18,12 @@ export async function inUse({ git }: Project, goal: string): Promise<Stop | unde
   return new Stop('person', message, `Switch away there (git switch --detach will do), then: pawl run ${goal}`);
 }
 
-let turn: Promise<unknown> = Promise.resolve();
-
 /** Runs `work` as the only writer of pawl's branches and notes. Any lock file on them is then a killed process's. */
 export function writingRefs<T>(project: Project, goal: string, work: () => Promise<T>): Promise<T> {
-  const result = turn.then(async () => {
-    const release = takeLock(lockFile(project, 'refs'), 60_000);
-    if (!release) throw new Fault('Another pawl has been writing refs for a minute.', 'End it, and try again.');
-    try {
-      for (const ref of [refOf(goal), NOTES_REF]) rmSync(join(project.commonDir, `${ref}.lock`), { force: true });
-      return await work();
-    } finally {
-      release();
-    }
+  return withLock(lockFile(project, 'refs'), () => {
+    for (const ref of [refOf(goal), NOTES_REF]) rmSync(join(project.commonDir, `${ref}.lock`), { force: true });
+    return work();
   });
-  turn = result.catch(() => {});
-  return result;
 }
 
 export const movedByHand = (goal: string, tip: string): Stop =>
@@ -42,41 +33,44 @@ export const movedByHand = (goal: string, tip: string): Stop =>
     `Put it back with: git branch -f ${branchOf(goal)} ${tip.slice(0, 12)}\nCommits on top of that may stay. Then: pawl run ${goal}`,
   );
 
-/** Brings the branch and the ledger into step at the start of a run. */
-export async function settleBranch({ project, goal, record, emit }: Session): Promise<Stop | undefined> {
+type Settling = Pick<Session, 'project' | 'goal' | 'repo' | 'emit'>;
+
+/** Brings the branch and the ledger into step before work on it begins. */
+export const settleBranch = (session: Settling): Promise<Stop | undefined> =>
+  writingRefs(session.project, session.goal, () => settle(session));
+
+async function settle({ project, goal, repo, emit }: Settling): Promise<Stop | undefined> {
   const { git, ledger } = project;
-  const state = ledger.state(goal);
+  const tips = tipsOf(ledger.state(goal), repo);
+  const set = (commit: string, why: 'start' | 'adopted') =>
+    ledger.append(goal, { type: 'branch.set', goal, commit, why, repo });
   const head = await headOf(project);
   if (head instanceof Stop) return head;
   const actual = await git.commitOf(refOf(goal));
-  const [base, tip] = [state.tips[0], state.tips.at(-1)];
+  const [base, tip] = [tips[0], tips.at(-1)];
 
   if (tip === undefined || base === undefined) {
     if (actual !== undefined && !(await git.isAncestor(actual, head))) {
       const message = `${branchOf(goal)} exists already, with commits that this ledger knows nothing of.`;
       return new Stop('person', message, `Rename it (git branch -m ${branchOf(goal)} <name>), then: pawl run ${goal}`);
     }
-    record({ type: 'branch.set', goal, commit: head, why: 'start' });
-  } else if (
-    actual !== undefined &&
-    !state.tips.includes(actual) &&
-    !(tip === base && (await git.isAncestor(actual, tip)))
-  ) {
+    set(head, 'start');
+  } else if (actual !== undefined && !tips.includes(actual) && !(tip === base && (await git.isAncestor(actual, tip)))) {
     if (!(await git.isAncestor(tip, actual))) return movedByHand(goal, tip);
-    record({ type: 'branch.set', goal, commit: actual, why: 'adopted' });
+    set(actual, 'adopted');
     emit({
       type: 'note',
       text: `${branchOf(goal)} has commits that pawl did not make. Work goes on top of them; they are not proven.`,
     });
   } else if (tip === base && head !== base && ((await git.isAncestor(base, head)) || !(await git.commitOf(base)))) {
     // Nothing has landed, so the goal can still start from what the person has committed since.
-    record({ type: 'branch.set', goal, commit: head, why: 'start' });
+    set(head, 'start');
   }
 
-  const wanted = ledger.state(goal).tips.at(-1) ?? head;
+  const wanted = tipsOf(ledger.state(goal), repo).at(-1) ?? head;
   if (actual === wanted) return undefined;
   // The ledger is written first, so a kill can leave the branch behind it, and never ahead.
   const blocked = await inUse(project, goal);
-  if (!blocked) await writingRefs(project, goal, () => git.run(['update-ref', refOf(goal), wanted, actual ?? '']));
+  if (!blocked) await git.run(['update-ref', refOf(goal), wanted, actual ?? '']);
   return blocked;
 }

@@ -6,7 +6,7 @@ import type { Proof } from '../core/results.ts';
 import { termsOf } from '../core/standing.ts';
 import { recordOf } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
-import type { OpenAttempt } from './attempt.ts';
+import { Held, type OpenAttempt } from './attempt.ts';
 import { land } from './land.ts';
 import { builderPrompt } from './prompts.ts';
 import { review } from './review.ts';
@@ -33,7 +33,7 @@ const faultsOfTheTests = (findings: readonly Finding[]): Finding[] =>
   );
 
 /** GREEN, review and land. */
-export async function builderStep(step: Step): Promise<Verdict | Stop> {
+export async function builderStep(step: Step): Promise<Verdict | Stop | Held> {
   const { run, workspace, plan, task, tip, frozen } = step;
   const start = await withFrozenTests(step);
   if (!start) {
@@ -43,11 +43,12 @@ export async function builderStep(step: Step): Promise<Verdict | Stop> {
   }
   const proof: Proof | undefined = frozen && JSON.parse(run.project.objects.get(frozen.proof).toString());
   const attempt = await startAgent(step, start, builderPrompt(plan, task, proof, feedbackFor(step)));
+  if (attempt instanceof Held) return attempt;
   const ended = (verdict: Verdict & { patch?: string }): Verdict => {
     attempt.end(verdict);
     return verdict;
   };
-  if (attempt.unjudged && isFirstDispute(step, attempt, proof)) {
+  if (attempt.unjudged?.outcome === 'asked' && isFirstDispute(step, attempt, proof)) {
     const { reason } = attempt.unjudged;
     const fix =
       'Check the tests against the task. Correct them if the builder is right, and leave them as they are if not.';

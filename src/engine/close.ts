@@ -12,7 +12,7 @@ import { NO_CHANGE } from '../gates/gate.ts';
 import { runChecks } from './measure.ts';
 import { logDir } from './project.ts';
 import { review } from './review.ts';
-import type { Run } from './tip.ts';
+import { catchUp, type Run } from './tip.ts';
 
 /**
  * The gate of a wave, or of the goal. The suite has already passed on this very tree, when its last task landed, so what
@@ -23,7 +23,7 @@ export function close(
   plan: PinnedPlan,
   { tasks, final }: Extract<Route, { route: 'close' }>,
 ): Promise<Stop | undefined> {
-  const { project, goal, tip, emit } = run;
+  const { project, goal, emit } = run;
   const broke = (reason: string) =>
     new Stop('broken', `The closing gate has no verdict. ${reason}`, `Mend that, then: pawl run ${goal}`);
   const refuse = (findings: Finding[]) => {
@@ -33,6 +33,9 @@ export function close(
   };
 
   return run.pool.use(async (workspace) => {
+    const behind = await catchUp(run, workspace);
+    if (behind) return broke(behind.reason);
+    const { tip } = run;
     const commands = final ? plan.intake.done : [];
     const log = join(logDir(project, goal, 'close'), `${tip.commit.slice(0, 12)}.log`);
     if (commands.length > 0) {

@@ -18,21 +18,24 @@ agents:
   # reviewer: { host: claude }
 `;
 
+export async function detectIn({ root, git }: Project): Promise<string | undefined> {
+  const paths = await git.list(['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
+  const read = (path: string) =>
+    statSync(join(root, path), { throwIfNoEntry: false })?.isFile()
+      ? decode(readFileSync(join(root, path)))
+      : undefined;
+  return detectTestCommand({ paths: paths.filter((path) => !/(^|\/)(node_modules|site-packages)\//.test(path)), read });
+}
+
 /** Writes the config, unless there is one already. */
 export async function init(
-  { root, git }: Project,
+  project: Project,
   test: string | undefined,
 ): Promise<{ created: boolean; config: Config } | Stop> {
+  const { root } = project;
   const created = !existsSync(join(root, CONFIG_FILE));
   if (created) {
-    const paths = await git.list(['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
-    const read = (path: string) =>
-      statSync(join(root, path), { throwIfNoEntry: false })?.isFile()
-        ? decode(readFileSync(join(root, path)))
-        : undefined;
-    const command =
-      test ??
-      detectTestCommand({ paths: paths.filter((path) => !/(^|\/)(node_modules|site-packages)\//.test(path)), read });
+    const command = test ?? (await detectIn(project));
     if (!command?.trim()) {
       return new Stop(
         'input',

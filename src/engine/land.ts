@@ -6,16 +6,20 @@ import { sha256 } from '../core/hash.ts';
 import { hasReviewer } from '../core/plan/config.ts';
 import { Broken } from '../core/results.ts';
 import { termsOf } from '../core/standing.ts';
+import { tipsOf } from '../core/state.ts';
 import type { Stop } from '../core/stop.ts';
 import { head, inert } from '../core/text.ts';
 import type { Measured } from '../gates/gate.ts';
 import { addNote, commitTree } from '../git/commits.ts';
 import { applyPatch } from '../git/trees.ts';
+import { withLock } from '../ledger/lock.ts';
 import type { OpenAttempt } from './attempt.ts';
 import { situationOf } from './authority.ts';
 import { inUse, movedByHand, refOf, writingRefs } from './branch.ts';
 import { weigh } from './judge.ts';
+import { lockFile } from './project.ts';
 import { type Examined, type Step, unjudged } from './step.ts';
+import { catchUp } from './tip.ts';
 
 type Candidate = Exclude<Examined, { verdict: Verdict }>;
 
@@ -26,6 +30,8 @@ async function onTip(
   { run, workspace, tip }: Step,
   { patch, trial, measured }: Candidate,
 ): Promise<Measured | Verdict> {
+  const behind = await catchUp(run, workspace);
+  if (behind) return unjudged(run, behind);
   if (run.tip.commit === tip.commit) return measured;
   const { git, objects } = run.project;
   const tree = await applyPatch(git, run.tip.tree, objects.get(patch), workspace.scratchIndex);
@@ -99,11 +105,12 @@ function stillGranted({ run, plan, task }: Step): boolean {
 
 async function landInTurn(step: Step, attempt: OpenAttempt, candidate: Candidate): Promise<Verdict | Stop> {
   const { run, task } = step;
-  const { project, goal } = run;
+  const { project, goal, repo, lease } = run;
   const { git } = project;
   run.emit({ type: 'doing', subject: task.id, what: 'landing' });
   const measured = await onTip(step, candidate);
   if ('outcome' in measured) return measured;
+  const parent = run.tip;
 
   const { tree } = measured.after.record;
   const text = evidenceOf(step, candidate, measured);
@@ -117,11 +124,20 @@ async function landInTurn(step: Step, attempt: OpenAttempt, candidate: Candidate
       addNote(git, commit, text),
     ]);
     if (blocked) return blocked;
-    if (actual !== run.tip.commit) return movedByHand(goal, run.tip.commit);
+    const tips = tipsOf(project.ledger.state(goal), repo);
+    if (tips.at(-1) !== parent.commit)
+      return { outcome: 'interrupted', reason: 'The branch was started afresh before this could land.' };
+    // One step behind is what a kill between the ledger and the branch leaves.
+    if (actual === undefined || !tips.slice(-2).includes(actual)) return movedByHand(goal, parent.commit);
     if (!stillGranted(step)) return { outcome: 'interrupted', reason: 'The approval changed before this could land.' };
 
     const { findings, patch } = candidate;
-    attempt.end({ outcome: 'passed', findings, patch }, { type: 'task.landed', goal, task: task.id, commit, evidence });
+    const suite = project.objects.put(JSON.stringify({ ...measured.after, output: '' }));
+    attempt.end(
+      { outcome: 'passed', findings, patch },
+      { type: 'task.landed', goal, task: task.id, commit, evidence, suite, repo },
+      ...(lease ? [{ type: 'lease.ended', goal, task: task.id, why: 'landed' } as const] : []),
+    );
     run.tip = { commit, tree, suite: measured.after };
     await git.run(['update-ref', '-m', `pawl: ${task.id}`, refOf(goal), commit, actual]);
     run.emit({ type: 'passed', subject: task.id, what: `landed as ${commit.slice(0, 7)}`, findings });
@@ -131,7 +147,9 @@ async function landInTurn(step: Step, attempt: OpenAttempt, candidate: Candidate
 
 /** Puts a proven change on the branch as one commit, and ends its attempt if it does. */
 export function land(step: Step, attempt: OpenAttempt, candidate: Candidate): Promise<Verdict | Stop> {
-  const landed = step.run.landing.then(() => landInTurn(step, attempt, candidate));
+  const { project, goal, repo = '' } = step.run;
+  const lock = lockFile(project, `${goal}/${sha256(repo).slice(0, 8)}.landing`);
+  const landed = step.run.landing.then(() => withLock(lock, () => landInTurn(step, attempt, candidate)));
   step.run.landing = landed.catch(() => {});
   return landed;
 }

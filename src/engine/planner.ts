@@ -1,9 +1,8 @@
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { spentBudget } from '../core/budget.ts';
 import type { Verdict } from '../core/events.ts';
 import { blocks } from '../core/finding.ts';
-import { parseIntake } from '../core/plan/intake.ts';
+import { type Intake, parseIntake } from '../core/plan/intake.ts';
 import {
   CONFIG_FILE,
   charterOf,
@@ -24,34 +23,39 @@ import { planFindings } from '../gates/plan.ts';
 import { changesBetween } from '../git/trees.ts';
 import { removeTree, writeWhole } from '../process/files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { didNothing, type OpenAttempt, runAgent } from './attempt.ts';
+import { didNothing, Held, type OpenAttempt, outlast, runAgent } from './attempt.ts';
 import { pinnedText, type Situation, situationOf, storePin } from './authority.ts';
-import { badGoalName, configIn, readPlanFiles } from './plan-files.ts';
+import { missingHost } from './hosts.ts';
+import { badGoalName, changedSince, configIn, readPlanFiles } from './plan-files.ts';
 import type { Watcher } from './progress.ts';
 import { headOf, type Project } from './project.ts';
 import { type Feedback, type PlannerBrief, plannerPrompt } from './prompts.ts';
-import { missingHost } from './run.ts';
 import { inSession, type Session } from './session.ts';
 
-function history({ state, authority }: Situation): Pick<PlannerBrief, 'landed' | 'stuck'> {
+function history({ state, authority }: Situation): Pick<PlannerBrief, 'landed' | 'stuck' | 'monitors'> {
   const landed = [...state.tasks].filter(([, record]) => record.landed).map(([id]) => id);
   const stuck = (authority.holds ? authority.plan.tasks : []).flatMap((task) => {
     const standing = authority.holds ? standingOf(authority.plan, state, task) : undefined;
     const findings = latestFindings(recordOf(state, task.id)).map(({ message }) => message);
     return standing?.is === 'waiting' ? head([`${task.id}: ${standing.reason}`, ...findings].join(' '), 1500) : [];
   });
-  return { landed, stuck };
+  const monitors = [...state.tasks].flatMap(([id, { watched }]) =>
+    watched
+      ? head([`${id}: ${watched.outcome}.`, ...watched.findings.map(({ message }) => message)].join(' '), 1500)
+      : [],
+  );
+  return { landed, stuck, monitors };
 }
 
 interface Draft {
-  goal: string;
-  commit: string;
   files: PlanFiles;
   charterFixed: boolean;
+  limits: Pick<Intake, 'budget' | 'quota'>;
+  request?: string;
 }
 
 /** Lays the plan in the worktree at its usual path, whatever the commit has there, and returns the tree that makes. */
-async function layOut(workspace: Workspace, { goal, commit, files }: Draft): Promise<string> {
+async function layOut(workspace: Workspace, goal: string, commit: string, { files }: Draft): Promise<string> {
   await workspace.prepare(commit);
   removeTree(join(workspace.root, goalDir(goal)));
   for (const [path, text] of files) writeWhole(join(workspace.root, path), text);
@@ -81,11 +85,12 @@ async function gate(
     attempt.end(verdict);
     return verdict;
   }
-  // Only what the planner changed is written back, so that a person's edit in the meantime is not lost.
-  for (const path of changed ?? []) {
+  // Only what the planner changed is written back, and not over a person's own edit, which must not be lost.
+  const edited = changedSince(project.home, goal, draft.files).filter((path) => existsSync(join(project.home, path)));
+  for (const path of (changed ?? []).filter((one) => !edited.includes(one) || !draft.charterFixed)) {
     const text = after.get(path);
-    if (text === undefined) rmSync(join(project.root, path), { force: true });
-    else writeWhole(join(project.root, path), text);
+    if (text === undefined) rmSync(join(project.home, path), { force: true });
+    else writeWhole(join(project.home, path), text);
   }
   const { id, secret } = attempt;
   attempt.end(verdict, { type: 'plan.gated', goal, attempt: id, secret, pin: storePin(project, only(after, isStory)) });
@@ -93,6 +98,57 @@ async function gate(
 }
 
 /** Runs the planner until its gate passes, and writes the plan to the goal's folder. */
+export async function runPlanner(session: Session, draft: Draft): Promise<Stop | Held | undefined> {
+  const { project, goal, config, emit } = session;
+  const { files, charterFixed, limits, request } = draft;
+  const situation = situationOf(project, goal);
+  const { tips } = situation.state;
+  const commit = tips.length > 1 ? tips.at(-1) : await headOf(project);
+  if (typeof commit !== 'string') return commit;
+  const text = { intake: files.get(intakeFile(goal)) ?? '', standards: files.get(standardsFile(goal)) ?? '' };
+  const brief = { goal, request, test: config.test, charterFixed, ...text, ...history(situation) };
+  const { attempts } = limits.budget;
+  const again = `pawl plan revise ${goal}`;
+
+  const plan = async (workspace: Workspace): Promise<Stop | Held | undefined> => {
+    let last: Feedback = { findings: [] };
+    for (let used = 1; used <= attempts; ) {
+      const start = await layOut(workspace, goal, commit, draft);
+      const prompt = plannerPrompt(brief, last);
+      const attempt = await runAgent(session, workspace, {
+        role: 'planner',
+        task: null,
+        terms: '',
+        prompt,
+        limits,
+        commands: [],
+        files: [goalDir(goal), 'README.md'],
+      });
+      if (attempt instanceof Held) return attempt;
+      if (attempt.unjudged) attempt.end(attempt.unjudged);
+      const verdict = attempt.unjudged ?? (await gate(session, workspace, draft, start, attempt));
+      if (verdict.outcome === 'passed') return undefined;
+      if (await outlast(session, verdict)) continue;
+      if (verdict.outcome === 'asked')
+        return new Stop('person', `The planner asks: ${verdict.reason}`, `Answer it: ${again} "<answer>"`);
+      if ('reason' in verdict)
+        return new Stop(verdict.outcome === 'broken' ? 'broken' : 'person', verdict.reason, `Try again: ${again}`);
+      emit({ type: 'refused', subject: 'plan', findings: verdict.findings, count: { used: used++, of: attempts } });
+      last = verdict;
+    }
+    const problems = last.findings.map(({ file = goalDir(goal), ...finding }) => ({ file, ...finding }));
+    const message = `The planner's gate refused ${count(attempts, 'attempt')}, and no plan was written.`;
+    return new Stop(
+      'refused',
+      message,
+      `Say more in ${intakeFile(goal)}, or write the stories yourself. Then: ${again}`,
+      problems,
+    );
+  };
+  return session.pool.use(plan).finally(() => emit({ type: 'idle', subject: 'plan' }));
+}
+
+/** Has the planner revise the plan as it lies on disk, under the pinned charter if there is one. */
 export async function revisePlan(
   project: Project,
   goal: string,
@@ -101,8 +157,7 @@ export async function revisePlan(
 ): Promise<Stop | undefined> {
   const disk = readPlanFiles(project.root, goal);
   if (disk instanceof Stop) return disk;
-  const situation = situationOf(project, goal);
-  const { state, authority } = situation;
+  const { authority } = situationOf(project, goal);
   const pinned = pinnedText(authority);
   const charterFixed = pinned !== undefined && (!authority.holds || authority.plan.mode === 'autonomy');
   const charter = charterOf(pinned ?? disk);
@@ -112,65 +167,16 @@ export async function revisePlan(
   if (config instanceof Stop) return config;
   const intake = parseIntake(intakeFile(goal), charter.get(intakeFile(goal)) ?? '');
   if (!intake.ok) return invalid(`The plan of ${goal}`, intake.problems);
-  const commit = state.tips.length > 1 ? state.tips.at(-1) : await headOf(project);
-  if (typeof commit !== 'string') return commit;
-  const { budget } = intake.value;
-  const text = { intake: files.get(intakeFile(goal)) ?? '', standards: files.get(standardsFile(goal)) ?? '' };
-  const brief = { goal, request, test: config.test, charterFixed, ...text, ...history(situation) };
-  const draft = { goal, commit, files, charterFixed };
-  const again = `pawl plan revise ${goal}`;
-
-  const plan = async (session: Session, workspace: Workspace): Promise<Stop | undefined> => {
-    let last: Feedback = { findings: [] };
-    for (let used = 1; used <= budget.attempts; used++) {
-      const spent = spentBudget(budget, project.ledger.state(goal));
-      if (spent)
-        return new Stop(
-          'person',
-          spent,
-          `Raise it in ${intakeFile(goal)}${pinned ? ' and approve that' : ''}, then: ${again}`,
-        );
-      const start = await layOut(workspace, draft);
-      const prompt = plannerPrompt(brief, last);
-      const attempt = await runAgent(session, workspace, {
-        role: 'planner',
-        task: null,
-        terms: '',
-        prompt,
-        budget,
-        commands: [],
-      });
-      if (attempt.unjudged) attempt.end(attempt.unjudged);
-      const verdict = attempt.unjudged ?? (await gate(session, workspace, draft, start, attempt));
-      if (verdict.outcome === 'passed') return undefined;
-      if (verdict.outcome === 'asked')
-        return new Stop('person', `The planner asks: ${verdict.reason}`, `Answer it: ${again} "<answer>"`);
-      if ('reason' in verdict)
-        return new Stop(verdict.outcome === 'broken' ? 'broken' : 'person', verdict.reason, `Try again: ${again}`);
-      watcher.emit({
-        type: 'refused',
-        subject: 'plan',
-        findings: verdict.findings,
-        count: { used, of: budget.attempts },
-      });
-      last = verdict;
-    }
-    const problems = last.findings.map(({ file = goalDir(goal), ...finding }) => ({ file, ...finding }));
-    const message = `The planner's gate refused ${count(budget.attempts, 'attempt')}, and no plan was written.`;
-    return new Stop(
-      'refused',
-      message,
-      `Say more in ${intakeFile(goal)}, or write the stories yourself. Then: ${again}`,
-      problems,
-    );
-  };
+  const draft = { files, charterFixed, limits: intake.value, request };
   const stop =
     missingHost(project, config, ['planner']) ??
-    (await inSession(project, goal, config, watcher, (session) =>
-      session.pool.use((workspace) => plan(session, workspace)),
-    ));
-  watcher.emit({ type: 'idle', subject: 'plan' });
-  return stop;
+    (await inSession(project, goal, config, watcher, (session) => runPlanner(session, draft)));
+  if (!(stop instanceof Held)) return stop;
+  return new Stop(
+    'person',
+    stop.reason,
+    `Wait, or raise the limit in ${intakeFile(goal)}${pinned ? ' and approve that' : ''}. Then: pawl plan revise ${goal}`,
+  );
 }
 
 /** Starts a goal from a request. An intake that a person has already written for it is kept. */

@@ -1,15 +1,19 @@
-import { tmpdir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
 import { sha256 } from '../core/hash.ts';
 import { Stop } from '../core/stop.ts';
 import { findRepository, type Repository } from '../git/git.ts';
+import { locate } from '../git/locate.ts';
 import { Ledger } from '../ledger/ledger.ts';
 import { Objects } from '../ledger/objects.ts';
-import type { Env } from '../process/env.ts';
+import { type Clock, SYSTEM_CLOCK } from '../process/clock.ts';
+import { cacheHome, type Env } from '../process/env.ts';
 
 /** A repository, and pawl's state for it. Opening one writes nothing. */
 export interface Project extends Repository {
   env: Env;
+  clock: Clock;
+  /** The checkout that has the goals. It is `root`, except while a task works in another repository. */
+  home: string;
   stateDir: string;
   /** Where this repository's worktrees go. */
   cacheDir: string;
@@ -17,21 +21,19 @@ export interface Project extends Repository {
   objects: Objects;
 }
 
-export function cacheHome({ XDG_CACHE_HOME, HOME }: Env): string {
-  if (XDG_CACHE_HOME && isAbsolute(XDG_CACHE_HOME)) return join(XDG_CACHE_HOME, 'pawl');
-  return HOME ? join(HOME, '.cache/pawl') : join(tmpdir(), `pawl-${process.getuid?.()}`);
-}
-
-export function openProject(dir: string, env: Env): Project | Stop {
-  const repository = findRepository(dir, env);
+/** From a claimed worktree, it opens the project that the claim came from. */
+export function openProject(dir: string, env: Env, clock = SYSTEM_CLOCK): Project | Stop {
+  const repository = findRepository(locate(dir)?.claim?.home ?? dir, env);
   if (repository instanceof Stop) return repository;
   const stateDir = join(repository.commonDir, 'pawl');
   return {
     ...repository,
     env,
+    clock,
+    home: repository.root,
     stateDir,
     cacheDir: join(cacheHome(env), sha256(repository.commonDir).slice(0, 10)),
-    ledger: new Ledger(repository, stateDir),
+    ledger: new Ledger(repository, stateDir, clock.now),
     objects: new Objects(join(stateDir, 'objects')),
   };
 }

@@ -1,12 +1,16 @@
 import { type Finding, placeOf } from '../core/finding.ts';
+import { matches } from '../core/globs.ts';
 import { packagesOf } from '../core/plan/packages.ts';
 import { ASK_FILE, goalDir, intakeFile, storiesDir } from '../core/plan/paths.ts';
 import type { Plan } from '../core/plan/plan.ts';
 import type { Task } from '../core/plan/story.ts';
 import type { Proof } from '../core/results.ts';
 import { head, some } from '../core/text.ts';
+import type { Git } from '../git/git.ts';
+import { readFiles } from '../git/trees.ts';
 
 const MAX_DIFF = 60_000;
+const MAX_FILES = 300_000;
 
 type Part = string | false | undefined;
 
@@ -25,9 +29,11 @@ export interface Feedback {
   findings: readonly Finding[];
   /** What kept the last attempt from being judged. */
   mishap?: string;
+  /** What the last attempt asked a person. */
+  question?: string;
 }
 
-function feedback({ findings, mishap }: Feedback): Part[] {
+function feedback({ findings, mishap, question }: Feedback): Part[] {
   const blocking = findings.filter(({ gate }) =>
     findings.some((other) => other.gate === gate && other.severity === 'block'),
   );
@@ -37,6 +43,7 @@ function feedback({ findings, mishap }: Feedback): Part[] {
   return [
     section('Why the last attempt was refused', blocking.length > 0 && head(bullets(...told), 12_000)),
     section('The last attempt could not be judged', mishap),
+    section('The last attempt asked', question),
   ];
 }
 
@@ -78,6 +85,7 @@ const BY_KIND: Record<Task['kind'], string> = {
   feature: 'Make the task below true, so that its failing tests pass.',
   refactor: 'Do the refactoring below. Behaviour stays the same, and no test is added or changed.',
   chore: 'Do the task below.',
+  monitor: '',
 };
 
 export function builderPrompt(plan: Plan, task: Task, proof: Proof | undefined, last: Feedback): string {
@@ -100,6 +108,39 @@ export function builderPrompt(plan: Plan, task: Task, proof: Proof | undefined, 
         proof &&
           `If a frozen test is wrong, don't bend the code to it. Write ${ASK_FILE} at the root, starting with "Dispute:", say why, and stop.`,
         wayOut('you need a decision, a package or a file beyond these'),
+      ),
+    ),
+    ...feedback(last),
+  );
+}
+
+/** For an outside agent, which is tester and builder in one. `role` is the half that is next. */
+export function outsidePrompt(
+  plan: Plan,
+  task: Task,
+  role: 'tester' | 'builder',
+  worktree: string,
+  last: Feedback,
+): string {
+  const packages = packagesOf(plan, task);
+  const tests =
+    role === 'tester'
+      ? `Write tests in ${code(task.tests)} that fail without your code. They are frozen once pawl has seen them fail.`
+      : `The tests in ${code(task.tests)} are frozen. If one is wrong, say why in ${ASK_FILE}, starting with "Dispute:", and submit.`;
+  return join(
+    `You hold the task below. Work only in ${worktree}. pawl measures your files itself; what you say is not read.`,
+    ...background(plan, task),
+    section(
+      'Rules',
+      bullets(
+        task.kind === 'feature' && tests,
+        `Write the code only in ${code(task.files)}. You need not commit.`,
+        packages.length > 0
+          ? `You may add ${code(packages)} to the manifest, and no other package.`
+          : 'Add no package.',
+        `${code([plan.config.test, ...checksOf(plan, task)])} must pass, with every test that passed before. No special case, stub or suppressed warning.`,
+        `If you need a decision, write ${ASK_FILE} at the root, starting with "Question:", and submit. That is not counted as a failure.`,
+        `When you are done, run \`pawl submit ${plan.goal} ${task.id}\` there.`,
       ),
     ),
     ...feedback(last),
@@ -141,6 +182,8 @@ export interface PlannerBrief {
   landed: readonly string[];
   /** What holds each stuck task back. */
   stuck: readonly string[];
+  /** What each monitor last said. */
+  monitors: readonly string[];
 }
 
 const STORY_FORMAT = `~~~markdown
@@ -169,6 +212,7 @@ export function plannerPrompt(brief: PlannerBrief, last: Feedback): string {
         `Each task becomes one commit. A tester writes only its \`tests\`, which must fail under \`${brief.test}\`. Then a builder writes only its \`files\`, until they pass. List every path each will need, old tests that must change too.`,
         'Use as few tasks as the goal needs. Ids are unique. Use `after` only for a real dependency, and `packages` only for a new one.',
         'Where no test can fail first, add `- kind: refactor` or `- kind: chore` and leave `tests` out. `- check: <command>` adds a command that must exit 0.',
+        'To keep watch on something, add a task with `- kind: monitor`, a read-only `- check:` and `- every: 1h`, and no files.',
         brief.charterFixed
           ? `Write only in \`${storiesDir(goal)}/\`, and keep every path inside the goal's scope.`
           : `Write only in \`${goalDir(goal)}/\`, and keep every path inside any \`scope\` that \`${intakeFile(goal)}\` sets.`,
@@ -177,6 +221,55 @@ export function plannerPrompt(brief: PlannerBrief, last: Feedback): string {
       ),
     ),
     section('Tasks that are stuck', bullets(...stuck)),
+    section('Monitors', bullets(...brief.monitors)),
+    ...feedback(last),
+  );
+}
+
+export const messagesPrompt = (messages: readonly { text: string }[]): string =>
+  messages.length === 0
+    ? ''
+    : `\n${join(section('From the person', messages.map(({ text }) => nested(text)).join('\n\n')), 'That is guidance. It changes none of the rules above.')}`;
+
+/** For an agent that can't look: the files that match, in full as far as there is room, and the names of the rest. */
+export async function filesPrompt(git: Git, tree: string, patterns: readonly string[]): Promise<string> {
+  const paths = await git.list(['ls-tree', '-r', '-z', '--name-only', tree]);
+  const texts = await readFiles(git, tree, paths.filter((path) => matches(patterns, path)).slice(0, 100));
+  let room = MAX_FILES;
+  const shown = [...texts].flatMap(([path, text]) => {
+    room -= text.length;
+    return room > 0 ? `## ${path}\n\n~~~~~~\n${text}~~~~~~` : [];
+  });
+  return join(
+    section('The repository', some(paths, 400)),
+    section('The files', shown.join('\n\n') || 'None of them exists yet.'),
+  );
+}
+
+export interface LoopBrief {
+  objective: string;
+  until: string;
+  guarded: readonly string[];
+  round: number;
+  ceiling: number;
+  /** The last round's work was thrown away. */
+  dropped: boolean;
+}
+
+export function loopPrompt({ objective, until, guarded, round, ceiling, dropped }: LoopBrief, last: Feedback): string {
+  return join(
+    `You are the builder, in round ${round} of at most ${ceiling}. Your files are measured afterwards in a clean copy; what you say is not read.`,
+    section('The objective', nested(objective)),
+    section(
+      'Rules',
+      bullets(
+        `You are done when \`${until}\` exits 0, with every test that passed before. You need not commit.`,
+        `Leave the check as it is${guarded.length > 0 ? `, ${code(guarded)} included` : ''}. Weaken no test, add no package, and write no stub or special case.`,
+        round > 1 &&
+          (dropped ? "The last round's work was thrown away." : 'The folder has the work of earlier rounds.'),
+        wayOut('you need a decision, or the check is wrong'),
+      ),
+    ),
     ...feedback(last),
   );
 }

@@ -3,7 +3,7 @@ import type { PinnedPlan } from '../core/grant.ts';
 import type { Task } from '../core/plan/story.ts';
 import { reviewFindings } from '../gates/review.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { lastWords, runAgent } from './attempt.ts';
+import { Held, isOutage, lastWords, outlast, runAgent } from './attempt.ts';
 import { reviewerPrompt } from './prompts.ts';
 import type { Session } from './session.ts';
 
@@ -33,6 +33,7 @@ export async function review(
       prompt,
       commands: [],
     });
+    if (attempt instanceof Held) return { outcome: 'interrupted', reason: attempt.reason };
     const findings = reviewFindings(attempt.run.reply);
     const verdict: Verdict =
       attempt.unjudged ??
@@ -46,6 +47,8 @@ export async function review(
     attempt.end(verdict);
     return verdict;
   };
-  const first = await ask();
-  return first.outcome === 'broken' ? ask() : first;
+  let verdict = await ask();
+  if (verdict.outcome === 'broken' && !isOutage(verdict)) verdict = await ask();
+  while (await outlast(session, verdict)) verdict = await ask();
+  return verdict;
 }

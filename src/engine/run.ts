@@ -1,89 +1,187 @@
+import { allowance } from '../core/budget.ts';
 import type { PinnedPlan } from '../core/grant.ts';
 import { hashOf } from '../core/hash.ts';
-import { agentFor, hasReviewer, type Role } from '../core/plan/config.ts';
-import { routeOf } from '../core/route.ts';
+import { hasReviewer, type Role } from '../core/plan/config.ts';
+import type { Task } from '../core/plan/story.ts';
+import { type Route, routeOf } from '../core/route.ts';
+import { waitsOn } from '../core/standing.ts';
+import type { GoalState } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
-import { HOSTS } from '../hosts/registry.ts';
+import { Alarm } from '../process/clock.ts';
 import { situationOf } from './authority.ts';
 import { inUse, settleBranch } from './branch.ts';
 import { close } from './close.ts';
+import { abroad } from './foreign.ts';
+import { missingHost } from './hosts.ts';
+import { runMonitor } from './monitor.ts';
+import { noticesOf, notify } from './notify.ts';
 import type { Watcher } from './progress.ts';
 import type { Project } from './project.ts';
-import { inSession, type Session } from './session.ts';
+import { replan } from './replan.ts';
+import { buryDead, inSession, type Session } from './session.ts';
 import { workOn } from './task.ts';
 import { type Run, startRun } from './tip.ts';
 
-/** Hosts that are plainly absent. A `command` may be something that only a worktree has, so it is left to fail there. */
-export function missingHost({ env }: Project, config: PinnedPlan['config'], roles: readonly Role[]): Stop | undefined {
-  const agents = roles.map((role) => agentFor(config, role)).filter(({ host }) => host !== 'command');
-  const [trouble] = agents.flatMap((agent) => HOSTS[agent.host].diagnose(agent, env) ?? []);
-  return trouble && new Stop('broken', trouble.message, trouble.fix);
+export interface RunOptions {
+  jobs?: number;
+  /** Sleep until something is due, and don't end at a wait. */
+  watch?: boolean;
 }
 
-/** Follows routes while `session`'s config is the pinned one. Returns 'again' once another is. */
-async function follow(session: Session, jobs: number, abort: () => void): Promise<Stop | 'again' | undefined> {
-  const { project, goal, config, signal } = session;
-  const running = new Map<string, Promise<void>>();
-  let run: Run | undefined;
-  let halt: Stop | 'again' | undefined;
-  const failures: unknown[] = [];
-  const haltOn = (stop: Stop | undefined) => {
-    halt ??= stop;
-  };
-  const fail = (error: unknown) => {
-    failures.push(error);
-    abort();
-  };
+async function begin(session: Session, plan: PinnedPlan, landing: boolean): Promise<Run | Stop> {
+  const { project, goal, config } = session;
+  const tests = landing && plan.tasks.some(({ kind }) => kind === 'feature');
+  const roles = (['tester', 'builder', 'reviewer'] satisfies Role[]).filter(
+    (role) => ({ tester: tests, builder: landing, reviewer: hasReviewer(config) })[role],
+  );
+  return (
+    missingHost(project, config, roles) ?? (landing ? await inUse(project, goal) : undefined) ?? startRun(session, plan)
+  );
+}
 
-  const begin = async (plan: PinnedPlan, landing: boolean): Promise<Run | Stop> => {
-    const roles: Role[] = [
-      ...(landing ? (['tester', 'builder'] as const) : []),
-      ...(hasReviewer(config) ? (['reviewer'] as const) : []),
-    ];
-    const needed = roles.filter((role) => role !== 'tester' || plan.tasks.some(({ kind }) => kind === 'feature'));
-    return (
-      missingHost(project, config, needed) ??
-      (landing ? await inUse(project, goal) : undefined) ??
-      startRun(session, plan)
-    );
-  };
+/** Whether to sleep at a route that asks nothing of the engine. A message or an approval may come at any time. */
+function sleepsAt(route: Route, plan: PinnedPlan, state: GoalState, watch: boolean): boolean {
+  if (route.route === 'wait') return watch || route.cause === 'outage';
+  if (!watch || route.route === 'done' || (route.route === 'ask' && route.cause === 'budget')) return false;
+  return (
+    route.expires !== undefined || plan.tasks.some((task) => /answer|advice/.test(waitsOn(plan, state, task) ?? ''))
+  );
+}
 
-  try {
-    while (!halt && !signal.aborted) {
-      const { state, authority } = situationOf(project, goal);
-      const route = routeOf(authority, state, new Set(running.keys()));
-      const startable = route.route === 'task' && route.guards.every(({ holds }) => holds) && running.size < jobs;
-      if (authority.holds && hashOf(authority.plan.config) !== hashOf(config)) halt = 'again';
-      else if (!authority.holds || !(startable || route.route === 'close')) {
-        if (running.size === 0) break;
-        await Promise.race(running.values());
-      } else if (!run) {
-        const begun = await begin(authority.plan, startable);
-        if (begun instanceof Stop) halt = begun;
-        else run = begun;
-      } else if (route.route === 'close') halt = await close(run, authority.plan, route);
-      else if (route.route === 'task') {
-        const { id } = route.task;
-        const work = workOn(run, authority.plan, id).then(haltOn, fail);
-        running.set(
-          id,
-          work.finally(() => running.delete(id) && session.emit({ type: 'idle', subject: id })),
-        );
-      }
-    }
-  } catch (error) {
-    fail(error);
+/** Does what routes say, some of it side by side, until there is no more to do or to wait for. */
+class Follower {
+  private readonly running = new Map<string, Task>();
+  private readonly jobs = new Set<Promise<void>>();
+  private readonly breaks = new Map<string, number>();
+  /** Without `--watch`, a cadence gets one turn after the last task, or one shorter than its work would never end. */
+  private readonly served = new Set<string>();
+  private readonly failures: unknown[] = [];
+  private readonly alarm: Alarm;
+  private run?: Run;
+  private halt?: Stop | 'again' | 'rest';
+  private told = '';
+
+  constructor(
+    private readonly session: Session,
+    private readonly abort: () => void,
+  ) {
+    this.alarm = new Alarm(session.project.clock, session.project.stateDir, 'ledger.db');
   }
-  await Promise.all(running.values());
-  if (failures.length > 0) throw failures[0];
-  return signal.aborted ? undefined : halt;
+
+  /** Returns 'again' once the pinned config is no longer the session's. */
+  async follow(): Promise<Stop | 'again' | undefined> {
+    const { signal } = this.session;
+    const wake = () => this.alarm.ring();
+    signal.addEventListener('abort', wake);
+    try {
+      while (!this.halt && !signal.aborted) await this.turn();
+    } catch (error) {
+      this.fail(error);
+    }
+    await Promise.all(this.jobs);
+    this.alarm.close();
+    if (this.failures.length > 0) throw this.failures[0];
+    if (this.halt instanceof Stop)
+      await notify(this.session, [
+        { event: 'person', reason: this.halt.message, fix: this.halt.fix, occasion: this.session.project.ledger.seq },
+      ]);
+    return signal.aborted || this.halt === 'rest' ? undefined : this.halt;
+  }
+
+  private async turn(): Promise<void> {
+    const { project, goal, config, slots = 1, patient = false } = this.session;
+    if ([...project.ledger.state(goal).open.values()].some(({ start }) => start.lease)) buryDead(project, goal);
+    const { state, authority } = situationOf(project, goal);
+    if (!authority.holds) return this.running.size > 0 ? this.alarm.sleep() : this.stop('rest');
+    const { plan } = authority;
+    if (hashOf(plan.config) !== hashOf(config)) return this.stop('again');
+
+    const busy = new Set([
+      ...this.running.keys(),
+      ...[...state.open.values()].flatMap(({ start }) => start.task ?? []),
+    ]);
+    const { usd } = plan.intake.budget;
+    const attempts = [...this.running.values()].filter(({ kind }) => kind !== 'monitor').length;
+    const full = attempts >= slots || (usd !== undefined && allowance(usd, state, slots) === undefined);
+    const route = routeOf(authority, state, {
+      now: project.clock.now(),
+      busy,
+      full,
+      served: patient ? undefined : this.served,
+    });
+    if (config.notify) await notify(this.session, noticesOf(plan, state, route));
+    if (await this.act(route, plan)) return;
+
+    if (this.running.size > 0) return this.alarm.sleep(route.expires);
+    if (!sleepsAt(route, plan, state, patient)) return this.stop('rest');
+    const saying =
+      route.route === 'wait' && route.cause === 'idle' ? 'Watching. pawl sleeps until something is due.' : route.reason;
+    if (saying !== this.told) this.session.emit({ type: 'note', text: saying });
+    this.told = saying;
+    return this.session.unpaid(() => this.alarm.sleep(route.expires));
+  }
+
+  /** Returns whether the route gave it something to do. */
+  private async act(route: Route, plan: PinnedPlan): Promise<boolean> {
+    const { session } = this;
+    const { goal, project } = session;
+    if (route.route === 'monitor' || route.route === 'replan')
+      this.served.add(route.route === 'monitor' ? route.task.id : '');
+    if (route.route === 'inbox') project.ledger.append(goal, { type: 'inbox.filed', goal });
+    else if (route.route === 'replan') this.stop(await replan(session, plan, route.reason));
+    else if (route.route === 'monitor') this.start(route.task, (there) => runMonitor(there, route.task));
+    else if (route.route === 'close')
+      await this.withRun(plan, false, async (run) => this.stop(await close(run, plan, route)));
+    else if (route.route !== 'task' || route.guards.some(({ holds }) => !holds)) return false;
+    else {
+      const { task } = route;
+      const work = (run: Run | Stop) => (run instanceof Stop ? run : workOn(run, plan, task, this.breaks));
+      this.served.clear();
+      if (task.repo !== undefined) this.start(task, async (there) => work(await begin(there, plan, true)));
+      else await this.withRun(plan, true, (run) => this.start(task, async () => work(run)));
+    }
+    return true;
+  }
+
+  /** The first time, it only proves the suite. That takes a while, so the route is then asked again. */
+  private async withRun(plan: PinnedPlan, landing: boolean, work: (run: Run) => unknown): Promise<void> {
+    const begun = this.run ?? (await begin(this.session, plan, landing));
+    if (begun instanceof Stop) this.stop(begun);
+    else if (this.run) await work(begun);
+    else this.run = begun;
+  }
+
+  private start(task: Task, work: (session: Session) => Promise<unknown>): void {
+    this.running.set(task.id, task);
+    const job = (task.repo === undefined ? work(this.session) : abroad(this.session, task, work))
+      .then(
+        (result) => this.stop(result instanceof Stop ? result : undefined),
+        (error) => this.fail(error),
+      )
+      .finally(() => {
+        this.running.delete(task.id);
+        this.jobs.delete(job);
+        this.session.emit({ type: 'idle', subject: task.id });
+        this.alarm.ring();
+      });
+    this.jobs.add(job);
+  }
+
+  private stop(why: Follower['halt']): void {
+    this.halt ??= why;
+  }
+
+  private fail(error: unknown): void {
+    this.failures.push(error);
+    this.abort();
+  }
 }
 
 /** Works on a goal until it is done or needs a person. Returns only what the goal's status doesn't tell. */
 export async function runGoal(
   project: Project,
   goal: string,
-  jobs: number | undefined,
+  options: RunOptions,
   watcher: Watcher,
 ): Promise<Stop | undefined> {
   const { authority } = situationOf(project, goal);
@@ -92,9 +190,10 @@ export async function runGoal(
   const failed = new AbortController();
   const signal = AbortSignal.any([watcher.signal, failed.signal]);
 
-  const ended = await inSession(project, goal, config, { ...watcher, signal }, async (session) => {
+  const ended = await inSession(project, goal, config, { ...watcher, signal }, async (opened) => {
+    const session = { ...opened, slots: options.jobs ?? config.jobs, patient: options.watch };
     session.record({ type: 'run.started', goal });
-    return (await settleBranch(session)) ?? follow(session, jobs ?? config.jobs, () => failed.abort());
+    return (await settleBranch(session)) ?? new Follower(session, () => failed.abort()).follow();
   });
-  return ended === 'again' ? runGoal(project, goal, jobs, watcher) : ended;
+  return ended === 'again' ? runGoal(project, goal, options, watcher) : ended;
 }

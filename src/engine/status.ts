@@ -1,22 +1,29 @@
+import { boardOf, type TaskState } from '../core/board.ts';
 import type { Finding } from '../core/finding.ts';
+import { scopeGuard } from '../core/guards.ts';
+import { dueAt, type Health, healthOf, isMonitor, lastWatch } from '../core/monitors.ts';
 import { branchOf } from '../core/plan/paths.ts';
 import { parsePlan } from '../core/plan/plan.ts';
 import type { Task } from '../core/plan/story.ts';
-import { type Route, routeOf, scopeGuard, type TaskState, taskStates } from '../core/route.ts';
+import { type Route, routeOf } from '../core/route.ts';
 import { latestFindings, standingOf } from '../core/standing.ts';
-import { type GoalState, openAttempts, recordOf } from '../core/state.ts';
+import { type GoalState, leaseOn, recordOf } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
+import { isoOf } from '../core/time.ts';
 import { sincePin } from '../gates/dependency.ts';
 import { isLocked } from '../ledger/lock.ts';
 import { pinnedText, type Situation, situationOf } from './authority.ts';
 import { changedSince, readPlanFiles } from './plan-files.ts';
 import { logDir, type Project } from './project.ts';
-import { runLock } from './session.ts';
+import { livingAttempts, runLock } from './session.ts';
 
 export interface TaskStatus {
   id: string;
   title: string;
-  state: TaskState;
+  /** A monitor's is its health, unless it is stuck. */
+  state: TaskState | Health;
+  /** Who holds it, and until when. */
+  lease?: { agent?: string; worktree: string; expires: string };
   /** The tester's and the builder's attempts that reached a verdict or asked. */
   attempts: number;
   findings: Finding[];
@@ -27,23 +34,20 @@ export interface TaskStatus {
   log?: string;
 }
 
-export type GoalPhase = 'unapproved' | 'ready' | 'running' | 'waiting' | 'refused' | 'broken' | 'done';
+export type GoalPhase =
+  'unapproved' | 'ready' | 'running' | 'watching' | 'paused' | 'waiting' | 'refused' | 'broken' | 'done';
 
-/** Tasks with an open attempt count as running only while a run is alive to end it. */
-function busyTasks(project: Project, state: GoalState): { live: boolean; busy: Set<string> } {
-  const live = isLocked(runLock(project, state.goal));
-  return { live, busy: new Set(live ? openAttempts(state).flatMap(({ start }) => start.task ?? []) : []) };
-}
-
-export function nextRoute(project: Project, goal: string): Route {
-  const { state, authority } = situationOf(project, goal);
-  return routeOf(authority, state, busyTasks(project, state).busy);
-}
+/** Tasks with an open attempt count as running only while a process is alive to end it. */
+export const busyTasks = (project: Project, state: GoalState): Set<string> =>
+  new Set(livingAttempts(project, state).flatMap(({ start }) => start.task ?? []));
 
 function phaseOf(route: Route, live: boolean): GoalPhase {
   if (route.route === 'done') return 'done';
   if (route.route === 'ask' && route.cause === 'grant') return 'unapproved';
+  if (route.route === 'wait' && route.cause === 'paused') return 'paused';
   if (live) return 'running';
+  if (route.route === 'wait')
+    return route.cause === 'idle' ? 'watching' : route.cause === 'running' ? 'running' : 'waiting';
   if (route.route === 'ask') return route.cause === 'refused' || route.cause === 'broken' ? route.cause : 'waiting';
   return route.route === 'task' && route.guards.some(({ holds }) => !holds) ? 'waiting' : 'ready';
 }
@@ -74,9 +78,9 @@ export function statusOf(project: Project, goal: string) {
   const situation = situationOf(project, goal);
   const { state, authority } = situation;
   const plan = authority.holds ? authority.plan : undefined;
-  const { live, busy } = busyTasks(project, state);
-  const route = routeOf(authority, state, busy);
-  const states = plan && taskStates(plan, state, busy);
+  const [live, busy, now] = [isLocked(runLock(project, goal)), busyTasks(project, state), project.clock.now()];
+  const route = routeOf(authority, state, { now, busy });
+  const states = plan && boardOf(plan, state, now, busy).states;
   const pinned = pinnedText(authority);
   const changed = pinned ? changedSince(project.root, goal, pinned) : [];
 
@@ -91,16 +95,40 @@ export function statusOf(project: Project, goal: string) {
     const record = recordOf(state, task.id);
     const is = states?.get(task.id) ?? (record.landed ? 'landed' : 'pending');
     const own = record.attempts.filter(({ start }) => start.role !== 'reviewer');
+    const lease = leaseOn(state, task.id, now);
     const latest = own.at(-1)?.start.attempt;
     return {
       id: task.id,
       title: task.title,
-      state: is,
+      state: isMonitor(task) && (is === 'ready' || is === 'running') ? healthOf(state, task, now) : is,
+      lease: lease && { agent: lease.agent, worktree: lease.worktree, expires: isoOf(lease.expires) },
       attempts: own.filter(({ end }) => end && end.outcome !== 'broken' && end.outcome !== 'interrupted').length,
       findings: latestFindings(record).map(withEdits),
       ...whyStuck(situation, task, is),
       commit: record.landed?.commit,
       log: latest && logDir(project, goal, latest),
+    };
+  });
+  const planned = new Set(tasks.map(({ id }) => id));
+  for (const [id, { landed }] of state.tasks) {
+    if (landed && !planned.has(id))
+      tasks.push({
+        id,
+        title: '(no longer in the plan)',
+        state: 'landed',
+        attempts: 0,
+        findings: [],
+        commit: landed.commit,
+      });
+  }
+  const monitors = (plan?.tasks ?? []).filter(isMonitor).map((monitor) => {
+    const last = lastWatch(state, monitor);
+    const times = last && { ran: isoOf(last.at), due: isoOf(dueAt(state, monitor)) };
+    return {
+      id: monitor.id,
+      state: healthOf(state, monitor, now),
+      ...times,
+      reason: last?.reason ?? last?.findings[0]?.message,
     };
   });
   const { usd, inputTokens, outputTokens, ms } = state.spent;
@@ -123,6 +151,11 @@ export function statusOf(project: Project, goal: string) {
       (state.baseline.runners.length > 0 ? 'per-test' : 'exit-code: weaker, since no test runner was recognised'),
     failingBefore: state.baseline?.failing ?? [],
     findings: state.closeRefusal ?? [],
+    route: route.route,
+    until: route.until === undefined ? undefined : isoOf(route.until),
+    messages: state.messages.filter(({ reader }) => !reader).map(({ text, task }) => ({ text, task })),
+    replan: state.replan && { cause: state.replan.cause, failure: state.replan.failure },
+    monitors,
     tasks,
   };
 }

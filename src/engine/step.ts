@@ -14,12 +14,14 @@ import { commitTree } from '../git/commits.ts';
 import { applyPatch, changesBetween, patchBetween } from '../git/trees.ts';
 import { blot } from '../syntax/secrets.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { didNothing, type OpenAttempt, runAgent } from './attempt.ts';
+import { didNothing, Held, type OpenAttempt, runAgent } from './attempt.ts';
+import { staleFindings } from './diff.ts';
 import { gatherFacts } from './facts.ts';
 import { takeHeldOut } from './held-out.ts';
 import { judge } from './judge.ts';
 import { changedSince } from './plan-files.ts';
 import { checksOf, type Feedback } from './prompts.ts';
+import type { Session } from './session.ts';
 import type { Run, Tip } from './tip.ts';
 import type { Trial } from './trial.ts';
 
@@ -33,6 +35,8 @@ export interface Step {
   /** The branch as it stood when the attempt began. */
   tip: Tip;
   frozen?: Frozen;
+  /** The tree of an outside agent's work. */
+  handed?: string;
 }
 
 export interface Start {
@@ -41,28 +45,38 @@ export interface Start {
 }
 
 /** The tip with the task's frozen tests on it, or undefined if they no longer apply there. */
-export async function withFrozenTests({ run, workspace, tip, frozen }: Step): Promise<Start | undefined> {
+export async function withFrozenTests({
+  run,
+  workspace,
+  tip,
+  frozen,
+}: Pick<Step, 'workspace' | 'frozen'> & { run: Session; tip: Start }): Promise<Start | undefined> {
   if (!frozen) return tip;
   const { git, objects } = run.project;
   const tree = await applyPatch(git, tip.tree, objects.get(frozen.patch), workspace.scratchIndex);
   return tree === undefined ? undefined : { tree, commit: await commitTree(git, tree, tip.commit, 'Frozen tests') };
 }
 
-export function feedbackFor({ run, task, role }: Step): Feedback {
+export function feedbackFor({
+  run,
+  task,
+  role,
+}: Pick<Step, 'task' | 'role'> & { run: Pick<Session, 'project' | 'goal'> }): Feedback {
   const record = recordOf(run.project.ledger.state(run.goal), task.id);
   const last = record.attempts.findLast(({ start }) => start.role === role)?.end;
   const sentBack = role === 'tester' ? (record.thawed ?? []) : [];
   return {
     findings: [...sentBack, ...latestFindings(record, role)],
-    mishap: last?.outcome === 'broken' ? last.reason : undefined,
+    mishap: last?.outcome === 'broken' && last.retryAt === undefined ? last.reason : undefined,
+    question: last?.outcome === 'asked' ? last.reason : undefined,
   };
 }
 
 export async function startAgent(
-  { run, workspace, plan, task, role }: Step,
+  { run, workspace, plan, task, role, handed }: Step,
   start: Start,
   prompt: string,
-): Promise<OpenAttempt> {
+): Promise<OpenAttempt | Held> {
   const unprepared = await workspace.prepare(start.commit);
   // Set-up may well fail on frozen tests that don't compile yet. That it works on the tip has been shown.
   if (unprepared && start.commit === run.tip.commit && !run.signal.aborted) {
@@ -72,14 +86,20 @@ export async function startAgent(
     );
   }
   const commands = [plan.config.test, ...checksOf(plan, task)];
-  return runAgent(run, workspace, {
+  const files = [...task.files, ...task.tests];
+  const attempt = await runAgent(run, workspace, {
     role,
     task: task.id,
     terms: termsOf(plan, task),
     prompt,
-    budget: plan.intake.budget,
+    limits: plan.intake,
     commands,
+    files,
+    handed,
   });
+  if (attempt instanceof Held || attempt.run.diff === undefined) return attempt;
+  const findings = await staleFindings(run, task);
+  return findings.length > 0 ? { ...attempt, unjudged: { outcome: 'refused', findings } } : attempt;
 }
 
 export type Examined =
@@ -89,7 +109,7 @@ export type Examined =
 /** Takes what the agent left, and puts it through the gates. `from` is what it is held to have changed. */
 export async function examine(step: Step, attempt: OpenAttempt, from: Start, proof?: Proof): Promise<Examined> {
   const { run, workspace, plan, task, role, tip } = step;
-  const { git, objects, root } = run.project;
+  const { git, objects, home } = run.project;
   const own = role === 'tester' ? task.tests : task.files;
   const stored: Trial['heldOut'] = step.frozen?.heldOut && JSON.parse(objects.get(step.frozen.heldOut).toString());
   const heldOut =
@@ -111,7 +131,7 @@ export async function examine(step: Step, attempt: OpenAttempt, from: Start, pro
     commitTree(git, tree, tip.commit, 'Candidate'),
   ]);
   const patch = objects.put(diff);
-  const unpinned = changedSince(root, run.goal, plan.files);
+  const unpinned = changedSince(home, run.goal, plan.files);
   const facts = await gatherFacts(git, tree, changes, { plan, task, role, proof, unpinned });
   const suspects = [...changes, ...[...(proof?.files ?? []), ...task.files].map((path) => ({ path }))];
   const target = { commit, tree, changes: suspects, log: attempt.log('gates.log') };

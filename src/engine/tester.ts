@@ -3,14 +3,16 @@ import { canonical } from '../core/hash.ts';
 import { briefOf } from '../core/standing.ts';
 import { count } from '../core/text.ts';
 import { proofOf } from '../gates/red.ts';
+import { Held } from './attempt.ts';
 import { testerPrompt } from './prompts.ts';
 import { examine, feedbackFor, type Step, startAgent, withFrozenTests } from './step.ts';
 
 /** RED: the tester writes tests that fail, and they are frozen. Tests that were sent back are its starting point. */
-export async function testerStep(step: Step): Promise<Verdict> {
+export async function testerStep(step: Step): Promise<Verdict | Held> {
   const { run, plan, task, tip } = step;
   const start = (await withFrozenTests(step)) ?? tip;
   const attempt = await startAgent(step, start, testerPrompt(plan, task, feedbackFor(step)));
+  if (attempt instanceof Held) return attempt;
   const examined = attempt.unjudged ? { verdict: attempt.unjudged } : await examine(step, attempt, tip);
   if (examined.verdict) {
     attempt.end(examined.verdict);

@@ -1,12 +1,14 @@
 import { join } from 'node:path';
 import type { PinnedPlan } from '../core/grant.ts';
 import { Broken, fails, type SuiteRun } from '../core/results.ts';
+import { tipsOf } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
 import { count, some } from '../core/text.ts';
 import { excerpt } from '../gates/excerpt.ts';
 import { causeOf } from '../gates/failure-cause.ts';
 import { NO_CHANGE } from '../gates/gate.ts';
 import { changesBetween, treeOf } from '../git/trees.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { runSuite } from './measure.ts';
 import { logDir } from './project.ts';
 import type { Session } from './session.ts';
@@ -50,9 +52,9 @@ function useless(suite: SuiteRun, plan: PinnedPlan): string | undefined {
 }
 
 /** Proves that the suite runs in a worktree before anything is spent on an agent. */
-export async function startRun(session: Session, plan: PinnedPlan): Promise<Run | Stop> {
+export async function startRun(session: Session, plan: PinnedPlan, at?: string): Promise<Run | Stop> {
   const { project, goal, config, emit } = session;
-  const commit = project.ledger.state(goal).tips.at(-1) ?? 'HEAD';
+  const commit = at ?? tipsOf(project.ledger.state(goal), session.repo).at(-1) ?? 'HEAD';
   const tree = await treeOf(project.git, commit);
   const log = join(logDir(project, goal, 'baseline'), `${commit.slice(0, 12)}.log`);
   emit({ type: 'doing', subject: 'baseline', what: config.test });
@@ -69,7 +71,8 @@ export async function startRun(session: Session, plan: PinnedPlan): Promise<Run 
     }
 
     const failing = suite.tests.filter(fails).map(({ id }) => id);
-    session.record({ type: 'baseline.measured', goal, runners: suite.runners, failing: failing.slice(0, 200) });
+    if (!session.lease && !session.repo)
+      session.record({ type: 'baseline.measured', goal, runners: suite.runners, failing: failing.slice(0, 200) });
     if (suite.runners.length === 0) {
       emit({
         type: 'note',
@@ -86,4 +89,21 @@ export async function startRun(session: Session, plan: PinnedPlan): Promise<Run 
     const litter = left.filter(({ status }) => status === 'added').map(({ path }) => path);
     return { ...session, tip: { commit, tree, suite }, litter, landing: Promise.resolve() };
   });
+}
+
+/** Brings `run.tip` to where the ledger has the branch, which another process may have landed on. */
+export async function catchUp(run: Run, workspace: Workspace): Promise<Broken | undefined> {
+  const { project, goal, config, repo } = run;
+  const latest = () => tipsOf(project.ledger.state(goal), repo).at(-1) ?? run.tip.commit;
+  for (let commit = latest(); commit !== run.tip.commit; commit = latest()) {
+    const tree = await treeOf(project.git, commit);
+    const stored = [...project.ledger.state(goal).tasks.values()].find(({ landed }) => landed?.commit === commit)
+      ?.landed?.suite;
+    const known: SuiteRun | undefined = stored && JSON.parse(project.objects.get(stored).toString());
+    const suite =
+      known?.record.command === config.test ? known : await runSuite(workspace, config, { commit, tree, changes: [] });
+    if (suite instanceof Broken) return suite;
+    if (commit === latest()) run.tip = { commit, tree, suite };
+  }
+  return undefined;
 }

@@ -73,9 +73,11 @@ async function branchFlaws({ git, ledger }: Project, goal: string): Promise<Flaw
 export async function verify(project: Project): Promise<Verification> {
   const { ledger } = project;
   const problems: Flaw[] = [];
+  let entries: Entry[] = [];
   try {
     const goals = ledger.goalNames();
-    for (const entry of [...ledger.entries]) problems.push(...(await flawsOf(project, entry)));
+    entries = ledger.entries();
+    for (const entry of entries) problems.push(...(await flawsOf(project, entry)));
     for (const goal of goals) {
       problems.push(...(await branchFlaws(project, goal)));
       const unvouched = grantSignatureFault(project, ledger.state(goal));
@@ -90,10 +92,10 @@ export async function verify(project: Project): Promise<Verification> {
     if (!(error instanceof Tampered)) throw error;
     problems.push({ part: 'chain', message: `The ledger does not hold: ${error.message}.`, fix: wayBack(project) });
   }
-  const tally = (...types: string[]) => ledger.entries.filter(({ event }) => types.includes(event.type)).length;
+  const tally = (...types: string[]) => entries.filter(({ event }) => types.includes(event.type)).length;
   return {
     ok: problems.length === 0,
-    events: ledger.entries.length,
+    events: entries.length,
     pins: tally('grant.made', 'plan.gated'),
     commits: tally('task.landed'),
     problems,

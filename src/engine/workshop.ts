@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import type { Config } from '../core/plan/config.ts';
 import { Stop } from '../core/stop.ts';
+import { cacheHome } from '../process/env.ts';
 import { findSandbox } from '../process/sandbox.ts';
 import type { Walls } from '../workspace/confinement.ts';
 import { Pool } from '../workspace/pool.ts';
 import type { Watcher } from './progress.ts';
-import { cacheHome, type Project } from './project.ts';
+import type { Project } from './project.ts';
 
 export const GET_A_SANDBOX = 'On Linux, install bubblewrap and allow user namespaces.';
 
@@ -18,7 +19,11 @@ async function wallsFor(project: Project, config: Config): Promise<Walls | undef
     ...['.ssh', '.gnupg'].map((name) => join(env.HOME ?? '', name)),
     ...(key?.startsWith('/') ? [key, key.replace(/\.pub$/, '')] : []),
   ];
-  return { sandbox, hidden: [stateDir, cacheHome(env), ...keys], readOnly: [root, commonDir] };
+  return {
+    sandbox,
+    hidden: [stateDir, cacheHome(env), ...keys],
+    readOnly: [...new Set([root, commonDir, project.home])],
+  };
 }
 
 /**

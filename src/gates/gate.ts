@@ -34,6 +34,8 @@ export interface Facts {
   /** The user's home folder. */
   home?: string;
   mandate?: Mandate;
+  /** Set where there is no plan, and no person to weigh a warning either. */
+  unattended?: { allow: readonly GateId[] };
   /** The old tests have been run against the new code, and all pass. */
   vindicated?: boolean;
 }
@@ -97,10 +99,10 @@ export interface Gate {
 const MOST_OF_ONE_KIND = 20;
 
 export function defineGate<Id extends string>(definition: Definition<Id>): Gate {
-  const collect = ({ mandate, secrets }: Facts, inspect: (report: Report<Id>) => void): Finding[] => {
+  const collect = ({ mandate, unattended, secrets }: Facts, inspect: (report: Report<Id>) => void): Finding[] => {
     const findings: Finding[] = [];
     const counts = new Map<Id, number>();
-    const allowed = mandate?.task.allow.includes(definition.id);
+    const allowed = (mandate?.task ?? unattended)?.allow.includes(definition.id);
     inspect((id, values = {}) => {
       counts.set(id, (counts.get(id) ?? 0) + 1);
       if ((counts.get(id) ?? 0) > MOST_OF_ONE_KIND) return;
@@ -108,7 +110,7 @@ export function defineGate<Id extends string>(definition: Definition<Id>): Gate 
       const all: Values = { goal: mandate?.plan.goal, story: mandate?.task.story, ...values };
       const fill = (text: string) =>
         blot(text.replace(/\{(\w+)\}/g, (_, name: string) => `${all[name] ?? ''}`).trim(), secrets);
-      const warns = allowed || severity === 'warn' || (severity === 'planned' && !mandate);
+      const warns = allowed || severity === 'warn' || (severity === 'planned' && !mandate && !unattended);
       const { file, line } = values;
       findings.push({
         gate: definition.id,

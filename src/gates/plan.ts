@@ -44,8 +44,19 @@ export function planFindings({ goal, before, after, elsewhere, charterFixed }: P
     message: 'The plan has no task.',
     fix: 'Write a story there with at least one.',
   };
+  const earlier = parsePlan(goal, before);
+  const known = earlier instanceof Stop ? [] : earlier.tasks.map(({ repo }) => repo);
+  const abroad = plan.tasks
+    .filter(({ repo }) => charterFixed && repo !== undefined && !known.includes(repo))
+    .map(({ id, repo, story, lines }) => ({
+      file: story,
+      line: lines.repo,
+      message: `${id} writes ${repo}, a repository that no person has named.`,
+      fix: 'Keep to this repository, or ask in PAWL_ASK.md.',
+    }));
   return [
     ...trespass,
+    ...abroad.map(from('scope')),
     ...scopeProblems(plan).map(from('scope')),
     ...(plan.tasks.length > 0 ? [] : [from('plan')(empty)]),
   ];

@@ -87,6 +87,11 @@ export class Worktree {
       copyFileSync(join(commonDir, 'shallow'), join(this.dir, '.git/shallow'));
   }
 
+  /** Changes the tracked files to those of `tree`, as an agent might have. */
+  async lay(tree: string): Promise<void> {
+    await this.git.run(['read-tree', '--reset', '-u', tree]);
+  }
+
   /** The tree of what lies in the folder now, less ignored files and the untracked paths in `leaveOut`. */
   async snapshot(leaveOut: readonly string[] = []): Promise<string> {
     this.ignores ??= personalIgnores(this.repository.git);

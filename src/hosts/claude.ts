@@ -4,6 +4,7 @@ import { head, parseJson } from '../core/text.ts';
 import { throughShell, which } from '../process/env.ts';
 import { mishap } from '../process/execute.ts';
 import type { Assignment, Host } from './host.ts';
+import { isPassing } from './outage.ts';
 
 // Longer than the ten minutes for which the host lets one shell command run in silence.
 const IDLE_MS = 12 * 60_000;
@@ -86,6 +87,8 @@ export const claude: Host = {
         outputTokens: usage?.output_tokens ?? 0,
       },
       failure: result.is_error ? `reported an error: ${head(reply || `${result.subtype}`, 500)}` : undefined,
+      passing: result.is_error && isPassing(reply),
+      capped: result.subtype === 'error_max_budget_usd' && result.total_cost_usd > 0,
     };
   },
 

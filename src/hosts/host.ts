@@ -10,8 +10,14 @@ export interface Assignment {
   /** The commands that the agent needs in order to check its own work. */
   commands: readonly string[];
   sandboxed: boolean;
-  /** What is left of the goal's cost budget. */
+  /** Its share of the goal's cost budget. */
   usd?: number;
+  /** For a host that runs in pawl's own process. `start` sees to these for the others. */
+  env: Env;
+  signal: AbortSignal;
+  timeoutMs: number;
+  /** The task's files, as part of a prompt. */
+  files(): Promise<string>;
   /** Runs the host in the attempt's worktree. */
   start(command: Pick<Command, 'argv' | 'input' | 'idleMs' | 'onLine'> & { env?: Env }): Promise<Exit>;
   /** Says in a few words what the agent is doing. */
@@ -19,12 +25,18 @@ export interface Assignment {
 }
 
 export interface AgentRun {
-  exit: Exit;
+  exit: Pick<Exit, 'ended' | 'code' | 'durationMs' | 'output'>;
   /** The agent's last words. Only a reviewer's are read. */
   reply: string;
   usage?: Usage;
   /** Why the host, as opposed to the work, failed. */
   failure?: string;
+  /** That failure is a rate limit or an outage, which waiting mends. */
+  passing?: boolean;
+  /** It stopped because it had spent `usd`. */
+  capped?: boolean;
+  /** Its work, where it can't write files. */
+  diff?: string;
 }
 
 export interface Host {

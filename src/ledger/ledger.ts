@@ -2,13 +2,15 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'libsql';
 import type { Entry, Event } from '../core/events.ts';
-import { evolve, type GoalState, initialState, objection } from '../core/state.ts';
+import { evolve } from '../core/evolve.ts';
+import { type GoalState, initialState, objection } from '../core/state.ts';
 import { Fault, messageOf } from '../core/stop.ts';
 import type { Repository } from '../git/git.ts';
 import { Anchor } from './anchor.ts';
 import { breach, entryOf, GENESIS, type Head, link, type Row } from './chain.ts';
 
 const FORMAT = 1;
+const PAGE = 1000;
 
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS events (
@@ -22,8 +24,9 @@ export class Tampered extends Error {}
 
 /** The append-only log of one repository, and each goal's state folded from it. Safe for several processes. */
 export class Ledger {
-  readonly entries: Entry[] = [];
+  private head: Head = GENESIS;
   private readonly goals = new Map<string, GoalState>();
+  private readonly written = new Set<string>();
   private readonly anchor: Anchor;
   private readonly file: string;
   private database?: Database.Database;
@@ -32,6 +35,7 @@ export class Ledger {
   constructor(
     repository: Repository,
     private readonly dir: string,
+    private readonly now: () => number,
   ) {
     this.file = join(dir, 'ledger.db');
     this.anchor = new Anchor(repository, dir);
@@ -45,7 +49,24 @@ export class Ledger {
 
   goalNames(): string[] {
     this.refresh();
-    return [...new Set(this.entries.map(({ event }) => event.goal))];
+    return [...this.written];
+  }
+
+  /** The row that the fold has reached. */
+  get seq(): number {
+    return this.head.seq;
+  }
+
+  /** Every entry, checked against the chain as it is read. */
+  entries(): Entry[] {
+    this.refresh();
+    const entries: Entry[] = [];
+    for (const row of this.head.seq === 0 ? [] : this.rows(1)) {
+      const broken = breach(entries.at(-1) ?? GENESIS, row);
+      if (broken) throw new Tampered(broken);
+      entries.push(entryOf(row));
+    }
+    return entries;
   }
 
   refresh(): void {
@@ -69,20 +90,20 @@ export class Ledger {
         this.catchUp(true);
         const events = decide(this.folded(goal));
         if (events.length === 0) return undefined;
-        if (this.entries.length === 0) database.exec(SCHEMA);
-        const from = this.head();
+        if (this.head.seq === 0) database.exec(SCHEMA);
+        const from = this.head;
         const insert = database.prepare('INSERT INTO events VALUES (:seq, :at, :goal, :type, :data, :prev, :hash)');
         for (const event of events) {
           const reason = objection(this.folded(event.goal), event);
           if (reason) throw new Fault(`The ledger refused ${event.type}: ${reason}.`, `See \`pawl status ${goal}\`.`);
-          const row = link(this.head(), new Date().toISOString(), event);
+          const row = link(this.head, new Date(this.now()).toISOString(), event);
           insert.run(row);
           this.take(row);
         }
-        return this.anchor.move(from, this.head());
+        return this.anchor.move(from, this.head);
       });
       settle?.();
-      this.anchored = this.head();
+      this.anchored = this.head;
     });
   }
 
@@ -92,24 +113,33 @@ export class Ledger {
     return state;
   }
 
-  private head(): Head {
-    return this.entries.at(-1) ?? GENESIS;
+  /** In pages, so that a long ledger is never in memory whole. */
+  private *rows(from: number): Generator<Row> {
+    for (let next: number | undefined = from; next !== undefined; ) {
+      const page: Row[] = select<Row>(
+        this.open(),
+        `SELECT * FROM events WHERE seq >= ${next} ORDER BY seq LIMIT ${PAGE}`,
+      );
+      yield* page;
+      next = page[PAGE - 1] && (page[PAGE - 1]?.seq ?? 0) + 1;
+    }
   }
 
   private anchorBreach(): string | undefined {
-    const found = this.anchored === this.head() ? undefined : this.anchor.breach(this.head());
-    if (found === undefined) this.anchored = this.head();
+    const found = this.anchored === this.head ? undefined : this.anchor.breach(this.head);
+    if (found === undefined) this.anchored = this.head;
     return found;
   }
 
   private take(row: Row): void {
-    const broken = breach(this.head(), row);
+    const broken = breach(this.head, row);
     if (broken) throw new Tampered(broken);
     const entry = entryOf(row);
     const reason = objection(this.folded(row.goal), entry.event);
     if (reason) throw new Tampered(`row ${row.seq} is forged: ${reason}`);
     evolve(this.folded(row.goal), entry);
-    this.entries.push(entry);
+    this.head = { seq: row.seq, hash: row.hash };
+    this.written.add(row.goal);
   }
 
   private catchUp(holdsLock = false): void {
@@ -118,9 +148,9 @@ export class Ledger {
     if (format > FORMAT) {
       throw new Fault(`${this.file} has format ${format}, and this pawl reads up to ${FORMAT}.`, 'Upgrade pawl.');
     }
-    const { seq, hash } = this.head();
-    const rows = format === 0 ? [] : select<Row>(database, `SELECT * FROM events WHERE seq >= ${seq} ORDER BY seq`);
-    if (seq > 0 && rows.shift()?.hash !== hash) throw new Tampered(`row ${seq} was dropped or replaced`);
+    const { seq, hash } = this.head;
+    const rows: Iterator<Row> & Iterable<Row> = format === 0 ? [].values() : this.rows(seq);
+    if (seq > 0 && rows.next().value?.hash !== hash) throw new Tampered(`row ${seq} was dropped or replaced`);
     for (const row of rows) this.take(row);
     const unanchored = holdsLock ? this.anchorBreach() : undefined;
     if (unanchored) throw new Tampered(unanchored);
@@ -152,7 +182,8 @@ export class Ledger {
     try {
       work();
     } catch (error) {
-      this.entries.length = 0;
+      this.head = GENESIS;
+      this.written.clear();
       this.goals.clear();
       if (error instanceof Tampered || error instanceof Fault) throw error;
       const fix = 'Check that the disk has room and the file is writable, or restore it from a backup.';

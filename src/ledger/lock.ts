@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import Database from 'libsql';
 
 /**
@@ -27,4 +28,13 @@ export function isLocked(file: string): boolean {
   const release = takeLock(file, 20);
   release?.();
   return release === undefined;
+}
+
+/** Runs `work` under the lock, and waits its turn without holding up the rest of this process. */
+export async function withLock<T>(file: string, work: () => Promise<T>): Promise<T> {
+  for (;;) {
+    const release = takeLock(file, 0);
+    if (release) return work().finally(release);
+    await setTimeout(15);
+  }
 }

@@ -1,5 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { tmpdir } from 'node:os';
+import { delimiter, isAbsolute, join } from 'node:path';
 
 export type Env = Readonly<Record<string, string | undefined>>;
 
@@ -26,3 +27,8 @@ export const shellQuote = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 export const throughShell = (command: string): string[] => ['/bin/sh', '-c', command];
+
+export function cacheHome({ XDG_CACHE_HOME, HOME }: Env): string {
+  if (XDG_CACHE_HOME && isAbsolute(XDG_CACHE_HOME)) return join(XDG_CACHE_HOME, 'pawl');
+  return HOME ? join(HOME, '.cache/pawl') : join(tmpdir(), `pawl-${process.getuid?.()}`);
+}

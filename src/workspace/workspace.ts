@@ -29,7 +29,8 @@ export class Workspace {
   readonly scratchIndex: string;
   private readonly worktree: Worktree;
   private readonly mirror: Mirror;
-  private furniture: string[] = [];
+  /** What pawl put here beside the commit. */
+  furniture: string[] = [];
 
   constructor(
     private readonly site: Site,
@@ -72,6 +73,10 @@ export class Workspace {
   /** The tree of what lies here now, less what pawl put here and the untracked paths in `leaveOut`. */
   snapshot(leaveOut: readonly string[] = []): Promise<string> {
     return this.worktree.snapshot([...this.furniture, ...leaveOut]);
+  }
+
+  lay(tree: string): Promise<void> {
+    return this.worktree.lay(tree);
   }
 
   rewritten(): Promise<string[]> {

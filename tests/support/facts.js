@@ -1,6 +1,7 @@
+import { evolve } from '../../src/core/evolve.ts';
 import { authorityOf, pinOf } from '../../src/core/grant.ts';
 import { sha256 } from '../../src/core/hash.ts';
-import { evolve, initialState } from '../../src/core/state.ts';
+import { initialState } from '../../src/core/state.ts';
 import { parseChanges } from '../../src/engine/facts.ts';
 import { NO_CHANGE } from '../../src/gates/gate.ts';
 import { isTestPath } from '../../src/gates/roles.ts';
@@ -22,7 +23,13 @@ export const readerOf =
 
 export function stateAfter(...events) {
   const state = initialState('g');
-  for (const [index, event] of events.entries()) evolve(state, { event: { goal: 'g', ...event }, hash: `row${index}` });
+  for (const [index, event] of events.entries())
+    evolve(state, {
+      event: { goal: 'g', ...event },
+      hash: `row${index}`,
+      seq: index + 1,
+      at: new Date(0).toISOString(),
+    });
   return state;
 }
 

@@ -96,6 +96,7 @@ export function world({
         if (input !== undefined && text.includes('[y/N]')) child.stdin.write(input);
       });
     }
+    onTestFinished(() => child.kill());
     const done = new Promise((resolve) => {
       child.on('close', (code) => {
         const json = argv.includes('--json') && seen.stdout ? JSON.parse(seen.stdout) : undefined;
@@ -159,6 +160,7 @@ export function world({
       await w.approve();
       return w.run(...flags);
     },
+    next: async (...flags) => (await w.pawl('next', 'g', '--json', ...flags)).json,
     status: async () => (await w.pawl('status', 'g', '--json')).json,
     events: async () => (await w.pawl('log', '--json')).json.events,
     timeline: () =>
@@ -208,3 +210,9 @@ export function alive(pid) {
 }
 
 export const ONCE = 'budget: { attempts: 1 }';
+
+export const chore = (id, fields = '') => `## ${id}: Write ${id}\n- kind: chore\n- files: ${id}.txt\n${fields}\n\n`;
+export const monitor = (id, check, fields = '- every: 1h') =>
+  `## ${id}: Watch\n- kind: monitor\n- check: ${check}\n${fields}\n\n`;
+/** A builder for any `chore`. */
+export const CHORES = { builder: { sh: 'echo done > $PAWL_TASK.txt' } };

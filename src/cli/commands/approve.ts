@@ -5,7 +5,7 @@ import * as approval from '../../engine/approval.ts';
 import { knownGoals, resolveGoal } from '../../engine/authority.ts';
 import type { Project } from '../../engine/project.ts';
 import type { Door } from '../door.ts';
-import { withGoal, withProject } from '../open.ts';
+import { changingGoal, readyNext, withProject } from '../open.ts';
 import { renderPlan } from '../render/plan.ts';
 import { green, lines, paragraphs } from '../render/style.ts';
 import { confirm, say } from '../say.ts';
@@ -61,6 +61,7 @@ export const approve = (
     const mode = options.autonomy ? 'autonomy' : 'review';
     const decided = await decide(door, project, goal, mode, codeAlone ? first : second, options);
     if (decided instanceof Stop) return decided;
+    readyNext(door, project, goal);
     const { authority } = decided;
     const next = authority.holds ? `To run it:  pawl run ${goal}` : lines(authority.reason, `Next:  ${authority.fix}`);
     return {
@@ -70,7 +71,7 @@ export const approve = (
   });
 
 export const revoke = (door: Door, named?: string) =>
-  withGoal(door, named, (project, goal) => {
+  changingGoal(door, named, (project, goal) => {
     const revoked = approval.revoke(project, goal);
     if (revoked instanceof Stop) return revoked;
     const text = revoked

@@ -29,5 +29,5 @@ export const doRequest = (door: Door, request: string, options: { goal?: string;
         : { ...plan, exit: EXIT.person, text: `${plan.text}\nThen:  pawl run ${goal}` };
     }
     const decided = await decide(door, project, goal, 'review');
-    return decided instanceof Stop ? decided : runToEnd(door, project, goal, options.jobs);
+    return decided instanceof Stop ? decided : runToEnd(door, project, goal, options);
   });

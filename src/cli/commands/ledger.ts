@@ -16,8 +16,11 @@ function gist(event: Event): string {
     'mode' in event && event.mode,
     'outcome' in event && event.outcome,
     'findings' in event && [...new Set(event.findings.map(({ gate }) => gate))].join(', '),
-    'reason' in event && head(event.reason.replace(/\s+/g, ' '), 60),
-    'commit' in event && event.commit.slice(0, 7),
+    'text' in event && head(event.text.replace(/\s+/g, ' '), 60),
+    'agent' in event && event.agent,
+    'why' in event && event.why,
+    'reason' in event && event.reason && head(event.reason.replace(/\s+/g, ' '), 60),
+    'commit' in event && event.commit?.slice(0, 7),
     'tasks' in event && event.tasks.join(', '),
     'usage' in event && event.usage && `$${event.usage.usd.toFixed(2)}`,
   ];
@@ -28,8 +31,7 @@ export const log = (door: Door, named?: string) =>
   withProject(door, (project) => {
     const goal = named === undefined ? undefined : resolveGoal(project, named);
     if (goal instanceof Stop) return goal;
-    project.ledger.refresh();
-    const entries = project.ledger.entries.filter(({ event }) => goal === undefined || event.goal === goal);
+    const entries = project.ledger.entries().filter(({ event }) => goal === undefined || event.goal === goal);
     const rows = entries
       .filter(({ event }) => event.type !== 'time.spent')
       .map(({ seq, at, event }) => [`${seq}`, dim(at.replace(/\.\d+/, '')), event.goal, event.type, gist(event)]);

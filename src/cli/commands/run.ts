@@ -1,18 +1,23 @@
 import type { Project } from '../../engine/project.ts';
-import { runGoal } from '../../engine/run.ts';
+import { type RunOptions, runGoal } from '../../engine/run.ts';
 import { type GoalPhase, statusOf } from '../../engine/status.ts';
 import { type Answer, type Door, EXIT } from '../door.ts';
-import { withGoal } from '../open.ts';
+import { changingGoal } from '../open.ts';
 import { renderStop } from '../render/findings.ts';
 import { renderStatus } from '../render/status.ts';
 import { watching } from '../watch.ts';
 
 const EXITS: Partial<Record<GoalPhase, number>> = { done: 0, refused: EXIT.refused, broken: EXIT.broken };
 
-export async function runToEnd(door: Door, project: Project, goal: string, jobs?: number): Promise<Answer> {
-  const stop = await watching(door, (watcher) => runGoal(project, goal, jobs, watcher));
+export async function runToEnd(door: Door, project: Project, goal: string, options: RunOptions): Promise<Answer> {
+  const stop = await watching(door, (watcher) => runGoal(project, goal, options, watcher));
   const status = statusOf(project, goal);
-  if (!stop) return { exit: EXITS[status.state] ?? EXIT.person, json: status, text: `\n${renderStatus(status)}` };
+  const holds =
+    (status.state === 'watching' || status.state === 'ready') &&
+    status.tasks.filter(({ state }) => state !== 'landed').length === status.monitors.length &&
+    status.monitors.every(({ reason }) => reason === undefined);
+  if (!stop)
+    return { exit: holds ? 0 : (EXITS[status.state] ?? EXIT.person), json: status, text: `\n${renderStatus(status)}` };
   const state = stop.kind === 'broken' ? 'broken' : stop.kind === 'person' ? 'waiting' : status.state;
   return {
     exit: EXIT[stop.kind],
@@ -21,5 +26,5 @@ export async function runToEnd(door: Door, project: Project, goal: string, jobs?
   };
 }
 
-export const run = (door: Door, named: string | undefined, { jobs }: { jobs?: number }) =>
-  withGoal(door, named, (project, goal) => runToEnd(door, project, goal, jobs));
+export const run = (door: Door, named: string | undefined, options: RunOptions) =>
+  changingGoal(door, named, (project, goal) => runToEnd(door, project, goal, options));

@@ -1,8 +1,8 @@
 import { CONFIG_FILE } from '../../core/plan/paths.ts';
 import { Stop } from '../../core/stop.ts';
 import { diagnose } from '../../engine/doctor.ts';
+import { missingHost } from '../../engine/hosts.ts';
 import { init as initialise } from '../../engine/init.ts';
-import { missingHost } from '../../engine/run.ts';
 import { type Door, EXIT } from '../door.ts';
 import { withProject } from '../open.ts';
 import { dim, green, indent, lines, red, yellow } from '../render/style.ts';

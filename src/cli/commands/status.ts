@@ -1,8 +1,8 @@
-import { nextRoute, statusOf } from '../../engine/status.ts';
-import type { Door } from '../door.ts';
+import { resume as resumed } from '../../engine/resume.ts';
+import { statusOf } from '../../engine/status.ts';
+import { askerAt, type Door } from '../door.ts';
 import { withGoal } from '../open.ts';
 import { renderStatus } from '../render/status.ts';
-import { bold, lines } from '../render/style.ts';
 
 export const status = (door: Door, named?: string) =>
   withGoal(door, named, (project, goal) => {
@@ -10,18 +10,8 @@ export const status = (door: Door, named?: string) =>
     return { json, text: renderStatus(json) };
   });
 
-export const next = (door: Door, named?: string) =>
+export const resume = (door: Door, named: string | undefined, { agent }: { agent?: string }) =>
   withGoal(door, named, (project, goal) => {
-    const route = nextRoute(project, goal);
-    const { task, guards } =
-      route.route === 'task' ? { task: route.task.id, guards: route.guards } : { task: null, guards: [] };
-    const fix = route.route === 'ask' ? route.fix : undefined;
-    return {
-      json: { goal, route: route.route, reason: route.reason, fix, task, guards, due: [], missing: [] },
-      text: lines(
-        `${bold([route.route, task].filter(Boolean).join(' '))}: ${route.reason}`,
-        ...guards.map(({ kind, holds }) => `  guard ${kind}: ${holds ? 'holds' : "doesn't hold"}`),
-        fix && `Next:  ${fix}`,
-      ),
-    };
+    const json = resumed(project, goal, askerAt(door, agent));
+    return { json, text: json.prompt };
   });

@@ -1,6 +1,7 @@
 import { structuredPatch } from 'diff';
 import { placeOf } from '../../core/finding.ts';
 import { agentFor, hasReviewer, type Role } from '../../core/plan/config.ts';
+import { spellDuration } from '../../core/plan/duration.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import type { Task } from '../../core/plan/story.ts';
 import { count } from '../../core/text.ts';
@@ -16,6 +17,8 @@ const facts = (entries: [string, readonly (string | undefined)[]][]): string =>
 function renderTask(task: Task): string {
   const fields = facts([
     ['kind', [task.kind === 'feature' ? '' : task.kind]],
+    ['every', [task.every === undefined ? '' : spellDuration(task.every)]],
+    ['repo', [task.repo && yellow(task.repo)]],
     ['files', task.files],
     ['tests', task.tests],
     ['after', task.after],
@@ -30,11 +33,12 @@ function renderTask(task: Task): string {
 /** Everything that the charter lets pawl run or spend. */
 function renderCharter({ intake, config }: Plan): string {
   const { attempts, minutes, usd } = intake.budget;
+  const [quota, every] = [intake.quota, intake.replan?.every];
   const roles: Role[] = ['tester', 'builder', ...(hasReviewer(config) ? (['reviewer'] as const) : [])];
   const agents = roles
     .map((role) => agentFor(config, role))
-    .map(({ run, host, model, args, permissions }) =>
-      [run ?? host, model, ...args, permissions === 'bypass' && yellow('(its own permission checks off)')]
+    .map(({ run, host, url, model, args, permissions }) =>
+      [run ?? host, url, model, ...args, permissions === 'bypass' && yellow('(its own permission checks off)')]
         .filter(Boolean)
         .join(' '),
     );
@@ -49,6 +53,9 @@ function renderCharter({ intake, config }: Plan): string {
       ],
     ],
     ['packages', intake.packages.map(yellow)],
+    ['quota', [quota && `${count(quota.attempts, 'attempt')} per ${spellDuration(quota.per)}`]],
+    ['replan', [every && `every ${'ms' in every ? spellDuration(every.ms) : count(every.tasks, 'landed task')}`]],
+    ['notify', [config.notify]],
     ['setup', [config.setup]],
     ['suite', [config.test]],
     ['checks', config.checks],

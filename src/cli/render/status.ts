@@ -1,10 +1,14 @@
-import type { TaskState } from '../../core/route.ts';
 import { count, some } from '../../core/text.ts';
 import type { Status, TaskStatus } from '../../engine/status.ts';
 import { renderFindings } from './findings.ts';
 import { bold, columns, dim, green, indent, lines, paragraphs, red, yellow } from './style.ts';
 
-const MARKS: Record<TaskState, string> = {
+const MARKS: Record<TaskStatus['state'], string> = {
+  claimed: '▸',
+  healthy: green('●'),
+  failing: red('✗'),
+  stale: yellow('○'),
+  unknown: '○',
   landed: green('✓'),
   running: '▸',
   ready: '·',
@@ -37,28 +41,37 @@ function renderSpent({ spent, budget }: Status): string {
 
 function nextStep({ state, goal, branch, fix, tasks }: Status): string | undefined {
   if (state === 'done') return `To merge it:  git merge ${branch}`;
+  if (state === 'watching') return `To keep watch:  pawl run ${goal} --watch`;
   if (state === 'ready') return `To go on:  pawl run ${goal}`;
   const explained =
-    tasks.some((task) => task.fix) && (state === 'broken' || fix === undefined || fix === `pawl approve ${goal}`);
+    tasks.some((task) => task.fix) && (state === 'broken' || fix === undefined || /^pawl (approve|say) /.test(fix));
   const landed = tasks.some((task) => task.state === 'landed') && `To merge what has landed:  git merge ${branch}`;
   return lines(!explained && fix && `Next:  ${fix}`, state !== 'running' && landed);
 }
 
 export function renderStatus(status: Status): string {
-  const { goal, state, reason, tasks, changed, failingBefore, unproven } = status;
+  const { goal, state, reason, tasks, changed, failingBefore, unproven, monitors, messages, replan } = status;
   const landed = tasks.filter((task) => task.state === 'landed').length;
   const row = (task: TaskStatus) => [
     `${MARKS[task.state]} ${task.id}`,
     task.commit?.slice(0, 7) ?? task.state,
     dim(task.attempts > 0 ? count(task.attempts, 'attempt') : ''),
-    task.title,
+    task.lease?.agent ? `${task.title} (${task.lease.agent})` : task.title,
   ];
   return paragraphs(
-    lines(`${bold(goal)}: ${state}, ${landed} of ${count(tasks.length, 'task')} landed on ${status.branch}`, reason),
+    lines(
+      `${bold(goal)}: ${state}, ${landed} of ${count(tasks.length - monitors.length, 'task')} landed on ${status.branch}`,
+      reason,
+    ),
     indent(columns(tasks.map(row))),
     ...tasks.filter(({ fix }) => fix).map(renderStuck),
+    ...monitors
+      .filter(({ id, reason }) => reason && !tasks.find((task) => task.id === id)?.fix)
+      .map(({ id, reason }) => `${bold(id)}: ${reason}`),
     renderFindings(status.findings),
     lines(
+      messages.length > 0 && `${count(messages.length, 'message')} will go to the next attempt.`,
+      replan?.failure && yellow(`The last replan came to nothing: ${replan.failure}`),
       changed.length > 0 && yellow(`Changed since the approval, and not in force: ${changed.join(', ')}`),
       failingBefore.length > 0 && yellow(`Failing before the goal began: ${some(failingBefore)}`),
       status.proof?.startsWith('exit-code') &&

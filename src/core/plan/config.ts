@@ -9,7 +9,9 @@ const MINUTE = 60_000;
 const agent = z.preprocess(
   (value) => (typeof value === 'string' ? { host: value } : value),
   fields({
-    host: choice(['claude', 'command']),
+    host: choice(['claude', 'command', 'api']),
+    url: z.url({ protocol: /^https?$/ }).optional(),
+    key_env: z.string().optional(),
     run: command.optional(),
     model: z.string().optional(),
     family: z.string().optional(),
@@ -29,6 +31,8 @@ const schema = fields({
   junit: oneOrMany(z.string()).default([]),
   setup: command.optional(),
   checks: oneOrMany(command).default([]),
+  notify: command.optional(),
+  lease: duration.default(60 * MINUTE),
   timeout: duration.default(20 * MINUTE),
   jobs: number(z.number().int().min(1)).default(1),
   agents: z.record(z.string().toLowerCase(), agent).default({}),

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { tidyPattern } from '../globs.ts';
+import { millisecondsIn } from './duration.ts';
 import { packageNames, splitList } from './lists.ts';
-import { choice, command, fields, number, oneOrMany, type Parsed, parseYaml } from './yaml.ts';
+import { choice, command, duration, fields, number, oneOrMany, type Parsed, parseYaml } from './yaml.ts';
 
 const scope = oneOrMany(z.string()).transform((written, context) =>
   written.flatMap(splitList).map((pattern) => {
@@ -13,6 +14,15 @@ const scope = oneOrMany(z.string()).transform((written, context) =>
   }),
 );
 
+const cadence = z.unknown().transform((written, context): { tasks: number } | { ms: number } => {
+  const [tasks, ms] = [Number(/^(\d+)( tasks?)?$/.exec(`${written}`)?.[1]), millisecondsIn(`${written}`)];
+  if (tasks > 0) return { tasks };
+  if (ms !== undefined) return { ms };
+  const params = { fix: 'Write a number of landed tasks, such as 5, or a duration, such as 24h.' };
+  context.issues.push({ code: 'custom', input: written, message: `"${written}" is not a cadence.`, params });
+  return z.NEVER;
+});
+
 const schema = fields({
   version: z.literal(1).default(1),
   scope: scope.default(['**']),
@@ -22,8 +32,8 @@ const schema = fields({
     usd: number(z.number().min(0)).optional(),
   }).prefault({}),
   waves: choice(['strict', 'flow']).default('strict'),
-  quota: z.unknown().optional(),
-  replan: z.unknown().optional(),
+  quota: fields({ attempts: number(z.number().int().min(1)), per: duration }).optional(),
+  replan: fields({ every: cadence.optional() }).optional(),
   done: oneOrMany(command).default([]),
   packages: oneOrMany(z.string())
     .transform((written) => written.flatMap(packageNames))

@@ -1,6 +1,6 @@
 import { within } from '../globs.ts';
 import { type Problem, Stop } from '../stop.ts';
-import { count, lineOf, suggest } from '../text.ts';
+import { count, suggest } from '../text.ts';
 import { type Config, parseConfig } from './config.ts';
 import { type Intake, parseIntake } from './intake.ts';
 import { CONFIG_FILE, intakeFile, isStory, type PlanFiles, standardsFile } from './paths.ts';
@@ -41,6 +41,47 @@ export function scopeProblems({ intake, tasks }: Pick<Plan, 'intake' | 'tasks'>)
   );
 }
 
+/** What a task lacks, or must not have, for its kind. */
+function shapeProblems(task: Task): Problem[] {
+  const { id, kind, files, tests, checks, artifacts, lines } = task;
+  const monitor = kind === 'monitor';
+  const rules: [broken: boolean, field: string, message: string, fix: string][] = [
+    [
+      artifacts.length > 0 && checks.length === 0,
+      'artifacts',
+      'has artifacts, and no check to make them',
+      'Add "- check: <command>".',
+    ],
+    [!monitor && files.length === 0, 'files', 'has no files to write', 'Add "- files: <paths>" under its heading.'],
+    [
+      kind === 'feature' && files.length > 0 && tests.length === 0,
+      'tests',
+      'is a feature with no tests to prove it',
+      'Add "- tests: <paths>", or "- kind: chore" if no test can show it.',
+    ],
+    [
+      !monitor && 'every' in lines,
+      'every',
+      'has a cadence, and is no monitor',
+      'Add "- kind: monitor", or remove "every".',
+    ],
+    [monitor && checks.length === 0, 'check', 'is a monitor with nothing to run', 'Add "- check: <command>".'],
+    [
+      monitor && !('every' in lines),
+      'every',
+      'is a monitor with no cadence',
+      'Add "- every: 10m", or another duration.',
+    ],
+    [
+      monitor && files.length + tests.length > 0,
+      files.length > 0 ? 'files' : 'tests',
+      'is a monitor, which may write nothing',
+      'Remove "files" and "tests".',
+    ],
+  ];
+  return rules.flatMap(([broken, field, message, fix]) => (broken ? at(task, field, `${id} ${message}.`, fix) : []));
+}
+
 /** Checks each task against the others, and spells each `after` as its task does. */
 function link(written: readonly Task[], problems: Problem[]): Task[] {
   const byId = new Map<string, Task>();
@@ -50,24 +91,16 @@ function link(written: readonly Task[], problems: Problem[]): Task[] {
       const message = `Duplicate id "${task.id}": it is already used at ${twin.story}:${twin.line}.`;
       problems.push(at(task, 'id', message, `Rename one of them, such as "${task.id}-2".`));
     } else byId.set(task.id.toLowerCase(), task);
-    if (task.artifacts.length > 0 && task.checks.length === 0) {
-      problems.push(
-        at(task, 'artifacts', `${task.id} has artifacts, and no check to make them.`, 'Add "- check: <command>".'),
-      );
-    }
-    if (task.files.length === 0) {
-      problems.push(
-        at(task, 'files', `${task.id} has no files to write.`, 'Add "- files: <paths>" under its heading.'),
-      );
-    } else if (task.kind === 'feature' && task.tests.length === 0) {
-      const fix = 'Add "- tests: <paths>", or "- kind: chore" if no test can show it.';
-      problems.push(at(task, 'tests', `${task.id} is a feature with no tests to prove it.`, fix));
-    }
+    problems.push(...shapeProblems(task));
   }
   return written.map((task) => ({
     ...task,
     after: task.after.flatMap((id) => {
       const earlier = byId.get(id.toLowerCase());
+      if (earlier?.kind === 'monitor')
+        problems.push(
+          at(task, 'after', `${task.id} comes after the monitor ${id}, which never lands.`, 'Remove it from "after".'),
+        );
       if (earlier) return earlier.id;
       const fix = suggest(
         id,
@@ -77,18 +110,6 @@ function link(written: readonly Task[], problems: Problem[]): Task[] {
       return [];
     }),
   }));
-}
-
-/** Keys that belong to the format and that nothing acts on. A person who relies on one must be told. */
-function idleKeys(file: string, text: string, intake: Intake): Problem[] {
-  return (['quota', 'replan'] as const)
-    .filter((key) => intake[key] !== undefined)
-    .map((key) => ({
-      file,
-      line: lineOf(text, key),
-      message: `"${key}" has no effect in this version of pawl.`,
-      fix: 'Bound the goal with "budget".',
-    }));
 }
 
 export function invalid(what: string, problems: readonly Problem[]): Stop {
@@ -133,10 +154,6 @@ export function parsePlan(goal: string, files: PlanFiles): Plan | Stop {
     standards: files.get(standardsFile(goal))?.trim() ?? '',
     tasks,
     waves: order.waves,
-    warnings: [
-      ...idleKeys(intakeFile(goal), intakeText, intake.value),
-      ...stories.flatMap((story) => story.warnings),
-      ...scopeProblems({ intake: intake.value, tasks }),
-    ],
+    warnings: [...stories.flatMap((story) => story.warnings), ...scopeProblems({ intake: intake.value, tasks })],
   };
 }

@@ -2,12 +2,13 @@ import { ALLOWABLE, type GateId } from '../finding.ts';
 import { tidyPattern } from '../globs.ts';
 import type { Problem } from '../stop.ts';
 import { suggest } from '../text.ts';
+import { DURATION_FORM, millisecondsIn } from './duration.ts';
 import { FIELD_NAMES, type Field, splitFields } from './fields.ts';
 import { bareCommand, packageNames, splitList } from './lists.ts';
 import { isName } from './paths.ts';
 import { type Section, sectionsOf } from './sections.ts';
 
-const KINDS = ['feature', 'refactor', 'chore'] as const;
+const KINDS = ['feature', 'refactor', 'chore', 'monitor'] as const;
 const PRIORITIES = ['P0', 'P1', 'P2', 'P3'] as const;
 
 export interface Task {
@@ -32,6 +33,10 @@ export interface Task {
   /** Globs of the files that its checks must leave. */
   artifacts: string[];
   allow: GateId[];
+  /** A monitor's cadence, in milliseconds. */
+  every?: number;
+  /** The path of another repository that it writes, from this one's root. */
+  repo?: string;
   /** The blob hash that each file had when the task was made from it, or `none`. A diff is bound to them. */
   hashes: Record<string, string>;
 }
@@ -79,6 +84,12 @@ function readFields(fields: readonly Field[], report: Report) {
     checks: written('check').map(({ value }) => bareCommand(value)),
     artifacts: paths('artifacts'),
     allow: among('allow', ALLOWABLE),
+    every: items('every').map(
+      ({ item, line }) => millisecondsIn(item) ?? void report(line, `"${item}" is not a duration.`, DURATION_FORM),
+    )[0],
+    repo: items('repo')
+      .map(({ item }) => item.replace(/(?<=.)\/+$/, ''))
+      .find((path) => path !== '.'),
     hashes: Object.fromEntries(
       items('hashes').map(({ item, line }) => {
         const [, path = '', hash = ''] = /^(.+)=([0-9a-f]{7,64}|none)$/.exec(item) ?? [];
@@ -102,7 +113,7 @@ export function parseStory(file: string, text: string): Story {
   for (const section of sectionsOf(text)) {
     const { fields, prose, strays } = splitFields(section.body);
     const [, id, title = ''] = /^[`*]*([^\s:：`*]+)[`*]*\s*(?:[:：]\**\s*(.*))?$/.exec(section.heading) ?? [];
-    const writes = fields.some(({ name }) => name === 'files' || name === 'tests');
+    const writes = fields.some(({ name }) => name === 'files' || name === 'tests' || name === 'every');
     const isTask = section.depth === 2 ? fields.length > 0 || title !== '' : writes;
     if (!isTask) {
       if (open && section.depth > open.depth) open.task.prose = `${open.task.prose}\n\n${asText(section)}`.trim();

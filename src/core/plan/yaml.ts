@@ -2,6 +2,7 @@ import { isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml
 import * as z from 'zod';
 import { messageOf, type Problem } from '../stop.ts';
 import { suggest } from '../text.ts';
+import { DURATION_FORM, millisecondsIn } from './duration.ts';
 
 const MAX_ALIASES = 100;
 
@@ -43,13 +44,10 @@ export const number = (schema: z.ZodNumber) =>
     schema,
   );
 
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1e3, m: 6e4, min: 6e4, h: 36e5, d: 864e5 };
-
 export const duration = z.unknown().transform((written, context) => {
-  const [, amount, unit] = /^(\d+(?:\.\d+)?)\s*([a-z]+)$/.exec(String(written).trim().toLowerCase()) ?? [];
-  const ms = Number(amount) * (UNIT_MS[unit ?? ''] ?? Number.NaN);
-  if (ms > 0) return ms;
-  const params = { fix: 'Write a number and a unit, such as 30s, 10m or 24h.' };
+  const ms = millisecondsIn(String(written));
+  if (ms !== undefined) return ms;
+  const params = { fix: DURATION_FORM };
   context.issues.push({ code: 'custom', input: written, message: `"${written}" is not a duration.`, params });
   return z.NEVER;
 });

@@ -1,7 +1,7 @@
 import { isIncidental } from '../../gates/roles.ts';
 import type { Snapshot } from '../../git/snapshot.ts';
 import type { Fact, Unit } from '../../syntax/units.ts';
-import { plainName, stemOf, stemsIn, wordsIn } from '../words.ts';
+import { hollowMark, nameMark, namesIn, plainName, stemsIn } from '../words.ts';
 
 /** A unit in its file. */
 export interface Site extends Unit {
@@ -20,6 +20,7 @@ export class Corpus {
   private readonly opened = new Map<string, Site[]>();
   private readonly holders = new Map<string, string[]>();
   private readonly stemmed = new Map<string, string[]>();
+  private stubs?: Set<string>;
   private readonly named = new Map<string, string[]>();
   private readonly sighted = new Map<string, Sighting[]>();
 
@@ -35,8 +36,8 @@ export class Corpus {
       [...stems].filter((stem) => !this.holders.has(stem)).map((stem): [string, string[]] => [stem, []]),
     );
     for (const { path, stems: held } of wanted.size > 0 ? this.files : []) {
-      if (wanted.size > 8) for (const stem of held.split(' ')) wanted.get(stem)?.push(path);
-      else for (const [stem, paths] of wanted) if (` ${held} `.includes(` ${stem} `)) paths.push(path);
+      if (wanted.size > 40) for (const stem of held.split(' ')) wanted.get(stem)?.push(path);
+      else for (const [stem, paths] of wanted) if (held.includes(` ${stem} `)) paths.push(path);
     }
     for (const [stem, paths] of wanted) this.holders.set(stem, paths);
   }
@@ -65,7 +66,7 @@ export class Corpus {
 
   /** The names that a text is or holds, each in its plain form. */
   namesOf(text: string): string[] {
-    const known = this.named.get(text) ?? text.split(/[^\w$-]+/).map(plainName);
+    const known = this.named.get(text) ?? namesIn(text);
     if (this.named.size < 300_000) this.named.set(text, known);
     return known;
   }
@@ -75,16 +76,9 @@ export class Corpus {
     const known = this.sighted.get(name);
     if (known) return known;
     const plain = plainName(name);
-    const stems = wordsIn(name).map(stemOf);
-    this.index([...stems, stemOf(plain)]);
-    const [rarest = [], ...others] = stems.map((stem) => this.filesWith(stem)).sort((a, b) => a.length - b.length);
-    const sets = others.map((paths) => new Set(paths));
-    const files = new Set([
-      ...rarest.filter((path) => sets.every((set) => set.has(path))),
-      ...this.filesWith(stemOf(plain)),
-    ]);
+    const files = this.filesWith(nameMark(name));
     const says = (text: string) => text.length >= plain.length && this.namesOf(text).includes(plain);
-    const found = [...files]
+    const found = files
       .slice(0, MOST_KEPT_FILES / 2)
       .flatMap((file) =>
         this.sitesIn(file).flatMap((site) => site.facts.filter(([text]) => says(text)).map((fact) => ({ site, fact }))),
@@ -95,6 +89,8 @@ export class Corpus {
 
   /** Whether every definition of this name is hollow, so that to call or export it is to have nothing. */
   isHollow(name: string): boolean {
+    this.stubs ??= new Set(this.files.flatMap(({ stems }) => stems.match(/!\S+/g) ?? []));
+    if (!this.stubs.has(hollowMark(name))) return false;
     const definitions = this.sightings(name).filter(({ site, fact }) => !site.test && site.name === fact[0]);
     return definitions.length > 0 && definitions.every(({ site }) => site.hollow);
   }

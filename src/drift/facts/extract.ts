@@ -2,9 +2,9 @@ import { isTestPath } from '../../gates/roles.ts';
 import { parseWith } from '../../syntax/parse.ts';
 import { grammarOf } from '../../syntax/registry.ts';
 import { type Unit, unitsOf } from '../../syntax/units.ts';
-import { stemsIn } from '../words.ts';
+import { hollowMark, nameMark, namesIn, stemsIn } from '../words.ts';
 
-/** A file's facts as they are cached: the stems in them, which every scan reads, and the units, which few need. */
+/** A file's facts as they are cached: the stems and names in them, which every scan reads, and the units, which few need. */
 export interface Extract {
   stems: string;
   units: string;
@@ -26,5 +26,15 @@ export async function readUnits(path: string, text: string): Promise<Unit[]> {
 export async function extract(path: string, text: string): Promise<Extract> {
   const units = await readUnits(path, text);
   const texts = new Set(units.flatMap(({ facts }) => facts.map(([said]) => said)));
-  return { stems: [...new Set([...texts].flatMap(stemsIn))].join(' '), units: JSON.stringify(units) };
+  const marks = [
+    ...[...texts]
+      .flatMap(namesIn)
+      .filter((name) => name.length > 1)
+      .map(nameMark),
+    ...units.flatMap(({ name, hollow, test }) => (hollow && !test ? hollowMark(name) : [])),
+  ];
+  return {
+    stems: ['', ...new Set([...[...texts].flatMap(stemsIn), ...marks]), ''].join(' '),
+    units: JSON.stringify(units),
+  };
 }

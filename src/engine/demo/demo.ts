@@ -39,5 +39,5 @@ export async function demo(env: Env, watcher: Watcher, show: (proposal: Proposal
   show(proposal);
   const pin = storePin(project, proposal.plan.files);
   project.ledger.append(DEMO_GOAL, { type: 'grant.made', goal: DEMO_GOAL, mode: 'review', by: 'demo', pin });
-  return (await runGoal(project, DEMO_GOAL, 1, watcher)) ?? project;
+  return (await runGoal(project, DEMO_GOAL, {}, watcher)) ?? project;
 }

@@ -1,0 +1,70 @@
+// `next` on a small goal, and on one of 10,000 tasks with 100,000 events behind it.
+import { spawnSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { buildSync } from 'esbuild';
+import { approve, CLEARED, PAWL, peakOf, race, repository, scratch, target } from './rig.js';
+
+const ROOT = join(import.meta.dirname, '..');
+
+/** Each landed task has eight refused attempts' worth of rows, written through the real ledger. */
+const FILLER = `import { openProject } from './src/engine/project.ts';
+  const { ledger } = openProject('.', process.env);
+  const [goal, tasks] = ['g', Number(process.argv[2])];
+  for (let from = 0; from < tasks; from += 500) {
+    const events = [];
+    for (let n = from; n < Math.min(tasks, from + 500); n++) {
+      const task = 't' + n;
+      for (let number = 1; number <= 5; number++) {
+        const attempt = task + '/builder-' + number;
+        events.push({ type: 'attempt.started', goal, attempt, task, role: 'builder', number, host: 'command', terms: '', seal: '', prompt: '' }, { type: 'agent.exited', goal, attempt, ms: 1 });
+        events.push(number < 5 ? { type: 'time.spent', goal, ms: 1 } : { type: 'task.landed', goal, task, commit: task, evidence: '' });
+        events.push({ type: 'attempt.ended', goal, attempt, outcome: number < 5 ? 'refused' : 'passed', findings: [] });
+      }
+    }
+    ledger.append(goal, ...events);
+  }`;
+
+function goalOf(tasks, filler) {
+  const story = Array.from({ length: tasks }, (_, n) => `## t${n}: Task ${n}\n- kind: chore\n- files: f${n}\n`).join(
+    '\n',
+  );
+  const root = repository(scratch(), {
+    '.pawl/config.yaml': 'test: "true"',
+    '.pawl/goals/g/intake.md': '# Goal',
+    '.pawl/goals/g/stories/s.md': story,
+  });
+  approve(root, 'g');
+  spawnSync(process.execPath, [filler, `${tasks / 2}`], {
+    cwd: root,
+    env: { ...CLEARED, NODE_PATH: join(ROOT, 'node_modules') },
+    stdio: 'inherit',
+  });
+  return root;
+}
+
+export default function next() {
+  const outfile = join(scratch(), 'filler.cjs');
+  buildSync({
+    stdin: { contents: FILLER, resolveDir: ROOT },
+    bundle: true,
+    platform: 'node',
+    external: ['libsql'],
+    outfile,
+  });
+  const [small, large] = [10, 10_000].map((tasks) => ['-C', goalOf(tasks, outfile), 'next', '--json']);
+  const cache = scratch();
+  const uncached = peakOf(large, { ...CLEARED, XDG_CACHE_HOME: cache });
+  const cached = peakOf(large, { ...CLEARED, XDG_CACHE_HOME: cache });
+  rmSync(cache, { recursive: true });
+  const [node, few, many] = race(
+    [[process.execPath, '-e', '0'], ...[small, large].map((args) => [process.execPath, PAWL, ...args])],
+    21,
+  );
+  target('next on 10 tasks', `${(few / node).toFixed(2)} times node -e 0`, few <= 3 * node, '3');
+  target('next on 10,000 tasks and 100,000 events', `${(many / few).toFixed(2)} times that`, many <= 2 * few, '2');
+  target('its memory', `${cached.megabytes.toFixed(0)} MB`, cached.megabytes <= 200, '200 MB');
+  console.log(
+    `        with no cached answer: ${uncached.seconds.toFixed(1)} s and ${uncached.megabytes.toFixed(0)} MB`,
+  );
+}

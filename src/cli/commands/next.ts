@@ -1,0 +1,29 @@
+import type { Stop } from '../../core/stop.ts';
+import type { Packet } from '../../engine/next.ts';
+import { keptPacket } from '../../engine/packet-cache.ts';
+import { type Answer, askerAt, type Door } from '../door.ts';
+import { bold, lines } from '../render/style.ts';
+
+function answer(packet: Packet): Answer {
+  const { route, task, reason, guards, due, fix, messages = [] } = packet;
+  const text = lines(
+    `${bold([route, task].filter(Boolean).join(' '))}: ${reason}`,
+    ...messages.map((message) => `  > ${message}`),
+    ...guards.map((guard) => `  guard ${guard.kind}: ${guard.holds ? 'holds' : `doesn't hold. ${guard.reason}`}`),
+    due.length > 0 && route !== 'monitor' && `Due: ${due.join(', ')}`,
+    fix && `Next:  ${fix}`,
+  );
+  return { json: packet, text };
+}
+
+export async function next(
+  door: Door,
+  named: string | undefined,
+  { agent }: { agent?: string },
+): Promise<Answer | Stop> {
+  const asker = askerAt(door, agent);
+  const kept = keptPacket(door.env, asker, named);
+  if (kept) return answer(kept);
+  const [{ withGoal }, { nextPacket }] = await Promise.all([import('../open.ts'), import('../../engine/next.ts')]);
+  return withGoal(door, named, (project, goal) => answer(nextPacket(project, goal, asker)));
+}

@@ -1,0 +1,26 @@
+import { Stop } from '../../core/stop.ts';
+import { knownGoals } from '../../engine/authority.ts';
+import { say as leave, setPaused } from '../../engine/inbox.ts';
+import type { Door } from '../door.ts';
+import { changingGoal } from '../open.ts';
+
+export const say = (door: Door, first: string, second: string | undefined, { task }: { task?: string }) =>
+  changingGoal(door, second === undefined ? undefined : first, (project, goal) => {
+    const said = leave(project, goal, second ?? (knownGoals(project).includes(first) ? '' : first), task);
+    if (said instanceof Stop) return said;
+    const reader = said.task ? `the next attempt at ${said.task}` : 'the next attempt, or the planner';
+    return {
+      json: { goal, task: said.task ?? null },
+      text: `It will go to ${reader}. If no run is watching:  pawl run ${goal}`,
+    };
+  });
+
+export const pause = (door: Door, named: string | undefined, paused: boolean) =>
+  changingGoal(door, named, (project, goal) => {
+    const changed = setPaused(project, goal, paused);
+    if (changed instanceof Stop) return changed;
+    const text = paused
+      ? `${goal} is paused. Attempts under way will finish, and no other will start.`
+      : `${goal} is not paused.`;
+    return { json: { goal, paused, changed }, text };
+  });

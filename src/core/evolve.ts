@@ -1,0 +1,172 @@
+import type { Entry, EventOf } from './events.ts';
+import { type GoalState, type Mark, movesOf, recordOf, type TaskRecord, tipsOf } from './state.ts';
+import { msOf } from './time.ts';
+
+function own(state: GoalState, task: string): TaskRecord {
+  const record = recordOf(state, task);
+  state.tasks.set(task, record);
+  return record;
+}
+
+function setTips(state: GoalState, repo: string | undefined, commit: string, afresh = false): void {
+  const tips = afresh ? [] : tipsOf(state, repo);
+  tips.push(commit);
+  if (repo === undefined) state.tips = tips;
+  else state.foreignTips.set(repo, tips);
+}
+
+/** What the planner was told of is answered. What came while it worked is still owed. */
+function replanned({ planned }: GoalState, through: number, at: number): void {
+  const [landings, turns] = [
+    planned.landings.filter((seq) => seq > through),
+    planned.turns.filter(({ seq }) => seq > through),
+  ];
+  Object.assign(planned, { seq: through, at, landings, turns });
+}
+
+function hand({ messages }: GoalState, seqs: readonly number[] | undefined, reader: string): void {
+  for (const message of seqs?.length ? messages : []) if (seqs?.includes(message.seq)) message.reader = reader;
+}
+
+function started(state: GoalState, event: EventOf<'attempt.started'>, mark: Mark): void {
+  const attempt = { ...mark, start: event };
+  state.attempts.set(event.attempt, attempt);
+  state.open.set(event.attempt, attempt);
+  hand(state, event.messages, event.attempt);
+  if (event.role !== 'reviewer' && !event.lease) state.starts.push(mark);
+  if (event.task === null) return;
+  own(state, event.task).attempts.push(attempt);
+  state.worked = mark.seq;
+}
+
+function ended(state: GoalState, event: EventOf<'attempt.ended'>): void {
+  const attempt = state.open.get(event.attempt);
+  if (!attempt) return;
+  attempt.end = event;
+  state.open.delete(event.attempt);
+  // A message has not reached an attempt that came to nothing.
+  if ((event.outcome === 'broken' || event.outcome === 'interrupted') && attempt.start.messages) {
+    for (const message of state.messages) if (message.reader === event.attempt) message.reader = undefined;
+  }
+  if (event.outcome === 'broken' && event.retryAt !== undefined) {
+    // Attempts that ran side by side met one outage, not several.
+    const tries = (state.outage?.tries ?? 0) + (attempt.at >= (state.outage?.until ?? 0) ? 1 : 0);
+    state.outage = { tries, until: event.retryAt, reason: event.reason };
+    state.starts = state.starts.filter(({ seq }) => seq !== attempt.seq);
+  } else if (event.outcome !== 'interrupted' && !attempt.start.lease) state.outage = undefined;
+}
+
+function watched(state: GoalState, event: EventOf<'monitor.ran'>, mark: Mark): void {
+  const record = own(state, event.task);
+  record.watched = { ...event, ...mark };
+  if (event.outcome !== 'healthy' && event.outcome !== 'failing') return;
+  // To find all well at the first look is no news.
+  if (event.outcome !== (record.verdict ?? 'healthy')) state.planned.turns.push({ seq: mark.seq, task: event.task });
+  record.verdict = event.outcome;
+}
+
+/** Folds one entry into `state`, in place: a copy for each event would make a long ledger quadratic. */
+export function evolve(state: GoalState, { event, hash, seq, at: time }: Entry): void {
+  const mark = { seq, at: msOf(time) };
+  const { task, moves } = movesOf(state, event);
+  for (const { of, to } of typeof moves === 'string' ? [] : moves) {
+    const holder = of === 'grant' || of === 'pace' ? state : own(state, task);
+    holder.phases = { ...holder.phases, [of]: to };
+  }
+  switch (event.type) {
+    case 'grant.made':
+    case 'grant.revoked':
+      state.decisions.push({ id: hash, event });
+      Object.assign(state, { decided: seq, closeRefusal: undefined, replans: 0, replan: undefined });
+      replanned(state, seq, mark.at);
+      break;
+    case 'plan.gated':
+      state.gated = event.pin;
+      state.closeRefusal = undefined;
+      replanned(state, state.attempts.get(event.attempt)?.seq ?? seq, mark.at);
+      break;
+    case 'replan.ended':
+      state.replan = event;
+      state.replans++;
+      replanned(state, Math.max(event.through, state.planned.seq), mark.at);
+      break;
+    case 'run.started':
+      state.closeRefusal = undefined;
+      if (state.outage) state.outage.tries = 0;
+      for (const record of state.tasks.values()) record.broken = undefined;
+      break;
+    case 'branch.set':
+      if (event.why === 'adopted') state.adopted.push(event.commit);
+      setTips(state, event.repo, event.commit, event.why === 'start');
+      break;
+    case 'baseline.measured':
+      state.baseline = { runners: event.runners, failing: event.failing };
+      break;
+    case 'attempt.started':
+      started(state, event, mark);
+      break;
+    case 'agent.exited':
+      Object.assign(state.open.get(event.attempt) ?? {}, { exit: event });
+      for (const key of ['usd', 'inputTokens', 'outputTokens'] as const) state.spent[key] += event.usage?.[key] ?? 0;
+      state.spent.dearest = Math.max(state.spent.dearest, event.usage?.usd ?? 0);
+      break;
+    case 'attempt.ended':
+      ended(state, event);
+      break;
+    case 'time.spent':
+      state.spent.ms += event.ms;
+      break;
+    case 'tests.frozen':
+      own(state, task).frozen = { brief: event.brief, patch: event.patch, proof: event.proof, heldOut: event.heldOut };
+      own(state, task).thawed = undefined;
+      break;
+    case 'tests.thawed':
+      own(state, task).thawed = event.findings;
+      break;
+    case 'task.broken':
+      own(state, task).broken = event.reason;
+      break;
+    case 'task.landed':
+      own(state, task).landed = event;
+      setTips(state, event.repo, event.commit);
+      state.planned.landings.push(seq);
+      state.replans = 0;
+      break;
+    case 'task.claimed':
+      state.leases.set(task, { ...event });
+      own(state, task).broken = undefined;
+      hand(state, event.messages, event.lease);
+      state.starts.push(mark);
+      state.worked = seq;
+      break;
+    case 'lease.renewed':
+      Object.assign(state.leases.get(task) ?? {}, { expires: event.expires });
+      hand(state, event.messages, state.leases.get(task)?.lease ?? task);
+      break;
+    case 'lease.ended':
+      state.leases.delete(task);
+      break;
+    case 'message.said':
+      state.messages.push({ seq, text: event.text, task: event.task });
+      if (event.task !== undefined) own(state, task).told = seq;
+      break;
+    case 'inbox.filed':
+      for (const message of state.messages) message.filed = true;
+      break;
+    case 'monitor.ran':
+      watched(state, event, mark);
+      break;
+    case 'person.notified':
+      state.notified.add(event.key);
+      break;
+    case 'wave.closed':
+      for (const id of event.tasks) own(state, id).closed = true;
+      break;
+    case 'close.refused':
+      state.closeRefusal = event.findings;
+      break;
+    case 'goal.closed':
+      state.closed = event;
+      break;
+  }
+}

@@ -1,0 +1,145 @@
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, realpathSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { PinnedPlan } from '../core/grant.ts';
+import { isMonitor } from '../core/monitors.ts';
+import type { Task } from '../core/plan/story.ts';
+import { standingOf } from '../core/standing.ts';
+import { type Lease, leaseOn } from '../core/state.ts';
+import { Stop } from '../core/stop.ts';
+import { isoOf } from '../core/time.ts';
+import { excerpt } from '../gates/excerpt.ts';
+import { treeOf } from '../git/trees.ts';
+import { namesIn, removeTree } from '../process/files.ts';
+import { isLent, lend, lentDir } from '../workspace/lent.ts';
+import { Workspace } from '../workspace/workspace.ts';
+import { settleBranch } from './branch.ts';
+import type { Asker } from './caller.ts';
+import { projectOf } from './foreign.ts';
+import { endLease, owns, takeLease, taskOf } from './lease.ts';
+import type { Watcher } from './progress.ts';
+import type { Project } from './project.ts';
+import { messagesPrompt, outsidePrompt } from './prompts.ts';
+import { openSession } from './session.ts';
+import { feedbackFor, withFrozenTests } from './step.ts';
+
+const KEPT_MS = 7 * 864e5;
+
+export interface Claim {
+  goal: string;
+  task: string;
+  lease: string;
+  worktree: string;
+  expires: string;
+  files: string[];
+  tests: string[];
+  prompt: string;
+}
+
+async function furnish(
+  project: Project,
+  plan: PinnedPlan,
+  task: Task,
+  lease: Lease,
+  watcher: Watcher,
+): Promise<Stop | undefined> {
+  const { goal, config } = plan;
+  return openSession(project, goal, config, watcher, `.claim-${lease.lease}`, async (run) => {
+    const workspace = new Workspace(run.pool.site, lentDir(lease.worktree));
+    const standing = standingOf(plan, project.ledger.state(goal), task);
+    const tip = { commit: lease.base, tree: await treeOf(project.git, lease.base) };
+    const start =
+      (await withFrozenTests({ run, workspace, tip, frozen: standing.is === 'open' ? standing.frozen : undefined })) ??
+      tip;
+    const unprepared = await workspace.prepare(start.commit);
+    if (unprepared && start === tip)
+      return new Stop(
+        'broken',
+        `The set-up failed in a worktree.\n${excerpt(unprepared.output, 'end')}`,
+        'Mend that, and claim the task again.',
+      );
+    lend(workspace, lease.lease, project.home);
+    return undefined;
+  });
+}
+
+/** A worktree whose lease has ended may hold work that its agent wants back, so it is kept for a week. */
+function clearEnded({ ledger, clock }: Project, claims: string): void {
+  const held = new Set(
+    ledger.goalNames().flatMap((goal) => [...ledger.state(goal).leases.values()].map(({ lease }) => lease)),
+  );
+  for (const name of namesIn(claims).filter((one) => !held.has(one))) {
+    const touched = statSync(join(claims, name), { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
+    if (clock.now() - touched > KEPT_MS) removeTree(join(claims, name));
+  }
+}
+
+/** Gives an outside agent a lease on a task, a worktree and its instructions. Claiming again renews the lease. */
+export async function claim(
+  home: Project,
+  goal: string,
+  id: string,
+  asker: Asker,
+  ms: number | undefined,
+  watcher: Watcher,
+): Promise<Claim | Stop> {
+  const found = taskOf(home, goal, id);
+  if (found instanceof Stop) return found;
+  const { plan, task } = found;
+  if (isMonitor(task))
+    return new Stop(
+      'input',
+      `${task.id} is a monitor, which needs no claim.`,
+      `Run it with: pawl submit ${goal} ${task.id}`,
+    );
+  const project = projectOf(home, task);
+  if (project instanceof Stop) return project;
+  const unsettled = await settleBranch({ project, goal, repo: task.repo, emit: watcher.emit });
+  if (unsettled) return unsettled;
+
+  const claims = join(project.cacheDir, '.claims');
+  mkdirSync(claims, { recursive: true });
+  clearEnded(project, claims);
+  const name = randomUUID().slice(0, 8);
+  const wanted = {
+    lease: name,
+    worktree: join(realpathSync(claims), name, 'work', basename(project.root)),
+    ms: ms ?? plan.config.lease,
+  };
+  const taken = takeLease(project, plan, task, asker, wanted);
+  if (taken instanceof Stop) return taken;
+  const { lease, messages } = taken;
+  const unfurnished = isLent(lease.worktree) ? undefined : await furnish(project, plan, task, lease, watcher);
+  if (unfurnished) {
+    endLease(project, lease, 'stopped');
+    return unfurnished;
+  }
+
+  const standing = standingOf(plan, project.ledger.state(goal), task);
+  const role = standing.is === 'open' ? standing.role : 'builder';
+  const prompt =
+    outsidePrompt(plan, task, role, lease.worktree, feedbackFor({ run: { project, goal }, task, role })) +
+    messagesPrompt(messages);
+  return {
+    goal,
+    task: task.id,
+    lease: lease.lease,
+    worktree: lease.worktree,
+    expires: isoOf(lease.expires),
+    files: task.files,
+    tests: task.tests,
+    prompt,
+  };
+}
+
+/** Gives a task back, and throws its worktree away. */
+export function release(project: Project, goal: string, id: string, asker: Asker): Stop | undefined {
+  const found = taskOf(project, goal, id);
+  if (found instanceof Stop) return found;
+  const lease = leaseOn(project.ledger.state(goal), found.task.id, project.clock.now());
+  if (!lease || owns(project, asker, lease) === false)
+    return new Stop('refused', `You hold no lease on ${id}.`, `See who does: pawl status ${goal}`);
+  endLease(project, lease, 'released');
+  if (isLent(lease.worktree)) removeTree(lentDir(lease.worktree));
+  return undefined;
+}

@@ -1,0 +1,69 @@
+import type { Finding } from '../core/finding.ts';
+import { matches } from '../core/globs.ts';
+import type { PinnedPlan } from '../core/grant.ts';
+import type { Task } from '../core/plan/story.ts';
+import { standingOf } from '../core/standing.ts';
+import type { Lease } from '../core/state.ts';
+import { Stop } from '../core/stop.ts';
+import { partOf } from '../git/diffs.ts';
+import { findRepository } from '../git/git.ts';
+import { locate } from '../git/locate.ts';
+import { applyPatch, patchBetween } from '../git/trees.ts';
+import { workingTree } from '../git/working-tree.ts';
+import { isLent, lentTree } from '../workspace/lent.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Asker } from './caller.ts';
+import { staleFindings, treeFrom } from './diff.ts';
+import { withFrozenTests } from './step.ts';
+import type { Run } from './tip.ts';
+
+/** The work in a linked worktree that the asker made for itself, laid on the lease's base. */
+async function ownWork(
+  { project, tip }: Run,
+  { scratchIndex }: Workspace,
+  { dirs }: Asker,
+): Promise<string | undefined> {
+  const dir = dirs.map(locate).find((place) => place?.linked && place.commonDir === project.commonDir)?.root;
+  const own = dir === undefined ? undefined : findRepository(dir, project.env);
+  if (!own || own instanceof Stop) return undefined;
+  const fork = (await own.git.ask(['merge-base', 'HEAD', tip.commit])) ?? tip.commit;
+  const work = await partOf(
+    project.git,
+    fork,
+    await workingTree(own),
+    (path) => !path.startsWith('.pawl/'),
+    scratchIndex,
+  );
+  return applyPatch(project.git, tip.tree, await patchBetween(project.git, fork, work), scratchIndex);
+}
+
+/** The tree that an outside agent hands in: from its diff, its claimed worktree or, if that is untouched, one of its own. */
+export async function handedTree(
+  run: Run,
+  workspace: Workspace,
+  plan: PinnedPlan,
+  task: Task,
+  { lease, asker, diff }: { lease: Lease; asker: Asker; diff?: Buffer },
+): Promise<string | Finding[] | Stop> {
+  const { project, goal, tip } = run;
+  const standing = standingOf(plan, project.ledger.state(goal), task);
+  const start =
+    (await withFrozenTests({ run, workspace, tip, frozen: standing.is === 'open' ? standing.frozen : undefined })) ??
+    tip;
+  if (diff) {
+    const stale = await staleFindings(run, task);
+    return stale.length > 0 ? stale : treeFrom(run, [start.tree, tip.tree], diff, workspace.scratchIndex);
+  }
+  if (!isLent(lease.worktree))
+    return new Stop(
+      'refused',
+      `The worktree of ${task.id} is gone.`,
+      `Get another: pawl claim ${goal} ${task.id} --release, then claim it again.`,
+    );
+  const lent = await lentTree(
+    project,
+    lease.worktree,
+    run.litter.filter((path) => !matches([...task.files, ...task.tests], path)),
+  );
+  return lent === start.tree || lent === tip.tree ? ((await ownWork(run, workspace, asker)) ?? lent) : lent;
+}
