@@ -1,13 +1,12 @@
 // `next` on a small goal, and on one of 10,000 tasks with 100,000 events behind it.
 import { spawnSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
-import { approve, CLEARED, PAWL, peakOf, race, repository, scratch, target } from './rig.js';
+import { approve, CLEARED, PAWL, pawl, peakOf, race, repository, scratch, target } from './rig.js';
 
 const ROOT = join(import.meta.dirname, '..');
 
-/** Each landed task has eight refused attempts' worth of rows, written through the real ledger. */
+/** Half of the tasks land at their fifth attempt. The rows are written through the real ledger. */
 const FILLER = `import { openProject } from './src/engine/project.ts';
   const { ledger } = openProject('.', process.env);
   const [goal, tasks] = ['g', Number(process.argv[2])];
@@ -40,6 +39,7 @@ function goalOf(tasks, filler) {
     env: { ...CLEARED, NODE_PATH: join(ROOT, 'node_modules') },
     stdio: 'inherit',
   });
+  if (tasks < 100) pawl(root, ['unpause']);
   return root;
 }
 
@@ -53,10 +53,7 @@ export default function next() {
     outfile,
   });
   const [small, large] = [10, 10_000].map((tasks) => ['-C', goalOf(tasks, outfile), 'next', '--json']);
-  const cache = scratch();
-  const uncached = peakOf(large, { ...CLEARED, XDG_CACHE_HOME: cache });
-  const cached = peakOf(large, { ...CLEARED, XDG_CACHE_HOME: cache });
-  rmSync(cache, { recursive: true });
+  const [uncached, cached] = [peakOf(large, CLEARED), peakOf(large, CLEARED)];
   const [node, few, many] = race(
     [[process.execPath, '-e', '0'], ...[small, large].map((args) => [process.execPath, PAWL, ...args])],
     21,

@@ -8,23 +8,30 @@ await Promise.all([
   // Each command is a chunk of its own, so a start parses only what it uses.
   build({
     ...common,
-    entryPoints: { main: 'src/cli/main.ts', 'fact-worker': 'src/drift/facts/worker.ts' },
+    entryPoints: {
+      main: 'src/cli/main.ts',
+      'fact-worker': 'src/drift/facts/worker.ts',
+      'hook-slow': 'src/cli/hook-slow.ts',
+      witness: 'src/hooks/witness.ts',
+    },
     format: 'esm',
     splitting: true,
     minify: true,
     external: ['libsql'],
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     banner: { js: "import{createRequire as $require}from'node:module';const require=$require(import.meta.url);" },
   }),
   build({
     ...common,
     entryPoints: {
       pawl: 'src/cli/bin.ts',
+      hook: 'src/hooks/hook.ts',
       'demo-agent': 'src/engine/demo/agent.ts',
       'probes/preload': 'src/runners/probes/preload.ts',
     },
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
-    external: ['./main.js'],
+    external: ['./main.js', './hook.cjs', './hook-slow.js'],
   }),
   build({
     ...common,
@@ -34,6 +41,8 @@ await Promise.all([
   }),
 ]);
 copyFileSync('src/runners/probes/pawl_pytest.py', 'dist/probes/pawl_pytest.py');
+copyFileSync('src/hooks/opencode-plugin.js', 'dist/opencode-plugin.js');
+copyFileSync('skills/pawl/SKILL.md', 'dist/SKILL.md');
 mkdirSync('dist/grammars');
 copyFileSync('node_modules/web-tree-sitter/web-tree-sitter.wasm', 'dist/grammars/runtime.wasm');
 for (const name of ['c-sharp', 'go', 'java', 'javascript', 'php', 'python', 'ruby', 'rust', 'tsx', 'typescript']) {

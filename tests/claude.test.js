@@ -65,7 +65,7 @@ describe.skipIf(lacks('claude'))('the real Claude Code, against a scripted model
 
   test('a rate limit is waited out, and costs no attempt', async () => {
     const model = await scriptedModel(({ messages }) => {
-      if (!w.exists('.git/pawl/logs/g/a/builder-2')) return 429;
+      if (!w.exists('.git/pawl/logs/g/a/builder-2')) return { status: 429 };
       return messages.some(({ role }) => role === 'assistant') ? [{ text: 'Done.' }] : writes({ a: 'a' });
     });
     const w = world({ env: envFor(model), config: { agents }, story: '## a: A\n- kind: chore\n- files: a\n' });

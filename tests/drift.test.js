@@ -331,6 +331,6 @@ describe('a reranker', () => {
     const chat = await scriptedChat((prompt) => yes(JSON.parse(prompt).facts[0].id));
     const { json } = await scan(repo(files), '--rerank', chat.url, '--rerank-model', 'm');
     expect(json.declarations[0].evidence).toMatchObject([{ by: 'rerank', file: 'a.py', line: 1 }]);
-    expect(chat.requests).toMatchObject([{ model: 'm', url: '/v1/chat/completions' }]);
+    expect(chat.requests).toMatchObject([{ model: 'm' }]);
   });
 });

@@ -57,15 +57,16 @@ test('the ledger refuses what no run could have done', () => {
   const ended = { type: 'attempt.ended', attempt: 'x' };
   const landed = { type: 'task.landed', task: 'a' };
   expect(objection(stateAfter(started('planner')), gate)).toBeUndefined();
-  expect(objection(stateAfter(granted(files)), landed)).toBeUndefined();
+  const building = { type: 'attempt.started', attempt: 'a/1', task: 'a', role: 'builder' };
+  expect(objection(stateAfter(granted(files), building), landed)).toBeUndefined();
   for (const [history, event] of [
     [[started('builder')], gate],
     [[started('planner')], { ...gate, secret: 'guess' }],
     [[started('planner'), ended], gate],
     [[started('planner')], started('planner')],
     [[started('planner'), ended], ended],
-    [[granted(files), revoked], landed],
-    [[granted(files), landed], landed],
+    [[granted(files), building, revoked], landed],
+    [[granted(files), building, landed], landed],
   ]) {
     expect(objection(stateAfter(...history), event)).toBeTypeOf('string');
   }

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
@@ -109,13 +109,14 @@ describe('routes', () => {
     const listing = () => w.sh("find .. -type f -printf '%p %T@\\n' | sort");
     const [before, packet] = [listing(), await w.next()];
     expect(listing()).toBe(before);
-    const dir = join(w.dir, 'cache/pawl/next');
+    const dir = join(w.root, '.git/pawl/cache');
     const kept = readdirSync(dir).map((name) => [join(dir, name), readFileSync(join(dir, name), 'utf8')]);
     for (const [path, text] of kept) writeFileSync(path, text.replace('"task","reason"', '"done","reason"'));
     expect(await w.next()).toEqual(packet);
     rmSync(dir, { recursive: true });
     expect(await w.next()).toEqual(packet);
     await w.pawl('revoke');
+    mkdirSync(dir, { recursive: true });
     for (const [path, text] of kept) writeFileSync(path, text);
     expect([(await w.next()).route, (await w.pawl('claim', 'a')).code]).toEqual(['ask', 3]);
   });

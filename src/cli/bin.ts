@@ -2,5 +2,9 @@
 // The entry point is CommonJS and imports nothing, because Node starts fastest that way.
 import { version } from '../../package.json';
 
-if (process.argv.length === 3 && process.argv[2] === '--version') require('node:fs').writeSync(1, `${version}\n`);
+const [first, second = '', ...more] = process.argv.slice(2).filter((word) => word !== '--json');
+
+if (first === '--version' && !second) require('node:fs').writeSync(1, `${version}\n`);
+else if (first === 'hook' && /^(claude|codex|opencode)$/.test(second) && more.length === 0)
+  require('./hook.cjs').hook(second, () => import('./hook-slow.js'));
 else import('./main.js');

@@ -31,7 +31,7 @@ export function withGoal(
 
 /** Leaves the answer to `next` ready, which is most often what is asked after a goal has changed. */
 export const readyNext = (door: Door, project: Project, goal: string): void =>
-  void nextPacket(project, goal, askerAt(door));
+  void nextPacket(project, goal, askerAt(door), true);
 
 export const changingGoal: typeof withGoal = (door, named, work) =>
   withGoal(door, named, async (project, goal) => {

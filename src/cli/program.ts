@@ -1,11 +1,12 @@
-import { Command, Option } from 'commander';
+import { Argument, Command, Option } from 'commander';
 import { version } from '../../package.json';
 import { ALLOWABLE } from '../core/finding.ts';
 import type { Stop } from '../core/stop.ts';
 import type { Answer, Door } from './door.ts';
 import { amountOf, collect, durationOf, format, nameOf, positive } from './values.ts';
 
-export type Action = (door: Door) => Promise<Answer | Stop>;
+/** One that speaks a protocol of its own has no answer. */
+export type Action = (door: Door) => Promise<Answer | Stop | undefined>;
 
 /** Every command and its flags. Each hands `perform` an action that loads its code only when it runs. */
 export function programOf(perform: (action: Action) => void): Command {
@@ -69,6 +70,20 @@ export function programOf(perform: (action: Action) => void): Command {
     'plan show csv-export',
     plan,
   ).action((goal) => lazily(plans, (m, door) => m.show(door, goal)));
+
+  command(
+    'import <goal> <path>',
+    "make a goal of another tool's task file",
+    'plan import retries specs/001-retries/tasks.md',
+    plan,
+  )
+    .option('--tag <name>', "which of Task Master's tags (default: master)")
+    .action((goal, path, options) =>
+      lazily(
+        () => import('./commands/import.ts'),
+        (m, door) => m.importFile(door, goal, path, options),
+      ),
+    );
 
   command('approve [goal] [code]', 'pin the plan, as a person at a terminal', 'approve csv-export')
     .option('--autonomy', "pin the charter alone, and let the planner's gate pin the stories")
@@ -139,6 +154,7 @@ export function programOf(perform: (action: Action) => void): Command {
     .option('--max-iterations <n>', 'the most rounds', positive, 10)
     .option('--max-minutes <n>', 'the most time', positive, 240)
     .option('--max-usd <amount>', 'the most cost', amountOf)
+    .option('--here', "let this chat's agent make the rounds, and its stop hook judge them")
     .option('--protect <glob>', 'more files that the agent may not change; may repeat', collect)
     .addOption(new Option('--allow <gate...>', 'gates whose findings only warn').choices(ALLOWABLE))
     .action((objective, options) =>
@@ -205,6 +221,26 @@ export function programOf(perform: (action: Action) => void): Command {
     .option(...SIGNERS)
     .option('--rerun', 'also run its command again')
     .action((file, options) => lazily(records, (m, door) => m.verify(door, file, options)));
+  const host = () => new Argument('<host>').choices(['claude', 'codex', 'opencode']);
+  const wiring = () => import('./commands/install.ts');
+  command('install', "wire pawl's hooks, MCP server and skill into an agent's chat", 'install claude')
+    .addArgument(host())
+    .action((name) => lazily(wiring, (m, door) => m.install(door, name, true)));
+  command('uninstall', 'take them out again', 'uninstall claude')
+    .addArgument(host())
+    .action((name) => lazily(wiring, (m, door) => m.install(door, name, false)));
+  command('hook', "answer a host's hook; its payload is read from stdin", 'hook claude < payload.json')
+    .addArgument(host())
+    .action((name) =>
+      perform(async ({ dir }) => {
+        process.chdir(dir);
+        (await import('../hooks/hook.ts')).hook(name, () => import('../hooks/slow.ts'));
+        return undefined;
+      }),
+    );
+  command('mcp', 'serve the Model Context Protocol on stdin and stdout', 'mcp').action(() =>
+    perform(async (door) => void (await (await import('../mcp/server.ts')).serve(door))),
+  );
   command('doctor', 'check that a run would work here', 'doctor').action(() =>
     lazily(setup, (m, door) => m.doctor(door)),
   );

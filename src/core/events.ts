@@ -1,4 +1,4 @@
-import type { Finding } from './finding.ts';
+import type { Finding, GateId } from './finding.ts';
 import type { Role } from './plan/config.ts';
 
 /** The hash of each file's text by path, and the hash of that table. */
@@ -100,7 +100,17 @@ export type Event = { goal: string } & (
   | { type: 'goal.paused' }
   | { type: 'goal.unpaused' }
   | { type: 'person.notified'; key: string }
-  | { type: 'loop.started'; objective: string; until: string; ceiling: number; base: string }
+  | {
+      type: 'loop.started';
+      objective: string;
+      until: string;
+      ceiling: number;
+      base: string;
+      protect?: string[];
+      allow?: GateId[];
+      /** The stored config of a loop that a chat holds, which no one process sees through. */
+      config?: string;
+    }
   | { type: 'loop.ended'; outcome: string; iterations: number; commit?: string }
   | { type: 'wave.closed'; tasks: string[] }
   | { type: 'close.refused'; findings: Finding[] }

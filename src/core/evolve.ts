@@ -159,6 +159,10 @@ export function evolve(state: GoalState, { event, hash, seq, at: time }: Entry):
     case 'person.notified':
       state.notified.add(event.key);
       break;
+    case 'loop.started':
+    case 'loop.ended':
+      state.loop = event.type === 'loop.started' ? event : undefined;
+      break;
     case 'wave.closed':
       for (const id of event.tasks) own(state, id).closed = true;
       break;

@@ -1,16 +1,19 @@
 import picomatch from 'picomatch';
+import { escapeRegExp } from './text.ts';
 
 const compiled = new Map<string, (path: string) => boolean>();
 
 // Brackets and parentheses are common in real paths (`app/[id]/(shop)`), so only *, ? and braces are magic.
 const isGlob = (pattern: string): boolean => /[*?{]/.test(pattern);
 
+const tamed = (pattern: string): string => pattern.replace(/[[\]()!+@|]/g, '\\$&');
+
 function matchesOne(pattern: string, path: string): boolean {
   if (path === pattern || path.startsWith(`${pattern}/`)) return true;
   if (!isGlob(pattern)) return false;
   let test = compiled.get(pattern);
   if (!test) {
-    test = picomatch(pattern.replace(/[[\]()!+@|]/g, '\\$&'), { dot: true });
+    test = picomatch(tamed(pattern), { dot: true });
     compiled.set(pattern, test);
   }
   return test(path);
@@ -19,6 +22,15 @@ function matchesOne(pattern: string, path: string): boolean {
 /** A pattern is a path, a folder (meaning all below it) or a glob. */
 export const matches = (patterns: readonly string[], path: string): boolean =>
   patterns.some((pattern) => matchesOne(pattern, path));
+
+/** The same as one regular expression. */
+export const patternOf = (patterns: readonly string[]): string =>
+  patterns
+    .flatMap((one) => [
+      `^${escapeRegExp(one)}(/|$)`,
+      ...(isGlob(one) ? [picomatch.makeRe(tamed(one), { dot: true }).source] : []),
+    ])
+    .join('|');
 
 function alternatives(pattern: string): string[] {
   const braces = /\{([^{}]*)\}/.exec(pattern);

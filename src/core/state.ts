@@ -79,6 +79,8 @@ export interface GoalState {
   outage?: { tries: number; until: number; reason: string };
   notified: Set<string>;
   spent: Usage & { ms: number; dearest: number };
+  /** Set while it is a plain loop that has not ended. */
+  loop?: EventOf<'loop.started'>;
   closeRefusal?: Finding[];
   closed?: EventOf<'goal.closed'>;
 }

@@ -1,4 +1,5 @@
 import { isTestPath } from '../gates/roles.ts';
+import { EXTENSION, pathIn, pathsIn, TOKEN } from './paths.ts';
 import { EDITING, GRAMMAR, KINDS, PREPOSITIONS, VAGUE } from './vocabulary.ts';
 import { stemOf, wordsIn } from './words.ts';
 
@@ -50,12 +51,6 @@ export interface Known {
   defined(word: string): boolean;
 }
 
-const EXTENSION =
-  /\.([cm]?[jt]sx?|py|go|rs|java|cs|php|rb|md|rst|txt|json|ya?ml|toml|ini|cfg|sh|sql|html|css|xml|vue|svelte|proto|kt|swift|c|h|cpp)$/;
-const PRODUCT = /^(node|next|vue|react|nuxt|express|three|d3|chart|ember)\.js$/i;
-const BARE_FILE = /^(Dockerfile|Makefile|LICEN[CS]E|CODEOWNERS|\.\w*(ignore|rc|config|env)(\.\w+)?)$/;
-const TOKEN = /`+([^`]+)`+|[^\s`]+/g;
-
 const NOISE = [
   /:(issue|pr|ghissue|gh):`[^`]*`|`#\d+`_|\[#\d+\]\([^)]*\)|\(?https?:\/\/\S+|(?<![\w)>])#\d+|(?<![\w`/])@[\w-]+(\/[\w-]+)?(?![\w`(])/g,
   /^\s*((T\d+|[A-Z]{2,4}-\d+|\d+(\.\d+)+|\[(P\d?|US\d+|[A-Z]\w*)\]|\(P\d\)|TODO(\([^)]*\))?|FIXME)[.:]?\s+)+/,
@@ -67,31 +62,6 @@ const PURPOSE =
   /\s(?:so(?: that)?|which|because|since|in order to|same as|similar to|to (?:allow|avoid|enable|help|make|match|prevent|reduce|support|improve|address|simplify|ease|let|fix|provide)|for (?:better|easier|faster|friendlier|consistency|use))\s.*|,\s+\w+ing\s.*|\s[-–—]\s.*/is;
 const HEDGE =
   /\b(maybe|perhaps|possibly|might|somehow|tbd|or not|not sure|if (needed|possible|time))\b|\?\s*$|^(consider|investigate|explore|think|look into|research|decide|discuss|figure out|evaluate)\b/i;
-
-function pathIn(token: string, exists: (path: string) => boolean): string | undefined {
-  const path = token
-    .replace(/^[("'“[]+|[)"'”\].,;:!?]+$/g, '')
-    .replace(/(:\d+)+$|#L\d+.*$|::\w+$/, '')
-    .replaceAll('\\', '/')
-    .replace(/^\.\//, '');
-  if (
-    !/^[\p{L}\p{N}_.@[][\p{L}\p{N}_.@/[\]()+ -]*$/u.test(path) ||
-    PRODUCT.test(path) ||
-    path.split('/').includes('..')
-  )
-    return undefined;
-  const dotted =
-    EXTENSION.test(path) &&
-    /[^./]\.\w+$/.test(path) &&
-    !/^(res|req|response|request|ctx|c|r)\.(json|html|xml)$/i.test(path) &&
-    !token.includes('()');
-  const file = dotted && (!path.includes(' ') || exists(path));
-  return file ||
-    BARE_FILE.test(path.replace(/.*\//, '')) ||
-    (path.includes('/') && (path.endsWith('/') || exists(path)))
-    ? path.replace(/\/$/, '')
-    : undefined;
-}
 
 const CODE_LIKE =
   /^--?[a-z][\w-]*(=.*)?$|^\/[a-z:{]\S*$|\w\(.*\)$|\w!$|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[a-z\d]_|_[a-z]|^[A-Z\d]+_[A-Z\d_]+$|[a-z]{2}(\.|::|#)[A-Za-z_]{2}|^[a-z]+\d+[a-z]*$|^[A-Z][a-z]+<\S+>$/;
@@ -182,7 +152,7 @@ export function askOf(declared: string, { exists, defined }: Known): Ask {
   const text = NOISE.reduce((left, noise) => left.replace(noise, ''), declared)
     .replace(/:\w+:(?=`)/g, '')
     .trim();
-  const paths = [...new Set([...text.matchAll(TOKEN)].flatMap(([token, code]) => pathIn(code ?? token, exists) ?? []))];
+  const paths = pathsIn(text, exists);
   const sentence =
     text.replace(TEST_CLAUSE, '').split(/(?<=[\w)`][.!])(?<!\b(?:e\.g|i\.e|etc|vs)\.)\s+(?=[A-Z(`])/)[0] ?? '';
   const core = imperative(sentence)

@@ -3,6 +3,7 @@ import { approvalCode, codeFault, grantText, pinOf } from '../core/grant.ts';
 import { charterOf, differing, isStory, storiesDir } from '../core/plan/paths.ts';
 import { type Plan, parsePlan } from '../core/plan/plan.ts';
 import { Stop } from '../core/stop.ts';
+import { doubtOf, type HookCall } from '../hosts/claude-hook.ts';
 import { agentSign } from '../hosts/markers.ts';
 import { sign, signatureFault } from '../process/signatures.ts';
 import { allowedSigners, pinnedText, type Situation, situationOf, storePin } from './authority.ts';
@@ -49,6 +50,15 @@ export function personAtTerminal({ env }: Project, goal: string, hasTerminal: bo
   if (sign) return new Stop('person', `Nothing was approved: this is an agent's environment (${sign}).`, fix);
   if (!hasTerminal) return new Stop('person', 'Nothing was approved: there is no terminal on stdin.', fix);
   return { [person]: true, by: 'terminal' };
+}
+
+/** A line in Claude Code's chat, if its own hook passed it on and `typed` then finds that a person typed it. Or why it is not. */
+export function personInChat(
+  { env }: Project,
+  call: HookCall,
+  typed: () => Promise<boolean>,
+): Promise<Person | undefined> | string {
+  return doubtOf(call, env) ?? typed().then((yes) => (yes ? { [person]: true, by: 'chat' } : undefined));
 }
 
 /** Holding a key that the user's allowed signers accept stands in for a terminal. */

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { allowance, backoff, holdOn, remaining, spentBudget } from '../core/budget.ts';
-import type { Event, EventOf, Verdict } from '../core/events.ts';
+import type { Event, EventOf, Usage, Verdict } from '../core/events.ts';
 import { sha256 } from '../core/hash.ts';
 import { type Agent, agentFor, type Role } from '../core/plan/config.ts';
 import type { Intake } from '../core/plan/intake.ts';
@@ -10,7 +10,9 @@ import { type GoalState, isPaused, leaseOn, nextAttemptNumber, recordOf } from '
 import { decode, head, inert, tail } from '../core/text.ts';
 import type { AgentRun } from '../hosts/host.ts';
 import { HOSTS } from '../hosts/registry.ts';
+import type { Env } from '../process/env.ts';
 import { writeWhole } from '../process/files.ts';
+import type { Room } from '../workspace/confinement.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { treeFrom } from './diff.ts';
 import { messagesFor } from './inbox.ts';
@@ -137,6 +139,20 @@ async function unjudgedOf(
   return { outcome: 'broken', reason: `${who} ${run.failure}.\n${run.usage ? '' : lastWords(run)}`.trim(), retryAt };
 }
 
+function priced({ price }: Agent, usage: Usage | undefined): Usage | undefined {
+  return usage && price && usage.usd === 0
+    ? { ...usage, usd: (usage.inputTokens * price.input + usage.outputTokens * price.output) / 1e6 }
+    : usage;
+}
+
+function roomOf(agent: Agent, env: Env): Room {
+  const { writable, readOnly } = HOSTS[agent.host].state(env);
+  return {
+    writable: [...writable, ...agent.state.map((path) => resolve(env.HOME ?? '/', path.replace(/^~\//, '')))],
+    readOnly,
+  };
+}
+
 /** Runs an agent in a prepared workspace. The caller judges what it left, and must end the attempt. */
 export async function runAgent(session: Session, workspace: Workspace, brief: Brief): Promise<OpenAttempt | Held> {
   const { project, goal, emit, signal } = session;
@@ -171,6 +187,7 @@ export async function runAgent(session: Session, workspace: Workspace, brief: Br
           commands: brief.commands,
           usd: reserved,
         },
+        cwd: workspace.root,
         sandboxed: workspace.sandbox !== 'none',
         files: async () => filesPrompt(project.git, await workspace.snapshot(), brief.files ?? []),
         start: ({ env, ...command }) =>
@@ -181,12 +198,19 @@ export async function runAgent(session: Session, workspace: Workspace, brief: Br
               timeoutMs,
               log: log('agent.log'),
             },
-            host.state(project.env),
+            roomOf(agent, project.env),
           ),
         progress: (note) => emit({ type: 'doing', subject, what: `${role}: ${note}` }),
       });
   if (run.diff !== undefined) writeWhole(log('agent.log'), run.reply);
-  if (!handed) session.record({ type: 'agent.exited', goal, attempt: id, ms: run.exit.durationMs, usage: run.usage });
+  if (!handed)
+    session.record({
+      type: 'agent.exited',
+      goal,
+      attempt: id,
+      ms: run.exit.durationMs,
+      usage: priced(agent, run.usage),
+    });
 
   const outOfTime = run.exit.ended === 'timeout' && timeoutMs < agent.timeout;
   return {

@@ -6,6 +6,7 @@ import type { PlanFiles } from '../core/plan/paths.ts';
 import { type GoalState, initialState } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
 import { Tampered } from '../ledger/ledger.ts';
+import { configHome } from '../process/env.ts';
 import { signatureFault } from '../process/signatures.ts';
 import { chooseGoal, goalsOnDisk } from './plan-files.ts';
 import type { Project } from './project.ts';
@@ -23,7 +24,7 @@ export const distrust = (project: Project, { message }: Tampered): Stop =>
 
 /** The user's own list of who may approve: git's, or one kept for pawl. No flag names it, so no agent can bring its own. */
 export function allowedSigners({ git, env }: Project): string {
-  const own = join(env.XDG_CONFIG_HOME ?? join(env.HOME ?? '', '.config'), 'pawl/allowed_signers');
+  const own = join(configHome(env), 'pawl/allowed_signers');
   const configured = existsSync(own) ? own : git.now(['config', '--path', 'gpg.ssh.allowedSignersFile']);
   return typeof configured === 'string' ? resolve(git.cwd, configured) : own;
 }

@@ -1,8 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { patternOf } from '../core/globs.ts';
 import type { PinnedPlan } from '../core/grant.ts';
 import { isMonitor } from '../core/monitors.ts';
+import { packagesOf } from '../core/plan/packages.ts';
+import { ASK_FILE } from '../core/plan/paths.ts';
 import type { Task } from '../core/plan/story.ts';
 import { standingOf } from '../core/standing.ts';
 import { type Lease, leaseOn } from '../core/state.ts';
@@ -10,12 +13,14 @@ import { Stop } from '../core/stop.ts';
 import { isoOf } from '../core/time.ts';
 import { excerpt } from '../gates/excerpt.ts';
 import { treeOf } from '../git/trees.ts';
+import type { Env } from '../process/env.ts';
 import { namesIn, removeTree } from '../process/files.ts';
-import { isLent, lend, lentDir } from '../workspace/lent.ts';
+import { claimsDir, isLent, lend, lentDir, lentRoot } from '../workspace/lent.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { settleBranch } from './branch.ts';
 import type { Asker } from './caller.ts';
 import { projectOf } from './foreign.ts';
+import { dropHolding, holdings, keepHolding } from './holding.ts';
 import { endLease, owns, takeLease, taskOf } from './lease.ts';
 import type { Watcher } from './progress.ts';
 import type { Project } from './project.ts';
@@ -24,6 +29,10 @@ import { openSession } from './session.ts';
 import { feedbackFor, withFrozenTests } from './step.ts';
 
 const KEPT_MS = 7 * 864e5;
+
+/** The chat whose agent runs this command, where its host says. */
+export const chatOf = (env: Env): string | undefined =>
+  env.PAWL_CHAT ?? env.CODEX_THREAD_ID ?? env.CLAUDE_CODE_SESSION_ID;
 
 export interface Claim {
   goal: string;
@@ -59,18 +68,37 @@ async function furnish(
         'Mend that, and claim the task again.',
       );
     lend(workspace, lease.lease, project.home);
+    const paths = [...task.files, ...task.tests];
+    // Which manifests a planned package may touch is for the gates to say.
+    const manifests =
+      packagesOf(plan, task).length > 0
+        ? '|\\.(json|toml|txt|ya?ml|lock|mod|sum|xml|cfg|gradle|kts|gemspec)$|Gemfile|Pipfile|setup\\.py$'
+        : '';
+    const place = { worktree: lease.worktree, home: project.home, repository: project.root, start: start.commit };
+    keepHolding(project.stateDir, {
+      ...place,
+      goal,
+      task: task.id,
+      lease: lease.lease,
+      expires: lease.expires,
+      writable: patternOf([...paths, ASK_FILE]) + manifests,
+      told: paths.join(', '),
+    });
     return undefined;
   });
 }
 
 /** A worktree whose lease has ended may hold work that its agent wants back, so it is kept for a week. */
-function clearEnded({ ledger, clock }: Project, claims: string): void {
+function clearEnded({ ledger, clock, cacheDir, stateDir }: Project): void {
+  const claims = claimsDir(cacheDir);
   const held = new Set(
     ledger.goalNames().flatMap((goal) => [...ledger.state(goal).leases.values()].map(({ lease }) => lease)),
   );
   for (const name of namesIn(claims).filter((one) => !held.has(one))) {
     const touched = statSync(join(claims, name), { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
-    if (clock.now() - touched > KEPT_MS) removeTree(join(claims, name));
+    if (clock.now() - touched <= KEPT_MS) continue;
+    removeTree(join(claims, name));
+    dropHolding(stateDir, name);
   }
 }
 
@@ -97,13 +125,11 @@ export async function claim(
   const unsettled = await settleBranch({ project, goal, repo: task.repo, emit: watcher.emit });
   if (unsettled) return unsettled;
 
-  const claims = join(project.cacheDir, '.claims');
-  mkdirSync(claims, { recursive: true });
-  clearEnded(project, claims);
+  clearEnded(project);
   const name = randomUUID().slice(0, 8);
   const wanted = {
     lease: name,
-    worktree: join(realpathSync(claims), name, 'work', basename(project.root)),
+    worktree: lentRoot(project.cacheDir, name, project.root),
     ms: ms ?? plan.config.lease,
   };
   const taken = takeLease(project, plan, task, asker, wanted);
@@ -114,6 +140,10 @@ export async function claim(
     endLease(project, lease, 'stopped');
     return unfurnished;
   }
+
+  const holding = holdings(project.stateDir, 0).find((one) => one.lease === lease.lease);
+  if (holding)
+    keepHolding(project.stateDir, { ...holding, expires: lease.expires, chat: chatOf(project.env) ?? holding.chat });
 
   const standing = standingOf(plan, project.ledger.state(goal), task);
   const role = standing.is === 'open' ? standing.role : 'builder';

@@ -6,7 +6,9 @@ import { count } from '../core/text.ts';
 import { excerpt } from '../gates/excerpt.ts';
 import { treeOf } from '../git/trees.ts';
 import { HOSTS } from '../hosts/registry.ts';
+import { which } from '../process/env.ts';
 import { findSandbox } from '../process/sandbox.ts';
+import { wiringOf } from './install.ts';
 import { runSuite } from './measure.ts';
 import { readConfig } from './plan-files.ts';
 import { headOf, type Project } from './project.ts';
@@ -42,7 +44,28 @@ function agents({ env }: Project, config: Config): Diagnosis[] {
   return roles.map((name) => {
     const agent = agentFor(config, name);
     const trouble = HOSTS[agent.host].diagnose(agent, env);
-    return trouble ? { name, status: 'fail', ...trouble } : { name, status: 'ok', message: agent.run ?? agent.host };
+    if (trouble) return { name, status: 'fail', ...trouble };
+    const fix = HOSTS[agent.host].login?.(env);
+    return fix
+      ? { name, status: 'warn', message: `${agent.host} shows no sign of a login.`, fix }
+      : { name, status: 'ok', message: agent.run ?? agent.host };
+  });
+}
+
+/** Each chat that is installed, and how pawl is wired into it. */
+function chats({ env }: Project): Diagnosis[] {
+  return (['claude', 'codex', 'opencode'] as const).flatMap((name): Diagnosis | [] => {
+    const wiring = wiringOf(env, name);
+    if (wiring === 'outdated')
+      return {
+        name,
+        status: 'warn',
+        message: "pawl's hooks there are edited, or run another pawl.",
+        fix: `pawl install ${name}`,
+      };
+    const message =
+      wiring === 'none' ? `installed; to use pawl from its chat: pawl install ${name}` : 'pawl is wired in';
+    return which(name, env) ? { name, status: 'ok', message } : [];
   });
 }
 
@@ -109,6 +132,7 @@ export async function diagnose(project: Project, signal: AbortSignal): Promise<D
   found.push(
     { name: 'config', status: 'ok', message: `test: ${config.test}` },
     ...agents(project, config),
+    ...chats(project),
     sandbox(project, config),
   );
   return head instanceof Stop ? found : [...found, await suite(project, config, head, signal)];

@@ -5,17 +5,29 @@ import type { Config } from '../core/plan/config.ts';
 import { CONFIG_FILE } from '../core/plan/paths.ts';
 import { Stop } from '../core/stop.ts';
 import { decode } from '../core/text.ts';
+import { type Env, which } from '../process/env.ts';
 import { writeWhole } from '../process/files.ts';
 import { detectTestCommand } from '../runners/detect.ts';
 import { readConfig } from './plan-files.ts';
 import type { Project } from './project.ts';
 
-const template = (test: string): string => `version: 1
+/** In the order that one is chosen. With none installed it is the first, and `doctor` says how to get it. */
+const KNOWN = {
+  claude: '{ host: claude }',
+  codex: '{ host: codex }',
+  opencode: '{ host: opencode }',
+  gemini: '{ host: acp, run: gemini --acp, state: .gemini }',
+};
+
+const installed = (env: Env): string[] =>
+  Object.entries(KNOWN).flatMap(([program, agent]) => (which(program, env) ? agent : []));
+
+const template = (test: string, [first = KNOWN.claude, second = first]: string[]): string => `version: 1
 ${stringify({ test }, { lineWidth: 0 })}# checks: [npm run lint]  # must exit 0 before a task lands
 # setup: npm ci           # prepares a worktree; by default it gets a copy of this checkout's packages
 agents:
-  default: { host: claude } # or any agent: { host: command, run: <command> }
-  # reviewer: { host: claude }
+  default: ${first} # or any agent: { host: command, run: <command> }
+  # reviewer: ${second}
 `;
 
 export async function detectIn({ root, git }: Project): Promise<string | undefined> {
@@ -43,7 +55,7 @@ export async function init(
         'Name the command: pawl init --test "<command>"',
       );
     }
-    writeWhole(join(root, CONFIG_FILE), template(command));
+    writeWhole(join(root, CONFIG_FILE), template(command, installed(project.env)));
   }
   const config = readConfig(root);
   return config instanceof Stop ? config : { created, config };

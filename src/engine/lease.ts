@@ -12,6 +12,7 @@ import { some, suggest } from '../core/text.ts';
 import { isoOf } from '../core/time.ts';
 import { situationOf } from './authority.ts';
 import { type Asker, callerOf } from './caller.ts';
+import { dropHolding } from './holding.ts';
 import { messagesFor } from './inbox.ts';
 import type { Project } from './project.ts';
 import { buryDead, refusedToAttempts } from './session.ts';
@@ -126,7 +127,12 @@ export function takeLease(
 }
 
 /** Ends a lease, if it is still the one on its task. */
-export function endLease({ ledger }: Project, { goal, task, lease }: Lease, why: 'released' | 'stopped'): void {
+export function endLease(
+  { ledger, stateDir }: Project,
+  { goal, task, lease }: Lease,
+  why: 'released' | 'stopped',
+): void {
+  dropHolding(stateDir, lease);
   ledger.transact(goal, ({ leases }) =>
     leases.get(task)?.lease === lease ? [{ type: 'lease.ended', goal, task, why }] : [],
   );

@@ -51,7 +51,7 @@ export interface Looped {
 
 type Ending = Omit<Looped, 'name'>;
 
-export async function loopConfig(project: Project): Promise<Config | Stop> {
+async function loopConfig(project: Project): Promise<Config | Stop> {
   if (existsSync(join(project.root, CONFIG_FILE))) return readConfig(project.root);
   return configIn(new Map([[CONFIG_FILE, stringify({ test: (await detectIn(project)) ?? 'true' })]]));
 }
@@ -173,12 +173,22 @@ async function rounds(
   return end('ceiling', `The ceiling of ${count(ceiling, 'round')} is reached, and the loop is not done.`);
 }
 
-export async function loopName(project: Project, objective: string): Promise<string> {
+/** A loop's unused name, its config and the commit that it starts from. */
+export async function openLoop(
+  project: Project,
+  objective: string,
+  { until }: LoopOptions,
+): Promise<{ goal: string; config: Config; base: string } | Stop> {
+  if (objective.trim() === '' || until.trim() === '')
+    return new Stop('input', 'A loop needs an objective and a command.', 'pawl loop "<objective>" --until "<command>"');
+  const [config, base] = [await loopConfig(project), await headOf(project)];
+  if (config instanceof Stop) return config;
+  if (base instanceof Stop) return base;
   const branches = (await project.git.run(['for-each-ref', '--format=%(refname:strip=3)', 'refs/heads/pawl'])).split(
     '\n',
   );
   const taken = new Set([...branches, ...knownGoals(project), ...project.ledger.goalNames()]);
-  return nameFor(`loop ${objective}`, (name) => taken.has(name));
+  return { goal: nameFor(`loop ${objective}`, (name) => taken.has(name)), config, base };
 }
 
 /** Runs a fresh agent each round until pawl itself sees `until` pass and the gates clear. Only that result gets a branch. */
@@ -188,23 +198,14 @@ export async function loop(
   options: LoopOptions,
   watcher: Watcher,
 ): Promise<Looped | Stop> {
-  if (objective.trim() === '' || options.until.trim() === '')
-    return new Stop('input', 'A loop needs an objective and a command.', 'pawl loop "<objective>" --until "<command>"');
-  const [config, base] = [await loopConfig(project), await headOf(project)];
-  if (config instanceof Stop) return config;
-  if (base instanceof Stop) return base;
-  const goal = await loopName(project, objective);
+  const opened = await openLoop(project, objective, options);
+  if (opened instanceof Stop) return opened;
+  const { goal, config, base } = opened;
   const ending =
     missingHost(project, config, ['builder']) ??
     (await inSession(project, goal, config, watcher, async (session) => {
-      session.record({
-        type: 'loop.started',
-        goal,
-        objective,
-        until: options.until,
-        ceiling: options.maxIterations,
-        base,
-      });
+      const { until, maxIterations: ceiling, protect, allow } = options;
+      session.record({ type: 'loop.started', goal, objective, until, ceiling, base, protect, allow });
       const ended = await session.pool.use((workspace) => rounds(session, workspace, objective, base, options));
       session.record({
         type: 'loop.ended',

@@ -32,8 +32,11 @@ export function routeFor(project: Project, goal: string, asker: Asker): Route {
   });
 }
 
-/** What to do next. It changes no state, and leaves the answer in the cache for the next to ask. */
-export function nextPacket(project: Project, goal: string, asker: Asker): Packet {
+/** A goal with more rows or tasks than this takes long enough that even `next` keeps its answer. */
+const LARGE = 1000;
+
+/** What to do next. It changes no state. `keep` leaves the answer in the cache for the next to ask. */
+export function nextPacket(project: Project, goal: string, asker: Asker, keep = false): Packet {
   const { stateDir, commonDir, home } = project;
   // Stamped before they are read, so that a change in between makes the copy stale and not wrong.
   const read = [
@@ -58,6 +61,7 @@ export function nextPacket(project: Project, goal: string, asker: Asker): Packet
   const grant = state.decisions.at(-1)?.event;
   if (
     authority.holds &&
+    (keep || project.ledger.seq + authority.plan.tasks.length > LARGE) &&
     grant?.type === 'grant.made' &&
     !grant.signature &&
     state.open.size === 0 &&
@@ -66,7 +70,8 @@ export function nextPacket(project: Project, goal: string, asker: Asker): Packet
     const pinned = [grant.pin, state.gated]
       .flatMap((pin) => Object.values(pin?.files ?? {}))
       .map((hash) => join(stateDir, 'objects', hash));
-    keepPacket(project.env, asker, {
+    keepPacket(asker, {
+      holders: [...state.leases.values()].flatMap(({ agent }) => agent ?? []),
       packet,
       expires: route.expires,
       only: knownGoals(project).length === 1,

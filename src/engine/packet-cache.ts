@@ -4,8 +4,7 @@ import { createHash } from 'node:crypto';
 import { closeSync, mkdirSync, openSync, readFileSync, readSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { version } from '../../package.json';
-import { locate } from '../git/locate.ts';
-import { cacheHome, type Env } from '../process/env.ts';
+import { homeOf, locate } from '../git/locate.ts';
 import type { Asker } from './caller.ts';
 import type { Packet } from './next.ts';
 
@@ -14,6 +13,8 @@ interface Kept {
   expires?: number;
   /** Its goal was the only one, and so is meant where none is named. */
   only: boolean;
+  /** The agents that hold a lease, and so get another answer. */
+  holders: string[];
   stamps: Record<string, string>;
 }
 
@@ -35,17 +36,20 @@ function stampOf(path: string): string {
 export const stampsOf = (paths: readonly string[]): Record<string, string> =>
   Object.fromEntries(paths.map((path) => [path, stampOf(path)]));
 
-function fileFor(env: Env, { agent, dirs }: Asker, goal: string | undefined): string | undefined {
+function fileFor({ agent, dirs }: Asker, goal: string | undefined): string | undefined {
   const [here, ...others] = dirs.map(locate);
-  const own = others.filter((place) => place?.linked || place?.claim).filter((place) => place?.root !== here?.root);
-  return here && join(cacheHome(env), 'next', digest(JSON.stringify([version, goal, agent, here, own])).slice(0, 24));
+  const own = others.filter((place) => (place?.linked || place?.claim) && place.root !== here?.root);
+  const home = homeOf(dirs[0] ?? '');
+  return (
+    home && join(home.commonDir, 'pawl/cache', digest(JSON.stringify([version, goal, agent, here, own])).slice(0, 24))
+  );
 }
 
-export function keepPacket(env: Env, asker: Asker, kept: Kept): void {
+export function keepPacket(asker: Asker, kept: Kept): void {
   const text = JSON.stringify(kept);
   try {
     for (const goal of kept.only ? [kept.packet.goal, undefined] : [kept.packet.goal]) {
-      const file = fileFor(env, asker, goal);
+      const file = fileFor(asker, goal);
       if (!file) return;
       mkdirSync(dirname(file), { recursive: true });
       writeFileSync(`${file}.${process.pid}`, `${digest(text)}\n${text}`);
@@ -56,13 +60,20 @@ export function keepPacket(env: Env, asker: Asker, kept: Kept): void {
   }
 }
 
-export function keptPacket(env: Env, asker: Asker, goal: string | undefined): Packet | undefined {
+function read(asker: Asker, goal: string | undefined): Kept | undefined {
   try {
-    const [sum, text = ''] = readFileSync(fileFor(env, asker, goal) ?? '', 'utf8').split('\n');
-    const { packet, expires = Infinity, stamps }: Kept = JSON.parse(text);
-    const fresh = Date.now() < expires && Object.entries(stamps).every(([path, stamp]) => stampOf(path) === stamp);
-    return sum === digest(text) && fresh ? packet : undefined;
+    const [sum, text = ''] = readFileSync(fileFor(asker, goal) ?? '', 'utf8').split('\n');
+    const kept: Kept = JSON.parse(text);
+    const fresh =
+      Date.now() < (kept.expires ?? Infinity) &&
+      Object.entries(kept.stamps).every(([path, stamp]) => stampOf(path) === stamp);
+    return sum === digest(text) && fresh ? kept : undefined;
   } catch {
     return undefined;
   }
+}
+
+export function keptPacket(asker: Asker, goal: string | undefined): Packet | undefined {
+  const anyone = read({ ...asker, agent: undefined }, goal);
+  return (anyone && !anyone.holders.includes(asker.agent ?? '') ? anyone : read(asker, goal))?.packet;
 }

@@ -4,6 +4,7 @@ import type { GoalState } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
 import { isLocked, takeLock } from '../ledger/lock.ts';
 import type { Pool } from '../workspace/pool.ts';
+import { announceRun } from './holding.ts';
 import type { Watcher } from './progress.ts';
 import { headOf, lockFile, type Project } from './project.ts';
 import { withWorkspaces } from './workshop.ts';
@@ -118,12 +119,14 @@ export async function inSession<T>(
   const release = takeLock(runLock(project, goal));
   if (!release)
     return new Stop('refused', `${goal} is already running in another process.`, `Watch it with: pawl status ${goal}`);
+  const retract = announceRun(project.stateDir, goal);
   try {
     return await openSession(project, goal, config, watcher, goal, (session) => {
       buryDead(project, goal, runLock(project, goal));
       return work(session);
     });
   } finally {
+    retract();
     release();
   }
 }

@@ -41,6 +41,8 @@ export interface Submitted {
   verdict: 'passed' | 'refused' | 'broken' | 'asked';
   findings: Finding[];
   landed: boolean;
+  /** The caller still holds the task, and may try again. */
+  open: boolean;
   commit?: string;
   reason: string;
   fix: string;
@@ -247,13 +249,16 @@ export async function submit(
       },
     );
     const commit = recordOf(project.ledger.state(goal), task.id).landed?.commit;
-    if (lease?.worktree === '') endLease(project, lease, 'released');
+    if (lease && (commit || lease.worktree === '')) endLease(project, lease, 'released');
     // A worktree that the caller stands in is left for a later claim to clear, as its shell would otherwise be nowhere.
     if (lease && commit && isLent(lease.worktree) && callerOf(asker, project.home).lease === undefined)
       removeTree(lentDir(lease.worktree));
+    const state = project.ledger.state(goal);
+    const open =
+      lease !== undefined && state.leases.get(task.id)?.lease === lease.lease && !standstill(plan, state, task);
     return outcome instanceof Stop
       ? outcome
-      : { goal, task: task.id, ...outcome, landed: commit !== undefined, commit };
+      : { goal, task: task.id, ...outcome, landed: commit !== undefined, commit, open };
   } finally {
     unlock();
   }

@@ -1,5 +1,6 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { configHome } from '../process/env.ts';
 import { removeTree } from '../process/files.ts';
 import type { Git, Repository } from './git.ts';
 
@@ -33,7 +34,7 @@ export const LITTER = [
 const anchored = (path: string): string => `/${path.replace(/[\\*?[\] ]/g, '\\$&')}`;
 
 async function personalIgnores(git: Git): Promise<string> {
-  const fallback = join(git.env.XDG_CONFIG_HOME ?? join(git.env.HOME ?? '', '.config'), 'git/ignore');
+  const fallback = join(configHome(git.env), 'git/ignore');
   const file = (await git.ask(['config', '--path', 'core.excludesFile'])) ?? fallback;
   return existsSync(file) ? readFileSync(file, 'utf8') : '';
 }

@@ -1,13 +1,14 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { head, parseJson } from '../core/text.ts';
-import { throughShell, which } from '../process/env.ts';
+import type { Env } from '../process/env.ts';
 import { mishap } from '../process/execute.ts';
 import type { Assignment, Host } from './host.ts';
 import { isPassing } from './outage.ts';
+import { absence, argvOf, IDLE_MS, stepsOf } from './program.ts';
 
-// Longer than the ten minutes for which the host lets one shell command run in silence.
-const IDLE_MS = 12 * 60_000;
+export const claudeHome = (env: Env): string => env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? '', '.claude');
 
 const tokens = z.number().min(0).catch(0);
 const resultEvent = z.object({
@@ -30,11 +31,11 @@ const toolUse = z.object({ type: z.literal('tool_use'), name: z.string(), input:
 const assistantEvent = z.object({ type: z.literal('assistant'), message: z.object({ content: z.array(z.unknown()) }) });
 
 /** The least that lets each role work with nobody to ask. The host denies the rest, and pawl never turns that off unbidden. */
-function permissions({ agent, role, commands, sandboxed }: Assignment): string[] {
+function permissions(assignment: Assignment): string[] {
+  const { agent, role, sandboxed } = assignment;
   if (agent.permissions === 'bypass') return ['--permission-mode', 'bypassPermissions'];
   if (role === 'reviewer') return ['--permission-mode', 'dontAsk', '--tools', 'Read,Grep,Glob'];
-  const steps = commands.flatMap((command) => command.split(/&&|\|\||[;|]/)).map((step) => step.trim());
-  const shell = sandboxed ? ['Bash'] : steps.filter((step) => /^[^()]+$/.test(step)).map((step) => `Bash(${step}:*)`);
+  const shell = sandboxed ? ['Bash'] : stepsOf(assignment).map((step) => `Bash(${step}:*)`);
   return ['--permission-mode', 'acceptEdits', ...(shell.length > 0 ? ['--allowedTools', ...shell] : [])];
 }
 
@@ -58,7 +59,7 @@ export const claude: Host = {
     ];
     const results: z.infer<typeof resultEvent>[] = [];
     const exit = await assignment.start({
-      argv: agent.run ? [...throughShell(`${agent.run} "$@"`), 'claude', ...args] : ['claude', ...args],
+      argv: argvOf(agent, 'claude', args),
       // The host won't start inside what looks like another of its own chats, and must not update itself in mid-run.
       env: { CLAUDECODE: undefined, CLAUDE_CODE_SESSION_ID: undefined, DISABLE_AUTOUPDATER: '1' },
       input: prompt,
@@ -92,15 +93,20 @@ export const claude: Host = {
     };
   },
 
-  diagnose({ run }, env) {
-    if (run !== undefined || which('claude', env)) return undefined;
-    const fix =
-      'Install it with `npm install -g @anthropic-ai/claude-code`, or name another agent in .pawl/config.yaml.';
-    return { message: 'Claude Code (claude) is not on the PATH.', fix };
+  diagnose: (agent, env) =>
+    absence(agent, env, { program: 'claude', title: 'Claude Code', npm: '@anthropic-ai/claude-code' }),
+
+  login(env) {
+    const keyed = Object.keys(env).some((name) =>
+      /^(ANTHROPIC_(API_KEY|AUTH_TOKEN)|CLAUDE_CODE_(OAUTH_TOKEN|USE_\w+))$/.test(name),
+    );
+    // On macOS the login is in the keychain.
+    const known = keyed || process.platform === 'darwin' || existsSync(join(claudeHome(env), '.credentials.json'));
+    return known ? undefined : 'Run `claude` and log in, or set ANTHROPIC_API_KEY.';
   },
 
   state(env) {
-    const dir = env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? '', '.claude');
+    const dir = claudeHome(env);
     // These would run, or instruct, in the user's own next chat.
     const readOnly = ['settings.json', 'CLAUDE.md', 'hooks', 'plugins', 'skills', 'agents', 'commands', 'local'];
     return { writable: [dir], readOnly: readOnly.map((name) => join(dir, name)) };

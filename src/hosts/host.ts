@@ -9,6 +9,7 @@ export interface Assignment {
   prompt: string;
   /** The commands that the agent needs in order to check its own work. */
   commands: readonly string[];
+  cwd: string;
   sandboxed: boolean;
   /** Its share of the goal's cost budget. */
   usd?: number;
@@ -19,7 +20,7 @@ export interface Assignment {
   /** The task's files, as part of a prompt. */
   files(): Promise<string>;
   /** Runs the host in the attempt's worktree. */
-  start(command: Pick<Command, 'argv' | 'input' | 'idleMs' | 'onLine'> & { env?: Env }): Promise<Exit>;
+  start(command: Pick<Command, 'argv' | 'input' | 'idleMs' | 'onLine' | 'converse'> & { env?: Env }): Promise<Exit>;
   /** Says in a few words what the agent is doing. */
   progress(note: string): void;
 }
@@ -39,10 +40,17 @@ export interface AgentRun {
   diff?: string;
 }
 
+export interface Trouble {
+  message: string;
+  fix: string;
+}
+
 export interface Host {
   run(assignment: Assignment): Promise<AgentRun>;
   /** What keeps this agent from running, if anything does. */
-  diagnose(agent: Agent, env: Env): { message: string; fix: string } | undefined;
+  diagnose(agent: Agent, env: Env): Trouble | undefined;
+  /** How to log in, if no sign of a login is to be seen. It looks only at whether there is one. */
+  login?(env: Env): string | undefined;
   /** The host's own state, which it may write in a sandbox, and the parts of that which it may not. */
   state(env: Env): { writable: string[]; readOnly: string[] };
 }

@@ -32,3 +32,5 @@ export function cacheHome({ XDG_CACHE_HOME, HOME }: Env): string {
   if (XDG_CACHE_HOME && isAbsolute(XDG_CACHE_HOME)) return join(XDG_CACHE_HOME, 'pawl');
   return HOME ? join(HOME, '.cache/pawl') : join(tmpdir(), `pawl-${process.getuid?.()}`);
 }
+
+export const configHome = ({ XDG_CONFIG_HOME, HOME }: Env): string => XDG_CONFIG_HOME || join(HOME ?? '', '.config');

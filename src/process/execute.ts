@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { Capture } from './capture.ts';
 import type { Env } from './env.ts';
@@ -18,6 +19,8 @@ export interface Command {
   owns?: string;
   /** Sees each line of stdout. Returning true says that the work is over: it may linger only for `GRACE_MS`. */
   onLine?: (line: string) => boolean;
+  /** Talks with it, in place of `input`. Once this ends, so does its input, and it may linger only for `GRACE_MS`. */
+  converse?: (stdin: Writable, stdout: Readable) => Promise<void>;
   onOutput?: (chunk: Buffer) => void;
 }
 
@@ -99,7 +102,13 @@ export async function execute(command: Command): Promise<Exit> {
       'data',
       lineSplitter((line) => onLine(line) && later(GRACE_MS, stop('lingered'))),
     );
-  child.stdin.on('error', () => {}).end(command.input);
+  child.stdin.on('error', () => {});
+  // Through a copy, so that the talk's end doesn't close the pipe on its last output.
+  const talk = command.converse?.(child.stdin, child.stdout.pipe(new PassThrough())).then(() => {
+    child.stdin.end();
+    if (child.exitCode === null && child.signalCode === null) later(GRACE_MS, stop('lingered'));
+  });
+  if (!talk) child.stdin.end(command.input);
   const drained = Promise.all(
     [child.stdout, child.stderr].map((pipe) => new Promise((done) => pipe.on('close', done))),
   );
@@ -118,6 +127,7 @@ export async function execute(command: Command): Promise<Exit> {
   if (owns) await reap(owns);
   // A process that got away may hold the pipes open for ever.
   await Promise.race([drained, new Promise<void>((resolve) => later(1000, resolve))]);
+  await Promise.race([talk, new Promise<void>((resolve) => later(1000, resolve))]);
   for (const pipe of child.stdio) pipe?.destroy();
   timers.forEach(clearTimeout);
   signal?.removeEventListener('abort', cancel);

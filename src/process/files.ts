@@ -29,10 +29,10 @@ export function namesIn(dir: string): string[] {
 }
 
 /** Writes a file so that a reader, or a crash, finds the old content or the new and never a part. */
-export function writeWhole(path: string, content: string | Uint8Array): void {
+export function writeWhole(path: string, content: string | Uint8Array, mode?: number): void {
   mkdirSync(dirname(path), { recursive: true });
   const draft = `${path}.${process.pid}.tmp`;
-  writeFileSync(draft, content, { flush: true });
+  writeFileSync(draft, content, { flush: true, mode });
   renameSync(draft, path);
 }
 

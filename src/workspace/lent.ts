@@ -1,11 +1,18 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import type { Repository } from '../git/git.ts';
 import { CLAIM_FILE } from '../git/locate.ts';
 import { Worktree } from '../git/worktree.ts';
 import type { Workspace } from './workspace.ts';
 
 // A workspace that is lent to an outside agent outlives the process that made it.
+
+export const claimsDir = (cacheDir: string): string => join(cacheDir, '.claims');
+
+export function lentRoot(cacheDir: string, lease: string, checkout: string): string {
+  mkdirSync(claimsDir(cacheDir), { recursive: true });
+  return join(realpathSync(claimsDir(cacheDir)), lease, 'work', basename(checkout));
+}
 
 export const lentDir = (root: string): string => dirname(dirname(root));
 

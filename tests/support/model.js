@@ -1,18 +1,20 @@
 import { createServer } from 'node:http';
 import { onTestFinished } from 'vitest';
 
-function stream(response, model, blocks) {
-  const send = (type, data) => response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
+const fresh = (prefix) => `${prefix}_${process.hrtime.bigint()}`;
+const sender = (response) => (type, data) =>
+  response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
+
+function messages(response, { model }, blocks) {
+  const send = sender(response);
   const usage = { input_tokens: 1000, output_tokens: 100 };
-  response.writeHead(200, { 'content-type': 'text/event-stream' });
   send('message_start', {
-    message: { id: `msg_${process.hrtime.bigint()}`, type: 'message', role: 'assistant', model, content: [], usage },
+    message: { id: fresh('msg'), type: 'message', role: 'assistant', model, content: [], usage },
   });
   blocks.forEach(({ text, name, input }, index) => {
-    const id = `toolu_${process.hrtime.bigint()}`;
     send('content_block_start', {
       index,
-      content_block: name ? { type: 'tool_use', id, name, input: {} } : { type: 'text', text: '' },
+      content_block: name ? { type: 'tool_use', id: fresh('toolu'), name, input: {} } : { type: 'text', text: '' },
     });
     send('content_block_delta', {
       index,
@@ -22,40 +24,95 @@ function stream(response, model, blocks) {
   });
   send('message_delta', { delta: { stop_reason: blocks.some(({ name }) => name) ? 'tool_use' : 'end_turn' }, usage });
   send('message_stop', {});
-  response.end();
 }
 
-/** A scripted model behind the Messages API, on loopback. `answer` returns content blocks, or an HTTP status to fail with. */
+function responses(response, _, blocks) {
+  const [send, id] = [sender(response), fresh('resp')];
+  send('response.created', { response: { id } });
+  for (const { text, name, input } of blocks) {
+    const call =
+      typeof input === 'string'
+        ? { type: 'custom_tool_call', input }
+        : { type: 'function_call', arguments: JSON.stringify(input) };
+    const item = name
+      ? { ...call, name, call_id: fresh('call') }
+      : { type: 'message', role: 'assistant', id: fresh('msg'), content: [{ type: 'output_text', text }] };
+    send('response.output_item.done', { item });
+  }
+  send('response.completed', {
+    response: { id, usage: { input_tokens: 1000, output_tokens: 100, total_tokens: 1100 } },
+  });
+}
+
+function completions(response, { model, stream }, blocks) {
+  const calls = blocks
+    .filter(({ name }) => name)
+    .map(({ name, input }, index) => ({
+      index,
+      id: fresh('call'),
+      type: 'function',
+      function: { name, arguments: JSON.stringify(input) },
+    }));
+  const message = {
+    role: 'assistant',
+    content: blocks.map(({ text }) => text ?? '').join(''),
+    tool_calls: calls.length > 0 ? calls : undefined,
+  };
+  const choice = {
+    index: 0,
+    [stream ? 'delta' : 'message']: message,
+    finish_reason: calls.length > 0 ? 'tool_calls' : 'stop',
+  };
+  const body = JSON.stringify({
+    id: fresh('chat'),
+    model,
+    choices: [choice],
+    usage: { prompt_tokens: 1000, completion_tokens: 100 },
+  });
+  response.write(stream ? `data: ${body}\n\ndata: [DONE]\n\n` : body);
+}
+
+const PROTOCOLS = { '/v1/messages': messages, '/v1/responses': responses, '/v1/chat/completions': completions };
+const ERRORS = { 401: 'Invalid API key', 429: 'Rate limit reached' };
+
+/**
+ * A scripted model on loopback, behind the Messages, Responses and Chat Completions APIs. `answer` returns blocks of
+ * `{ text }` or `{ name, input }`, or `{ status, headers }` to fail, or nothing to hang.
+ */
 export async function scriptedModel(answer) {
   const requests = [];
   const server = createServer(async (request, response) => {
     const text = Buffer.concat(await request.toArray()).toString();
-    if (!/^\/v1\/messages(\?|$)/.test(request.url)) return response.writeHead(404).end('{}');
+    const speak = request.method === 'POST' && PROTOCOLS[request.url.split('?')[0]];
+    if (!speak) return response.writeHead(404).end('{}');
     const body = JSON.parse(text);
-    requests.push(body);
-    const reply = answer(body, text);
-    if (Array.isArray(reply)) return stream(response, body.model, reply);
-    response.writeHead(reply, { 'content-type': 'application/json', 'x-should-retry': 'false' });
-    response.end(JSON.stringify({ type: 'error', error: { type: 'rate_limit_error', message: 'Rate limit reached' } }));
-  });
-  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
-  onTestFinished(() => server.close());
-  return { url: `http://127.0.0.1:${server.address().port}`, requests };
-}
-
-/** A scripted OpenAI-compatible endpoint on loopback. `answer` returns text, `{ status, headers }`, or nothing to hang. */
-export async function scriptedChat(answer) {
-  const requests = [];
-  const server = createServer(async (request, response) => {
-    const body = JSON.parse(Buffer.concat(await request.toArray()).toString());
-    requests.push({ ...body, url: request.url, headers: request.headers });
-    const reply = answer(body.messages.at(-1).content, requests.length);
-    if (typeof reply === 'object') response.writeHead(reply.status, reply.headers).end(reply.body ?? '{}');
-    if (typeof reply !== 'string') return;
-    const choices = [{ message: { role: 'assistant', content: reply }, finish_reason: 'stop' }];
-    response.end(JSON.stringify({ choices, usage: { prompt_tokens: 1000, completion_tokens: 100 } }));
+    requests.push({ ...body, headers: request.headers });
+    const reply = answer(body, text, requests.length);
+    if (!reply) return;
+    if (reply.status) {
+      response.writeHead(reply.status, {
+        'content-type': 'application/json',
+        'x-should-retry': 'false',
+        ...reply.headers,
+      });
+      return response.end(
+        JSON.stringify({ type: 'error', error: { type: 'error', message: ERRORS[reply.status] ?? 'Failed' } }),
+      );
+    }
+    response.writeHead(200, { 'content-type': body.stream ? 'text/event-stream' : 'application/json' });
+    speak(response, body, reply);
+    response.end();
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   onTestFinished(() => server.close().closeAllConnections());
-  return { url: `http://127.0.0.1:${server.address().port}/v1`, requests };
+  return { url: `http://127.0.0.1:${server.address().port}`, requests };
+}
+
+/** The same, for one turn of plain text: `answer` gets the prompt and its number. */
+export async function scriptedChat(answer) {
+  const { url, requests } = await scriptedModel((body, _, nth) => {
+    const reply = answer(body.messages.at(-1).content, nth);
+    return typeof reply === 'string' ? [{ text: reply }] : reply;
+  });
+  return { url: `${url}/v1`, requests };
 }

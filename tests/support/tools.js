@@ -7,6 +7,10 @@ export const TOOLS = join(ROOT, 'tests/tools/node_modules');
 export const VENV = join(ROOT, '.cache/venv');
 export const CLAUDE = join(TOOLS, '@anthropic-ai', `claude-code-${process.platform}-${process.arch}`, 'claude');
 
+const platform = `${process.platform}-${process.arch}`;
+export const OPENCODE = join(TOOLS, `opencode-${platform}`, 'bin/opencode');
+export const CODEX = join(TOOLS, '.bin/codex');
+
 const runs = (program, ...args) => spawnSync(program, args, { stdio: 'ignore' }).status === 0;
 
 export const BROWSER = ['chromium', 'chromium-browser', 'google-chrome'].find((name) =>
@@ -19,6 +23,9 @@ export const ACTIONLINT = join(ROOT, '.cache/bin/actionlint');
 export const NEEDS = {
   runners: () => existsSync(join(TOOLS, 'jest')),
   claude: () => existsSync(CLAUDE),
+  codex: () => existsSync(join(TOOLS, '@openai', `codex-${platform}`)),
+  opencode: () => existsSync(OPENCODE),
+  tmux: () => runs('tmux', '-V'),
   pytest: () => existsSync(join(VENV, 'bin/pytest')),
   sandbox: () => runs('bwrap', '--ro-bind', '/', '/', '--unshare-pid', 'true'),
   browser: () => BROWSER !== undefined,

@@ -53,12 +53,21 @@ export async function submit(
   second: string | undefined,
   options: { agent?: string; patch?: string },
 ): Promise<Answer | Stop> {
-  const { goal: wanted, task } = named(first, second);
   const diff = options.patch === undefined ? undefined : await readBytes(door, options.patch, 16);
-  if (diff instanceof Stop) return diff;
+  return diff instanceof Stop ? diff : handIn(door, first, second, options.agent, diff);
+}
+
+export function handIn(
+  door: Door,
+  first: string,
+  second: string | undefined,
+  agent: string | undefined,
+  diff: Buffer | undefined,
+) {
+  const { goal: wanted, task } = named(first, second);
   return changingGoal(door, wanted, async (project, goal) => {
     const json = await watching({ ...door, json: true }, (watcher) =>
-      hand(project, goal, task, askerAt(door, options.agent), diff, watcher),
+      hand(project, goal, task, askerAt(door, agent), diff, watcher),
     );
     if (json instanceof Stop) return json;
     const [exit, mark] = VERDICTS[json.verdict];

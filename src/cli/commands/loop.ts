@@ -1,5 +1,6 @@
 import { Stop } from '../../core/stop.ts';
 import { count } from '../../core/text.ts';
+import { holdLoop } from '../../engine/held-loop.ts';
 import { type LoopOptions, loop as run } from '../../engine/loop.ts';
 import { logDir } from '../../engine/project.ts';
 import { type Door, EXIT } from '../door.ts';
@@ -7,8 +8,12 @@ import { withProject } from '../open.ts';
 import { green, indent, lines, red } from '../render/style.ts';
 import { watching } from '../watch.ts';
 
-export const loop = (door: Door, objective: string, options: LoopOptions) =>
+export const loop = (door: Door, objective: string, options: LoopOptions & { here?: boolean }) =>
   withProject(door, async (project) => {
+    if (options.here) {
+      const held = await watching(door, (watcher) => holdLoop(project, objective, options, watcher));
+      return held instanceof Stop ? held : { json: held, text: held.prompt };
+    }
     const json = await watching(door, (watcher) => run(project, objective, options, watcher));
     if (json instanceof Stop) return json;
     const { name, outcome, iterations, reason, branch } = json;

@@ -22,7 +22,7 @@ export async function next(
   { agent }: { agent?: string },
 ): Promise<Answer | Stop> {
   const asker = askerAt(door, agent);
-  const kept = keptPacket(door.env, asker, named);
+  const kept = keptPacket(asker, named);
   if (kept) return answer(kept);
   const [{ withGoal }, { nextPacket }] = await Promise.all([import('../open.ts'), import('../../engine/next.ts')]);
   return withGoal(door, named, (project, goal) => answer(nextPacket(project, goal, asker)));

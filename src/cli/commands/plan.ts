@@ -18,6 +18,7 @@ export function shown(project: Project, goal: string): Answer | Stop {
         alreadyApproved(proposal, 'autonomy') &&
           `To have the planner's gate pin the stories:  pawl plan revise ${goal}`,
         `To approve it:  pawl approve ${goal} ${code}`,
+        project.env.CLAUDECODE && `Or the user types just this line in the chat:  approve ${goal} ${code}`,
       );
   return { json: planJson(proposal), text: paragraphs(renderPlan(proposal), next) };
 }

@@ -37,8 +37,15 @@ function renderCharter({ intake, config }: Plan): string {
   const roles: Role[] = ['tester', 'builder', ...(hasReviewer(config) ? (['reviewer'] as const) : [])];
   const agents = roles
     .map((role) => agentFor(config, role))
-    .map(({ run, host, url, model, args, permissions }) =>
-      [run ?? host, url, model, ...args, permissions === 'bypass' && yellow('(its own permission checks off)')]
+    .map(({ run, host, url, model, args, state, permissions }) =>
+      [
+        run ?? host,
+        url,
+        model,
+        ...args,
+        state.length > 0 && yellow(`(writes ${state.join(', ')})`),
+        permissions === 'bypass' && yellow('(its own permission checks off)'),
+      ]
         .filter(Boolean)
         .join(' '),
     );

@@ -9,18 +9,22 @@ const MINUTE = 60_000;
 const agent = z.preprocess(
   (value) => (typeof value === 'string' ? { host: value } : value),
   fields({
-    host: choice(['claude', 'command', 'api']),
+    host: choice(['claude', 'codex', 'opencode', 'acp', 'api', 'command']),
     url: z.url({ protocol: /^https?$/ }).optional(),
     key_env: z.string().optional(),
     run: command.optional(),
     model: z.string().optional(),
+    /** Dollars for a million tokens, where the host reports no cost. */
+    price: fields({ input: number(z.number().min(0)), output: number(z.number().min(0)) }).optional(),
+    /** The agent's own state, which it may write in a sandbox. */
+    state: oneOrMany(z.string()).default([]),
     family: z.string().optional(),
     args: oneOrMany(z.coerce.string()).default([]),
     permissions: choice(['least', 'bypass']).default('least'),
     timeout: duration.default(45 * MINUTE),
     idle: duration.optional(),
-  }).refine(({ host, run }) => host !== 'command' || run !== undefined, {
-    message: 'The command host has nothing to run.',
+  }).refine(({ host, run }) => (host !== 'command' && host !== 'acp') || run !== undefined, {
+    message: 'This host has nothing to run.',
     params: { fix: 'Add "run:" with the command that starts the agent.' },
   }),
 );

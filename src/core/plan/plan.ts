@@ -154,6 +154,14 @@ export function parsePlan(goal: string, files: PlanFiles): Plan | Stop {
     standards: files.get(standardsFile(goal))?.trim() ?? '',
     tasks,
     waves: order.waves,
-    warnings: [...stories.flatMap((story) => story.warnings), ...scopeProblems({ intake: intake.value, tasks })],
+    warnings: [
+      ...stories.flatMap((story) => story.warnings),
+      ...tasks.flatMap((task) =>
+        task.files.includes('**')
+          ? at(task, 'files', `${task.id} may write any file.`, 'Name the files that it needs.')
+          : [],
+      ),
+      ...scopeProblems({ intake: intake.value, tasks }),
+    ],
   };
 }

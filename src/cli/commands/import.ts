@@ -1,0 +1,48 @@
+import { existsSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { Stop } from '../../core/stop.ts';
+import { count, head } from '../../core/text.ts';
+import { type Import, importPlan } from '../../engine/import.ts';
+import { IMPORTERS } from '../../importers/registry.ts';
+import type { Answer, Door } from '../door.ts';
+import { readText } from '../input.ts';
+import { withProject } from '../open.ts';
+import { bold, columns, green, indent, lines, paragraphs } from '../render/style.ts';
+
+function render({ goal, format, tasks, closed, missing, notes }: Import): string {
+  const group = (title: string, body: string) => body && lines(bold(title), indent(body));
+  return paragraphs(
+    `${green('✓')} ${goal} has ${count(tasks.length, 'task')} from ${format}.`,
+    group(
+      'Not imported, and kept in not-imported.md',
+      columns(closed.map(({ id, status, title }) => [id, status, head(title, 80)])),
+    ),
+    group(
+      'These name no files or no tests, so for now they may write any',
+      columns(missing.map(({ task, lacks }) => [task, lacks.join(', ')])),
+    ),
+    group('Notes', lines(...notes)),
+    lines(
+      missing.length > 0 &&
+        `To have the planner fill them in:  pawl plan revise ${goal} "name each task's files and tests"`,
+      `To see and approve it:  pawl approve ${goal}`,
+    ),
+  );
+}
+
+export async function importFile(
+  door: Door,
+  goal: string,
+  path: string,
+  { tag }: { tag?: string },
+): Promise<Answer | Stop> {
+  const isFolder = statSync(resolve(door.dir, path), { throwIfNoEntry: false })?.isDirectory();
+  const inside = IMPORTERS.flatMap(({ files }) => files).map((name) => join(path, name));
+  const file = (isFolder && inside.find((one) => existsSync(resolve(door.dir, one)))) || path;
+  const text = await readText(door, file, 16);
+  if (text instanceof Stop) return text;
+  return withProject(door, async (project) => {
+    const json = await importPlan(project, goal, file, text, tag);
+    return json instanceof Stop ? json : { json, text: render(json) };
+  });
+}

@@ -1,0 +1,115 @@
+// A loop whose rounds are made by the agent of a chat, and judged each time it tries to end its turn.
+import { randomUUID } from 'node:crypto';
+import type { Verdict } from '../core/events.ts';
+import { branchOf } from '../core/plan/paths.ts';
+import { Broken } from '../core/results.ts';
+import { Stop } from '../core/stop.ts';
+import { count } from '../core/text.ts';
+import { lend, lentDir, lentRoot, lentTree } from '../workspace/lent.ts';
+import { Workspace } from '../workspace/workspace.ts';
+import { Held, runAgent } from './attempt.ts';
+import { chatOf } from './claim.ts';
+import { dropHolding, type Holding, keepHolding } from './holding.ts';
+import { type LoopOptions, landRound, openLoop, termsFor } from './loop.ts';
+import type { Watcher } from './progress.ts';
+import type { Project } from './project.ts';
+import { loopPrompt } from './prompts.ts';
+import { judgeRound } from './round.ts';
+import { inSession, openSession } from './session.ts';
+
+export async function holdLoop(
+  project: Project,
+  objective: string,
+  options: LoopOptions,
+  watcher: Watcher,
+): Promise<{ name: string; worktree: string; prompt: string } | Stop> {
+  const opened = await openLoop(project, objective, options);
+  if (opened instanceof Stop) return opened;
+  const { goal, config, base } = opened;
+  const lease = randomUUID().slice(0, 8);
+  const worktree = lentRoot(project.cacheDir, lease, project.root);
+  return inSession(project, goal, config, watcher, async (session) => {
+    const workspace = new Workspace(session.pool.site, lentDir(worktree));
+    await workspace.prepare(base);
+    lend(workspace, lease, project.home);
+    const { until, maxIterations: ceiling, protect, allow } = options;
+    session.record({
+      type: 'loop.started',
+      goal,
+      objective,
+      until,
+      ceiling,
+      base,
+      protect,
+      allow,
+      config: project.objects.put(JSON.stringify(config)),
+    });
+    const expires = project.clock.now() + options.maxMinutes * 60_000;
+    keepHolding(project.stateDir, {
+      lease,
+      goal,
+      task: null,
+      worktree,
+      home: project.home,
+      repository: project.root,
+      start: base,
+      expires,
+      writable: '^(?!\\.pawl/)',
+      told: 'anything but .pawl',
+      chat: chatOf(project.env),
+    });
+    const prompt = `Work only in ${worktree}. Each time you end your turn, pawl judges that folder.\n\n${loopPrompt({ objective, until, guarded: protect ?? [], round: 1, ceiling, dropped: false }, { findings: [] })}`;
+    return { name: goal, worktree, prompt };
+  });
+}
+
+/** Judges one round. `over` is set once the loop has ended, and says how. */
+export async function judgeHeldLoop(
+  project: Project,
+  { goal, worktree, lease }: Holding,
+  watcher: Watcher,
+): Promise<{ verdict: Verdict; over?: string } | Stop> {
+  const { loop, attempts } = project.ledger.state(goal);
+  if (!loop?.config) return new Stop('refused', `The loop ${goal} has ended.`, 'Start another with `pawl loop`.');
+  return openSession(
+    project,
+    goal,
+    JSON.parse(project.objects.get(loop.config).toString()),
+    watcher,
+    `.held-${lease}`,
+    (session) =>
+      session.pool.use(async (workspace) => {
+        const begun = await termsFor(session, workspace, loop.base, loop);
+        if (begun instanceof Broken) return new Stop('broken', begun.reason, 'Mend that, and end the turn again.');
+        const handed = await lentTree(project, worktree, begun.litter);
+        const attempt = await runAgent(session, workspace, {
+          role: 'builder',
+          task: null,
+          terms: '',
+          prompt: loop.objective,
+          commands: [],
+          handed,
+        });
+        if (attempt instanceof Held) return new Stop('refused', attempt.reason, 'End the turn again.');
+        const round = attempt.unjudged
+          ? undefined
+          : await judgeRound(session, workspace, begun.terms, handed, attempt.log('gates.log'));
+        const verdict = round?.verdict ?? attempt.unjudged ?? { outcome: 'interrupted', reason: '' };
+        attempt.end(verdict);
+        const iterations = attempts.size;
+        const commit =
+          round && verdict.outcome === 'passed'
+            ? await landRound(session, loop.objective, begun.terms, round)
+            : undefined;
+        if (!commit && iterations < loop.ceiling) return { verdict };
+        session.record({ type: 'loop.ended', goal, outcome: commit ? 'done' : 'ceiling', iterations, commit });
+        dropHolding(project.stateDir, lease);
+        return {
+          verdict,
+          over: commit
+            ? `The loop is done. To merge it: git merge ${branchOf(goal)}`
+            : `The loop reached its ceiling of ${count(iterations, 'round')}, and nothing has landed.`,
+        };
+      }),
+  );
+}

@@ -1,0 +1,35 @@
+import { Stop } from '../core/stop.ts';
+import { knownGoals, situationOf } from '../engine/authority.ts';
+import { holdings } from '../engine/holding.ts';
+import { openProject } from '../engine/project.ts';
+import { resume } from '../engine/resume.ts';
+import { context, MAX_CONTEXT, type Payload, type Reply } from './payload.ts';
+
+const MOST_GOALS = 3;
+
+/** After a restart or a compaction: the work that this chat holds, or else the goals that are under way. */
+export function onStart(payload: Payload): Reply {
+  const project = openProject(payload.cwd, process.env);
+  if (project instanceof Stop) return undefined;
+  const held = holdings(project.stateDir, project.clock.now()).find(({ chat }) => chat === payload.chat);
+  const loop = held && project.ledger.state(held.goal).loop;
+  if (held && loop)
+    return context(
+      payload,
+      `You hold a pawl loop. Work only in ${held.worktree}, until \`${loop.until}\` passes.\n\n${loop.objective}`,
+    );
+  if (held) return context(payload, resume(project, held.goal, { dirs: [held.worktree] }).prompt);
+
+  const granted = knownGoals(project).filter((goal) => situationOf(project, goal).authority.holds);
+  const open = granted
+    .map((goal) => resume(project, goal, { dirs: [payload.cwd] }))
+    .filter(({ route }) => route !== 'done')
+    .slice(0, MOST_GOALS);
+  const prompts = open.map(({ prompt }) => prompt.slice(0, MAX_CONTEXT / open.length - 100));
+  return open.length > 0
+    ? context(
+        payload,
+        ['pawl has work under way here. Go on with it only if the user wants that.', ...prompts].join('\n\n'),
+      )
+    : undefined;
+}

@@ -1,0 +1,73 @@
+import { type Finding, placeOf } from '../core/finding.ts';
+import { Stop } from '../core/stop.ts';
+import { inert } from '../core/text.ts';
+import { judgeHeldLoop } from '../engine/held-loop.ts';
+import { type Holding, holdings, keepHolding } from '../engine/holding.ts';
+import { openProject, type Project } from '../engine/project.ts';
+import { submit } from '../engine/submit.ts';
+import { findRepository } from '../git/git.ts';
+import { locate } from '../git/locate.ts';
+import { treeOf } from '../git/trees.ts';
+import { lentTree } from '../workspace/lent.ts';
+import { MAX_CONTEXT, type Payload, type Reply } from './payload.ts';
+import { bind } from './tool.ts';
+
+const letGo = (why: string): Reply => ({ systemMessage: `pawl: ${inert(why)}` });
+
+function sendBack(lead: string, findings: readonly Finding[], fix: string): Reply {
+  const rows = findings
+    .filter(({ severity }) => severity === 'block')
+    .map((one) => `- [${one.gate}] ${placeOf(one)} ${one.message}\n  ${one.fix}`);
+  return {
+    decision: 'block',
+    reason: inert([`pawl: ${lead}`, rows.join('\n').slice(0, MAX_CONTEXT), fix].filter(Boolean).join('\n')),
+  };
+}
+
+async function judge(project: Project, held: Holding): Promise<Reply> {
+  const watcher = { signal: new AbortController().signal, emit() {} };
+  const { goal, task, worktree } = held;
+  if (task === null) {
+    const round = await judgeHeldLoop(project, held, watcher);
+    if (round instanceof Stop) return letGo(round.message);
+    if (round.over || 'reason' in round.verdict)
+      return letGo(round.over ?? ('reason' in round.verdict ? round.verdict.reason : ''));
+    return sendBack('The loop is not done.', round.verdict.findings, `Go on in ${worktree}.`);
+  }
+  const result = await submit(project, goal, task, { dirs: [worktree] }, undefined, watcher);
+  if (result instanceof Stop) return letGo(`${result.message} ${result.fix}`);
+  return result.open && (result.verdict === 'refused' || result.verdict === 'passed')
+    ? sendBack(result.reason, result.findings, result.fix)
+    : letGo(`${result.reason} ${result.fix}`);
+}
+
+/** A chat that holds a task or a loop ends its turn on pawl's verdict, and not on its own claim to be done. */
+export async function onStop(payload: Payload): Promise<Reply> {
+  const project = openProject(payload.cwd, process.env);
+  if (project instanceof Stop) return undefined;
+  const { stateDir } = project;
+  const all = holdings(stateDir, project.clock.now());
+  bind(
+    stateDir,
+    all.find(({ lease }) => lease === locate(payload.cwd)?.claim?.lease),
+    payload.chat,
+  );
+  const held = all.find(({ chat }) => chat === payload.chat);
+  const repository = held && findRepository(held.repository, process.env);
+  if (!held || !repository || repository instanceof Stop) return undefined;
+
+  // To be sent back again with nothing changed could go on for ever.
+  const tree = await lentTree(repository, held.worktree);
+  const untouched = tree === (await treeOf(repository.git, held.start));
+  const name = held.task ?? held.goal;
+  if (tree === held.judged || (untouched && payload.stopActive))
+    return letGo(`${name} is not done, and nothing has changed since it was last judged.`);
+  keepHolding(stateDir, { ...held, judged: tree });
+  return untouched
+    ? sendBack(
+        `You hold ${name}, and have changed nothing in ${held.worktree}.`,
+        [],
+        'Do the work there, or leave a question in PAWL_ASK.md.',
+      )
+    : judge(project, held);
+}

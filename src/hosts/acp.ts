@@ -1,0 +1,94 @@
+import { resolve } from 'node:path';
+import { Readable, Writable } from 'node:stream';
+import type { ClientContext, RequestPermissionRequest, SessionUpdate } from '@agentclientprotocol/sdk';
+import * as z from 'zod';
+import { messageOf } from '../core/stop.ts';
+import { head } from '../core/text.ts';
+import { throughShell } from '../process/env.ts';
+import { mishap } from '../process/execute.ts';
+import { isInside } from '../process/files.ts';
+import { command } from './command.ts';
+import type { Assignment, Host } from './host.ts';
+import { isPassing } from './outage.ts';
+import { IDLE_MS, stepsOf } from './program.ts';
+
+const counted = z.object({ usage: z.object({ inputTokens: z.number(), outputTokens: z.number() }) });
+const shell = z.object({ command: z.string() });
+
+/** Answers for the person: what a role needs inside its worktree, and nothing else. */
+function permits(
+  assignment: Assignment,
+  { toolCall: { kind, locations, rawInput, title } }: RequestPermissionRequest,
+): boolean {
+  const { agent, role, sandboxed, cwd } = assignment;
+  if (agent.permissions === 'bypass' || (sandboxed && role !== 'reviewer')) return true;
+  if (!(locations ?? []).every(({ path }) => isInside(cwd, resolve(cwd, path)))) return false;
+  if (kind === 'read' || kind === 'search' || kind === 'think') return true;
+  if (role === 'reviewer') return false;
+  const line = shell.safeParse(rawInput).data?.command ?? title ?? '';
+  if (kind === 'execute') return !/[;&|`$<>\n]/.test(line) && stepsOf(assignment).some((step) => line.startsWith(step));
+  return kind === 'edit' || kind === 'delete' || kind === 'move';
+}
+
+async function turn(context: ClientContext, { agent, cwd, prompt }: Assignment, protocolVersion: number) {
+  await context.request('initialize', { protocolVersion, clientCapabilities: {} });
+  const { sessionId, configOptions } = await context.request('session/new', { cwd, mcpServers: [] });
+  if (agent.model) {
+    const option = configOptions?.find(({ category }) => category === 'model');
+    if (option)
+      await context.request('session/set_config_option', { sessionId, configId: option.id, value: agent.model });
+    else await context.request('session/set_model', { sessionId, modelId: agent.model });
+  }
+  return context.request('session/prompt', { sessionId, prompt: [{ type: 'text', text: prompt }] });
+}
+
+/** Any agent that speaks the Agent Client Protocol on its standard streams. It reads and writes the worktree itself. */
+export const acp: Host = {
+  async run(assignment) {
+    const { client, ndJsonStream, PROTOCOL_VERSION } = await import('@agentclientprotocol/sdk');
+    const usage = { usd: 0, inputTokens: 0, outputTokens: 0 };
+    let reply = '';
+    let failure: string | undefined = 'ended with no result';
+    const hear = (update: SessionUpdate) => {
+      if (update.sessionUpdate === 'tool_call') assignment.progress(update.title);
+      if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text')
+        reply = (reply + update.content.text).slice(-50_000);
+      if (update.sessionUpdate === 'usage_update' && update.cost?.currency === 'USD') usage.usd = update.cost.amount;
+    };
+    const app = client({ name: 'pawl' })
+      .onNotification('session/update', ({ params }) => hear(params.update))
+      .onRequest('session/request_permission', ({ params }) => {
+        const option = params.options.find(
+          ({ kind }) => kind === (permits(assignment, params) ? 'allow_once' : 'reject_once'),
+        );
+        return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };
+      });
+
+    const exit = await assignment.start({
+      argv: throughShell([assignment.agent.run, ...assignment.agent.args].join(' ')),
+      idleMs: assignment.agent.idle ?? IDLE_MS,
+      async converse(stdin, stdout) {
+        try {
+          const stream = ndJsonStream(Writable.toWeb(stdin), Readable.toWeb(stdout));
+          const answer = await app.connectWith(stream, (context) => turn(context, assignment, PROTOCOL_VERSION));
+          Object.assign(usage, counted.safeParse(answer).data?.usage);
+          failure = answer.stopReason === 'end_turn' ? undefined : `stopped early: ${answer.stopReason}`;
+        } catch (error) {
+          failure = `reported an error: ${head(messageOf(error), 500)}`;
+        }
+      },
+    });
+    const told = usage.usd > 0 || usage.inputTokens > 0;
+    const cut = /timeout|idle|unstarted/.test(exit.ended) && failure;
+    return {
+      exit,
+      reply,
+      usage: told ? usage : undefined,
+      failure: cut ? mishap(exit) : failure,
+      passing: !cut && isPassing(failure ?? ''),
+    };
+  },
+
+  diagnose: command.diagnose,
+  state: command.state,
+};

@@ -1,0 +1,81 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { head, parseJson } from '../core/text.ts';
+import type { Env } from '../process/env.ts';
+import { mishap } from '../process/execute.ts';
+import type { Assignment, Host } from './host.ts';
+import { isPassing } from './outage.ts';
+import { absence, argvOf, IDLE_MS } from './program.ts';
+
+const tokens = z.number().min(0).catch(0);
+const codexEvent = z.object({
+  type: z.string(),
+  item: z.object({ type: z.string(), text: z.string().optional(), command: z.string().optional() }).optional(),
+  usage: z.object({ input_tokens: tokens, output_tokens: tokens }).optional(),
+  error: z.object({ message: z.string() }).optional(),
+});
+
+export const codexHome = (env: Env): string => env.CODEX_HOME ?? join(env.HOME ?? '', '.codex');
+
+/** Its own sandbox can't start inside pawl's, which then does that job. */
+function confinement({ agent, role, sandboxed }: Assignment): string {
+  if (agent.permissions === 'bypass' || sandboxed) return 'danger-full-access';
+  return role === 'reviewer' ? 'read-only' : 'workspace-write';
+}
+
+export const codex: Host = {
+  async run(assignment) {
+    const { agent, prompt } = assignment;
+    const args = [
+      'exec',
+      '--json',
+      '--ephemeral',
+      '--sandbox',
+      confinement(assignment),
+      ...(agent.model ? ['--model', agent.model] : []),
+      ...agent.args,
+      '-',
+    ];
+    let reply = '';
+    let end: z.infer<typeof codexEvent> | undefined;
+    const exit = await assignment.start({
+      argv: argvOf(agent, 'codex', args),
+      input: prompt,
+      idleMs: agent.idle ?? IDLE_MS,
+      onLine(line) {
+        const event = codexEvent.safeParse(parseJson(line)).data;
+        if (event?.type === 'item.started') assignment.progress(event.item?.command ?? `${event.item?.type}`);
+        if (event?.item?.type === 'agent_message') reply = event.item.text ?? '';
+        if (event?.type === 'turn.completed' || event?.type === 'turn.failed') end = event;
+        return event !== undefined && event === end;
+      },
+    });
+    if (!end) return { exit, reply, failure: mishap(exit) ?? `exited ${exit.code} with no result` };
+    const error = end.type === 'turn.failed' ? (end.error?.message ?? 'its turn failed') : undefined;
+    const usage = { usd: 0, inputTokens: end.usage?.input_tokens ?? 0, outputTokens: end.usage?.output_tokens ?? 0 };
+    return {
+      exit,
+      reply,
+      usage,
+      failure: error && `reported an error: ${head(error, 500)}`,
+      passing: isPassing(error ?? ''),
+    };
+  },
+
+  diagnose: (agent, env) => absence(agent, env, { program: 'codex', title: 'Codex', npm: '@openai/codex' }),
+
+  login(env) {
+    const config = join(codexHome(env), 'config.toml');
+    const elsewhere =
+      existsSync(config) && /^\s*(model_provider|cli_auth_credentials_store)\s*=/m.test(readFileSync(config, 'utf8'));
+    const known = env.CODEX_API_KEY || elsewhere || existsSync(join(codexHome(env), 'auth.json'));
+    return known ? undefined : 'Run `codex login`, or set CODEX_API_KEY.';
+  },
+
+  state(env) {
+    // These would run, or instruct, in the user's own next chat.
+    const readOnly = ['config.toml', 'hooks.json', 'AGENTS.md', 'AGENTS.override.md', 'rules', 'prompts'];
+    return { writable: [codexHome(env)], readOnly: readOnly.map((name) => join(codexHome(env), name)) };
+  },
+};

@@ -1,0 +1,78 @@
+import * as z from 'zod';
+import type { Problem } from '../core/stop.ts';
+import { messageOf } from '../core/stop.ts';
+import { lineAt } from '../core/text.ts';
+
+/** One entry of another tool's task list. */
+export interface Item {
+  id: string;
+  title: string;
+  /** Its description and criteria, in its writer's words. */
+  text: string;
+  after: string[];
+  /** 0, the most urgent, to 3. */
+  priority?: number;
+  /** Why it is no work to do: "done", or the source's own word, such as "cancelled". */
+  closed?: string;
+  /** The item that it is a part of. That one only gathers its parts, and is no task itself. */
+  parent?: string;
+}
+
+export interface Imported {
+  format: string;
+  title?: string;
+  /** What the source says outside its items. */
+  text?: string;
+  items: Item[];
+  /** What was read in a way that the person might not expect. */
+  notes: string[];
+}
+
+export type Flaw = Omit<Problem, 'file'>;
+
+export interface Importer {
+  /** The files to look for where a folder is named. */
+  files: string[];
+  fits(text: string): boolean;
+  read(text: string, options: { tag?: string }): Imported | Flaw;
+}
+
+export const id = z.union([z.string(), z.number()]).transform(String);
+
+/** Parses JSON against a schema. `above` is the number of lines before `text` in its file. */
+export function readJson<T>(schema: z.ZodType<T>, text: string, above = 0): { value: T } | Flaw {
+  let data: unknown;
+  try {
+    data = JSON.parse(text);
+  } catch (error) {
+    const offset = Number(/position (\d+)/.exec(messageOf(error))?.[1] ?? text.trimEnd().length);
+    return {
+      line: above + lineAt(text, offset),
+      message: `Not valid JSON: ${messageOf(error)}.`,
+      fix: 'Correct it, or export it again.',
+    };
+  }
+  const { data: value, error } = schema.safeParse(data);
+  if (value !== undefined) return { value };
+  return {
+    line: above + 1,
+    message: `${error?.issues[0]?.path.join('.') || 'It'} is wrong. ${error?.issues[0]?.message}.`,
+    fix: 'Correct it, or export it again.',
+  };
+}
+
+const shown = (value: unknown): string =>
+  typeof value === 'string'
+    ? value
+    : Array.isArray(value)
+      ? value.map((one) => `\n- ${shown(one)}`).join('')
+      : JSON.stringify(value);
+
+/** Every field that has something to say, under its own name, so that none is lost. */
+export const fieldsText = (fields: Record<string, unknown>, bookkeeping: RegExp): string =>
+  Object.entries(fields)
+    .filter(
+      ([name, value]) => !bookkeeping.test(name) && value !== null && value !== undefined && shown(value).trim() !== '',
+    )
+    .map(([name, value]) => (name === 'description' ? shown(value) : `${name}: ${shown(value)}`))
+    .join('\n\n');

@@ -1,0 +1,37 @@
+import { join } from 'node:path';
+import { parse, stringify, TomlError } from 'smol-toml';
+import { codexHome } from '../hosts/codex.ts';
+import { shellQuote } from '../process/env.ts';
+import { hooksIn, Unreadable, type Wiring } from './edit.ts';
+import { skillIn } from './skill.ts';
+
+/** pawl's table and any below it, up to the next that isn't, less the comments that lead into that one. */
+const OURS = /(?:^\r?\n)?^\[mcp_servers\.pawl(?:\.[^\]\n]*)?\].*\r?\n(?:^(?!\[|#|\r?$).*(?:\r?\n|$))*/gm;
+
+function checked(text: string): string | Unreadable {
+  try {
+    parse(text.replace(/^\ufeff/, ''));
+    return text;
+  } catch (error) {
+    if (error instanceof TomlError) return new Unreadable(error.message.split('\n')[0] ?? '', error.line);
+    throw error;
+  }
+}
+
+export const codex: Wiring = {
+  edits(env, [command = '', ...args]) {
+    const table = stringify({
+      mcp_servers: { pawl: { command, args: [...args, 'mcp'], tool_timeout_sec: 3600 } },
+    }).trimEnd();
+    const add = (text: string) => {
+      const own = text.replace(OURS, '');
+      return text.includes(table) ? text : checked(`${own}${own && (own.endsWith('\n') ? '\n' : '\n\n')}${table}\n`);
+    };
+    return [
+      hooksIn(join(codexHome(env), 'hooks.json'), `${[command, ...args].map(shellQuote).join(' ')} hook codex`),
+      { path: join(codexHome(env), 'config.toml'), add, remove: (text) => checked(text.replace(OURS, '')) },
+      skillIn(codexHome(env)),
+    ];
+  },
+  note: 'Codex skips a hook until you trust it: start it, and review them under /hooks.',
+};
