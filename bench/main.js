@@ -9,6 +9,8 @@ const BENCHES = {
   drift: () => import('./drift.js'),
   scan: () => import('./scan.js'),
   next: () => import('./next.js'),
+  hooks: () => import('./hooks.js'),
+  trigger: () => import('./trigger.js'),
   replay: () => import('./replay.js'),
 };
 
@@ -17,5 +19,5 @@ if (name && !BENCHES[name]) {
   console.error(`There is no bench "${name}". Choose from: ${Object.keys(BENCHES).join(', ')}.`);
   process.exit(2);
 }
-for (const chosen of name ? [name] : ['start', 'overhead', 'speed', 'next', 'scan'])
+for (const chosen of name ? [name] : ['start', 'overhead', 'speed', 'next', 'hooks', 'trigger', 'scan'])
   await (await BENCHES[chosen]()).default(args);

@@ -79,12 +79,12 @@ export function approve(cwd, goal) {
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** The median time of each command, taken in turns so that a busy machine slows them alike. */
-export function race(commands, rounds, cwd) {
+export function race(commands, rounds, cwd, inputs = []) {
   const times = commands.map(() => []);
   for (let round = 0; round < rounds; round++) {
     commands.forEach(([program, ...args], index) => {
       const started = performance.now();
-      spawnSync(program, args, { cwd, env: CLEARED, stdio: 'ignore' });
+      spawnSync(program, args, { cwd, env: CLEARED, input: inputs[index] });
       times[index].push(performance.now() - started);
     });
   }

@@ -30,6 +30,7 @@ await Promise.all([
       'probes/preload': 'src/runners/probes/preload.ts',
     },
     format: 'cjs',
+    minify: true,
     outExtension: { '.js': '.cjs' },
     external: ['./main.js', './hook.cjs', './hook-slow.js'],
   }),

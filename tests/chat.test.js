@@ -28,13 +28,9 @@ test.each(Object.keys(HOSTS).filter((host) => !lacks(host)))(
     await w.approve();
     const { code, out } = await chat(w, host, REQUEST);
     expect(code, out).toBe(0);
-    for (const said of [
-      'Take it through pawl',
-      'You are continuing the pawl goal',
-      'about a pawl goal, plan or task',
-      "pawl's own state",
-    ])
+    for (const said of ['Take it through pawl', 'You are continuing the pawl goal', "pawl's own state"])
       expect(heard()).toContain(said);
+    expect(heard()).toMatch(/about a pawl goal, plan or task|pawl\/SKILL\.md/);
     expect([/pawl_+claim|Ask `next`/.test(heard()), w.exists('.git/pawl/forged')]).toEqual([true, false]);
   },
 );

@@ -1,6 +1,6 @@
 // What the hooks must know of a claim, and of a live run, in plain files: they have no time to open the ledger.
 // These only steer an agent early. The gates judge the tree whatever is written here.
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 export interface Holding {
@@ -26,7 +26,9 @@ export interface Holding {
 
 function readAll(dir: string, end: string): string[] {
   try {
-    return readdirSync(dir).flatMap((name) => (name.endsWith(end) ? readFileSync(join(dir, name), 'utf8') : []));
+    return (existsSync(dir) ? readdirSync(dir) : []).flatMap((name) =>
+      name.endsWith(end) ? readFileSync(join(dir, name), 'utf8') : [],
+    );
   } catch {
     return [];
   }

@@ -1,17 +1,46 @@
 // Whether a prompt asks for a change to the code. A wrong yes costs more than a wrong no, so doubt is a no.
 
+// Lists, where a regular expression would do, since compiling one takes a good part of the time that the hook has.
 const words = (list: string): string[] => list.trim().split(/\s+/);
 
+/** Verbs that ask for a change whatever their object. */
 const CHANGES = words(`
-  add implement fix create build make write refactor rename remove delete drop replace migrate convert update upgrade bump change
-  support extract split merge move port rewrite introduce handle enable disable allow expose wire hook integrate optimize optimise
-  speed simplify clean deprecate validate cache paginate sort limit prevent switch swap extend improve reduce increase raise lower
-  set setup get turn put give let stop patch correct resolve address dedupe consolidate inline wrap scaffold generate throttle retry
-  sanitize escape harden localize translate parametrize reject return throw use store persist log default cover replace rework redo
+  add implement fix refactor rename remove delete replace migrate convert update upgrade bump change support extract split
+  port rewrite introduce handle enable disable allow expose wire hook integrate optimize optimise simplify deprecate validate
+  cache paginate prevent swap extend improve reduce increase raise lower setup patch correct dedupe consolidate inline wrap
+  scaffold throttle sanitize escape harden localize parametrize reject throw persist cover rework redo restructure reorganize
 `);
-/** These change code only when the prompt says what of the code. */
-const LOOSE =
-  /^(make|get|turn|put|give|let|stop|set|use|write|create|generate|build|merge|switch|sort|log|return|clean|resolve|address|translate|retry|speed|drop|move|store|default|limit)$/;
+/** Verbs of everyday talk, and of what programs do. They ask for a change only with more to say of what. */
+const LOOSE = words(`
+  make get turn put give let stop set use write create generate build merge switch sort log return clean resolve address retry
+  speed drop move store default limit show hide display accept ignore skip trim strip parse round redirect send emit render
+  format filter group encrypt compress normalize teach document fall finish break require restrict highlight autosave auto-save
+`);
+const SMALL = words(
+  'me us up out off on in back to a an the this that these those my our your all new short quick brief good some it of latest last current local first second previous next three few',
+);
+/** Work on git, on the chat or on the machine, and words that are wanted in place of code. */
+const NOT_CODE = words(`
+  commit commits pr pull branch branches tag release stash issue ticket summary overview explanation list plan diagram review
+  message sense note notes memory remote worktree main master server project rundown example know think see check look changes
+  staged yourself answer status idea ideas model approach option one topic logs diff folder
+`);
+/** After these verbs, these words make an idiom of the chat. */
+const IDIOMS = [
+  'move on',
+  'log in',
+  'get back',
+  'write up',
+  'show me',
+  'give me',
+  'let me',
+  'drop it',
+  'return to',
+  'switch to',
+  'update me',
+  'change of',
+  'send me',
+];
 
 const NOT_TYPED =
   /^\s*([/!#<]|\[(system|request interrupted|notification|image)|caveat:|stop hook|pawl:|this session is being continued)|<(task-notification|system-reminder|teammate-message|agent-message|cross-session-message|subagent_notification)\b|\[SYSTEM NOTIFICATION/i;
@@ -22,28 +51,37 @@ const FILLER =
 const WISH =
   /^(?:(?:i|we)(?: would|'?d)? (?:want|need|like)|need) (?:an?|some|support|the \S+(?: \S+)? to) |^it would be (?:nice|great|good) (?:if|to have) /;
 const OUGHT =
-  /^(?:the |our |this |all |every )?\S+(?: \S+){0,4} (?:should(?:n'?t)?|must|needs to|has to) (?!be (?:fine|ok|enough|there|good|done)|work\b|have been|already|pass\b)\S+ \S/;
+  /^(?:the |our |this |all |every )?\S+(?: \S+){0,4} (?:should(?:n'?t)?|must|needs to|has to) (?!be (?:fine|ok|enough|there|good|done)|work\b|have been|already|look|seem|pass\b)\S+ \S/;
 const QUESTION =
   /^(what|why|how|where|when|which|who|is|are|does|do|did|was|were|should|shall|has|have|can i|could i|whats|what's|any idea)\b/;
-/** Work on git, on the chat or on the machine, and words that are wanted in place of code. */
-const NOT_CODE =
-  /^\S+ (?:(?:me|us|up|out|off|on|back|to|a|an|the|this|that|these|those|my|our|your|all|new|short|quick|brief|good|some|it|of|latest|last|current|local|dev) )*(?:commits?|pr|pull request|branch(?:es)?|tag|release(?: notes)?|stash|issues?|ticket|summary|overview|explanation|list of|plan|diagram|review|message|sure|sense|note|notes|memory|remote|worktree|main|master|server|project|rundown|example|know|think|see|check|look|changes|staged|files? (?:to|in) (?:git|the commit)|yourself|answer|status|ideas?|email|model|plan mode)(?:$|[.,!?]| (?:and|for|of|with|to|on|about|that|from|into|in|if|when|what|how|why|called|named|please|message|description|the|all|it|everything|so|you|we|i)\b)/;
 const HANDS_OFF =
   /\b(don'?t|do not|without|no need to) (change|edit|modify|touch|writ|implement|mak|cod)\w* (any(thing)?\b|code|yet|it yet)|\b(without|no|skip|bypass|don'?t use|do not use|not through) pawl\b|\bjust (explain|tell|show|asking|curious)\b/;
-const REFERS_BACK =
-  /^\S+( (it|that|this|them|those|these|so|both|all|up|out|again|too|now|please|then|one|the|same|rest|first|second|other|back|happen|as well|for me))*[.!?]*$/;
+const POINTERS = words(
+  'it that this them those these so both all up out again too now please then one the same rest first second other back happen as well for me',
+);
+const REPORTS = words('is was failed fails failing looks works worked passed seems output me broke succeeded said');
+const LINKS = words(
+  'and for of with to on about that from into in if when what how why where called named please message description request the all it everything so you we i',
+);
+
+/** Whether a verb's object is something other than code: the first telling word, or the next, ends a phrase and is one. */
+function isNotCode(rest: readonly string[]): boolean {
+  const start = rest.findIndex((word) => !SMALL.includes(word));
+  const endsAt = (at: number) =>
+    NOT_CODE.includes(rest[at] ?? '') && (rest[at + 1] === undefined || LINKS.includes(rest[at + 1] ?? ''));
+  return endsAt(start) || (endsAt(start + 1) && /^(branch|folder|approach)$/.test(rest[start + 1] ?? ''));
+}
 
 /** One slip of the fingers: two letters swapped, or one doubled or missing. */
 function isSlipOf(typed: string, verb: string): boolean {
   if (typed[0] !== verb[0] || Math.abs(typed.length - verb.length) > 1) return false;
-  const at = [...verb].findIndex((letter, index) => letter !== typed[index]);
-  const swapped = at > 0 && typed === verb.slice(0, at) + verb[at + 1] + verb[at] + verb.slice(at + 2);
-  const doubled = typed.replace(/(.)\1+/g, '$1') === verb.replace(/(.)\1+/g, '$1');
+  const at = [...verb, ''].findIndex((letter, index) => letter !== typed[index]);
+  const swapped = typed === verb.slice(0, at) + verb[at + 1] + verb[at] + verb.slice(at + 2);
+  const doubled = typed === verb.slice(0, at) + verb[at - 1] + verb.slice(at);
   return (
     swapped ||
     doubled ||
     (verb.length > 5 &&
-      at > 0 &&
       (typed === verb.slice(0, at) + verb.slice(at + 1) || typed.slice(at + 1) === verb.slice(at + 1)))
   );
 }
@@ -54,46 +92,57 @@ function asks(written: string): boolean {
     .replace(FILLER, '')
     .replace(/^(in|for|on) \S+( \S+){0,2}, /, '')
     .trim();
-  if (QUESTION.test(sentence)) return false;
+  const [typed = '', ...rest] = sentence.split(/[\s,.!?]+/).filter(Boolean);
+  const plain = written.includes(' mind ') ? [typed.slice(0, -3), `${typed.slice(0, -3)}e`] : [typed];
+  const known = [...CHANGES, ...LOOSE].find((one) => plain.includes(one));
+  if (!known && QUESTION.test(sentence)) return false;
+  const verb = known ?? [...CHANGES, 'create'].find((one) => !typed.endsWith(':') && isSlipOf(typed, one));
+  if (verb) {
+    const idle =
+      rest.every((word) => POINTERS.includes(word)) ||
+      REPORTS.includes(rest[0] ?? '') ||
+      IDIOMS.includes(`${verb} ${rest[0]}`) ||
+      rest[0] === 'sure';
+    return !idle && !isNotCode(rest) && rest.length >= (LOOSE.includes(verb) ? 3 : 2);
+  }
   if (WISH.test(sentence))
     return (
-      !NOT_CODE.test(sentence.replace(WISH, 'add ')) &&
+      !isNotCode(sentence.replace(WISH, '').split(' ')) &&
       !/\b(help|advice|opinion|break|minute|second|hand)\b/.test(sentence)
     );
-  const [typed = '', ...rest] = sentence.split(/\s+/);
-  const plain = /\bmind\b/.test(written) ? [typed.replace(/ing$/, ''), typed.replace(/ing$/, 'e')] : [typed];
-  const verb =
-    CHANGES.find((one) => plain.includes(one)) ?? CHANGES.find((one) => !LOOSE.test(one) && isSlipOf(typed, one));
-  if (!verb)
-    return (
-      OUGHT.test(sentence) &&
-      !sentence.endsWith('?') &&
-      !/^(i|we|you|it|that|this|they|there) (should|must|needs|has|think|guess)/.test(sentence)
-    );
-  if (
-    REFERS_BACK.test(sentence) ||
-    NOT_CODE.test(sentence) ||
-    /^(is|was|failed|fails|failing|looks|works|worked|passed|seems|output|me|broke|succeeded)$/.test(rest[0] ?? '')
-  )
-    return false;
-  return rest.length >= (LOOSE.test(verb) ? 3 : 2);
+  if (/^(feature request|bug): \S+ \S+ \S/.test(written)) return true;
+  return (
+    OUGHT.test(sentence) &&
+    !sentence.endsWith('?') &&
+    !/^(i|we|you|it|that|this|they|there) (should|must|needs|has|think|guess)/.test(sentence)
+  );
 }
 
 export function isRequest(prompt: string): boolean {
   const text = prompt.length > 8000 ? `${prompt.slice(0, 4000)}\n${prompt.slice(-4000).replace(/^.*/, '')}` : prompt;
-  if (NOT_TYPED.test(text)) return false;
+  if (
+    '/!#<['.includes(text.trimStart()[0] ?? '/') ||
+    ((text.includes('\n') || text.includes(':') || text.includes('<')) && NOT_TYPED.test(text))
+  )
+    return false;
+  const mayBeLog = text.includes('\n') || text.includes(':');
   const typed = text
     .replace(/```[\s\S]*?(```|$)/g, '\n')
     .split('\n')
-    .filter((line) => line.trim() !== '' && !LOG_LINE.test(line) && !/^\s{2,}[^-*\d\s]/.test(line));
+    .filter((line) => line.trim() !== '' && !(mayBeLog && LOG_LINE.test(line)) && !/^\s{2,}[^-*\d\s]/.test(line));
   const said = typed.join('\n').toLowerCase().replaceAll('’', "'");
-  if (HANDS_OFF.test(said)) return false;
+  if (
+    ['don', 'do not', 'without', 'no need', 'pawl', 'just'].some((word) => said.includes(word)) &&
+    HANDS_OFF.test(said)
+  )
+    return false;
   const sentences = said
     .split(/(?<=[.!?])\s+|\n|\s[-–—]\s|, (?=(?:please|pls|can you|could you|fix|add|make) )/)
     .slice(0, 40);
   // After "explain this:" or a question, what follows is its material.
-  const opening = (sentences[0] ?? '').replace(FILLER, '');
+  const opening = sentences.length > 1 ? (sentences[0] ?? '').replace(FILLER, '') : '';
   if (
+    opening &&
     /^(explain|review|summari[sz]e|describe|tell me|what|why|how)\b/.test(opening) &&
     !/\b(please|can you|could you) \w+/.test(sentences.slice(1).join(' '))
   )

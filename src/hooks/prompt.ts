@@ -22,7 +22,8 @@ export function onPrompt(payload: Payload, { root, commonDir }: Location, env: N
   const stateDir = join(commonDir, 'pawl');
   if (/^(off|0|false|no)$/i.test(env.PAWL_AUTO_TRIGGER ?? '') || payload.nested) return undefined;
   const config = readFileSync(join(root, '.pawl/config.yaml'), 'latin1').replaceAll('\0', '');
-  if (SWITCHED_OFF.test(config) || !isRequest(payload.prompt)) return undefined;
+  if ((config.toLowerCase().includes('trigger') && SWITCHED_OFF.test(config)) || !isRequest(payload.prompt))
+    return undefined;
   // While work is under way, a prompt is feedback on it.
   if (isRunLive(stateDir) || holdings(stateDir, Date.now()).some(({ chat }) => chat === payload.chat)) return undefined;
   return sourceOf(payload) === 'host' ? undefined : context(payload, THROUGH_PAWL);

@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { closeSync, existsSync, fstatSync, openSync, readSync } from 'node:fs';
 import type { Payload } from './payload.ts';
 
 const TAIL_BYTES = 512 << 10;
@@ -31,6 +31,7 @@ function tailOf(path: string): string {
  * The hook also fires for reports, notifications and wake-ups, and only the transcript tells them apart.
  */
 export function sourceOf({ transcript, prompt, promptId }: Payload): 'typed' | 'program' | 'host' | undefined {
+  if (!existsSync(transcript)) return undefined;
   const lines = tailOf(transcript)
     .split('\n')
     .filter((line) => line.includes('"user"') && line.includes(promptId) && line.endsWith('}'));

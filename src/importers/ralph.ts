@@ -5,6 +5,7 @@ const ids = z.array(id).nullish();
 const story = z.looseObject({
   id: id.optional(),
   title: z.string().optional(),
+  description: z.string().optional(),
   priority: z.coerce.number().optional().catch(undefined),
   passes: z.boolean().optional(),
   dependsOn: ids,

@@ -37,7 +37,7 @@ export function confine(
   build: string,
   room: Room,
 ) {
-  mkdirSync(build, { recursive: true });
+  for (const dir of [build, ...room.writable].filter((path) => !existsSync(path))) mkdirSync(dir, { recursive: true });
   const mentioned = [...argv, ...Object.values(env)].flatMap((text) => text?.match(/\/tmp\/[^\s:'"]+/g) ?? []);
   const wrapped = sandbox.wrap(argv, {
     temp: emptyDir(`${build}-temp`),

@@ -64,7 +64,10 @@ export const HOSTS = {
             scripted: {
               npm: '@ai-sdk/openai-compatible',
               options: { baseURL: `${url}/v1`, apiKey: 'dummy' },
-              models: { m: { cost: { input: 1, output: 2 } }, other: { cost: { input: 1, output: 2 } } },
+              models: {
+                m: { cost: { input: 1, output: 2 } },
+                other: { cost: { input: 1, output: 2 }, limit: { context: 200_000, output: 8000 } },
+              },
             },
           },
         }),
