@@ -11,6 +11,7 @@ const BENCHES = {
   next: () => import('./next.js'),
   hooks: () => import('./hooks.js'),
   trigger: () => import('./trigger.js'),
+  instruments: () => import('./instruments.js'),
   replay: () => import('./replay.js'),
 };
 

@@ -63,6 +63,8 @@ export type Event = { goal: string } & (
       reserved?: number;
       /** Set where it judges an outside agent's work. */
       lease?: string;
+      /** Set where it is one of the competing parts of an attempt whose host is `lanes`. */
+      lane?: string;
     }
   | { type: 'agent.exited'; attempt: string; ms: number; usage?: Usage }
   | ({ type: 'attempt.ended'; attempt: string; patch?: string } & Verdict)
@@ -96,6 +98,11 @@ export type Event = { goal: string } & (
   /** `through` is the last row that the planner was told of. `failure` is why no plan came of it. */
   | { type: 'replan.ended'; through: number; cause: string; failure?: string }
   | { type: 'message.said'; text: string; task?: string }
+  | { type: 'lanes.selected'; task: string; attempt: string; cleared: string[]; unsteady: string[]; winner?: string }
+  | { type: 'lesson.promoted' | 'lesson.retired'; lesson: string }
+  | { type: 'decider.measured'; identity: string; decider: string; accuracy: number; scored: number }
+  /** Advice about a failure whose family is unknown, with the measured accuracy of its giver. Nothing acts on it. */
+  | { type: 'failure.relabelled'; failure: string; label: string; decider: string; accuracy: number }
   | { type: 'inbox.filed' }
   | { type: 'goal.paused' }
   | { type: 'goal.unpaused' }

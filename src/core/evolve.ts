@@ -33,9 +33,11 @@ function started(state: GoalState, event: EventOf<'attempt.started'>, mark: Mark
   state.attempts.set(event.attempt, attempt);
   state.open.set(event.attempt, attempt);
   hand(state, event.messages, event.attempt);
-  if (event.role !== 'reviewer' && !event.lease) state.starts.push(mark);
+  if (event.role !== 'reviewer' && !event.lease && event.host !== 'lanes') state.starts.push(mark);
   if (event.task === null) return;
-  own(state, event.task).attempts.push(attempt);
+  const record = own(state, event.task);
+  if (event.host === 'lanes') Object.assign(record, { lanes: [], selection: undefined });
+  (event.lane ? record.lanes : record.attempts)?.push(attempt);
   state.worked = mark.seq;
 }
 
@@ -158,6 +160,9 @@ export function evolve(state: GoalState, { event, hash, seq, at: time }: Entry):
       break;
     case 'person.notified':
       state.notified.add(event.key);
+      break;
+    case 'lanes.selected':
+      own(state, task).selection = event;
       break;
     case 'loop.started':
     case 'loop.ended':

@@ -25,6 +25,8 @@ export function termsOf(plan: PinnedPlan, task: Task): string {
     artifacts,
     allow,
     task.hashes,
+    task.lanes,
+    task.repeat,
     packagesOf(plan, task),
     config,
     standards,
@@ -43,7 +45,9 @@ export type Standing =
 function isRepeat(...attempts: [Attempt, Attempt]): boolean {
   const [one, other] = attempts.map(
     ({ start, end }) =>
-      end?.outcome === 'refused' && hashOf([start.role, end.patch, end.findings.map(({ gate, file }) => [gate, file])]),
+      end?.outcome === 'refused' &&
+      start.host !== 'lanes' &&
+      hashOf([start.role, end.patch, end.findings.map(({ gate, file }) => [gate, file])]),
   );
   return one !== false && one === other;
 }

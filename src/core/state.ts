@@ -31,6 +31,9 @@ export interface Message {
 
 export interface TaskRecord {
   attempts: Attempt[];
+  /** The lanes of its latest attempt that had any, and what came of them. */
+  lanes?: Attempt[];
+  selection?: EventOf<'lanes.selected'>;
   phases?: Phases;
   frozen?: Frozen;
   /** Why frozen tests went back to the tester. */
@@ -133,7 +136,7 @@ export function movesOf(state: GoalState, event: Event): { task: string; moves: 
         : undefined;
   const task = (start ?? ('task' in event ? event : undefined))?.task ?? '';
   if (start && !task) return { task, moves: [] };
-  const on = start ? `${event.type} ${start.role}` : event.type;
+  const on = start ? `${event.type} ${start.lane ? 'lane' : start.role}` : event.type;
   return { task, moves: transitionsOn(on, { ...state.phases, ...recordOf(state, task).phases }) };
 }
 

@@ -44,11 +44,16 @@ export interface Person {
   sign?(text: string): Signature | Stop;
 }
 
-export function personAtTerminal({ env }: Project, goal: string, hasTerminal: boolean): Person | Stop {
-  const fix = `A person runs this in a terminal of their own: pawl approve ${goal}`;
+export function personAtTerminal(
+  { env }: Project,
+  hasTerminal: boolean,
+  command: string,
+  done = 'approved',
+): Person | Stop {
+  const fix = `A person runs this in a terminal of their own: ${command}`;
   const sign = agentSign(env);
-  if (sign) return new Stop('person', `Nothing was approved: this is an agent's environment (${sign}).`, fix);
-  if (!hasTerminal) return new Stop('person', 'Nothing was approved: there is no terminal on stdin.', fix);
+  if (sign) return new Stop('person', `Nothing was ${done}: this is an agent's environment (${sign}).`, fix);
+  if (!hasTerminal) return new Stop('person', `Nothing was ${done}: there is no terminal on stdin.`, fix);
   return { [person]: true, by: 'terminal' };
 }
 

@@ -1,12 +1,8 @@
-import { randomUUID } from 'node:crypto';
-import { join, resolve } from 'node:path';
-import { allowance, backoff, holdOn, remaining, spentBudget } from '../core/budget.ts';
-import type { Event, EventOf, Usage, Verdict } from '../core/events.ts';
-import { sha256 } from '../core/hash.ts';
+import { resolve } from 'node:path';
+import { backoff, remaining } from '../core/budget.ts';
+import type { Usage, Verdict } from '../core/events.ts';
 import { type Agent, agentFor, type Role } from '../core/plan/config.ts';
-import type { Intake } from '../core/plan/intake.ts';
 import { ASK_FILE } from '../core/plan/paths.ts';
-import { type GoalState, isPaused, leaseOn, nextAttemptNumber, recordOf } from '../core/state.ts';
 import { decode, head, inert, tail } from '../core/text.ts';
 import type { AgentRun } from '../hosts/host.ts';
 import { HOSTS } from '../hosts/registry.ts';
@@ -14,22 +10,15 @@ import type { Env } from '../process/env.ts';
 import { writeWhole } from '../process/files.ts';
 import type { Room } from '../workspace/confinement.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { type Admitted, admit, Held, type Request } from './admission.ts';
 import { treeFrom } from './diff.ts';
-import { messagesFor } from './inbox.ts';
-import { logDir } from './project.ts';
-import { filesPrompt, messagesPrompt } from './prompts.ts';
+import { filesPrompt } from './prompts.ts';
 import type { Session } from './session.ts';
 
 /** Tries in a row that a host may fail before a run without `--watch` gives up. */
 const PATIENCE = 5;
 
-export interface Brief {
-  role: Role;
-  task: string | null;
-  terms: string;
-  prompt: string;
-  /** Left out for a review, which finishes work that the budget has already paid for. */
-  limits?: Pick<Intake, 'budget' | 'quota'>;
+export interface Brief extends Request {
   commands: readonly string[];
   /** What to show an agent that can't look for itself. */
   files?: readonly string[];
@@ -37,82 +26,18 @@ export interface Brief {
   handed?: string;
 }
 
-export interface OpenAttempt {
-  id: string;
-  secret: string;
+export interface OpenAttempt extends Admitted {
   run: AgentRun;
   /** Set where there is nothing to judge: the host failed, the agent asked, or its diff doesn't apply. */
   unjudged?: Verdict;
-  /** The path of one of this attempt's logs. */
-  log(name: string): string;
-  end(verdict: Verdict & { patch?: string }, ...along: Event[]): void;
 }
 
-/** Why an attempt was not started. Nothing was recorded. */
-export class Held {
-  constructor(readonly reason: string) {}
-}
-
-export const subjectOf = ({ task, role }: Pick<Brief, 'task' | 'role'>): string =>
-  task ?? { planner: 'plan', builder: 'loop', tester: 'loop', reviewer: 'close' }[role];
+const subjectOf = ({ task, role, lane }: Request): string =>
+  [task ?? { planner: 'plan', builder: 'loop', tester: 'loop', reviewer: 'close' }[role], lane?.name]
+    .filter(Boolean)
+    .join('/');
 
 export const lastWords = ({ exit }: AgentRun): string => tail(inert(exit.output).trim(), 400);
-
-function holdAgainst(
-  { project, lease, slots = 1 }: Session,
-  { task, limits }: Brief,
-  state: GoalState,
-): string | undefined {
-  if (!limits) return undefined;
-  const now = project.clock.now();
-  if (task !== null && (recordOf(state, task).phases?.task ?? 'open') !== 'open')
-    return `${task} is being worked on, or has landed.`;
-  if (lease) return state.leases.get(task ?? '')?.lease === lease ? undefined : `The lease on ${task} was lost.`;
-  if (task !== null && (leaseOn(state, task, now) || isPaused(state)))
-    return `${task} is claimed, or the goal is paused.`;
-  const promised = limits.budget.usd !== undefined && allowance(limits.budget.usd, state, slots) === undefined;
-  return (
-    spentBudget(limits.budget, state) ??
-    holdOn(limits, state, now)?.reason ??
-    (promised ? 'The cost budget is set aside for running attempts.' : undefined)
-  );
-}
-
-/** Records the start, if the limits allow it at that very moment. Parallel attempts and processes can't both slip through. */
-function admit(
-  session: Session,
-  brief: Brief,
-  agent: Agent,
-  secret: string,
-): { start: EventOf<'attempt.started'>; prompt: string } | Held {
-  const { project, goal, lease, slots = 1 } = session;
-  const { role, task, terms, limits, handed } = brief;
-  let admitted: ReturnType<typeof admit> = new Held('');
-  session.transact((state) => {
-    const held = holdAgainst(session, brief, state);
-    admitted = new Held(held ?? '');
-    if (held) return [];
-    const number = nextAttemptNumber(state, task, role);
-    const messages = limits && !handed ? messagesFor(state, task) : [];
-    const prompt = brief.prompt + messagesPrompt(messages);
-    const usd = agent.host === 'command' || handed ? undefined : limits?.budget.usd;
-    const start: EventOf<'attempt.started'> = {
-      ...{ type: 'attempt.started', goal, task, role, number, terms, lease },
-      ...(handed
-        ? { host: 'outside', model: state.leases.get(task ?? '')?.agent }
-        : { host: agent.host, model: agent.model }),
-      attempt: task === null ? `${role}-${number}` : `${task}/${role}-${number}`,
-      seal: sha256(secret),
-      prompt: project.objects.put(prompt),
-      messages: messages.length > 0 ? messages.map(({ seq }) => seq) : undefined,
-      reserved: usd === undefined ? undefined : allowance(usd, state, slots),
-    };
-    admitted = { start, prompt };
-    const lapsed = task !== null && !lease && state.leases.has(task);
-    return lapsed ? [{ type: 'lease.ended', goal, task, why: 'expired' }, start] : [start];
-  });
-  return admitted;
-}
 
 async function unjudgedOf(
   session: Session,
@@ -156,22 +81,30 @@ function roomOf(agent: Agent, env: Env): Room {
 /** Runs an agent in a prepared workspace. The caller judges what it left, and must end the attempt. */
 export async function runAgent(session: Session, workspace: Workspace, brief: Brief): Promise<OpenAttempt | Held> {
   const { project, goal, emit, signal } = session;
-  const { role, task, limits, handed } = brief;
-  const agent = agentFor(session.config, role);
-  const secret = randomUUID();
-  const admitted = admit(session, brief, agent, secret);
+  const { role, task, limits, handed, lane } = brief;
+  const agent = (lane && session.config.agents[lane.name]) ?? agentFor(session.config, role);
+  const admitted = admit(
+    session,
+    brief,
+    handed ? { host: 'outside', model: project.ledger.state(goal).leases.get(task ?? '')?.agent } : agent,
+  );
   if (admitted instanceof Held) return admitted;
-  const { attempt: id, number, reserved } = admitted.start;
+  const { id, log } = admitted;
+  const { number, reserved } = admitted.start;
   const subject = subjectOf(brief);
-  const log = (name: string) => join(logDir(project, goal, id), name);
-  writeWhole(log('prompt.md'), admitted.prompt);
   emit({ type: 'attempt', subject, role, number });
 
   const timeoutMs = Math.min(
     agent.timeout,
     limits ? remaining(limits.budget, project.ledger.state(goal)).ms : Infinity,
   );
-  const marks = { PAWL_ROLE: role, PAWL_GOAL: goal, PAWL_TASK: task ?? '', PAWL_ATTEMPT: `${number}` };
+  const marks = {
+    PAWL_ROLE: role,
+    PAWL_GOAL: goal,
+    PAWL_TASK: task ?? '',
+    PAWL_ATTEMPT: `${number}`,
+    PAWL_LANE: lane?.name,
+  };
   const host = HOSTS[agent.host];
   if (handed) await workspace.lay(handed);
   const run: AgentRun = handed
@@ -214,9 +147,9 @@ export async function runAgent(session: Session, workspace: Workspace, brief: Br
 
   const outOfTime = run.exit.ended === 'timeout' && timeoutMs < agent.timeout;
   return {
-    ...{ id, secret, run, log },
+    ...admitted,
+    run,
     unjudged: await unjudgedOf(session, workspace, run, `The ${role} (${agent.host})`, outOfTime),
-    end: (verdict, ...along) => session.record(...along, { type: 'attempt.ended', goal, attempt: id, ...verdict }),
   };
 }
 

@@ -148,7 +148,7 @@ export async function claim(
   const standing = standingOf(plan, project.ledger.state(goal), task);
   const role = standing.is === 'open' ? standing.role : 'builder';
   const prompt =
-    outsidePrompt(plan, task, role, lease.worktree, feedbackFor({ run: { project, goal }, task, role })) +
+    outsidePrompt(plan, task, role, lease.worktree, feedbackFor({ run: { project, goal }, plan, task, role })) +
     messagesPrompt(messages);
   return {
     goal,

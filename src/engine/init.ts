@@ -8,7 +8,7 @@ import { decode } from '../core/text.ts';
 import { type Env, which } from '../process/env.ts';
 import { writeWhole } from '../process/files.ts';
 import { detectTestCommand } from '../runners/detect.ts';
-import { readConfig } from './plan-files.ts';
+import { configIn, readConfig } from './plan-files.ts';
 import type { Project } from './project.ts';
 
 /** In the order that one is chosen. With none installed it is the first, and `doctor` says how to get it. */
@@ -30,7 +30,7 @@ agents:
   # reviewer: ${second}
 `;
 
-export async function detectIn({ root, git }: Project): Promise<string | undefined> {
+async function detectIn({ root, git }: Project): Promise<string | undefined> {
   const paths = await git.list(['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
   const read = (path: string) =>
     statSync(join(root, path), { throwIfNoEntry: false })?.isFile()
@@ -59,4 +59,10 @@ export async function init(
   }
   const config = readConfig(root);
   return config instanceof Stop ? config : { created, config };
+}
+
+/** For a command that needs no `init`: the config if there is one, and otherwise the defaults. */
+export async function configOrDefault(project: Project): Promise<Config | Stop> {
+  if (existsSync(join(project.root, CONFIG_FILE))) return readConfig(project.root);
+  return configIn(new Map([[CONFIG_FILE, stringify({ test: (await detectIn(project)) ?? 'true' })]]));
 }

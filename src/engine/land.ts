@@ -4,6 +4,7 @@ import { blocks, type Finding } from '../core/finding.ts';
 import { grantOf } from '../core/grant.ts';
 import { sha256 } from '../core/hash.ts';
 import { hasReviewer } from '../core/plan/config.ts';
+import { repeatsOf } from '../core/plan/lanes.ts';
 import { Broken } from '../core/results.ts';
 import { termsOf } from '../core/standing.ts';
 import { tipsOf } from '../core/state.ts';
@@ -13,15 +14,13 @@ import type { Measured } from '../gates/gate.ts';
 import { addNote, commitTree } from '../git/commits.ts';
 import { applyPatch } from '../git/trees.ts';
 import { withLock } from '../ledger/lock.ts';
-import type { OpenAttempt } from './attempt.ts';
+import type { Admitted } from './admission.ts';
 import { situationOf } from './authority.ts';
 import { inUse, movedByHand, refOf, writingRefs } from './branch.ts';
 import { weigh } from './judge.ts';
 import { lockFile } from './project.ts';
-import { type Examined, type Step, unjudged } from './step.ts';
+import { type Candidate, type Step, unjudged } from './step.ts';
 import { catchUp } from './tip.ts';
-
-type Candidate = Exclude<Examined, { verdict: Verdict }>;
 
 const MOVED = 'The branch moved while this was being built';
 
@@ -90,6 +89,7 @@ function evidenceOf(
         skipped: tally('skipped'),
       },
       checks: checks.map(({ record }) => record),
+      repeats: repeatsOf(task) || undefined,
       reviewed: hasReviewer(plan.config),
       warnings: findings.map(({ gate, file, line }) => ({ gate, file, line })),
     },
@@ -103,7 +103,7 @@ function stillGranted({ run, plan, task }: Step): boolean {
   return authority.holds && now !== undefined && termsOf(authority.plan, now) === termsOf(plan, task);
 }
 
-async function landInTurn(step: Step, attempt: OpenAttempt, candidate: Candidate): Promise<Verdict | Stop> {
+async function landInTurn(step: Step, attempt: Admitted, candidate: Candidate): Promise<Verdict | Stop> {
   const { run, task } = step;
   const { project, goal, repo, lease } = run;
   const { git } = project;
@@ -146,7 +146,7 @@ async function landInTurn(step: Step, attempt: OpenAttempt, candidate: Candidate
 }
 
 /** Puts a proven change on the branch as one commit, and ends its attempt if it does. */
-export function land(step: Step, attempt: OpenAttempt, candidate: Candidate): Promise<Verdict | Stop> {
+export function land(step: Step, attempt: Admitted, candidate: Candidate): Promise<Verdict | Stop> {
   const { project, goal, repo = '' } = step.run;
   const lock = lockFile(project, `${goal}/${sha256(repo).slice(0, 8)}.landing`);
   const landed = step.run.landing.then(() => withLock(lock, () => landInTurn(step, attempt, candidate)));

@@ -1,11 +1,8 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { stringify } from 'yaml';
 import { statement } from '../core/evidence.ts';
 import type { Finding, GateId } from '../core/finding.ts';
 import type { Config } from '../core/plan/config.ts';
 import { nameFor } from '../core/plan/naming.ts';
-import { branchOf, CONFIG_FILE } from '../core/plan/paths.ts';
+import { branchOf } from '../core/plan/paths.ts';
 import { Broken } from '../core/results.ts';
 import { Stop } from '../core/stop.ts';
 import { count, head, inert } from '../core/text.ts';
@@ -13,13 +10,13 @@ import { partsOf } from '../gates/own-check.ts';
 import { commitTree } from '../git/commits.ts';
 import { changesBetween, patchBetween, readFiles, treeOf } from '../git/trees.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { didNothing, Held, outlast, runAgent } from './attempt.ts';
+import { Held } from './admission.ts';
+import { didNothing, outlast, runAgent } from './attempt.ts';
 import { knownGoals } from './authority.ts';
 import { refOf, writingRefs } from './branch.ts';
 import { missingHost } from './hosts.ts';
-import { detectIn } from './init.ts';
+import { configOrDefault } from './init.ts';
 import { runSuite } from './measure.ts';
-import { configIn, readConfig } from './plan-files.ts';
 import type { Watcher } from './progress.ts';
 import { headOf, type Project } from './project.ts';
 import { type Feedback, loopPrompt } from './prompts.ts';
@@ -50,11 +47,6 @@ export interface Looped {
 }
 
 type Ending = Omit<Looped, 'name'>;
-
-async function loopConfig(project: Project): Promise<Config | Stop> {
-  if (existsSync(join(project.root, CONFIG_FILE))) return readConfig(project.root);
-  return configIn(new Map([[CONFIG_FILE, stringify({ test: (await detectIn(project)) ?? 'true' })]]));
-}
 
 /** What the loop is judged by, and the files that its suite and check leave behind. */
 export async function termsFor(
@@ -181,7 +173,7 @@ export async function openLoop(
 ): Promise<{ goal: string; config: Config; base: string } | Stop> {
   if (objective.trim() === '' || until.trim() === '')
     return new Stop('input', 'A loop needs an objective and a command.', 'pawl loop "<objective>" --until "<command>"');
-  const [config, base] = [await loopConfig(project), await headOf(project)];
+  const [config, base] = [await configOrDefault(project), await headOf(project)];
   if (config instanceof Stop) return config;
   if (base instanceof Stop) return base;
   const branches = (await project.git.run(['for-each-ref', '--format=%(refname:strip=3)', 'refs/heads/pawl'])).split(

@@ -1,7 +1,15 @@
 import { existsSync, lstatSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Config, parseConfig } from '../core/plan/config.ts';
-import { CONFIG_FILE, differing, GOALS_DIR, goalDir, isName, type PlanFiles } from '../core/plan/paths.ts';
+import {
+  CONFIG_FILE,
+  differing,
+  GOALS_DIR,
+  goalDir,
+  isName,
+  LESSONS_FILE,
+  type PlanFiles,
+} from '../core/plan/paths.ts';
 import { invalid } from '../core/plan/plan.ts';
 import { type Problem, Stop } from '../core/stop.ts';
 import { decode, inert, some, suggest } from '../core/text.ts';
@@ -49,7 +57,8 @@ export function readPlanFiles(root: string, goal: string): PlanFiles | Stop {
     }
   };
 
-  if (lstatSync(join(root, CONFIG_FILE), { throwIfNoEntry: false })) add(CONFIG_FILE, CONFIG_FILE, undefined);
+  for (const path of [CONFIG_FILE, LESSONS_FILE])
+    if (lstatSync(join(root, path), { throwIfNoEntry: false })) add(path, path, undefined);
   for (const name of namesIn(join(root, dir))) {
     const plain = name.toLowerCase();
     if (plain === 'intake.md' || plain === 'standards.md') add(`${dir}/${name}`, `${dir}/${plain}`, bound);
@@ -75,6 +84,11 @@ export function readConfig(root: string): Config | Stop {
   if (!existsSync(join(root, CONFIG_FILE))) return configIn(new Map());
   const text = readWithin(root, CONFIG_FILE, undefined);
   return typeof text === 'string' ? configIn(new Map([[CONFIG_FILE, text]])) : invalid('The config', [text]);
+}
+
+export function readLessons(root: string): string | Stop {
+  const text = existsSync(join(root, LESSONS_FILE)) ? readWithin(root, LESSONS_FILE, undefined) : '';
+  return typeof text === 'string' ? text : invalid('The file of lessons', [text]);
 }
 
 export const goalsOnDisk = (root: string): string[] =>

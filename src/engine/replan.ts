@@ -1,7 +1,7 @@
 import type { PinnedPlan } from '../core/grant.ts';
 import { intakeFile } from '../core/plan/paths.ts';
 import { Stop } from '../core/stop.ts';
-import { Held } from './attempt.ts';
+import { Held } from './admission.ts';
 import { missingHost } from './hosts.ts';
 import { notify } from './notify.ts';
 import { changedSince, readPlanFiles } from './plan-files.ts';

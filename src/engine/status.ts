@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { boardOf, type TaskState } from '../core/board.ts';
 import type { Finding } from '../core/finding.ts';
 import { scopeGuard } from '../core/guards.ts';
@@ -7,7 +8,7 @@ import { parsePlan } from '../core/plan/plan.ts';
 import type { Task } from '../core/plan/story.ts';
 import { type Route, routeOf } from '../core/route.ts';
 import { latestFindings, standingOf } from '../core/standing.ts';
-import { type GoalState, leaseOn, recordOf } from '../core/state.ts';
+import { type GoalState, leaseOn, recordOf, type TaskRecord } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
 import { isoOf } from '../core/time.ts';
 import { sincePin } from '../gates/dependency.ts';
@@ -30,6 +31,8 @@ export interface TaskStatus {
   reason?: string;
   fix?: string;
   commit?: string;
+  /** Its latest round of lanes. That some lane cleared the gates is pass@N, and says nothing of whether it repeats. */
+  selection?: { metric: string; passed: boolean; lanes: { lane: string; outcome: string; diff: string }[] };
   /** The folder with the latest attempt's prompt and output. */
   log?: string;
 }
@@ -72,6 +75,24 @@ function tasksOnDisk({ root }: Project, goal: string): Task[] {
   return plan instanceof Stop ? [] : plan.tasks;
 }
 
+function selectionOf(project: Project, goal: string, { lanes, selection }: TaskRecord): TaskStatus['selection'] {
+  if (!lanes?.length) return undefined;
+  const rows = lanes.map(({ start: { lane = '', attempt }, end }) => {
+    const cleared =
+      selection?.winner === lane ? 'won' : selection?.unsteady.includes(lane) ? 'did not repeat' : 'cleared';
+    return {
+      lane,
+      outcome: end?.outcome === 'passed' ? cleared : (end?.outcome ?? 'running'),
+      diff: join(logDir(project, goal, attempt), 'change.diff'),
+    };
+  });
+  return {
+    metric: `pass@${lanes.length}`,
+    passed: lanes.some(({ end }) => end?.outcome === 'passed'),
+    lanes: rows.sort((a, b) => a.lane.localeCompare(b.lane)),
+  };
+}
+
 export type Status = ReturnType<typeof statusOf>;
 
 export function statusOf(project: Project, goal: string) {
@@ -106,6 +127,7 @@ export function statusOf(project: Project, goal: string) {
       findings: latestFindings(record).map(withEdits),
       ...whyStuck(situation, task, is),
       commit: record.landed?.commit,
+      selection: selectionOf(project, goal, record),
       log: latest && logDir(project, goal, latest),
     };
   });

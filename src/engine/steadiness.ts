@@ -1,5 +1,9 @@
+import type { Finding } from '../core/finding.ts';
+import { repeatsOf } from '../core/plan/lanes.ts';
+import type { Task } from '../core/plan/story.ts';
 import { Broken, byId, type SuiteRun, type TestResult } from '../core/results.ts';
-import { runSuite } from './measure.ts';
+import type { Measured } from '../gates/gate.ts';
+import { runChecks, runSuite } from './measure.ts';
 import type { Trial } from './trial.ts';
 
 /** Runs the suite once more if tests newly fail. Those that then pass are unsteady, and count as passed. */
@@ -42,6 +46,40 @@ export async function repeatNewTests(
     const again = run instanceof Broken ? undefined : byId(run);
     const unsteady = fresh.filter(({ id }) => again?.get(id)?.status === 'failed');
     if (unsteady.length > 0) return unsteady;
+  }
+  return [];
+}
+
+/** Runs the suite and the checks as often as the task asks, each time afresh and with no retry. All must pass as they did. */
+export async function repeatAll(
+  task: Task,
+  { trial, measured }: { trial: Trial; measured: Measured },
+): Promise<Finding[] | Broken> {
+  const { workspace, config, target, before, checks } = trial;
+  const times = repeatsOf(task);
+  for (let nth = 1; nth <= times; nth++) {
+    const suite = await runSuite(workspace, config, target, before);
+    if (suite instanceof Broken) return suite;
+    const ran = await runChecks(workspace, checks, target);
+    if (ran instanceof Broken) return ran;
+    const again = byId(suite);
+    const lost = measured.after.tests.find(
+      ({ id, status }) => status === 'passed' && again.get(id)?.status !== 'passed',
+    );
+    const failed = [...(measured.after.record.exitCode === 0 ? [suite] : []), ...ran].find(
+      ({ record }) => record.exitCode !== 0,
+    );
+    if (!lost && !failed) continue;
+    const message = `${lost?.name ?? `\`${failed?.record.command}\``} passed once, and failed on repeat ${nth} of ${times}.`;
+    return [
+      {
+        gate: 'flaky',
+        severity: 'block',
+        file: lost?.file,
+        message,
+        fix: 'Remove what the change leaves to chance: time, order, randomness or shared state.',
+      },
+    ];
   }
   return [];
 }

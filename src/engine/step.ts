@@ -14,11 +14,14 @@ import { commitTree } from '../git/commits.ts';
 import { applyPatch, changesBetween, patchBetween } from '../git/trees.ts';
 import { blot } from '../syntax/secrets.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { didNothing, Held, type OpenAttempt, runAgent } from './attempt.ts';
+import { Held, type Request } from './admission.ts';
+import { didNothing, type OpenAttempt, runAgent } from './attempt.ts';
 import { staleFindings } from './diff.ts';
 import { gatherFacts } from './facts.ts';
 import { takeHeldOut } from './held-out.ts';
 import { judge } from './judge.ts';
+import { failureIn, idOf } from './lessons/failures.ts';
+import { fitting } from './lessons/fit.ts';
 import { changedSince } from './plan-files.ts';
 import { checksOf, type Feedback } from './prompts.ts';
 import type { Session } from './session.ts';
@@ -37,6 +40,7 @@ export interface Step {
   frozen?: Frozen;
   /** The tree of an outside agent's work. */
   handed?: string;
+  lane?: Request['lane'];
 }
 
 export interface Start {
@@ -59,21 +63,25 @@ export async function withFrozenTests({
 
 export function feedbackFor({
   run,
+  plan,
   task,
   role,
-}: Pick<Step, 'task' | 'role'> & { run: Pick<Session, 'project' | 'goal'> }): Feedback {
+}: Pick<Step, 'plan' | 'task' | 'role'> & { run: Pick<Session, 'project' | 'goal'> }): Feedback {
   const record = recordOf(run.project.ledger.state(run.goal), task.id);
   const last = record.attempts.findLast(({ start }) => start.role === role)?.end;
   const sentBack = role === 'tester' ? (record.thawed ?? []) : [];
+  const findings = [...sentBack, ...latestFindings(record, role)];
+  const met = plan.lessons.length > 0 ? findings.map(failureIn).map(idOf) : [];
   return {
-    findings: [...sentBack, ...latestFindings(record, role)],
+    findings,
+    lessons: fitting(plan.lessons, task, plan.tasks, met),
     mishap: last?.outcome === 'broken' && last.retryAt === undefined ? last.reason : undefined,
     question: last?.outcome === 'asked' ? last.reason : undefined,
   };
 }
 
 export async function startAgent(
-  { run, workspace, plan, task, role, handed }: Step,
+  { run, workspace, plan, task, role, handed, lane }: Step,
   start: Start,
   prompt: string,
 ): Promise<OpenAttempt | Held> {
@@ -96,15 +104,23 @@ export async function startAgent(
     commands,
     files,
     handed,
+    lane,
   });
   if (attempt instanceof Held || attempt.run.diff === undefined) return attempt;
   const findings = await staleFindings(run, task);
   return findings.length > 0 ? { ...attempt, unjudged: { outcome: 'refused', findings } } : attempt;
 }
 
-export type Examined =
-  | { verdict: Verdict & { patch?: string } }
-  | { verdict?: undefined; patch: string; trial: Trial; findings: Finding[]; measured: Measured };
+/** A change that has cleared the gates. */
+export interface Candidate {
+  verdict?: undefined;
+  patch: string;
+  trial: Trial;
+  findings: Finding[];
+  measured: Measured;
+}
+
+export type Examined = { verdict: Verdict & { patch?: string } } | Candidate;
 
 /** Takes what the agent left, and puts it through the gates. `from` is what it is held to have changed. */
 export async function examine(step: Step, attempt: OpenAttempt, from: Start, proof?: Proof): Promise<Examined> {

@@ -18,7 +18,7 @@ import { isLock, isManifest } from '../manifests/changes.ts';
 import { removeTree } from '../process/files.ts';
 import { isLent, lentDir } from '../workspace/lent.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { Held } from './attempt.ts';
+import { Held } from './admission.ts';
 import { situationOf } from './authority.ts';
 import { settleBranch } from './branch.ts';
 import { type Asker, callerOf } from './caller.ts';

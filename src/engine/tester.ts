@@ -3,7 +3,7 @@ import { canonical } from '../core/hash.ts';
 import { briefOf } from '../core/standing.ts';
 import { count } from '../core/text.ts';
 import { proofOf } from '../gates/red.ts';
-import { Held } from './attempt.ts';
+import { Held } from './admission.ts';
 import { testerPrompt } from './prompts.ts';
 import { examine, feedbackFor, type Step, startAgent, withFrozenTests } from './step.ts';
 

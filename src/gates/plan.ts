@@ -1,5 +1,13 @@
 import type { Finding } from '../core/finding.ts';
-import { CONFIG_FILE, differing, goalDir, isStory, type PlanFiles, storiesDir } from '../core/plan/paths.ts';
+import {
+  CONFIG_FILE,
+  differing,
+  goalDir,
+  isStory,
+  LESSONS_FILE,
+  type PlanFiles,
+  storiesDir,
+} from '../core/plan/paths.ts';
 import { parsePlan, scopeProblems } from '../core/plan/plan.ts';
 import { type Problem, Stop } from '../core/stop.ts';
 
@@ -23,7 +31,9 @@ const problemsOf = ({ problems, message, fix }: Stop, file: string): readonly Pr
 /** The planner's gate: a valid, acyclic plan in scope, and nothing else changed. */
 export function planFindings({ goal, before, after, elsewhere, charterFixed }: PlanFacts): Finding[] {
   if (after instanceof Stop) return problemsOf(after, goalDir(goal)).map(from('plan'));
-  const charter = differing(before, after).filter((path) => path === CONFIG_FILE || (charterFixed && !isStory(path)));
+  const charter = differing(before, after).filter(
+    (path) => path === CONFIG_FILE || path === LESSONS_FILE || (charterFixed && !isStory(path)),
+  );
   const trespass = [
     ...charter.map((file) => ({
       file,

@@ -6,7 +6,7 @@ const path = require('node:path');
 const dir = process.argv[2];
 const { PAWL_ROLE: role, PAWL_TASK: task, PAWL_ATTEMPT: attempt, PAWL_GOAL: goal } = process.env;
 const script = JSON.parse(fs.readFileSync(path.join(dir, 'script.json'), 'utf8'));
-const key = [role, task].filter(Boolean).join(' ');
+const key = [role, task, process.env.PAWL_LANE].filter(Boolean).join(' ');
 const act = script[`${key} ${attempt}`] ?? script[key] ?? script[role] ?? {};
 const note = (entry) => {
   try {

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { NEEDS, ROOT, TOOLS, VENV } from './tools.js';
+import { METRICS, NEEDS, ROOT, TOOLS, VENV } from './tools.js';
 
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const run = (cwd, program, ...args) => spawnSync(program, args, { cwd, stdio: ['ignore', 2, 2] });
@@ -14,6 +14,10 @@ export default function install({ provide }) {
   if (!NEEDS.pytest()) {
     run(ROOT, 'python3', '-m', 'venv', VENV);
     run(ROOT, join(VENV, 'bin/python'), '-m', 'pip', 'install', '--quiet', 'pytest', 'setuptools>=70');
+  }
+  if (!NEEDS.sklearn()) {
+    run(ROOT, 'python3', '-m', 'venv', METRICS);
+    run(ROOT, join(METRICS, 'bin/python'), '-m', 'pip', 'install', '--quiet', 'scikit-learn');
   }
   const missing = Object.keys(NEEDS).filter((name) => !NEEDS[name]());
   if (missing.length > 0 && process.env.CI) throw new Error(`CI needs these, and lacks them: ${missing.join(', ')}`);

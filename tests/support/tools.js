@@ -5,6 +5,7 @@ import { join } from 'node:path';
 export const ROOT = join(import.meta.dirname, '../..');
 export const TOOLS = join(ROOT, 'tests/tools/node_modules');
 export const VENV = join(ROOT, '.cache/venv');
+export const METRICS = join(ROOT, '.cache/metrics');
 export const CLAUDE = join(TOOLS, '@anthropic-ai', `claude-code-${process.platform}-${process.arch}`, 'claude');
 
 const platform = `${process.platform}-${process.arch}`;
@@ -26,6 +27,7 @@ export const NEEDS = {
   codex: () => existsSync(join(TOOLS, '@openai', `codex-${platform}`)),
   opencode: () => existsSync(OPENCODE),
   tmux: () => runs('tmux', '-V'),
+  sklearn: () => runs(join(METRICS, 'bin/python'), '-c', 'import sklearn'),
   pytest: () => existsSync(join(VENV, 'bin/pytest')),
   sandbox: () => runs('bwrap', '--ro-bind', '/', '/', '--unshare-pid', 'true'),
   browser: () => BROWSER !== undefined,

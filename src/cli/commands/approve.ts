@@ -25,7 +25,7 @@ export async function decide(
 ): Promise<approval.Proposal | Stop> {
   const signing = signingOf(flags);
   if (signing instanceof Stop) return signing;
-  const atTerminal = approval.personAtTerminal(project, goal, process.stdin.isTTY === true);
+  const atTerminal = approval.personAtTerminal(project, process.stdin.isTTY === true, `pawl approve ${goal}`);
   if (signing && code === undefined && atTerminal instanceof Stop) {
     return new Stop(
       'input',

@@ -22,7 +22,7 @@ export const doRequest = (door: Door, request: string, options: { goal?: string;
     const unplanned = await watching(door, (watcher) => newPlan(project, goal, request, watcher));
     if (unplanned) return unplanned;
 
-    if (personAtTerminal(project, goal, process.stdin.isTTY === true) instanceof Stop) {
+    if (personAtTerminal(project, process.stdin.isTTY === true, `pawl approve ${goal}`) instanceof Stop) {
       const plan = shown(project, goal);
       return plan instanceof Stop
         ? plan

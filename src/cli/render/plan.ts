@@ -2,6 +2,7 @@ import { structuredPatch } from 'diff';
 import { placeOf } from '../../core/finding.ts';
 import { agentFor, hasReviewer, type Role } from '../../core/plan/config.ts';
 import { spellDuration } from '../../core/plan/duration.ts';
+import { repeatsOf } from '../../core/plan/lanes.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import type { Task } from '../../core/plan/story.ts';
 import { count } from '../../core/text.ts';
@@ -22,6 +23,8 @@ function renderTask(task: Task): string {
     ['files', task.files],
     ['tests', task.tests],
     ['after', task.after],
+    ['lanes', task.lanes],
+    ['repeat', [`${repeatsOf(task) || ''}`]],
     ['packages', task.packages.map(yellow)],
     ['check', task.checks.map(yellow)],
     ['artifacts', task.artifacts],
@@ -31,13 +34,13 @@ function renderTask(task: Task): string {
 }
 
 /** Everything that the charter lets pawl run or spend. */
-function renderCharter({ intake, config }: Plan): string {
+function renderCharter({ intake, config, tasks, lessons }: Plan): string {
   const { attempts, minutes, usd } = intake.budget;
   const [quota, every] = [intake.quota, intake.replan?.every];
-  const roles: Role[] = ['tester', 'builder', ...(hasReviewer(config) ? (['reviewer'] as const) : [])];
-  const agents = roles
-    .map((role) => agentFor(config, role))
-    .map(({ run, host, url, model, args, state, permissions }) =>
+  const roles: Role[] = ['planner', 'tester', 'builder', ...(hasReviewer(config) ? (['reviewer'] as const) : [])];
+  const competing = tasks.flatMap(({ lanes }) => lanes).flatMap((lane) => config.agents[lane] ?? []);
+  const agents = [...roles.map((role) => agentFor(config, role)), ...competing].map(
+    ({ run, host, url, model, args, state, permissions }) =>
       [
         run ?? host,
         url,
@@ -48,7 +51,7 @@ function renderCharter({ intake, config }: Plan): string {
       ]
         .filter(Boolean)
         .join(' '),
-    );
+  );
   return facts([
     ['scope', [intake.scope.join(', ').replace(/^\*\*$/, 'the whole repository')]],
     [
@@ -63,6 +66,7 @@ function renderCharter({ intake, config }: Plan): string {
     ['quota', [quota && `${count(quota.attempts, 'attempt')} per ${spellDuration(quota.per)}`]],
     ['replan', [every && `every ${'ms' in every ? spellDuration(every.ms) : count(every.tasks, 'landed task')}`]],
     ['notify', [config.notify]],
+    ['lessons', lessons.filter(({ retired }) => !retired).map(({ id }) => id)],
     ['setup', [config.setup]],
     ['suite', [config.test]],
     ['checks', config.checks],

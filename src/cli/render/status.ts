@@ -1,4 +1,5 @@
 import { count, some } from '../../core/text.ts';
+import type { AgentStats } from '../../engine/stats.ts';
 import type { Status, TaskStatus } from '../../engine/status.ts';
 import { renderFindings } from './findings.ts';
 import { bold, columns, dim, green, indent, lines, paragraphs, red, yellow } from './style.ts';
@@ -64,6 +65,14 @@ export function renderStatus(status: Status): string {
       reason,
     ),
     indent(columns(tasks.map(row))),
+    ...tasks.map(
+      ({ id, selection }) =>
+        selection &&
+        lines(
+          `${bold(id)}: ${selection.metric} ${selection.passed ? 'holds' : 'fails'}`,
+          indent(columns(selection.lanes.map(({ lane, outcome, diff }) => [lane, outcome, dim(diff)]))),
+        ),
+    ),
     ...tasks.filter(({ fix }) => fix).map(renderStuck),
     ...monitors
       .filter(({ id, reason }) => reason && !tasks.find((task) => task.id === id)?.fix)
@@ -82,4 +91,19 @@ export function renderStatus(status: Status): string {
       nextStep(status),
     ),
   );
+}
+
+export function renderStats(stats: readonly AgentStats[]): string {
+  const row = (one: AgentStats) => [
+    [one.agent, one.model].filter(Boolean).join(' '),
+    `${one.attempts}`,
+    one.firstAttemptPassRate === null ? '-' : `${Math.round(one.firstAttemptPassRate * 100)}%`,
+    `${one.landed}`,
+    one.secondsPerLanded === null ? '-' : `${Math.round(one.secondsPerLanded)} s, $${one.usdPerLanded?.toFixed(2)}`,
+    Object.entries(one.refusals)
+      .map(([gate, times]) => `${gate} ×${times}`)
+      .join(', '),
+  ];
+  const header = ['agent', 'attempts', 'first try', 'landed', 'for each', 'refusals'].map(dim);
+  return stats.length > 0 ? columns([header, ...stats.map(row)]) : 'No agent has worked on it yet.';
 }

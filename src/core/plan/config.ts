@@ -39,7 +39,15 @@ const schema = fields({
   lease: duration.default(60 * MINUTE),
   timeout: duration.default(20 * MINUTE),
   jobs: number(z.number().int().min(1)).default(1),
-  agents: z.record(z.string().toLowerCase(), agent).default({}),
+  agents: z
+    .record(
+      z
+        .string()
+        .toLowerCase()
+        .regex(/^[\w][\w.-]*$/),
+      agent,
+    )
+    .default({}),
   sandbox: z
     .preprocess((value) => (value === false ? 'off' : value), choice(['auto', 'require', 'off']))
     .default('auto'),
@@ -51,6 +59,10 @@ const schema = fields({
     threshold: number(z.number().min(0).max(100))
       .transform((share) => (share <= 1 ? share * 100 : share))
       .optional(),
+  }).prefault({}),
+  lessons: fields({
+    times: number(z.number().int().min(2)).default(3),
+    tasks: number(z.number().int().min(2)).default(2),
   }).prefault({}),
   intent: fields({ auto_trigger: z.boolean().default(true) }).optional(),
 });

@@ -14,6 +14,8 @@ export const FIELD_NAMES = [
   'hashes',
   'every',
   'repo',
+  'lanes',
+  'repeat',
 ];
 
 export interface Field {

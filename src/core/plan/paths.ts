@@ -1,4 +1,5 @@
 export const CONFIG_FILE = '.pawl/config.yaml';
+export const LESSONS_FILE = '.pawl/lessons.md';
 export const GOALS_DIR = '.pawl/goals';
 export const ASK_FILE = 'PAWL_ASK.md';
 

@@ -3,7 +3,9 @@ import { type Problem, Stop } from '../stop.ts';
 import { count, suggest } from '../text.ts';
 import { type Config, parseConfig } from './config.ts';
 import { type Intake, parseIntake } from './intake.ts';
-import { CONFIG_FILE, intakeFile, isStory, type PlanFiles, standardsFile } from './paths.ts';
+import { laneProblems } from './lanes.ts';
+import { type Lesson, parseLessons } from './lessons.ts';
+import { CONFIG_FILE, intakeFile, isStory, LESSONS_FILE, type PlanFiles, standardsFile } from './paths.ts';
 import { parseStory, type Task } from './story.ts';
 import { arrange } from './waves.ts';
 
@@ -13,6 +15,7 @@ export interface Plan {
   config: Config;
   intake: Intake;
   standards: string;
+  lessons: Lesson[];
   tasks: Task[];
   waves: string[][];
   warnings: Problem[];
@@ -135,6 +138,7 @@ export function parsePlan(goal: string, files: PlanFiles): Plan | Stop {
     stories.flatMap((story) => story.tasks),
     problems,
   );
+  if (config.ok) problems.push(...tasks.flatMap((task) => laneProblems(config.value, task)));
   if (!config.ok || !intake.ok || problems.length > 0) return invalid(`The plan of ${goal}`, problems);
 
   const order = arrange(tasks);
@@ -152,6 +156,7 @@ export function parsePlan(goal: string, files: PlanFiles): Plan | Stop {
     config: config.value,
     intake: intake.value,
     standards: files.get(standardsFile(goal))?.trim() ?? '',
+    lessons: parseLessons(files.get(LESSONS_FILE) ?? ''),
     tasks,
     waves: order.waves,
     warnings: [

@@ -37,6 +37,10 @@ export interface Task {
   every?: number;
   /** The path of another repository that it writes, from this one's root. */
   repo?: string;
+  /** The agents that compete to build it. */
+  lanes: string[];
+  /** Runs that must all pass before it lands. */
+  repeat?: number;
   /** The blob hash that each file had when the task was made from it, or `none`. A diff is bound to them. */
   hashes: Record<string, string>;
 }
@@ -84,6 +88,12 @@ function readFields(fields: readonly Field[], report: Report) {
     checks: written('check').map(({ value }) => bareCommand(value)),
     artifacts: paths('artifacts'),
     allow: among('allow', ALLOWABLE),
+    lanes: [...new Set(items('lanes').flatMap(({ item }) => item.toLowerCase().split(/\s+(?:and\s+)?/)))],
+    repeat: items('repeat').map(({ item, line }) =>
+      /^([1-9]\d?|100)$/.test(item)
+        ? Number(item)
+        : void report(line, `repeat can't be "${item}".`, 'Write a number of runs, from 1 to 100.'),
+    )[0],
     every: items('every').map(
       ({ item, line }) => millisecondsIn(item) ?? void report(line, `"${item}" is not a duration.`, DURATION_FORM),
     )[0],

@@ -1,0 +1,186 @@
+import { realpathSync } from 'node:fs';
+import { Stop } from '../../core/stop.ts';
+import { count, suggest } from '../../core/text.ts';
+import { NO_GOAL } from '../../engine/lessons/memory.ts';
+import { openProject } from '../../engine/project.ts';
+import { evalDecider } from '../../eval/decider.ts';
+import { type Instrument, identityOf, type Mishap } from '../../eval/instrument.ts';
+import { evalRepeat, repeatedCases } from '../../eval/repeat.ts';
+import { evalRetriever } from '../../eval/retriever.ts';
+import { shellQuote } from '../../process/env.ts';
+import { type Answer, type Door, EXIT } from '../door.ts';
+import { readText } from '../input.ts';
+import { withProject } from '../open.ts';
+import { columns, dim, indent, lines, paragraphs, red, yellow } from '../render/style.ts';
+import { watching } from '../watch.ts';
+
+interface Options {
+  timeout: number;
+  require?: string[];
+}
+
+const CASES_MIB = 64;
+const SPELLINGS: Record<string, string> = { 'pass@k': 'passAtK', 'pass^k': 'passHatK' };
+
+/** One word is a line for the shell, and several are a program and its arguments. */
+const commandOf = (argv: readonly string[]): string =>
+  argv.length === 1 ? (argv[0] ?? '') : argv.map(shellQuote).join(' ');
+const figure = (value: number | null | undefined): string => value?.toFixed(4) ?? '-';
+
+/** A bare number is about the first of `metrics`. */
+function floorsOf(written: readonly string[] = [], metrics: readonly string[]): [string, number][] | Stop {
+  const floors = written.map((one): [string, number] => {
+    const [, name = metrics[0] ?? '', amount, percent] =
+      /^(?:([^=>:]+?)\s*(?:>=|=|:)\s*)?(\d*\.?\d+)(%)?$/.exec(one) ?? [];
+    return [SPELLINGS[name.replace(/\d+$/, 'k')] ?? name, Number(amount) / (percent ? 100 : 1)];
+  });
+  const [name, floor] = floors.find(([metric, least]) => !metrics.includes(metric) || !(least <= 1)) ?? [];
+  if (name === undefined) return floors;
+  return new Stop(
+    'input',
+    '--require takes a share from 0 to 1, with or without a metric before it.',
+    floor !== undefined && floor <= 1 ? suggest(name, metrics) : `Such as: --require ${metrics[0]}=0.9`,
+  );
+}
+
+function answer(
+  { scores, ...result }: { scored: number; failures: Mishap[]; scores?: Record<string, unknown> },
+  metrics: readonly string[],
+  floors: [string, number][],
+  report: string,
+): Answer {
+  const { scored, failures } = result;
+  const unmet = floors
+    .filter(([name, least]) => scores && Number(scores[name]) < least - 1e-12)
+    .map(([name, least]) => `${name} is below ${least}.`);
+  const apart =
+    failures.length > 0 &&
+    lines(
+      yellow(`${count(failures.length, 'instrument failure')}, not scored:`),
+      indent(lines(...failures.slice(0, 5).map(({ at, reason }) => dim(`${at}: ${reason}`)))),
+    );
+  return {
+    exit: scores ? (unmet.length > 0 ? EXIT.refused : 0) : EXIT.broken,
+    json: { ...Object.fromEntries(metrics.map((name) => [name, null])), ...scores, ...result, unmet },
+    text: paragraphs(
+      scores
+        ? report
+        : `${red('!')} There is no score: ${scored > 0 ? 'fewer than k runs' : 'nothing'} could be scored.`,
+      apart,
+      lines(...unmet.map((one) => `${red('✗')} ${one}`)),
+    ),
+  };
+}
+
+export async function repeat(
+  door: Door,
+  argv: string[],
+  options: Options & { n: number; k?: number; cases?: string },
+): Promise<Answer | Stop> {
+  const metrics = ['passHatK', 'passAtK'];
+  const [floors, command] = [floorsOf(options.require, metrics), commandOf(argv)];
+  if (floors instanceof Stop) return floors;
+  if (!command && !options.cases)
+    return new Stop('input', 'There is nothing to repeat.', 'Put a command after --, or name a file with --cases.');
+  const text = options.cases === undefined ? undefined : await readText(door, options.cases, CASES_MIB);
+  const cases =
+    typeof text === 'string'
+      ? repeatedCases(options.cases ?? '', text, command)
+      : (text ?? [{ id: 'the command', command }]);
+  if (cases instanceof Stop) return cases;
+  const { n, k = Math.min(3, n), timeout: timeoutMs } = options;
+  return withProject(door, async (project) => {
+    const result = await watching(door, (watcher) =>
+      evalRepeat(project, cases, { n, k, timeoutMs, dir: realpathSync(door.dir) }, watcher),
+    );
+    if (result instanceof Stop) return result;
+    const row = (title: string, name: 'passAtK' | 'passHatK', means: string) => [
+      title,
+      figure(result.scores?.[name]),
+      dim(`95%: ${result.scores?.intervals[name].map(figure).join(' to ')}`),
+      means,
+    ];
+    const table = columns([
+      row(`pass@${k}`, 'passAtK', `one of ${k} runs passes`),
+      row(`pass^${k}`, 'passHatK', `all ${k} do`),
+    ]);
+    return answer(
+      result,
+      metrics,
+      floors,
+      lines(`${result.passes} of ${count(result.scored, 'scored run')} passed.`, table),
+    );
+  });
+}
+
+async function measure(
+  door: Door,
+  file: string,
+  argv: string[],
+  options: Options,
+  metrics: string[],
+  work: (text: string, instrument: Instrument, floors: [string, number][]) => Promise<Answer | Stop>,
+) {
+  const [floors, text] = [floorsOf(options.require, metrics), await readText(door, file, CASES_MIB)];
+  if (floors instanceof Stop) return floors;
+  if (text instanceof Stop) return text;
+  return watching(door, ({ signal }) =>
+    work(text, { command: commandOf(argv), cwd: door.dir, env: door.env, timeoutMs: options.timeout, signal }, floors),
+  );
+}
+
+export function retriever(
+  door: Door,
+  file: string,
+  argv: string[],
+  options: Options & { k: number },
+): Promise<Answer | Stop> {
+  const metrics = ['recall', 'hit', 'precision', 'mrr', 'ndcg'];
+  return measure(door, file, argv, options, metrics, async (text, instrument, floors) => {
+    const result = await evalRetriever(file, text, instrument, options.k);
+    if (result instanceof Stop) return result;
+    const table = columns(
+      Object.entries(result.scores ?? {}).map(([name, value]) => [`${name}@${result.k}`, figure(value)]),
+    );
+    return answer(result, metrics, floors, lines(`${count(result.scored, 'case')} scored.`, table));
+  });
+}
+
+export function decider(door: Door, file: string, argv: string[], options: Options): Promise<Answer | Stop> {
+  return measure(door, file, argv, options, ['accuracy'], async (text, instrument, floors) => {
+    const identity = identityOf(instrument);
+    const result = await evalDecider(file, text, instrument);
+    if (result instanceof Stop) return result;
+    const { scores, scored } = result;
+    // In a repository the score is kept, since `lessons relabel` takes only a decider that has one.
+    const project =
+      scores && !door.env.PAWL_ROLE && !instrument.signal.aborted ? openProject(door.dir, door.env) : undefined;
+    if (scores && project && !(project instanceof Stop))
+      project.ledger.append(NO_GOAL, {
+        type: 'decider.measured',
+        goal: NO_GOAL,
+        identity,
+        decider: instrument.command,
+        accuracy: scores.accuracy,
+        scored,
+      });
+    const mistaken = (name: string) =>
+      Object.entries(scores?.confusion[name] ?? {}).flatMap(([other, times]) =>
+        other !== name && times > 0 ? `${other} ×${times}` : [],
+      );
+    const rows = Object.entries(scores?.labels ?? {}).map(([name, { precision, recall, support }]) => [
+      name,
+      figure(precision),
+      figure(recall),
+      `${support}`,
+      mistaken(name).join(', '),
+    ]);
+    const headline = `accuracy ${figure(scores?.accuracy)} ${dim(`(95%: ${scores?.interval.map(figure).join(' to ')})`)} on ${count(scored, 'case')}, with ${count(scores?.abstentions ?? 0, 'abstention')}`;
+    return answer(
+      result,
+      ['accuracy'],
+      floors,
+      paragraphs(headline, columns([['label', 'precision', 'recall', 'cases', 'taken for'].map(dim), ...rows])),
+    );
+  });
+}

@@ -1,0 +1,115 @@
+import { classify as classified } from '../../core/families.ts';
+import { parseLessons } from '../../core/plan/lessons.ts';
+import { LESSONS_FILE } from '../../core/plan/paths.ts';
+import { Stop } from '../../core/stop.ts';
+import { count, head, some } from '../../core/text.ts';
+import { pathsIn } from '../../drift/paths.ts';
+import { personAtTerminal } from '../../engine/approval.ts';
+import { relabel as ask, decideLesson } from '../../engine/lessons/decide.ts';
+import { fitting } from '../../engine/lessons/fit.ts';
+import { type Known, type Memory, memoryOf } from '../../engine/lessons/memory.ts';
+import { readLessons } from '../../engine/plan-files.ts';
+import type { Project } from '../../engine/project.ts';
+import { type Answer, type Door, EXIT } from '../door.ts';
+import { readText } from '../input.ts';
+import { withProject } from '../open.ts';
+import { bold, columns, dim, green, indent, lines, paragraphs } from '../render/style.ts';
+import { watching } from '../watch.ts';
+
+function renderLesson({
+  id,
+  status,
+  advice,
+  files,
+  words,
+  occurrences,
+  before,
+  after,
+  attemptsBefore = 0,
+  attemptsAfter = 0,
+}: Known): string {
+  const history =
+    status === 'proposed'
+      ? `Met by: ${some(occurrences.map(({ goal, attempt, task }) => `${goal}/${attempt ?? task}`))}`
+      : `Before it: ${before} in ${count(attemptsBefore, 'attempt')}. Since: ${after} in ${count(attemptsAfter, 'attempt')}.`;
+  const next = status === 'proposed' && `To put it in force:  pawl lessons promote ${id}`;
+  return lines(
+    `${bold(id)} (${status})`,
+    indent(
+      lines(
+        advice.replace(/\n+/g, '\n'),
+        dim(`Fits: ${[...files, ...words].join(', ') || 'every task'}`),
+        dim(history),
+        next,
+      ),
+    ),
+  );
+}
+
+function render({ lessons, failures }: Memory): string {
+  const rows = failures.slice(0, 20).map(({ family, count: times, tasks, sample, advisory }) => {
+    const advice = advisory && dim(`(a decider with accuracy ${advisory.accuracy.toFixed(2)} says ${advisory.label})`);
+    return [family, `×${times}`, count(tasks, 'task'), [head(sample, 70), advice].filter(Boolean).join(' ')];
+  });
+  return (
+    paragraphs(...lessons.map(renderLesson), rows.length > 0 && lines(bold('Failures'), indent(columns(rows)))) ||
+    'Nothing has failed yet, and there is no lesson.'
+  );
+}
+
+export const list = (door: Door) =>
+  withProject(door, (project) => {
+    const json = memoryOf(project);
+    return json instanceof Stop ? json : { json, text: render(json) };
+  });
+
+const personFor = (project: Project, command: string) =>
+  personAtTerminal(project, process.stdin.isTTY === true, `pawl lessons ${command}`, 'changed');
+
+export const decide = (door: Door, id: string, promote: boolean, { advice }: { advice?: string }) =>
+  withProject(door, (project) => {
+    const person = personFor(project, `${promote ? 'promote' : 'retire'} ${id}`);
+    const json = person instanceof Stop ? person : decideLesson(project, person, id, promote, advice);
+    if (json instanceof Stop) return json;
+    return {
+      json,
+      text: `${green('✓')} ${json.id} is ${json.status}. Commit ${LESSONS_FILE} to share that. A goal takes it up at its next approval.`,
+    };
+  });
+
+export const relabel = (door: Door, { decider: command, timeout }: { decider: string; timeout: number }) =>
+  withProject(door, async (project) => {
+    const person = personFor(project, 'relabel --decider <command>');
+    const json =
+      person instanceof Stop
+        ? person
+        : await watching(door, ({ signal }) =>
+            ask(project, person, { command, cwd: door.dir, env: door.env, timeoutMs: timeout, signal }),
+          );
+    if (json instanceof Stop) return json;
+    const { labels, accuracy, instrumentFailures } = json;
+    const summary = `That is advice, from a decider whose accuracy was ${accuracy.toFixed(2)}. No family or count has changed.`;
+    const text = lines(
+      columns(labels.map(({ failure, label }) => [failure, label ?? '(abstained)'])),
+      instrumentFailures > 0 && `It failed on ${instrumentFailures}.`,
+      labels.length + instrumentFailures > 0 ? summary : 'No failure is unknown.',
+    );
+    return { exit: labels.length === 0 && instrumentFailures > 0 ? EXIT.broken : 0, json, text };
+  });
+
+export async function classify(door: Door): Promise<Answer | Stop> {
+  const text = await readText(door, '-', 16);
+  const json = text instanceof Stop ? text : classified(text);
+  return json instanceof Stop ? json : { json, text: json.family };
+}
+
+export const find = (door: Door) =>
+  withProject(door, async ({ root }) => {
+    const [prose, kept] = [await readText(door, '-', 1), readLessons(root)];
+    if (prose instanceof Stop) return prose;
+    if (kept instanceof Stop) return kept;
+    const ids = fitting(parseLessons(kept), { title: '', prose, files: pathsIn(prose, () => false) }).map(
+      ({ id }) => id,
+    );
+    return { json: { results: ids }, text: lines(...ids) };
+  });
