@@ -12,6 +12,7 @@ const BENCHES = {
   hooks: () => import('./hooks.js'),
   trigger: () => import('./trigger.js'),
   instruments: () => import('./instruments.js'),
+  ui: () => import('./ui.js'),
   replay: () => import('./replay.js'),
 };
 

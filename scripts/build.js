@@ -36,6 +36,14 @@ await Promise.all([
   }),
   build({
     ...common,
+    platform: 'browser',
+    target: 'es2022',
+    minify: true,
+    entryPoints: [{ in: 'src/ui/page/main.tsx', out: 'page' }, 'src/ui/page/page.css'],
+    entryNames: '[name]',
+  }),
+  build({
+    ...common,
     entryPoints: { 'probes/node-test': 'src/runners/probes/node-test.ts' },
     format: 'esm',
     outExtension: { '.js': '.mjs' },

@@ -334,3 +334,12 @@ describe('a reranker', () => {
     expect(chat.requests).toMatchObject([{ model: 'm' }]);
   });
 });
+
+test("a goal's task is planned however terse its title, and is not copied into another goal", async () => {
+  const story =
+    '# S\n\n## a: Improve things\n- files: src/a.js\n- kind: chore\n\n## b: Add `parseRow` to src/a.js\n- files: src/a.js\n- kind: chore\n';
+  const w = repo({ 'src/a.js': 'export const one = 1;\n', '.pawl/goals/old/stories/s.md': story });
+  const result = await scan(w, '--goal', 'new');
+  expect(statuses(result)).toEqual(['PLANNED_NOT_IMPLEMENTED', 'PLANNED_NOT_IMPLEMENTED']);
+  expect(result.json.added).toEqual([]);
+});

@@ -3,7 +3,7 @@ import { version } from '../../package.json';
 import { ALLOWABLE } from '../core/finding.ts';
 import type { Stop } from '../core/stop.ts';
 import type { Answer, Door } from './door.ts';
-import { amountOf, collect, durationOf, format, nameOf, positive } from './values.ts';
+import { amountOf, collect, durationOf, format, nameOf, portOf, positive } from './values.ts';
 
 /** One that speaks a protocol of its own has no answer. */
 export type Action = (door: Door) => Promise<Answer | Stop | undefined>;
@@ -25,7 +25,7 @@ export function programOf(perform: (action: Action) => void): Command {
 
   const command = (usage: string, description: string, example: string, parent = program) =>
     parent.command(usage).description(description).addHelpText('after', `\nExample:\n  pawl ${example}`);
-  const lazily = <Module>(load: () => Promise<Module>, call: (module: Module, door: Door) => Promise<Answer | Stop>) =>
+  const lazily = <Module>(load: () => Promise<Module>, call: (module: Module, door: Door) => ReturnType<Action>) =>
     perform(async (door) => call(await load(), door));
   const SIGN_KEY = ['--sign-key <key>', 'the SSH key to sign with'] as const;
   const SIGNER = ['--signer <name>', 'who signs, as an allowed-signers file names them'] as const;
@@ -311,11 +311,39 @@ export function programOf(perform: (action: Action) => void): Command {
   command('doctor', 'check that a run would work here', 'doctor').action(() =>
     lazily(setup, (m, door) => m.doctor(door)),
   );
-  command('demo', 'show the whole loop on a sample, with a scripted agent', 'demo').action(() =>
-    lazily(
-      () => import('./commands/demo.ts'),
-      (m, door) => m.demo(door),
-    ),
-  );
+  const PORT = ['--port <n>', "the dashboard's port on loopback (default: the last one, or any)", portOf] as const;
+  const NO_OPEN = ['--no-open', "don't start a browser"] as const;
+  command('ui', 'see the work, and decide, in a browser', 'ui --no-open')
+    .option(...PORT)
+    .option(...NO_OPEN)
+    .action((options) =>
+      lazily(
+        () => import('./commands/ui.ts'),
+        (m, door) => m.ui(door, options),
+      ),
+    );
+  command(
+    'report [goal]',
+    "write a goal as one HTML file, or as Markdown for a pull request's body",
+    'report csv-export --format markdown',
+  )
+    .addOption(new Option('--format <format>', 'how to write it (default: html)').choices(['html', 'markdown']))
+    .option('-o, --out <file>', 'where; - for stdout (default: pawl-<goal>.html, or stdout for Markdown)')
+    .action((goal, options) =>
+      lazily(
+        () => import('./commands/report.ts'),
+        (m, door) => m.report(door, goal, options),
+      ),
+    );
+  command('demo', 'show the whole loop on a sample, with a scripted agent', 'demo --ui')
+    .option('--ui', 'show it live in the dashboard too')
+    .option(...PORT)
+    .option(...NO_OPEN)
+    .action((options) =>
+      lazily(
+        () => import('./commands/demo.ts'),
+        (m, door) => m.demo(door, options),
+      ),
+    );
   return program;
 }

@@ -20,3 +20,6 @@ export const collect = (value: string, earlier: string[] = []): string[] => [...
 
 export const format = (...others: string[]): Option =>
   new Option('--format <format>', 'how to report').choices(['terminal', ...others]).default('terminal');
+
+export const portOf = (written: string): number =>
+  /^\d+$/.test(written) && Number(written) < 65_536 ? Number(written) : refuse('It must be a number from 0 to 65535.');

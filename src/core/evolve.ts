@@ -41,10 +41,11 @@ function started(state: GoalState, event: EventOf<'attempt.started'>, mark: Mark
   state.worked = mark.seq;
 }
 
-function ended(state: GoalState, event: EventOf<'attempt.ended'>): void {
+function ended(state: GoalState, event: EventOf<'attempt.ended'>, { at }: Mark): void {
   const attempt = state.open.get(event.attempt);
   if (!attempt) return;
   attempt.end = event;
+  attempt.endedAt = at;
   state.open.delete(event.attempt);
   // A message has not reached an attempt that came to nothing.
   if ((event.outcome === 'broken' || event.outcome === 'interrupted') && attempt.start.messages) {
@@ -113,7 +114,7 @@ export function evolve(state: GoalState, { event, hash, seq, at: time }: Entry):
       state.spent.dearest = Math.max(state.spent.dearest, event.usage?.usd ?? 0);
       break;
     case 'attempt.ended':
-      ended(state, event);
+      ended(state, event, mark);
       break;
     case 'time.spent':
       state.spent.ms += event.ms;

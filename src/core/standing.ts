@@ -77,7 +77,7 @@ export function standingOf(plan: PinnedPlan, state: GoalState, task: Task): Stan
     return {
       is: 'waiting',
       on: 'answer',
-      reason: `The ${last.start.role} asks: ${last.end.reason}`,
+      reason: `The ${last.start.role} asks: ${last.end.reason?.replace(/^question:\s*/i, '')}`,
       fix: `Answer it: ${say} "<answer>"`,
     };
   }

@@ -14,6 +14,7 @@ export interface Attempt extends Mark {
   start: EventOf<'attempt.started'>;
   exit?: EventOf<'agent.exited'>;
   end?: EventOf<'attempt.ended'>;
+  endedAt?: number;
 }
 
 export type Lease = Omit<EventOf<'task.claimed'>, 'type'>;

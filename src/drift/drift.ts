@@ -44,8 +44,10 @@ export interface DriftOptions {
 /** A reranker that keeps failing is not asked about every declaration. */
 const MOST_RERANK_FAILURES = 3;
 
-function statusOf({ declaration: { ticked, text, context }, link: { lacks } }: Judged): DriftStatus {
+function statusOf({ declaration: { ticked, text, context, goal }, link: { lacks } }: Judged): DriftStatus {
   if (lacks === 'nothing') return 'IMPLEMENTED';
+  // A task says what it means in its files and its body, however short its title.
+  if (goal) return 'PLANNED_NOT_IMPLEMENTED';
   // A mended fault need leave no word in the code, so its absence is no ground for calling the claim false.
   const mends = /^\W*(bug ?)?fix/i.test(text) || /^\W*(bug ?)?fix(e[sd])?\W*$/i.test(context.at(-1) ?? '');
   if (lacks === 'clarity' || (ticked && mends)) return 'AMBIGUOUS';
@@ -140,10 +142,12 @@ export async function drift(scanner: Scanner, options: DriftOptions): Promise<Dr
       : status === 'IMPLEMENTED'
         ? null
         : ({ role: 'executor' } as const);
+    const terse = !unclear && link.lacks === 'clarity';
+    const unshown = unclear && link.lacks !== 'clarity';
     const reason =
-      unclear && link.lacks !== 'clarity'
-        ? 'It claims a fix, and nothing in the code or its history shows one.'
-        : link.reason;
+      (terse && 'Its task has not landed here.') ||
+      (unshown && 'It claims a fix, and nothing in the code or its history shows one.') ||
+      link.reason;
     declarations.push({
       id,
       source,
@@ -157,7 +161,8 @@ export async function drift(scanner: Scanner, options: DriftOptions): Promise<Dr
       navigation: ask.paths,
       action,
     });
-    if (action?.role === 'executor' && !plans.has(id)) plans.set(id, planOf(scanned.corpus, declaration, ask, link));
+    if (action?.role === 'executor' && !terse && !plans.has(id))
+      plans.set(id, planOf(scanned.corpus, declaration, ask, link));
   }
   return { declarations, plans: [...plans.values()], undeclared: branch.undeclared, rerank: reranked };
 }

@@ -30,7 +30,7 @@ function taskText(plan: DriftPlan): string {
   return `## ${id}: ${head(title, 200)}\n${fields.filter(Boolean).join('\n')}\n\n${prose}\n`;
 }
 
-/** Writes plans as tasks of a goal. One that it has already is not added again, and only its hashes are renewed. */
+/** Writes plans as tasks of a goal. One that a goal has already is not added again, and only its hashes are renewed. */
 export async function writeGoal(
   project: Project,
   goal: string,
@@ -51,7 +51,7 @@ export async function writeGoal(
   }
 
   const taken = new Set(tasks.map(({ id }) => id));
-  const fresh = plans.filter(({ id }) => !taken.has(id));
+  const fresh = plans.filter(({ id, source }) => !taken.has(id) && !isStory(source));
   const story = `${storiesDir(goal)}/drift.md`;
   if (fresh.length > 0)
     stories.set(story, [`${stories.get(story)?.trimEnd() ?? '# Open promises'}\n`, ...fresh.map(taskText)].join('\n'));

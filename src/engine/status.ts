@@ -8,7 +8,7 @@ import { parsePlan } from '../core/plan/plan.ts';
 import type { Task } from '../core/plan/story.ts';
 import { type Route, routeOf } from '../core/route.ts';
 import { latestFindings, standingOf } from '../core/standing.ts';
-import { type GoalState, leaseOn, recordOf, type TaskRecord } from '../core/state.ts';
+import { type GoalState, isPaused, leaseOn, recordOf, type TaskRecord } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
 import { isoOf } from '../core/time.ts';
 import { sincePin } from '../gates/dependency.ts';
@@ -46,7 +46,6 @@ export const busyTasks = (project: Project, state: GoalState): Set<string> =>
 
 function phaseOf(route: Route, live: boolean): GoalPhase {
   if (route.route === 'done') return 'done';
-  if (route.route === 'ask' && route.cause === 'grant') return 'unapproved';
   if (route.route === 'wait' && route.cause === 'paused') return 'paused';
   if (live) return 'running';
   if (route.route === 'wait')
@@ -157,9 +156,10 @@ export function statusOf(project: Project, goal: string) {
   return {
     goal,
     title: plan?.intake.title,
-    state: phaseOf(route, live),
-    reason: route.reason,
-    fix: route.route === 'ask' ? route.fix : undefined,
+    // An unread message comes first in the route, and must not hide that the goal has no grant.
+    state: authority.holds ? phaseOf(route, live) : 'unapproved',
+    reason: authority.holds ? route.reason : authority.reason,
+    fix: authority.holds ? (route.route === 'ask' ? route.fix : undefined) : authority.fix,
     grant: authority.holds ? authority.plan.mode : authority.why,
     branch: branchOf(goal),
     base: state.tips[0] ?? null,
@@ -174,6 +174,7 @@ export function statusOf(project: Project, goal: string) {
     failingBefore: state.baseline?.failing ?? [],
     findings: state.closeRefusal ?? [],
     route: route.route,
+    paused: isPaused(state),
     until: route.until === undefined ? undefined : isoOf(route.until),
     messages: state.messages.filter(({ reader }) => !reader).map(({ text, task }) => ({ text, task })),
     replan: state.replan && { cause: state.replan.cause, failure: state.replan.failure },

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { Readable, Writable } from 'node:stream';
+import { type Readable, Writable } from 'node:stream';
 import type { ClientContext, RequestPermissionRequest, SessionUpdate } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
 import { messageOf } from '../core/stop.ts';
@@ -28,6 +28,13 @@ function permits(
   const line = shell.safeParse(rawInput).data?.command ?? title ?? '';
   if (kind === 'execute') return !/[;&|`$<>\n]/.test(line) && stepsOf(assignment).some((step) => line.startsWith(step));
   return kind === 'edit' || kind === 'delete' || kind === 'move';
+}
+
+function webStreamOf(stream: Readable): ReadableStream<Uint8Array> {
+  const chunks = stream[Symbol.asyncIterator]();
+  return new ReadableStream({
+    pull: (into) => chunks.next().then(({ done, value }) => (done ? into.close() : into.enqueue(value))),
+  });
 }
 
 async function turn(context: ClientContext, { agent, cwd, prompt }: Assignment, protocolVersion: number) {
@@ -69,7 +76,7 @@ export const acp: Host = {
       idleMs: assignment.agent.idle ?? IDLE_MS,
       async converse(stdin, stdout) {
         try {
-          const stream = ndJsonStream(Writable.toWeb(stdin), Readable.toWeb(stdout));
+          const stream = ndJsonStream(Writable.toWeb(stdin), webStreamOf(stdout));
           const answer = await app.connectWith(stream, (context) => turn(context, assignment, PROTOCOL_VERSION));
           Object.assign(usage, counted.safeParse(answer).data?.usage);
           failure = answer.stopReason === 'end_turn' ? undefined : `stopped early: ${answer.stopReason}`;

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 
 export const ROOT = join(import.meta.dirname, '../..');
@@ -36,3 +37,11 @@ export const NEEDS = {
   cargo: () => runs('cargo', '--version'),
   maven: () => runs('mvn', '--version'),
 };
+
+export function openBrowser() {
+  const { chromium } = createRequire(`${TOOLS}/`)('playwright-core');
+  return chromium.launch({
+    executablePath: spawnSync('sh', ['-c', `command -v ${BROWSER}`], { encoding: 'utf8' }).stdout.trim(),
+    args: ['--no-sandbox'],
+  });
+}

@@ -103,7 +103,7 @@ export function world({
         resolve({ code, ...seen, out: seen.stdout + seen.stderr, json });
       });
     });
-    return Object.assign(done, { child });
+    return Object.assign(done, { child, seen });
   }
 
   const w = {

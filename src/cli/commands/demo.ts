@@ -1,7 +1,9 @@
 import { Stop } from '../../core/stop.ts';
-import { demo as runDemo } from '../../engine/demo/demo.ts';
+import { demo as runDemo, sampleProject } from '../../engine/demo/demo.ts';
 import { DEMO_GOAL, DEMO_REQUEST } from '../../engine/demo/sample.ts';
+import type { Project } from '../../engine/project.ts';
 import { statusOf } from '../../engine/status.ts';
+import type { DashboardOptions } from '../dashboard.ts';
 import { type Answer, type Door, EXIT } from '../door.ts';
 import { renderPlan } from '../render/plan.ts';
 import { renderStatus } from '../render/status.ts';
@@ -15,10 +17,31 @@ Everything else is real: git, the tests, the gates and the ledger.
 ${bold(`$ pawl do "${DEMO_REQUEST}"`)}
 `;
 
-export async function demo(door: Door): Promise<Answer | Stop> {
+const WATCHABLE_MS = 2000;
+
+export async function demo(
+  door: Door,
+  options: DashboardOptions & { ui?: boolean },
+): Promise<Answer | Stop | undefined> {
+  const sample = await sampleProject(door.env, options.ui ? WATCHABLE_MS : 0);
+  if (sample instanceof Stop) return sample;
+  if (!options.ui) return show(door, sample);
+  const { openDashboard, serveUntilStopped } = await import('../dashboard.ts');
+  const dashboard = await openDashboard(door, sample, options);
+  if (dashboard instanceof Stop) return dashboard;
+  const shown = await show(door, sample);
+  if (shown instanceof Stop || process.exitCode) {
+    dashboard.close();
+    return shown;
+  }
+  say(door, `${shown.text}\nThe dashboard is still at ${dashboard.url}`);
+  return serveUntilStopped(dashboard);
+}
+
+async function show(door: Door, sample: Project): Promise<Answer | Stop> {
   say(door, INTRODUCTION);
   const project = await watching(door, (watcher) =>
-    runDemo(door.env, watcher, (proposal) =>
+    runDemo(sample, watcher, (proposal) =>
       say(door, `${renderPlan(proposal)}\n\nHere you would approve. The demo approves its own sample.\n`),
     ),
   );

@@ -16,9 +16,10 @@ import { openProject, type Project } from '../project.ts';
 import { runGoal } from '../run.ts';
 import { DEMO_GOAL, DEMO_REQUEST, SAMPLE } from './sample.ts';
 
-async function sampleProject(env: Env): Promise<Project | Stop> {
+/** `pauseMs` is how long its agent takes over each attempt, so that a person can watch. */
+export async function sampleProject(env: Env, pauseMs = 0): Promise<Project | Stop> {
   const root = mkdtempSync(join(tmpdir(), 'pawl-demo-'));
-  const run = [process.execPath, asset('demo-agent.cjs')].map(shellQuote).join(' ');
+  const run = `${pauseMs > 0 ? `sleep ${pauseMs / 1000}; ` : ''}${[process.execPath, asset('demo-agent.cjs')].map(shellQuote).join(' ')}`;
   const config = stringify({ test: 'node --test', agents: { default: { host: 'command', run } } }, { lineWidth: 0 });
   for (const [path, text] of Object.entries({ ...SAMPLE, [CONFIG_FILE]: config })) writeWhole(join(root, path), text);
   const git = new Git(root, without(env, GIT_LOCATION));
@@ -30,10 +31,12 @@ async function sampleProject(env: Env): Promise<Project | Stop> {
   return openProject(root, without(env, /^PAWL_ROLE$/));
 }
 
-/** The whole loop on a sample repository of its own making, which is the only place where it can grant anything. */
-export async function demo(env: Env, watcher: Watcher, show: (proposal: Proposal) => void): Promise<Project | Stop> {
-  const project = await sampleProject(env);
-  if (project instanceof Stop) return project;
+/** The whole loop on the sample, which is the only place where it may be used: it grants without a person. */
+export async function demo(
+  project: Project,
+  watcher: Watcher,
+  show: (proposal: Proposal) => void,
+): Promise<Project | Stop> {
   const proposal = (await newPlan(project, DEMO_GOAL, DEMO_REQUEST, watcher)) ?? propose(project, DEMO_GOAL);
   if (proposal instanceof Stop) return proposal;
   show(proposal);

@@ -1,0 +1,45 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { Stop } from '../core/stop.ts';
+import { personAtTerminal } from '../engine/approval.ts';
+import type { Project } from '../engine/project.ts';
+import { type Dashboard, serveDashboard } from '../ui/server.ts';
+import type { Door } from './door.ts';
+import { lines, paint } from './render/style.ts';
+
+export interface DashboardOptions {
+  port?: number;
+  open?: boolean;
+}
+
+const READ_ONLY = new Stop(
+  'person',
+  'This dashboard is read-only: no person started it at a terminal.',
+  'To decide here, run `pawl ui` in a terminal of your own.',
+);
+
+/** Starts the dashboard and prints its link. It can decide only if that link goes to a person's terminal and nowhere else. */
+export async function openDashboard(
+  { json, env }: Door,
+  project: Project,
+  { port, open }: DashboardOptions,
+): Promise<Dashboard | Stop> {
+  const atTerminal = personAtTerminal(project, process.stdin.isTTY && process.stdout.isTTY, 'pawl ui');
+  const readOnly = atTerminal instanceof Stop;
+  const dashboard = await serveDashboard(project, readOnly ? READ_ONLY : atTerminal, port);
+  if (dashboard instanceof Stop) return dashboard;
+  const text = lines(`The dashboard is at ${dashboard.url}`, readOnly && READ_ONLY.message, 'Stop it with Ctrl-C.');
+  process.stdout.write(`${json ? JSON.stringify({ url: dashboard.url, readOnly }) : paint(text)}\n`);
+  const opener =
+    process.platform === 'darwin' ? 'open' : (env.DISPLAY || env.WAYLAND_DISPLAY || env.WSL_DISTRO_NAME) && 'xdg-open';
+  if (open !== false && !readOnly && opener)
+    spawn(opener, [dashboard.ticketUrl()], { stdio: 'ignore', detached: true })
+      .on('error', () => {})
+      .unref();
+  return dashboard;
+}
+
+export async function serveUntilStopped(dashboard: Dashboard): Promise<undefined> {
+  await Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
+  dashboard.close();
+}

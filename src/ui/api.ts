@@ -1,0 +1,144 @@
+import { type Context, Hono } from 'hono';
+import * as z from 'zod';
+import { Stop } from '../core/stop.ts';
+import { driftIn } from '../drift/open.ts';
+import { approve, type Person, revoke } from '../engine/approval.ts';
+import { resolveGoal } from '../engine/authority.ts';
+import { say, setPaused } from '../engine/inbox.ts';
+import { decideLesson } from '../engine/lessons/decide.ts';
+import { memoryOf } from '../engine/lessons/memory.ts';
+import type { Project } from '../engine/project.ts';
+import { verify } from '../engine/verify.ts';
+import { goalView, overviewOf } from '../engine/views/goal.ts';
+import { planView } from '../engine/views/plan.ts';
+import { artifactOf, attemptView, logView, taskView } from '../engine/views/task.ts';
+
+const PAGE = 100;
+const STATUS = { input: 400, person: 403, refused: 409, broken: 500 } as const;
+
+/** `person` is who may decide in this request, or why nobody may. */
+export type Scope = { Variables: { person: Person | Stop } };
+
+export function respond(c: Context, result: unknown): Response {
+  if (!(result instanceof Stop)) return c.json(result ?? {});
+  const { kind, message, fix, problems } = result;
+  return c.json({ error: { kind, message, fix, problems } }, STATUS[kind]);
+}
+
+/** Each route calls one use case, the same that the command line does. */
+export function apiOf(project: Project): Hono<Scope> {
+  const onGoal = (work: (goal: string, c: Context<Scope>) => unknown) => async (c: Context<Scope>) => {
+    const goal = resolveGoal(project, c.req.param('goal'));
+    const result = goal instanceof Stop ? goal : await work(goal, c);
+    return result instanceof Response ? result : respond(c, result);
+  };
+  const decided = async <Body>(
+    c: Context<Scope>,
+    schema: z.ZodType<Body>,
+    act: (body: Body, person: Person) => unknown,
+  ) => {
+    const [person, { data }] = [c.get('person'), schema.safeParse(await c.req.json().catch(() => undefined))];
+    if (person instanceof Stop) return person;
+    return data === undefined ? new Stop('input', 'The request is malformed.', 'Reload the page.') : act(data, person);
+  };
+  const granting = z.object({ code: z.string(), mode: z.enum(['review', 'autonomy']).default('review') });
+  const number = (text: string | undefined) => (/^\d+$/.test(text ?? '') ? Number(text) : Infinity);
+  const attemptIn = (c: Context) => c.req.query('attempt') ?? '';
+
+  return new Hono<Scope>()
+    .get('/session', (c) => {
+      const person = c.get('person');
+      project.ledger.refresh();
+      return c.json({
+        project: project.root.replace(/.*\//, ''),
+        seq: project.ledger.seq,
+        readOnly: person instanceof Stop ? `${person.message} ${person.fix}` : null,
+      });
+    })
+    .get('/goals', (c) => respond(c, overviewOf(project)))
+    .get(
+      '/goals/:goal',
+      onGoal((goal) => goalView(project, goal)),
+    )
+    .get(
+      '/goals/:goal/plan',
+      onGoal((goal) => planView(project, goal)),
+    )
+    .get(
+      '/goals/:goal/tasks/:task',
+      onGoal((goal, c) => taskView(project, goal, c.req.param('task') ?? '')),
+    )
+    .get(
+      '/goals/:goal/attempt',
+      onGoal((goal, c) => attemptView(project, goal, attemptIn(c))),
+    )
+    .get(
+      '/goals/:goal/log',
+      onGoal((goal, c) =>
+        logView(
+          project,
+          goal,
+          attemptIn(c),
+          c.req.query('kind') === 'gates' ? 'gates' : 'agent',
+          number(c.req.query('before')),
+        ),
+      ),
+    )
+    .get(
+      '/goals/:goal/tasks/:task/artifacts/:hash',
+      onGoal((goal, c) => {
+        const found = artifactOf(project, goal, c.req.param('task') ?? '', c.req.param('hash') ?? '');
+        if (found instanceof Stop) return found;
+        return c.body(new Uint8Array(found.bytes), 200, {
+          'content-type': found.picture ?? 'application/octet-stream',
+          'content-disposition': found.picture ? 'inline' : 'attachment',
+        });
+      }),
+    )
+    .get('/drift', async (c) => respond(c, await driftIn(project.root, project.env, [], {})))
+    .get('/lessons', (c) => respond(c, memoryOf(project)))
+    .get('/verify', async (c) => respond(c, await verify(project)))
+    .get('/ledger', (c) => {
+      const earlier = project.ledger
+        .entries()
+        .filter(({ seq, event }) => seq < number(c.req.query('before')) && event.type !== 'time.spent');
+      return c.json({ entries: earlier.slice(-PAGE).reverse(), more: earlier.length > PAGE });
+    })
+    .post(
+      '/goals/:goal/approve',
+      onGoal((goal, c) =>
+        decided(c, granting, ({ code, mode }, person) => {
+          const result = approve(project, goal, person, code, mode);
+          return result instanceof Stop ? result : { approved: true };
+        }),
+      ),
+    )
+    .post(
+      '/goals/:goal/revoke',
+      onGoal((goal, c) => decided(c, z.object({}), () => revoke(project, goal))),
+    )
+    .post(
+      '/goals/:goal/say',
+      onGoal((goal, c) =>
+        decided(c, z.object({ text: z.string(), task: z.string().optional() }), ({ text, task }) =>
+          say(project, goal, text, task),
+        ),
+      ),
+    )
+    .post(
+      '/goals/:goal/pause',
+      onGoal((goal, c) =>
+        decided(c, z.object({ paused: z.boolean() }), ({ paused }) => setPaused(project, goal, paused)),
+      ),
+    )
+    .post('/lessons/:id', async (c) =>
+      respond(
+        c,
+        await decided(
+          c,
+          z.object({ promote: z.boolean(), advice: z.string().optional() }),
+          ({ promote, advice }, person) => decideLesson(project, person, c.req.param('id'), promote, advice),
+        ),
+      ),
+    );
+}

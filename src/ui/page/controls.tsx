@@ -1,0 +1,84 @@
+import type { ComponentChildren } from 'preact';
+import { useContext, useState } from 'preact/hooks';
+import { call, type Failure, path, SessionContext } from './data.ts';
+import { Trouble } from './parts.tsx';
+
+interface ActProps {
+  route: string;
+  body: object;
+  primary?: boolean;
+  disabled?: boolean;
+  done?(): void;
+  children: ComponentChildren;
+}
+
+/** A button that makes one decision, and says why if that is refused. */
+export function Act({ route, body, primary, disabled, done, children }: ActProps) {
+  const { readOnly } = useContext(SessionContext);
+  const [{ busy, error }, set] = useState<{ busy?: boolean; error?: Failure }>({});
+  const act = async () => {
+    set({ busy: true });
+    const result = await call(route, body);
+    set({ error: result.error });
+    if (!result.error) done?.();
+  };
+  return (
+    <>
+      <button
+        type="button"
+        class={primary ? 'primary' : ''}
+        disabled={busy || disabled || readOnly !== null}
+        onClick={act}
+      >
+        {children}
+      </button>
+      {error && <Trouble error={error} />}
+    </>
+  );
+}
+
+export function Say({ goal, task, label }: { goal: string; task?: string; label: string }) {
+  const [text, setText] = useState('');
+  return (
+    <div class="row say">
+      <textarea
+        aria-label={label}
+        placeholder={label}
+        rows={1}
+        value={text}
+        onInput={({ currentTarget }) => setText(currentTarget.value)}
+      />
+      <Act
+        route={path('goals', goal, 'say')}
+        body={{ text, task }}
+        disabled={text.trim() === ''}
+        done={() => setText('')}
+      >
+        Send
+      </Act>
+    </div>
+  );
+}
+
+/** A long list, shown a part at a time. */
+export function Some<T>({
+  items,
+  step = 50,
+  children,
+}: {
+  items: readonly T[];
+  step?: number;
+  children: (item: T, at: number) => ComponentChildren;
+}) {
+  const [shown, setShown] = useState(step);
+  return (
+    <>
+      {items.slice(0, shown).map(children)}
+      {items.length > shown && (
+        <button type="button" onClick={() => setShown(shown + step * 4)}>
+          Show more of {items.length}
+        </button>
+      )}
+    </>
+  );
+}

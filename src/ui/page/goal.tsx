@@ -1,0 +1,122 @@
+import type { GoalView } from '../../engine/views/goal.ts';
+import { Act, Say, Some } from './controls.tsx';
+import { link, path, useData } from './data.ts';
+import { Graph } from './graph.tsx';
+import { Needs, Standing } from './overview.tsx';
+import { Badge, Findings, Loaded, spanOf, timeOf, toneOf } from './parts.tsx';
+
+function Timeline({ goal, timeline, now }: GoalView) {
+  const [first] = timeline;
+  if (!first)
+    return (
+      <p class="quiet">
+        No attempt has been made. Start with <code>pawl run {goal}</code>.
+      </p>
+    );
+  const end = Math.max(first.at + 1, ...timeline.map(({ endedAt }) => endedAt ?? now));
+  const percent = (ms: number) => (100 * ms) / (end - first.at);
+  return (
+    <>
+      <p class="quiet">
+        {timeOf(first.at)} to {timeOf(end)}, the newest first
+      </p>
+      <Some items={timeline.toReversed()} step={15}>
+        {({ id, task, at, endedAt = now, outcome }) => (
+          <div key={id} class="timeline">
+            <span class="cut">{task ? <a href={link('goals', goal, 'tasks', task, id)}>{id}</a> : id}</span>
+            <svg class={toneOf(outcome)} role="img" aria-label={`From ${timeOf(at)}`}>
+              <rect
+                x={`${Math.min(99, percent(at - first.at))}%`}
+                width={`${Math.max(1, percent(endedAt - at))}%`}
+                height="100%"
+                rx={3}
+              />
+            </svg>
+            <span class="quiet">{spanOf(endedAt - at)}</span>
+            <Badge is={outcome} />
+          </div>
+        )}
+      </Some>
+    </>
+  );
+}
+
+function Spend({ spend: { unit, points }, timeline, budget }: GoalView) {
+  const [end, total] = points.at(-1) ?? [];
+  if (end === undefined || !total) return <p class="quiet">No host has reported a cost or tokens.</p>;
+  const limit = unit === 'usd' ? budget?.usd : undefined;
+  const [start, top] = [Math.min(timeline[0]?.at ?? end, points[0]?.[0] ?? end) - 1, Math.max(total, limit ?? 0)];
+  const y = (amount: number) => 100 - (96 * amount) / top;
+  const steps = `M0,100${points.map(([at, sum]) => `H${(98 * (at - start)) / (end - start)}V${y(sum)}`).join('')}H100`;
+  const said = `${unit === 'usd' ? `$${total.toFixed(2)}` : `${total.toLocaleString('en')} tokens`} by ${timeOf(end)}`;
+  return (
+    <>
+      <p class="quiet">
+        {said}
+        {limit !== undefined && `. The dashed line is the budget, $${limit.toFixed(2)}`}
+      </p>
+      <svg class="spend" viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label={said}>
+        <path class="area" d={`${steps}V100Z`} />
+        <path d={steps} />
+        {limit !== undefined && <path class="limit" d={`M0,${y(limit)}H100`} />}
+      </svg>
+    </>
+  );
+}
+
+export const Goal = ({ name }: { name: string }) => (
+  <Loaded from={useData<GoalView>(path('goals', name))}>
+    {(goal) => (
+      <>
+        <div class="row spread heading">
+          <h1>
+            {goal.title ?? name} <Badge is={goal.state} />
+          </h1>
+          <div class="row">
+            <a href={link('goals', name, 'plan')}>Plan and approval</a>
+            {goal.state !== 'done' && (
+              <Act route={path('goals', name, 'pause')} body={{ paused: !goal.paused }}>
+                {goal.paused ? 'Unpause' : 'Pause'}
+              </Act>
+            )}
+          </div>
+        </div>
+        {goal.needs.length > 0 && <Needs needs={goal.needs} />}
+        <section class="card" aria-label="Where it stands">
+          <Standing goal={goal} />
+          <Findings findings={goal.findings} />
+          {goal.state === 'ready' && (
+            <p>
+              No run is going. Start one with <code>pawl run {name}</code>.
+            </p>
+          )}
+          {goal.state === 'done' && (
+            <p>
+              To merge it: <code>git merge {goal.branch}</code>
+            </p>
+          )}
+          {goal.messages.map(({ text }) => (
+            <p key={text} class="quiet text">
+              For the next attempt: {text}
+            </p>
+          ))}
+          <Say goal={name} label="Tell the next attempt" />
+        </section>
+        <section class="card">
+          <h2>Tasks</h2>
+          <Graph goal={goal} linkTo={(id) => link('goals', name, 'tasks', id)} />
+        </section>
+        <div class="columns">
+          <section class="card">
+            <h2>Attempts</h2>
+            <Timeline {...goal} />
+          </section>
+          <section class="card">
+            <h2>Spend</h2>
+            <Spend {...goal} />
+          </section>
+        </div>
+      </>
+    )}
+  </Loaded>
+);

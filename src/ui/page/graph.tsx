@@ -1,0 +1,145 @@
+import { graphlib, layout } from '@dagrejs/dagre';
+import { useMemo } from 'preact/hooks';
+import type { GoalView } from '../../engine/views/goal.ts';
+import { Some } from './controls.tsx';
+import { Scroll, toneOf } from './parts.tsx';
+
+/** Beyond this many tasks or arrows a drawing is no help and is slow to make, so the waves are listed. */
+const MOST_DRAWN = 80;
+const MOST_ARROWS = 240;
+const [WIDTH, HEIGHT, TOP] = [196, 54, 26];
+
+type Point = { x: number; y: number };
+
+interface Props {
+  goal: GoalView;
+  linkTo(id: string): string;
+  /** For a page that has no script with which to show more. */
+  whole?: boolean;
+}
+
+const cut = (text: string, most: number): string => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+
+function arrange({ tasks, waves }: GoalView) {
+  const graph = new graphlib.Graph().setGraph({ rankdir: 'LR', nodesep: 14, ranksep: 48, marginx: 4, marginy: 4 });
+  const waveOf = new Map(waves.flatMap((wave, at) => wave.map((id) => [id, at])));
+  for (const id of waveOf.keys()) graph.setNode(`:${id}`, { width: WIDTH, height: HEIGHT });
+  // An arrow is as long as the waves that it crosses, which keeps each task in its wave's column.
+  const arrows = tasks.flatMap(({ id, after }) => after.map((from) => ({ from, to: id })));
+  for (const { from, to } of arrows)
+    graph.setEdge(`:${from}`, `:${to}`, { minlen: (waveOf.get(to) ?? 1) - (waveOf.get(from) ?? 0) });
+  layout(graph);
+  const at = (id: string): Point => graph.node(`:${id}`) ?? { x: 0, y: 0 };
+  const bends = (from: string, to: string): Point[] => graph.edge(`:${from}`, `:${to}`).points.slice(1, -1);
+  const curve = ({ from, to }: (typeof arrows)[number]) => {
+    const points = [
+      { x: at(from).x + WIDTH / 2, y: at(from).y },
+      ...bends(from, to).slice(1, -1),
+      { x: at(to).x - WIDTH / 2, y: at(to).y },
+    ];
+    return points
+      .map(({ x, y }, nth) =>
+        points[nth - 1]
+          ? `C${((points[nth - 1]?.x ?? 0) + x) / 2},${points[nth - 1]?.y} ${((points[nth - 1]?.x ?? 0) + x) / 2},${y} ${x},${y}`
+          : `M${x},${y}`,
+      )
+      .join('');
+  };
+  const { width = 0, height = 0 } = graph.graph();
+  return { width, height, at, arrows: arrows.map((arrow) => ({ ...arrow, d: curve(arrow) })) };
+}
+
+function Drawing({ goal, linkTo }: Props) {
+  const { tasks, waves, critical } = goal;
+  const { width, height, at, arrows } = useMemo(
+    () => arrange(goal),
+    [JSON.stringify([waves, tasks.map(({ after }) => after)])],
+  );
+  const onPath = (from: string, to: string) => critical.includes(from) && critical[critical.indexOf(from) + 1] === to;
+  const drawn = waves.flat().flatMap((id) => tasks.find((task) => task.id === id) ?? []);
+  return (
+    <Scroll label="The tasks, by wave" tall>
+      {/* biome-ignore lint/a11y/noSvgWithoutTitle: it is a set of links, and its region has the name. */}
+      <svg class="graph" width={width} height={height + TOP} viewBox={`0 ${-TOP} ${width} ${height + TOP}`}>
+        {waves.map(([first = ''], nth) => (
+          <text key={first} class="label" x={at(first).x - WIDTH / 2} y={-10}>
+            Wave {nth + 1}
+          </text>
+        ))}
+        {arrows.map(({ from, to, d }) => (
+          <path key={d} d={d} class={onPath(from, to) ? 'critical' : ''} />
+        ))}
+        {drawn.map(({ id, title, state }) => (
+          <g
+            key={id}
+            class={`node ${toneOf(state)}`}
+            transform={`translate(${at(id).x - WIDTH / 2},${at(id).y - HEIGHT / 2})`}
+          >
+            <a href={linkTo(id)}>
+              <title>{`${id}: ${title}, ${state}`}</title>
+              <rect width={WIDTH} height={HEIGHT} rx={8} />
+              <text x={12} y={22} class="id">
+                {cut(id, 13)}
+              </text>
+              <text x={WIDTH - 12} y={22} class="state" text-anchor="end">
+                {state}
+              </text>
+              <text x={12} y={41} class="title">
+                {cut(title, 23)}
+              </text>
+            </a>
+          </g>
+        ))}
+      </svg>
+    </Scroll>
+  );
+}
+
+function Listing({ goal: { tasks, waves }, linkTo, whole }: Props) {
+  const byId = new Map(tasks.map((task) => [task.id, task]));
+  return (
+    <Some items={waves} step={whole ? Infinity : 12}>
+      {(wave, nth) => (
+        <div key={nth} class="row wave">
+          <span class="label">
+            Wave {nth + 1}: {wave.filter((id) => byId.get(id)?.state === 'landed').length} of {wave.length} landed
+          </span>
+          <Some items={wave} step={whole ? Infinity : 40}>
+            {(id) => (
+              <a
+                key={id}
+                href={linkTo(id)}
+                class={`badge ${toneOf(byId.get(id)?.state ?? '')}`}
+                title={byId.get(id)?.title}
+              >
+                {id} · {byId.get(id)?.state}
+              </a>
+            )}
+          </Some>
+        </div>
+      )}
+    </Some>
+  );
+}
+
+export function Graph(props: Props) {
+  const { tasks, critical } = props.goal;
+  if (tasks.length === 0)
+    return (
+      <p class="quiet">
+        There is no task yet. Write a story, or run <code>pawl plan revise {props.goal.goal}</code>.
+      </p>
+    );
+  const small = tasks.length <= MOST_DRAWN && tasks.flatMap(({ after }) => after).length <= MOST_ARROWS;
+  return (
+    <>
+      {small ? <Drawing {...props} /> : <Listing {...props} />}
+      {critical.length > 1 && (
+        <p class="quiet text">
+          Critical path: {critical.slice(0, 12).join(' → ')}
+          {critical.length > 12 && ` and ${critical.length - 12} more`}
+        </p>
+      )}
+    </>
+  );
+}

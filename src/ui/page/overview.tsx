@@ -1,0 +1,78 @@
+import type { Overview as Data, Need } from '../../engine/views/goal.ts';
+import { Say } from './controls.tsx';
+import { link, useData } from './data.ts';
+import { Badge, Figures, Loaded } from './parts.tsx';
+
+const CALLS = { approval: 'Read and approve', answer: 'See its work', look: 'Look', lesson: 'Read it' };
+
+function whereTo({ kind, goal = '', task }: Need): string {
+  if (kind === 'lesson') return link('lessons');
+  return kind === 'approval'
+    ? link('goals', goal, 'plan')
+    : task
+      ? link('goals', goal, 'tasks', task)
+      : link('goals', goal);
+}
+
+export const Needs = ({ needs }: { needs: Need[] }) => (
+  <section class="card needs" aria-labelledby="needs">
+    <h2 id="needs">Needs you</h2>
+    {needs.map((need) => (
+      <div key={`${need.goal} ${need.task} ${need.text}`} class="need">
+        <div class="row spread">
+          <strong>{[need.goal, need.task].filter(Boolean).join(' / ') || 'A lesson'}</strong>
+          <a href={whereTo(need)}>{CALLS[need.kind]}</a>
+        </div>
+        <p class="text">{need.text}</p>
+        {need.kind === 'answer' && (
+          <Say goal={need.goal ?? ''} task={need.task} label={`Your answer for ${need.task}`} />
+        )}
+      </div>
+    ))}
+  </section>
+);
+
+export const Standing = ({ goal }: { goal: Data['goals'][number] }) => (
+  <>
+    <p class="text">
+      <code>{goal.route}</code> {goal.reason}
+    </p>
+    <Figures goal={goal} />
+    {goal.monitors.length > 0 && (
+      <p class="row">
+        <span class="label">Monitors</span>
+        {goal.monitors.map(({ id, state }) => (
+          <a key={id} class="row monitor" href={link('goals', goal.goal, 'tasks', id)}>
+            {id}
+            <Badge is={state} />
+          </a>
+        ))}
+      </p>
+    )}
+  </>
+);
+
+export const Overview = () => (
+  <Loaded from={useData<Data>('/goals')}>
+    {({ needs, goals }) => (
+      <>
+        <h1>Overview</h1>
+        {needs.length > 0 ? <Needs needs={needs} /> : goals.length > 0 && <p class="quiet">Nothing needs you.</p>}
+        {goals.length === 0 && (
+          <p class="card">
+            There is no goal yet. Start one in your terminal: <code>pawl do "what you want done"</code>
+          </p>
+        )}
+        {goals.map((goal) => (
+          <section key={goal.goal} class="card">
+            <h2>
+              <a href={link('goals', goal.goal)}>{goal.goal}</a> <Badge is={goal.state} />{' '}
+              <span class="quiet">{goal.title}</span>
+            </h2>
+            <Standing goal={goal} />
+          </section>
+        ))}
+      </>
+    )}
+  </Loaded>
+);

@@ -1,0 +1,77 @@
+import { readFileSync } from 'node:fs';
+import { render } from 'preact-render-to-string';
+import { asset } from '../assets.ts';
+import { count } from '../core/text.ts';
+import type { Report } from '../engine/views/report.ts';
+import { Diff } from './page/diff.tsx';
+import { Graph } from './page/graph.tsx';
+import { Badge, Figures, Findings } from './page/parts.tsx';
+import { hashFor } from './server.ts';
+
+function Task({
+  id,
+  title,
+  state,
+  commit,
+  reason,
+  refusals,
+  proof,
+  selection,
+  diff,
+  warnings,
+}: Report['details'][number]) {
+  const { suite } = proof ?? {};
+  return (
+    <section class="card" id={id}>
+      <h2>
+        {id}: {title} <Badge is={state} />
+      </h2>
+      {reason && <p class="text">{reason}</p>}
+      {commit && (
+        <p class="quiet">
+          Commit <code>{commit.slice(0, 7)}</code>.{' '}
+          {suite &&
+            `${suite.command} exited ${suite.exitCode}, with ${suite.passed} of ${count(suite.total, 'test')} passing.`}{' '}
+          Sandbox: {proof?.sandbox}.{selection && ` Selected by ${selection}.`} Evidence{' '}
+          <code>{proof?.hash.slice(0, 12)}</code>.
+        </p>
+      )}
+      {refusals.map(({ role, number, findings }) => (
+        <details key={`${role}${number}`}>
+          <summary>
+            The {role}'s attempt {number} was refused
+          </summary>
+          <Findings findings={findings} />
+        </details>
+      ))}
+      <Diff patch={diff} findings={warnings} />
+    </section>
+  );
+}
+
+/** One file, with no script and nothing to fetch. */
+export function reportPage({ view, details }: Report): string {
+  const style = readFileSync(asset('page.css'), 'utf8');
+  const body = render(
+    <main>
+      <title>{`pawl: ${view.goal}`}</title>
+      <h1>
+        {view.title ?? view.goal} <Badge is={view.state} />
+      </h1>
+      <p class="quiet">
+        {view.branch}. {view.reason}{' '}
+        {view.unproven.length > 0 && 'The branch also has commits that pawl did not make or prove.'}
+      </p>
+      <Figures goal={view} />
+      <section class="card">
+        <h2>Tasks</h2>
+        <Graph goal={view} linkTo={(id) => `#${id}`} whole />
+      </section>
+      {details.map((task) => (
+        <Task key={task.id} {...task} />
+      ))}
+    </main>,
+  );
+  const policy = `default-src 'none'; style-src ${hashFor(style)}`;
+  return `<!doctype html><html lang="en"><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="${policy}"><meta name="viewport" content="width=device-width,initial-scale=1"><style>${style}</style>${body}</html>`;
+}
