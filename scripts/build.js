@@ -1,10 +1,18 @@
-import { chmodSync, copyFileSync, mkdirSync, rmSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { noticesFor } from './notices.js';
 
-const common = { bundle: true, platform: 'node', target: 'node20', outdir: 'dist', logLevel: 'warning' };
+const common = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  outdir: 'dist',
+  logLevel: 'warning',
+  metafile: true,
+};
 
 rmSync('dist', { recursive: true, force: true });
-await Promise.all([
+const bundles = await Promise.all([
   // Each command is a chunk of its own, so a start parses only what it uses.
   build({
     ...common,
@@ -58,3 +66,5 @@ for (const name of ['c-sharp', 'go', 'java', 'javascript', 'php', 'python', 'rub
   copyFileSync(`node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`, `dist/grammars/${name}.wasm`);
 }
 chmodSync('dist/pawl.cjs', 0o755);
+const inputs = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+writeFileSync('dist/NOTICES.txt', noticesFor([...inputs, 'node_modules/@vscode/tree-sitter-wasm/wasm']));
