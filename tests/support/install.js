@@ -9,7 +9,8 @@ const run = (cwd, program, ...args) => spawnSync(program, args, { cwd, stdio: ['
 /** Installs what can be installed, and says what the tests will have to leave out. In CI nothing may be. */
 export default function install({ provide }) {
   if (changedAt(join(TOOLS, '.package-lock.json')) < changedAt(join(TOOLS, '../package-lock.json'))) {
-    run(join(TOOLS, '..'), 'npm', 'ci', '--ignore-scripts', '--no-audit', '--no-fund');
+    // The lockfile lacks OpenCode's optional builds for some systems, which `npm ci` refuses. This keeps to its versions too.
+    run(join(TOOLS, '..'), 'npm', 'install', '--no-save', '--ignore-scripts', '--no-audit', '--no-fund');
   }
   if (!NEEDS.pytest()) {
     run(ROOT, 'python3', '-m', 'venv', VENV);
