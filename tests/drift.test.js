@@ -343,3 +343,18 @@ test("a goal's task is planned however terse its title, and is not copied into a
   expect(statuses(result)).toEqual(['PLANNED_NOT_IMPLEMENTED', 'PLANNED_NOT_IMPLEMENTED']);
   expect(result.json.added).toEqual([]);
 });
+
+test('a changelog is read past its Sphinx roles, and a change of behaviour is not called false for want of words', async () => {
+  const entries = {
+    'Add {func}`enqueue`. {issue}`12` {pr}`13`': 'IMPLEMENTED',
+    'Add {func}`dequeue`. {pr}`14`': 'CLAIMED_NOT_IMPLEMENTED',
+    'Add a `priority` option to `enqueue`': 'CLAIMED_NOT_IMPLEMENTED',
+    '`drain` keeps its order on Windows': 'CLAIMED_NOT_IMPLEMENTED',
+    'Exponential backoff for retries': 'CLAIMED_NOT_IMPLEMENTED',
+    '`enqueue` keeps its order on Windows': 'AMBIGUOUS',
+    'Improve terminal detection': 'AMBIGUOUS',
+  };
+  const log = `## Unreleased\n\n- ${Object.keys(entries).join('\n- ')}\n`;
+  const w = repo({ 'src/retry.py': LANGUAGES.Python.enqueue, 'CHANGES.md': log });
+  expect(statuses(await scan(w))).toEqual(Object.values(entries));
+});

@@ -52,7 +52,7 @@ export interface Known {
 }
 
 const NOISE = [
-  /:(issue|pr|ghissue|gh):`[^`]*`|`#\d+`_|\[#\d+\]\([^)]*\)|\(?https?:\/\/\S+|(?<![\w)>])#\d+|(?<![\w`/])@[\w-]+(\/[\w-]+)?(?![\w`(])/g,
+  /[:{](issue|pr|ghissue|gh)[:}]`[^`]*`|`#\d+`_|\[#\d+\]\([^)]*\)|\(?https?:\/\/\S+|(?<![\w)>])#\d+|(?<![\w`/])@[\w-]+(\/[\w-]+)?(?![\w`(])/g,
   /^\s*((T\d+|[A-Z]{2,4}-\d+|\d+(\.\d+)+|\[(P\d?|US\d+|[A-Z]\w*)\]|\(P\d\)|TODO(\([^)]*\))?|FIXME)[.:]?\s+)+/,
   /^(feat|feature|chore|fix)(\([^)]*\))?!?:\s*/i,
 ];
@@ -150,7 +150,7 @@ function isDirect(core: string, { names, words }: Ask): boolean {
 /** Reads one declaration. */
 export function askOf(declared: string, { exists, defined }: Known): Ask {
   const text = NOISE.reduce((left, noise) => left.replace(noise, ''), declared)
-    .replace(/:\w+:(?=`)/g, '')
+    .replace(/(:\w+:|\{[\w:]+\})(?=`)/g, '')
     .trim();
   const paths = pathsIn(text, exists);
   const sentence =

@@ -44,13 +44,11 @@ export interface DriftOptions {
 /** A reranker that keeps failing is not asked about every declaration. */
 const MOST_RERANK_FAILURES = 3;
 
-function statusOf({ declaration: { ticked, text, context, goal }, link: { lacks } }: Judged): DriftStatus {
+function statusOf({ declaration: { ticked, goal }, link: { lacks }, doubt }: Judged): DriftStatus {
   if (lacks === 'nothing') return 'IMPLEMENTED';
   // A task says what it means in its files and its body, however short its title.
   if (goal) return 'PLANNED_NOT_IMPLEMENTED';
-  // A mended fault need leave no word in the code, so its absence is no ground for calling the claim false.
-  const mends = /^\W*(bug ?)?fix/i.test(text) || /^\W*(bug ?)?fix(e[sd])?\W*$/i.test(context.at(-1) ?? '');
-  if (lacks === 'clarity' || (ticked && mends)) return 'AMBIGUOUS';
+  if (lacks === 'clarity' || doubt) return 'AMBIGUOUS';
   return ticked ? 'CLAIMED_NOT_IMPLEMENTED' : 'PLANNED_NOT_IMPLEMENTED';
 }
 
@@ -144,10 +142,7 @@ export async function drift(scanner: Scanner, options: DriftOptions): Promise<Dr
         : ({ role: 'executor' } as const);
     const terse = !unclear && link.lacks === 'clarity';
     const unshown = unclear && link.lacks !== 'clarity';
-    const reason =
-      (terse && 'Its task has not landed here.') ||
-      (unshown && 'It claims a fix, and nothing in the code or its history shows one.') ||
-      link.reason;
+    const reason = (terse && 'Its task has not landed here.') || (unshown && one.doubt) || link.reason;
     declarations.push({
       id,
       source,

@@ -2,6 +2,7 @@ import { Stop } from '../core/stop.ts';
 import type { Git } from '../git/git.ts';
 import type { Snapshot } from '../git/snapshot.ts';
 import type { Ask } from './ask.ts';
+import { untraceable } from './claims.ts';
 import { type Declaration, idOf } from './declarations/declaration.ts';
 import { collect, type Given } from './declarations/sources.ts';
 import type { FactCache } from './facts/cache.ts';
@@ -16,6 +17,8 @@ export interface Judged {
   declaration: Declaration;
   ask: Ask;
   link: Link;
+  /** Why its absence from the code's words says nothing. */
+  doubt?: string;
 }
 
 export interface Scanner {
@@ -87,7 +90,7 @@ export async function scan(
     const found = await link(corpus, known, ask, declaration);
     const committed =
       found.lacks === 'nothing' ? undefined : await linkCommit(git, corpus, history, declaration.id, ask, proven);
-    judged.push({ declaration, ask, link: committed ?? found });
+    judged.push({ declaration, ask, link: committed ?? found, doubt: untraceable(corpus, declaration, ask) });
   }
   return { corpus, judged: withContradictions(judged) };
 }

@@ -26,7 +26,7 @@ const GENRES: [RegExp, Genre][] = [
   ],
 ];
 
-function genreOf(path: string): Genre | undefined {
+export function genreOf(path: string): Genre | undefined {
   const prose = PROSE.test(path) && (path.includes('.') || /(^|\/)[A-Z_-]+$|^todo$/.test(path));
   const current = isOwn(path) && !/(^|\/)(archived?|templates?|\.specify|\.claude|\.github)\//.test(path);
   return prose && current ? GENRES.find(([pattern]) => pattern.test(path))?.[1] : undefined;
