@@ -6,7 +6,7 @@ import type { Report } from '../engine/views/report.ts';
 import { Diff } from './page/diff.tsx';
 import { Graph } from './page/graph.tsx';
 import { Badge, Figures, Findings } from './page/parts.tsx';
-import { hashFor } from './server.ts';
+import { hashFor } from './policy.ts';
 
 function Task({
   id,

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -13,6 +12,7 @@ import type { Project } from '../engine/project.ts';
 import { Tampered } from '../ledger/ledger.ts';
 import { Access } from './access.ts';
 import { apiOf, respond, type Scope } from './api.ts';
+import { hashFor } from './policy.ts';
 
 export interface Dashboard {
   url: string;
@@ -20,8 +20,6 @@ export interface Dashboard {
   ticketUrl(): string;
   close(): void;
 }
-
-export const hashFor = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 
 /** The page is one file, so no request is made without the token, and no cookie is set for other ports to see. */
 function page(): { html: string; policy: string } {
