@@ -20,6 +20,7 @@ const bundles = await Promise.all([
       main: 'src/cli/main.ts',
       'fact-worker': 'src/drift/facts/worker.ts',
       'hook-slow': 'src/cli/hook-slow.ts',
+      hands: 'src/fleet/hands.ts',
       witness: 'src/hooks/witness.ts',
     },
     format: 'esm',
@@ -34,6 +35,7 @@ const bundles = await Promise.all([
     entryPoints: {
       pawl: 'src/cli/bin.ts',
       hook: 'src/hooks/hook.ts',
+      postgres: 'src/ledger/postgres/thread.ts',
       'demo-agent': 'src/engine/demo/agent.ts',
       'probes/preload': 'src/runners/probes/preload.ts',
     },
@@ -56,6 +58,7 @@ const bundles = await Promise.all([
     format: 'esm',
     outExtension: { '.js': '.mjs' },
   }),
+  build({ ...common, entryPoints: ['src/fleet/workflow.ts'], format: 'esm', external: ['@temporalio/workflow'] }),
 ]);
 copyFileSync('src/runners/probes/pawl_pytest.py', 'dist/probes/pawl_pytest.py');
 copyFileSync('src/hooks/opencode-plugin.js', 'dist/opencode-plugin.js');

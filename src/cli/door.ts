@@ -1,5 +1,6 @@
 import type { StopKind } from '../core/stop.ts';
 import type { Asker } from '../engine/caller.ts';
+import type { StoreKind } from '../engine/project.ts';
 import type { Env } from '../process/env.ts';
 
 export const EXIT: Record<StopKind, number> = { refused: 1, input: 2, person: 3, broken: 4 };
@@ -9,6 +10,8 @@ export interface Door {
   dir: string;
   env: Env;
   json: boolean;
+  /** The store to use, whatever the config says. */
+  store?: StoreKind;
 }
 
 /** A command's answer, once for programs and once for people. */

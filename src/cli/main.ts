@@ -53,6 +53,6 @@ if (result instanceof Stop) {
   process.exitCode ??= EXIT[kind];
 } else if (result) {
   if (json && result.exit) process.stderr.write(`${paint(result.text)}\n`);
-  process.stdout.write(`${json ? JSON.stringify(result.json) : paint(result.text)}\n`);
+  if (json || result.text) process.stdout.write(`${json ? JSON.stringify(result.json) : paint(result.text)}\n`);
   process.exitCode ??= result.exit ?? 0;
 }

@@ -7,8 +7,11 @@ import { type Answer, askerAt, type Door } from './door.ts';
 
 type Reply = Answer | Stop | Promise<Answer | Stop>;
 
-export async function withProject({ dir, env }: Door, work: (project: Project) => Reply): Promise<Answer | Stop> {
-  const project = openProject(dir, env);
+export async function withProject(
+  { dir, env, store }: Door,
+  work: (project: Project) => Reply,
+): Promise<Answer | Stop> {
+  const project = openProject(dir, env, undefined, store);
   if (project instanceof Stop) return project;
   try {
     return await work(project);

@@ -1,6 +1,7 @@
 import { Argument, Command, Option } from 'commander';
 import { version } from '../../package.json';
 import { ALLOWABLE } from '../core/finding.ts';
+import { HOST_IDS } from '../core/plan/hosts.ts';
 import type { Stop } from '../core/stop.ts';
 import type { Answer, Door } from './door.ts';
 import { amountOf, collect, durationOf, format, nameOf, portOf, positive } from './values.ts';
@@ -95,6 +96,7 @@ export function programOf(perform: (action: Action) => void): Command {
   );
   command('run [goal]', 'work on an approved goal until it is done or needs a person', 'run csv-export --jobs 3')
     .option('--watch', 'sleep until something is due, and go on')
+    .option('--fleet', "have workers run the agents and tests, through Temporal and the remote 'origin'")
     .option(...JOBS)
     .action((goal, options) =>
       lazily(
@@ -103,6 +105,18 @@ export function programOf(perform: (action: Action) => void): Command {
       ),
     );
 
+  command('worker', "run a fleet's agents and tests in this clone, until stopped", 'worker --jobs 4')
+    .option('-j, --jobs <n>', 'how many attempts of each host, and test runs, at once (default: the cores)', positive)
+    .option('--name <name>', 'what evidence calls it (default: the machine and the process id)', nameOf)
+    .addOption(
+      new Option('--host <host...>', 'the hosts to serve (default: those that are installed)').choices(HOST_IDS),
+    )
+    .action((options) =>
+      lazily(
+        () => import('./commands/worker.ts'),
+        (m, door) => m.worker(door, options),
+      ),
+    );
   command('status [goal]', 'show where a goal stands', 'status csv-export')
     .option('--stats', 'also show how each agent and model has done')
     .action((goal, options) => lazily(standing, (m, door) => m.status(door, goal, options)));
@@ -173,6 +187,37 @@ export function programOf(perform: (action: Action) => void): Command {
   )
     .option(...SIGNERS)
     .action((range, options) => lazily(ledger, (m, door) => m.verify(door, range, options)));
+
+  const backups = () => import('./commands/backup.ts');
+  const store = () =>
+    new Option('--store <store>', "which store (default: the config's)").choices(['sqlite', 'postgres']);
+  const backup = command('ledger', 'back the ledger up, or move it to another store', 'ledger export backup.jsonl');
+  command(
+    'export [file]',
+    'write the ledger and its objects as JSON Lines (default: to stdout)',
+    'ledger export backup.jsonl',
+    backup,
+  )
+    .addOption(store())
+    .action((file, options) => lazily(backups, (m, door) => m.exportTo(door, file, options)));
+  command(
+    'import [file]',
+    'check an export, and bring it in (default: from stdin)',
+    'ledger import backup.jsonl --store postgres',
+    backup,
+  )
+    .addOption(store())
+    .option('--replace', 'set aside a ledger that has rows which the export lacks')
+    .action((file, options) => lazily(backups, (m, door) => m.importFrom(door, file, options)));
+  command('gc', 'free old logs and abandoned worktrees', 'gc --older-than 1d --dry-run')
+    .option('--older-than <duration>', 'keep logs and ended claims that are newer (default: 7d)', durationOf)
+    .option('--dry-run', 'only say what would go')
+    .action((options) =>
+      lazily(
+        () => import('./commands/gc.ts'),
+        (m, door) => m.gc(door, options),
+      ),
+    );
 
   command('check', 'put any change through the gates, with no plan or config', 'check --base main')
     .option('--base <ref>', 'what to compare with (default: the default branch)')

@@ -47,7 +47,11 @@ export async function watching<T>({ json, env }: Door, work: (watcher: Watcher) 
     if (rows.length > 0) board(paint(rows.join('\n')));
     else board.clear();
   };
+  let lastNote = '';
   const emit = (progress: Progress) => {
+    // Jobs side by side meet the same trouble.
+    if (progress.type === 'note' && progress.text === lastNote) return;
+    lastNote = progress.type === 'note' ? progress.text : '';
     if (progress.type === 'attempt' || progress.type === 'doing') {
       const what = progress.type === 'doing' ? progress.what : `${progress.role}, attempt ${progress.number}`;
       active.set(progress.subject, { what, since: active.get(progress.subject)?.since ?? performance.now() });

@@ -66,7 +66,7 @@ export type Event = { goal: string } & (
       /** Set where it is one of the competing parts of an attempt whose host is `lanes`. */
       lane?: string;
     }
-  | { type: 'agent.exited'; attempt: string; ms: number; usage?: Usage }
+  | { type: 'agent.exited'; attempt: string; ms: number; usage?: Usage; worker?: string }
   | ({ type: 'attempt.ended'; attempt: string; patch?: string } & Verdict)
   | { type: 'time.spent'; ms: number }
   | ({ type: 'tests.frozen'; task: string } & Frozen)

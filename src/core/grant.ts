@@ -10,6 +10,17 @@ const pinned: unique symbol = Symbol('pinned');
 /** A plan that has authority. Only `authorityOf` can make one. */
 export type PinnedPlan = Plan & { readonly [pinned]: true; mode: GrantMode; hash: string };
 
+/** What of it holds for every task. */
+export type PinnedCharter = Pick<PinnedPlan, typeof pinned | 'goal' | 'mode' | 'config' | 'intake'>;
+
+export const charterIn = ({ goal, mode, config, intake }: PinnedPlan): PinnedCharter => ({
+  [pinned]: true,
+  goal,
+  mode,
+  config,
+  intake,
+});
+
 export type Authority =
   | { holds: true; plan: PinnedPlan }
   | { holds: false; why: 'never approved' | 'revoked' | 'does not hold'; reason: string; fix: string }

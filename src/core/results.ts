@@ -18,6 +18,8 @@ export interface CommandRecord {
   exitCode: number;
   durationMs: number;
   outputSha256: string;
+  /** The fleet's worker that ran it. */
+  worker?: string;
 }
 
 export interface CommandRun {

@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, realpathSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
-import { Stop } from '../core/stop.ts';
+import { Fault, Stop } from '../core/stop.ts';
 import { openProject, type Project } from '../engine/project.ts';
 import { GIT_LOCATION, Git } from '../git/git.ts';
 import { Tampered } from '../ledger/ledger.ts';
@@ -11,7 +11,7 @@ import type { Given } from './declarations/sources.ts';
 import { type Drift, type DriftOptions, drift } from './drift.ts';
 import { FactCache } from './facts/cache.ts';
 
-function provenIn({ ledger }: Project): Set<string> {
+function provenIn({ ledger, store }: Project): Set<string> {
   try {
     return new Set(
       ledger
@@ -19,7 +19,8 @@ function provenIn({ ledger }: Project): Set<string> {
         .flatMap((goal) => [...ledger.state(goal).tasks.values()].flatMap(({ landed }) => landed?.commit ?? [])),
     );
   } catch (error) {
-    if (error instanceof Tampered) return new Set();
+    // A scan needs no ledger, and may well run where a shared one is out of reach.
+    if (error instanceof Tampered || (store.shared && error instanceof Fault)) return new Set();
     throw error;
   }
 }

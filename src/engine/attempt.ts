@@ -1,35 +1,24 @@
-import { resolve } from 'node:path';
 import { backoff, remaining } from '../core/budget.ts';
 import type { Usage, Verdict } from '../core/events.ts';
 import { type Agent, agentFor, type Role } from '../core/plan/config.ts';
-import { ASK_FILE } from '../core/plan/paths.ts';
-import { decode, head, inert, tail } from '../core/text.ts';
+import { Broken } from '../core/results.ts';
+import { inert, tail } from '../core/text.ts';
 import type { AgentRun } from '../hosts/host.ts';
-import { HOSTS } from '../hosts/registry.ts';
-import type { Env } from '../process/env.ts';
-import { writeWhole } from '../process/files.ts';
-import type { Room } from '../workspace/confinement.ts';
-import type { Workspace } from '../workspace/workspace.ts';
 import { type Admitted, admit, Held, type Request } from './admission.ts';
-import { treeFrom } from './diff.ts';
-import { filesPrompt } from './prompts.ts';
+import type { AgentOrder, AgentResult } from './jobs/agent.ts';
 import type { Session } from './session.ts';
 
 /** Tries in a row that a host may fail before a run without `--watch` gives up. */
 const PATIENCE = 5;
 
-export interface Brief extends Request {
-  commands: readonly string[];
-  /** What to show an agent that can't look for itself. */
-  files?: readonly string[];
-  /** An outside agent's work, which is judged in place of running one. */
-  handed?: string;
-}
+export type Brief = Request & Omit<AgentOrder, 'agent' | 'marks' | 'timeoutMs' | 'usd'>;
 
-export interface OpenAttempt extends Admitted {
-  run: AgentRun;
-  /** Set where there is nothing to judge: the host failed, the agent asked, or its diff doesn't apply. */
-  unjudged?: Verdict;
+/** An attempt whose agent has ended. It has left a tree to judge, or else it has its verdict already. */
+export type OpenAttempt = Admitted & ({ unjudged: Verdict } | Worked);
+
+export interface Worked extends AgentResult {
+  unjudged?: undefined;
+  tree: string;
 }
 
 const subjectOf = ({ task, role, lane }: Request): string =>
@@ -39,30 +28,27 @@ const subjectOf = ({ task, role, lane }: Request): string =>
 
 export const lastWords = ({ exit }: AgentRun): string => tail(inert(exit.output).trim(), 400);
 
-async function unjudgedOf(
+function unjudgedOf(
   session: Session,
-  workspace: Workspace,
-  run: AgentRun,
+  { run, unjudged }: AgentResult,
   who: string,
   outOfTime: boolean,
-): Promise<Verdict | undefined> {
+): Verdict | undefined {
   const { project, goal } = session;
-  if (session.signal.aborted) return { outcome: 'interrupted', reason: 'The run was stopped.' };
+  if (session.signal.aborted) return STOPPED;
   if (outOfTime) return { outcome: 'interrupted', reason: "The goal's time budget ran out." };
   if (run.capped) return { outcome: 'interrupted', reason: 'Its share of the cost budget ran out.' };
-  if (run.diff !== undefined && run.failure === undefined) {
-    const tree = await treeFrom(session, [await workspace.snapshot()], Buffer.from(run.diff), workspace.scratchIndex);
-    if (typeof tree !== 'string') return { outcome: 'refused', findings: tree };
-    await workspace.lay(tree);
-  }
-  const ask = workspace.take(ASK_FILE);
-  if (ask) return { outcome: 'asked', reason: head(inert(decode(ask)).trim(), 4000) || `(${ASK_FILE} was empty)` };
-  if (run.failure === undefined) return undefined;
+  if (unjudged || run.failure === undefined) return unjudged;
   const retryAt = run.passing
     ? project.clock.now() + backoff(project.ledger.state(goal).outage?.tries ?? 0)
     : undefined;
   return { outcome: 'broken', reason: `${who} ${run.failure}.\n${run.usage ? '' : lastWords(run)}`.trim(), retryAt };
 }
+
+const STOPPED: Verdict = { outcome: 'interrupted', reason: 'The run was stopped.' };
+
+export const unjudged = ({ signal }: Session, { reason }: Broken): Verdict =>
+  signal.aborted ? STOPPED : { outcome: 'broken', reason };
 
 function priced({ price }: Agent, usage: Usage | undefined): Usage | undefined {
   return usage && price && usage.usd === 0
@@ -70,34 +56,21 @@ function priced({ price }: Agent, usage: Usage | undefined): Usage | undefined {
     : usage;
 }
 
-function roomOf(agent: Agent, env: Env): Room {
-  const { writable, readOnly } = HOSTS[agent.host].state(env);
-  return {
-    writable: [...writable, ...agent.state.map((path) => resolve(env.HOME ?? '/', path.replace(/^~\//, '')))],
-    readOnly,
-  };
-}
-
-/** Runs an agent in a prepared workspace. The caller judges what it left, and must end the attempt. */
-export async function runAgent(session: Session, workspace: Workspace, brief: Brief): Promise<OpenAttempt | Held> {
-  const { project, goal, emit, signal } = session;
-  const { role, task, limits, handed, lane } = brief;
+/** Runs an agent. The caller judges what it left, and must end the attempt. */
+export async function runAgent(session: Session, brief: Brief): Promise<OpenAttempt | Held> {
+  const { project, goal, emit } = session;
+  const { task, limits, lane, terms: _, ...order } = brief;
+  const { role, handed } = order;
   const agent = (lane && session.config.agents[lane.name]) ?? agentFor(session.config, role);
-  const admitted = admit(
-    session,
-    brief,
-    handed ? { host: 'outside', model: project.ledger.state(goal).leases.get(task ?? '')?.agent } : agent,
-  );
+  const outside = handed && { host: 'outside', model: project.ledger.state(goal).leases.get(task ?? '')?.agent };
+  const admitted = admit(session, brief, outside || agent);
   if (admitted instanceof Held) return admitted;
-  const { id, log } = admitted;
-  const { number, reserved } = admitted.start;
+  const { id, log, prompt } = admitted;
+  const { number, reserved: usd } = admitted.start;
   const subject = subjectOf(brief);
   emit({ type: 'attempt', subject, role, number });
 
-  const timeoutMs = Math.min(
-    agent.timeout,
-    limits ? remaining(limits.budget, project.ledger.state(goal)).ms : Infinity,
-  );
+  const left = limits ? remaining(limits.budget, project.ledger.state(goal)).ms : Infinity;
   const marks = {
     PAWL_ROLE: role,
     PAWL_GOAL: goal,
@@ -105,52 +78,19 @@ export async function runAgent(session: Session, workspace: Workspace, brief: Br
     PAWL_ATTEMPT: `${number}`,
     PAWL_LANE: lane?.name,
   };
-  const host = HOSTS[agent.host];
-  if (handed) await workspace.lay(handed);
-  const run: AgentRun = handed
-    ? { exit: { ended: 'exit', code: 0, durationMs: 0, output: '' }, reply: '' }
-    : await host.run({
-        ...{
-          agent,
-          role,
-          timeoutMs,
-          signal,
-          env: project.env,
-          prompt: admitted.prompt,
-          commands: brief.commands,
-          usd: reserved,
-        },
-        cwd: workspace.root,
-        sandboxed: workspace.sandbox !== 'none',
-        files: async () => filesPrompt(project.git, await workspace.snapshot(), brief.files ?? []),
-        start: ({ env, ...command }) =>
-          workspace.start(
-            {
-              ...command,
-              env: { ...workspace.environment('agent'), ...env, ...marks },
-              timeoutMs,
-              log: log('agent.log'),
-            },
-            roomOf(agent, project.env),
-          ),
-        progress: (note) => emit({ type: 'doing', subject, what: `${role}: ${note}` }),
-      });
-  if (run.diff !== undefined) writeWhole(log('agent.log'), run.reply);
-  if (!handed)
-    session.record({
-      type: 'agent.exited',
-      goal,
-      attempt: id,
-      ms: run.exit.durationMs,
-      usage: priced(agent, run.usage),
-    });
+  const result = await session.perform(
+    'agent',
+    { ...order, agent, prompt, marks, usd, timeoutMs: Math.min(agent.timeout, left) },
+    { log: log('agent.log'), progress: (note) => emit({ type: 'doing', subject, what: `${role}: ${note}` }) },
+  );
+  if (result instanceof Broken) return { ...admitted, unjudged: unjudged(session, result) };
+  const { run, worker, tree = `${order.commit}^{tree}` } = result;
+  const usage = priced(agent, run.usage);
+  if (!handed) session.record({ type: 'agent.exited', goal, attempt: id, ms: run.exit.durationMs, usage, worker });
 
-  const outOfTime = run.exit.ended === 'timeout' && timeoutMs < agent.timeout;
-  return {
-    ...admitted,
-    run,
-    unjudged: await unjudgedOf(session, workspace, run, `The ${role} (${agent.host})`, outOfTime),
-  };
+  const outOfTime = run.exit.ended === 'timeout' && left < agent.timeout;
+  const verdict = unjudgedOf(session, result, `The ${role} (${agent.host})`, outOfTime);
+  return verdict ? { ...admitted, unjudged: verdict } : { ...admitted, ...result, unjudged: undefined, tree };
 }
 
 export const isOutage = (verdict: Verdict): boolean => verdict.outcome === 'broken' && verdict.retryAt !== undefined;
@@ -169,7 +109,7 @@ export async function outlast(session: Session, verdict: Verdict): Promise<boole
 }
 
 /** An agent that fails and leaves nothing never got to work: it is not logged in, or was given a wrong flag. */
-export function didNothing({ run }: OpenAttempt, role: Role): Extract<Verdict, { reason: string }> | undefined {
+export function didNothing({ run }: Worked, role: Role): Extract<Verdict, { reason: string }> | undefined {
   if (run.exit.code === 0 || run.usage) return undefined;
   return {
     outcome: 'broken',

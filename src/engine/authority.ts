@@ -16,8 +16,12 @@ export interface Situation {
   authority: Authority;
 }
 
-export const wayBack = ({ stateDir }: Project): string =>
-  `Restore ${stateDir} from a backup. To start a new ledger instead, move that folder away and run: git update-ref -d refs/pawl/ledger`;
+export const wayBack = ({ stateDir, store }: Project): string => {
+  const restore = 'Restore it from a backup: pawl ledger import <file> --replace';
+  return store.shared
+    ? restore
+    : `${restore}\nTo start a new ledger instead, move ${stateDir} away and run: git update-ref -d refs/pawl/ledger`;
+};
 
 export const distrust = (project: Project, { message }: Tampered): Stop =>
   new Stop('refused', `The ledger does not hold: ${message}.`, wayBack(project));

@@ -9,21 +9,13 @@ import { recordOf } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
 import { type Admitted, admit, Held } from './admission.ts';
 import type { OpenAttempt } from './attempt.ts';
+import { unjudged } from './attempt.ts';
+import type { Start } from './jobs/job.ts';
 import { land } from './land.ts';
 import { compete } from './lanes.ts';
 import { builderPrompt } from './prompts.ts';
 import { review } from './review.ts';
-import { repeatAll } from './steadiness.ts';
-import {
-  type Examined,
-  examine,
-  feedbackFor,
-  type Start,
-  type Step,
-  startAgent,
-  unjudged,
-  withFrozenTests,
-} from './step.ts';
+import { type Examined, examine, feedbackFor, repeated, type Step, startAgent, withFrozenTests } from './step.ts';
 
 const sendBack = ({ run, task }: Step, message: string, fix: string): EventOf<'tests.thawed'> => {
   const finding: Finding = { gate: 'frozen-tests', severity: 'block', message, fix };
@@ -45,25 +37,25 @@ const faultsOfTheTests = (findings: readonly Finding[]): Finding[] =>
     ({ gate }) => (gate === 'flaky' || gate === 'mutation') && blocks(findings.filter((other) => other.gate === gate)),
   );
 
-const hasAgent = (attempt: Admitted): attempt is OpenAttempt => 'run' in attempt;
+const hasAgent = (attempt: Admitted): attempt is OpenAttempt => 'unjudged' in attempt;
 
 /** One builder's change, through the gates, its task's repeats and the review. */
 async function buildAlone(step: Step, attempt: OpenAttempt, start: Start, proof: Proof | undefined): Promise<Examined> {
-  const { run, workspace, plan, task, tip } = step;
-  const examined = attempt.unjudged ? { verdict: attempt.unjudged } : await examine(step, attempt, start, proof);
+  const { run, plan, task, tip } = step;
+  const examined = await examine(step, attempt, start, proof);
   if (examined.verdict) return examined;
-  const { patch, trial, findings } = examined;
-  const unsteady = await repeatAll(task, examined);
+  const { patch, order, findings } = examined;
+  const unsteady = await repeated(step, examined);
   if (unsteady instanceof Broken) return { verdict: { ...unjudged(run, unsteady), patch } };
   if (unsteady.length > 0) return { verdict: { outcome: 'refused', findings: [...unsteady, ...findings], patch } };
   if (!hasReviewer(plan.config)) return examined;
 
-  const reviewed = await review(run, workspace, {
+  const reviewed = await review(run, {
     plan,
     tasks: [task],
     task: task.id,
     base: tip.commit,
-    head: trial.target.commit,
+    head: order.target.commit,
   });
   if (reviewed.outcome === 'passed') return examined;
   return {

@@ -18,7 +18,7 @@ import { runSuite } from './measure.ts';
 import { configIn } from './plan-files.ts';
 import type { Watcher } from './progress.ts';
 import { openProject } from './project.ts';
-import { withWorkspaces } from './workshop.ts';
+import { passingName, withWorkspaces } from './workshop.ts';
 
 export interface Ran {
   ran: boolean;
@@ -65,7 +65,7 @@ export async function runChange(
     broken: blot(reason, facts.secrets),
   });
 
-  return withWorkspaces(project, { name: `.check-${process.pid}`, config, installed: commit }, watcher, (pool) =>
+  return withWorkspaces(project, { name: passingName('check'), config, installed: commit }, watcher, (pool) =>
     pool.use(async (workspace) => {
       watcher.emit({ type: 'doing', subject: 'check', what: `${config.test}, on the base` });
       const before = await runSuite(workspace, config, { commit: base, tree: await treeOf(git, base), changes: [] });

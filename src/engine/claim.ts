@@ -1,6 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
 import { patternOf } from '../core/globs.ts';
 import type { PinnedPlan } from '../core/grant.ts';
 import { isMonitor } from '../core/monitors.ts';
@@ -14,21 +12,22 @@ import { isoOf } from '../core/time.ts';
 import { excerpt } from '../gates/excerpt.ts';
 import { treeOf } from '../git/trees.ts';
 import type { Env } from '../process/env.ts';
-import { namesIn, removeTree } from '../process/files.ts';
-import { claimsDir, isLent, lend, lentDir, lentRoot } from '../workspace/lent.ts';
+import { removeTree } from '../process/files.ts';
+import { isLent, lend, lentDir, lentRoot } from '../workspace/lent.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { settleBranch } from './branch.ts';
 import type { Asker } from './caller.ts';
 import { projectOf } from './foreign.ts';
-import { dropHolding, holdings, keepHolding } from './holding.ts';
+import { clearEndedClaims } from './gc.ts';
+import { holdings, keepHolding } from './holding.ts';
 import { endLease, owns, takeLease, taskOf } from './lease.ts';
 import type { Watcher } from './progress.ts';
 import type { Project } from './project.ts';
 import { messagesPrompt, outsidePrompt } from './prompts.ts';
 import { openSession } from './session.ts';
+import { obtain } from './shared.ts';
 import { feedbackFor, withFrozenTests } from './step.ts';
-
-const KEPT_MS = 7 * 864e5;
+import { passingName } from './workshop.ts';
 
 /** The chat whose agent runs this command, where its host says. */
 export const chatOf = (env: Env): string | undefined =>
@@ -53,13 +52,13 @@ async function furnish(
   watcher: Watcher,
 ): Promise<Stop | undefined> {
   const { goal, config } = plan;
-  return openSession(project, goal, config, watcher, `.claim-${lease.lease}`, async (run) => {
+  return openSession(project, goal, config, watcher, passingName('claim'), async (run) => {
     const workspace = new Workspace(run.pool.site, lentDir(lease.worktree));
     const standing = standingOf(plan, project.ledger.state(goal), task);
+    await obtain(project, goal, lease.base);
     const tip = { commit: lease.base, tree: await treeOf(project.git, lease.base) };
     const start =
-      (await withFrozenTests({ run, workspace, tip, frozen: standing.is === 'open' ? standing.frozen : undefined })) ??
-      tip;
+      (await withFrozenTests({ run, tip, frozen: standing.is === 'open' ? standing.frozen : undefined })) ?? tip;
     const unprepared = await workspace.prepare(start.commit);
     if (unprepared && start === tip)
       return new Stop(
@@ -88,20 +87,6 @@ async function furnish(
   });
 }
 
-/** A worktree whose lease has ended may hold work that its agent wants back, so it is kept for a week. */
-function clearEnded({ ledger, clock, cacheDir, stateDir }: Project): void {
-  const claims = claimsDir(cacheDir);
-  const held = new Set(
-    ledger.goalNames().flatMap((goal) => [...ledger.state(goal).leases.values()].map(({ lease }) => lease)),
-  );
-  for (const name of namesIn(claims).filter((one) => !held.has(one))) {
-    const touched = statSync(join(claims, name), { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
-    if (clock.now() - touched <= KEPT_MS) continue;
-    removeTree(join(claims, name));
-    dropHolding(stateDir, name);
-  }
-}
-
 /** Gives an outside agent a lease on a task, a worktree and its instructions. Claiming again renews the lease. */
 export async function claim(
   home: Project,
@@ -125,7 +110,7 @@ export async function claim(
   const unsettled = await settleBranch({ project, goal, repo: task.repo, emit: watcher.emit });
   if (unsettled) return unsettled;
 
-  clearEnded(project);
+  await clearEndedClaims(project);
   const name = randomUUID().slice(0, 8);
   const wanted = {
     lease: name,

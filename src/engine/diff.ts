@@ -2,6 +2,7 @@ import type { Finding } from '../core/finding.ts';
 import type { Task } from '../core/plan/story.ts';
 import { tipsOf } from '../core/state.ts';
 import { applyDiff, differingBlobs } from '../git/diffs.ts';
+import type { Git } from '../git/git.ts';
 import type { Session } from './session.ts';
 
 const refusal = (message: string, fix: string, file?: string): Finding => ({
@@ -25,14 +26,14 @@ export async function staleFindings({ project, goal }: Session, task: Task): Pro
 
 /** The tree that a diff makes of the first of `bases` that it fits, or why it is refused whole. */
 export async function treeFrom(
-  { project }: Session,
+  git: Git,
   bases: readonly string[],
   diff: Buffer,
   scratchIndex: string,
 ): Promise<string | Finding[]> {
   const findings: Finding[] = [];
   for (const base of new Set(bases)) {
-    const applied = await applyDiff(project.git, base, diff, scratchIndex);
+    const applied = await applyDiff(git, base, diff, scratchIndex);
     if ('tree' in applied) return applied.tree;
     const fix =
       applied.fault === 'stale'

@@ -13,7 +13,7 @@ import { runSuite } from './measure.ts';
 import { readConfig } from './plan-files.ts';
 import { headOf, type Project } from './project.ts';
 import { verify } from './verify.ts';
-import { GET_A_SANDBOX, withWorkspaces } from './workshop.ts';
+import { GET_A_SANDBOX, passingName, withWorkspaces } from './workshop.ts';
 
 export interface Diagnosis {
   name: string;
@@ -85,7 +85,7 @@ async function suite(project: Project, config: Config, commit: string, signal: A
   const target = { commit, tree: await treeOf(project.git, commit), changes: [] };
   const run = await withWorkspaces(
     project,
-    { name: `.doctor-${process.pid}`, config, installed: commit },
+    { name: passingName('doctor'), config, installed: commit },
     { signal, emit() {} },
     (pool) => pool.use((workspace) => runSuite(workspace, config, target)),
   );

@@ -6,6 +6,7 @@ import { findRepository } from '../git/git.ts';
 import { settleBranch } from './branch.ts';
 import type { Project } from './project.ts';
 import { openSession, type Session } from './session.ts';
+import { passingName } from './workshop.ts';
 
 /** The repository that a task writes, with the goal's own ledger and state. */
 export function projectOf(project: Project, { id, repo }: Task): Project | Stop {
@@ -19,22 +20,15 @@ export function projectOf(project: Project, { id, repo }: Task): Project | Stop 
       'Clone it there, or correct "repo" and approve that.',
     );
   }
-  return { ...project, ...found };
+  return { ...project, ...found, shared: false };
 }
 
 /** Runs `work` in the other repository that a task writes, on that one's own `pawl/<goal>` branch. */
 export async function abroad<T>(session: Session, task: Task, work: (there: Session) => Promise<T>): Promise<T | Stop> {
   const project = projectOf(session.project, task);
   if (project instanceof Stop) return project;
-  return openSession(
-    project,
-    session.goal,
-    session.config,
-    session,
-    `.repo-${session.goal}-${task.id}`,
-    async (opened) => {
-      const there = { ...opened, repo: task.repo };
-      return (await settleBranch(there)) ?? work(there);
-    },
-  );
+  return openSession(project, session.goal, session.config, session, passingName('repo'), async (opened) => {
+    const there = { ...opened, repo: task.repo };
+    return (await settleBranch(there)) ?? work(there);
+  });
 }

@@ -11,21 +11,17 @@ import { locate } from '../git/locate.ts';
 import { applyPatch, patchBetween } from '../git/trees.ts';
 import { workingTree } from '../git/working-tree.ts';
 import { isLent, lentTree } from '../workspace/lent.ts';
-import type { Workspace } from '../workspace/workspace.ts';
 import type { Asker } from './caller.ts';
 import { staleFindings, treeFrom } from './diff.ts';
 import { withFrozenTests } from './step.ts';
 import type { Run } from './tip.ts';
 
 /** The work in a linked worktree that the asker made for itself, laid on the lease's base. */
-async function ownWork(
-  { project, tip }: Run,
-  { scratchIndex }: Workspace,
-  { dirs }: Asker,
-): Promise<string | undefined> {
+async function ownWork({ project, tip, pool }: Run, { dirs }: Asker): Promise<string | undefined> {
   const dir = dirs.map(locate).find((place) => place?.linked && place.commonDir === project.commonDir)?.root;
   const own = dir === undefined ? undefined : findRepository(dir, project.env);
   if (!own || own instanceof Stop) return undefined;
+  const scratchIndex = pool.scratchFile();
   const fork = (await own.git.ask(['merge-base', 'HEAD', tip.commit])) ?? tip.commit;
   const work = await partOf(
     project.git,
@@ -40,7 +36,6 @@ async function ownWork(
 /** The tree that an outside agent hands in: from its diff, its claimed worktree or, if that is untouched, one of its own. */
 export async function handedTree(
   run: Run,
-  workspace: Workspace,
   plan: PinnedPlan,
   task: Task,
   { lease, asker, diff }: { lease: Lease; asker: Asker; diff?: Buffer },
@@ -48,11 +43,10 @@ export async function handedTree(
   const { project, goal, tip } = run;
   const standing = standingOf(plan, project.ledger.state(goal), task);
   const start =
-    (await withFrozenTests({ run, workspace, tip, frozen: standing.is === 'open' ? standing.frozen : undefined })) ??
-    tip;
+    (await withFrozenTests({ run, tip, frozen: standing.is === 'open' ? standing.frozen : undefined })) ?? tip;
   if (diff) {
     const stale = await staleFindings(run, task);
-    return stale.length > 0 ? stale : treeFrom(run, [start.tree, tip.tree], diff, workspace.scratchIndex);
+    return stale.length > 0 ? stale : treeFrom(project.git, [start.tree, tip.tree], diff, run.pool.scratchFile());
   }
   if (!isLent(lease.worktree))
     return new Stop(
@@ -65,5 +59,5 @@ export async function handedTree(
     lease.worktree,
     run.litter.filter((path) => !matches([...task.files, ...task.tests], path)),
   );
-  return lent === start.tree || lent === tip.tree ? ((await ownWork(run, workspace, asker)) ?? lent) : lent;
+  return lent === start.tree || lent === tip.tree ? ((await ownWork(run, asker)) ?? lent) : lent;
 }

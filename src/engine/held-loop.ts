@@ -1,4 +1,5 @@
 // A loop whose rounds are made by the agent of a chat, and judged each time it tries to end its turn.
+
 import { randomUUID } from 'node:crypto';
 import type { Verdict } from '../core/events.ts';
 import { branchOf } from '../core/plan/paths.ts';
@@ -17,6 +18,7 @@ import type { Project } from './project.ts';
 import { loopPrompt } from './prompts.ts';
 import { judgeRound } from './round.ts';
 import { inSession, openSession } from './session.ts';
+import { passingName } from './workshop.ts';
 
 export async function holdLoop(
   project: Project,
@@ -77,40 +79,42 @@ export async function judgeHeldLoop(
     goal,
     JSON.parse(project.objects.get(loop.config).toString()),
     watcher,
-    `.held-${lease}`,
-    (session) =>
-      session.pool.use(async (workspace) => {
-        const begun = await termsFor(session, workspace, loop.base, loop);
-        if (begun instanceof Broken) return new Stop('broken', begun.reason, 'Mend that, and end the turn again.');
-        const handed = await lentTree(project, worktree, begun.litter);
-        const attempt = await runAgent(session, workspace, {
-          role: 'builder',
-          task: null,
-          terms: '',
-          prompt: loop.objective,
-          commands: [],
-          handed,
-        });
-        if (attempt instanceof Held) return new Stop('refused', attempt.reason, 'End the turn again.');
-        const round = attempt.unjudged
-          ? undefined
-          : await judgeRound(session, workspace, begun.terms, handed, attempt.log('gates.log'));
-        const verdict = round?.verdict ?? attempt.unjudged ?? { outcome: 'interrupted', reason: '' };
-        attempt.end(verdict);
-        const iterations = attempts.size;
-        const commit =
-          round && verdict.outcome === 'passed'
-            ? await landRound(session, loop.objective, begun.terms, round)
-            : undefined;
-        if (!commit && iterations < loop.ceiling) return { verdict };
-        session.record({ type: 'loop.ended', goal, outcome: commit ? 'done' : 'ceiling', iterations, commit });
-        dropHolding(project.stateDir, lease);
-        return {
-          verdict,
-          over: commit
-            ? `The loop is done. To merge it: git merge ${branchOf(goal)}`
-            : `The loop reached its ceiling of ${count(iterations, 'round')}, and nothing has landed.`,
-        };
-      }),
+    passingName('loop'),
+    async (session) => {
+      const begun = await session.pool.use((workspace) => termsFor(session, workspace, loop.base, loop));
+      if (begun instanceof Broken) return new Stop('broken', begun.reason, 'Mend that, and end the turn again.');
+      const handed = await lentTree(project, worktree, begun.litter);
+      const attempt = await runAgent(session, {
+        commit: loop.base,
+        role: 'builder',
+        task: null,
+        terms: '',
+        prompt: loop.objective,
+        commands: [],
+        handed,
+      });
+      if (attempt instanceof Held) return new Stop('refused', attempt.reason, 'End the turn again.');
+      const round = attempt.unjudged
+        ? undefined
+        : await session.pool.use((workspace) =>
+            judgeRound(session, workspace, begun.terms, handed, attempt.log('gates.log')),
+          );
+      const verdict = round?.verdict ?? attempt.unjudged ?? { outcome: 'interrupted', reason: '' };
+      attempt.end(verdict);
+      const iterations = attempts.size;
+      const commit =
+        round && verdict.outcome === 'passed'
+          ? await landRound(session, loop.objective, begun.terms, round)
+          : undefined;
+      if (!commit && iterations < loop.ceiling) return { verdict };
+      session.record({ type: 'loop.ended', goal, outcome: commit ? 'done' : 'ceiling', iterations, commit });
+      dropHolding(project.stateDir, lease);
+      return {
+        verdict,
+        over: commit
+          ? `The loop is done. To merge it: git merge ${branchOf(goal)}`
+          : `The loop reached its ceiling of ${count(iterations, 'round')}, and nothing has landed.`,
+      };
+    },
   );
 }

@@ -64,6 +64,7 @@ function identityOf(pid: number): string | undefined {
 /** Says that this process is running a goal, until the result is called or the process ends. */
 export function announceRun(stateDir: string, goal: string): () => void {
   const file = join(stateDir, 'locks', `${goal}.pid`);
+  mkdirSync(join(stateDir, 'locks'), { recursive: true });
   writeFileSync(file, identityOf(process.pid) ?? '');
   return () => rmSync(file, { force: true });
 }

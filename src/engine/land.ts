@@ -15,25 +15,22 @@ import { addNote, commitTree } from '../git/commits.ts';
 import { applyPatch } from '../git/trees.ts';
 import { withLock } from '../ledger/lock.ts';
 import type { Admitted } from './admission.ts';
+import { unjudged } from './attempt.ts';
 import { situationOf } from './authority.ts';
-import { inUse, movedByHand, refOf, writingRefs } from './branch.ts';
-import { weigh } from './judge.ts';
-import { lockFile } from './project.ts';
-import { type Candidate, type Step, unjudged } from './step.ts';
+import { inUse, isInStep, movedByHand, refOf, writingRefs } from './branch.ts';
+import { publish } from './shared.ts';
+import type { Candidate, Step } from './step.ts';
 import { catchUp } from './tip.ts';
 
 const MOVED = 'The branch moved while this was being built';
 
 /** The candidate as it stands on the branch's tip now, measured again if that has moved. */
-async function onTip(
-  { run, workspace, tip }: Step,
-  { patch, trial, measured }: Candidate,
-): Promise<Measured | Verdict> {
-  const behind = await catchUp(run, workspace);
+async function onTip({ run, tip }: Step, { patch, order, measured, log }: Candidate): Promise<Measured | Verdict> {
+  const behind = await catchUp(run);
   if (behind) return unjudged(run, behind);
   if (run.tip.commit === tip.commit) return measured;
   const { git, objects } = run.project;
-  const tree = await applyPatch(git, run.tip.tree, objects.get(patch), workspace.scratchIndex);
+  const tree = await applyPatch(git, run.tip.tree, objects.get(patch), run.pool.scratchFile());
   if (tree === undefined) {
     const message = `${MOVED}, and the change no longer applies.`;
     return {
@@ -41,11 +38,14 @@ async function onTip(
       findings: [{ gate: 'green', severity: 'block', message, fix: 'Make it again, on the code as it is now.' }],
     };
   }
-  const target = { ...trial.target, tree, commit: await commitTree(git, tree, run.tip.commit, 'Candidate') };
-  const weighed = await weigh({ ...trial, target, before: run.tip.suite });
+  const target = { tree, commit: await commitTree(git, tree, run.tip.commit, 'Candidate') };
+  const weighed = await run.perform('remeasure', { ...order, target, before: run.tip.suite }, { log });
   if (weighed instanceof Broken) return unjudged(run, weighed);
   const explain = (finding: Finding): Finding => ({ ...finding, message: `${MOVED}. There: ${finding.message}` });
-  return blocks(weighed.findings) ? { outcome: 'outdated', findings: weighed.findings.map(explain) } : weighed.measured;
+  if (!weighed.measured || blocks(weighed.findings))
+    return { outcome: 'outdated', findings: weighed.findings.map(explain) };
+  for (const content of weighed.artifacts) objects.put(Buffer.from(content, 'base64'));
+  return weighed.measured;
 }
 
 /** A commit's message without its trailers. A line of the task's prose must not pass for one, or for the start of a patch. */
@@ -56,12 +56,12 @@ function messageOf({ task }: Step): string {
 
 function evidenceOf(
   step: Step,
-  { trial, findings, measured }: Candidate,
+  { order, findings, measured, sandbox }: Candidate,
   { after, checks, artifacts, heldOut }: Measured,
 ): string {
-  const { run, plan, task, workspace } = step;
+  const { run, plan, task } = step;
   const { mutation } = measured;
-  const { proof } = trial.facts.mandate ?? {};
+  const { proof } = order.mandate;
   const tally = (status: string) => after.tests.filter((test) => test.status === status).length;
   const { tree } = after.record;
   return statement(
@@ -76,7 +76,8 @@ function evidenceOf(
       parentTree: run.tip.tree,
       messageSha256: sha256(messageOf(step)),
       grant: grantOf(run.project.ledger.state(run.goal)),
-      sandbox: workspace.sandbox,
+      sandbox,
+      worker: after.record.worker,
       heldOut: heldOut?.record,
       mutation: mutation && { tried: mutation.tried, survived: mutation.survivors.length },
       proof: after.runners.length > 0 ? 'per-test' : 'exit-code',
@@ -117,6 +118,7 @@ async function landInTurn(step: Step, attempt: Admitted, candidate: Candidate): 
   const evidence = project.objects.put(text);
   const trailers = `Pawl-Goal: ${goal}\nPawl-Task: ${task.id}\nPawl-Evidence: sha256:${evidence}`;
   const commit = await commitTree(git, tree, run.tip.commit, `${messageOf(step)}\n\n${trailers}\n`);
+  await publish(project, goal, commit, parent.commit);
   return writingRefs(project, goal, async () => {
     const [blocked, actual] = await Promise.all([
       inUse(project, goal),
@@ -124,23 +126,29 @@ async function landInTurn(step: Step, attempt: Admitted, candidate: Candidate): 
       addNote(git, commit, text),
     ]);
     if (blocked) return blocked;
-    const tips = tipsOf(project.ledger.state(goal), repo);
-    if (tips.at(-1) !== parent.commit)
-      return { outcome: 'interrupted', reason: 'The branch was started afresh before this could land.' };
-    // One step behind is what a kill between the ledger and the branch leaves.
-    if (actual === undefined || !tips.slice(-2).includes(actual)) return movedByHand(goal, parent.commit);
-    if (!stillGranted(step)) return { outcome: 'interrupted', reason: 'The approval changed before this could land.' };
-
     const { findings, patch } = candidate;
     const suite = project.objects.put(JSON.stringify({ ...measured.after, output: '' }));
-    attempt.end(
-      { outcome: 'passed', findings, patch },
-      { type: 'task.landed', goal, task: task.id, commit, evidence, suite, repo },
-      ...(lease ? [{ type: 'lease.ended', goal, task: task.id, why: 'landed' } as const] : []),
-    );
+    const granted = stillGranted(step);
+    let unlanded: Verdict | Stop | undefined;
+    // A compare-and-swap: it lands only if the ledger still has the branch at the commit that it was measured on.
+    run.transact((state) => {
+      const tips = tipsOf(state, repo);
+      if (tips.at(-1) !== parent.commit)
+        unlanded = { outcome: 'interrupted', reason: 'The branch moved before this could land.' };
+      else if (actual === undefined || !isInStep(project, tips, actual)) unlanded = movedByHand(goal, parent.commit);
+      else if (!granted || state.phases.grant !== 'granted')
+        unlanded = { outcome: 'interrupted', reason: 'The approval changed before this could land.' };
+      if (unlanded) return [];
+      return [
+        { type: 'task.landed', goal, task: task.id, commit, evidence, suite, repo },
+        ...(lease ? [{ type: 'lease.ended', goal, task: task.id, why: 'landed' } as const] : []),
+        { type: 'attempt.ended', goal, attempt: attempt.id, outcome: 'passed', findings, patch },
+      ];
+    });
+    if (unlanded) return unlanded;
     run.tip = { commit, tree, suite: measured.after };
-    await git.run(['update-ref', '-m', `pawl: ${task.id}`, refOf(goal), commit, actual]);
     run.emit({ type: 'passed', subject: task.id, what: `landed as ${commit.slice(0, 7)}`, findings });
+    await git.run(['update-ref', '-m', `pawl: ${task.id}`, refOf(goal), commit, actual ?? '']);
     return { outcome: 'passed', findings };
   });
 }
@@ -148,7 +156,7 @@ async function landInTurn(step: Step, attempt: Admitted, candidate: Candidate): 
 /** Puts a proven change on the branch as one commit, and ends its attempt if it does. */
 export function land(step: Step, attempt: Admitted, candidate: Candidate): Promise<Verdict | Stop> {
   const { project, goal, repo = '' } = step.run;
-  const lock = lockFile(project, `${goal}/${sha256(repo).slice(0, 8)}.landing`);
+  const lock = () => project.store.lock(`${goal}/${sha256(repo).slice(0, 8)}.landing`, 0);
   const landed = step.run.landing.then(() => withLock(lock, () => landInTurn(step, attempt, candidate)));
   step.run.landing = landed.catch(() => {});
   return landed;

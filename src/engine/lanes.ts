@@ -5,10 +5,11 @@ import { Broken, type Proof } from '../core/results.ts';
 import { count } from '../core/text.ts';
 import { writeWhole } from '../process/files.ts';
 import { type Admitted, Held } from './admission.ts';
+import { unjudged } from './attempt.ts';
+import type { Start } from './jobs/job.ts';
 import { selectorPrompt } from './prompts.ts';
 import { askReviewer } from './review.ts';
-import { repeatAll } from './steadiness.ts';
-import { type Candidate, type Examined, examine, type Start, type Step, startAgent, unjudged } from './step.ts';
+import { type Examined, examine, repeated, type Step, startAgent } from './step.ts';
 
 interface Entry {
   lane: string;
@@ -21,22 +22,24 @@ function shuffled<T>(items: readonly T[]): T[] {
 }
 
 /** One lane's build, in a worktree of its own, through the same gates as any. */
-function build(outer: Step, round: Admitted, start: Start, proof: Proof | undefined, lane: string): Promise<Entry> {
+async function build(
+  outer: Step,
+  round: Admitted,
+  start: Start,
+  proof: Proof | undefined,
+  lane: string,
+): Promise<Entry> {
   const run = { ...outer.run, slots: Math.max(outer.run.slots ?? 1, outer.task.lanes.length) };
-  return run.pool.use(async (workspace) => {
-    const step = { ...outer, run, workspace, lane: { name: lane, number: round.start.number } };
-    const attempt = await startAgent(step, start, round.prompt);
-    if (attempt instanceof Held)
-      return { lane, examined: { verdict: { outcome: 'interrupted', reason: attempt.reason } } };
-    const examined: Examined = attempt.unjudged
-      ? { verdict: attempt.unjudged }
-      : await examine(step, attempt, start, proof);
-    const verdict = examined.verdict ?? { outcome: 'passed', findings: examined.findings, patch: examined.patch };
-    if (verdict.patch) writeWhole(attempt.log('change.diff'), run.project.objects.get(verdict.patch));
-    attempt.end(verdict);
-    run.emit({ type: 'idle', subject: `${step.task.id}/${lane}` });
-    return { lane, examined };
-  });
+  const step = { ...outer, run, lane: { name: lane, number: round.start.number } };
+  const attempt = await startAgent(step, start, round.prompt);
+  if (attempt instanceof Held)
+    return { lane, examined: { verdict: { outcome: 'interrupted', reason: attempt.reason } } };
+  const examined = await examine(step, attempt, start, proof);
+  const verdict = examined.verdict ?? { outcome: 'passed', findings: examined.findings, patch: examined.patch };
+  if (verdict.patch) writeWhole(attempt.log('change.diff'), run.project.objects.get(verdict.patch));
+  attempt.end(verdict);
+  run.emit({ type: 'idle', subject: `${step.task.id}/${lane}` });
+  return { lane, examined };
 }
 
 /** With no candidate, a question comes first. It is the builders' failure only if one of them was judged and refused. */
@@ -61,7 +64,7 @@ function verdictOfAll(entries: readonly Entry[]): Verdict {
  * selection shows only that the task can be done (pass@N); the repeats are what show that this change holds.
  */
 export async function compete(step: Step, round: Admitted, start: Start, proof: Proof | undefined): Promise<Examined> {
-  const { run, workspace, plan, task } = step;
+  const { run, plan, task } = step;
   const { goal, project, emit } = run;
   const settled = await Promise.allSettled(task.lanes.map((lane) => build(step, round, start, proof, lane)));
   const entries = settled.map((one) => {
@@ -88,9 +91,9 @@ export async function compete(step: Step, round: Admitted, start: Start, proof: 
 
   for (let left = shuffled(cleared); left.length > 0; ) {
     const diffs = await Promise.all(
-      left.map(({ examined }) => project.git.run(['diff-tree', '-p', start.tree, examined.trial.target.tree])),
+      left.map(({ examined }) => project.git.run(['diff-tree', '-p', start.tree, examined.order.tree])),
     );
-    const chosen = await askReviewer(run, workspace, {
+    const chosen = await askReviewer(run, {
       task: task.id,
       terms: plan.hash,
       prompt: selectorPrompt(plan, task, diffs),
@@ -102,13 +105,11 @@ export async function compete(step: Step, round: Admitted, start: Start, proof: 
     findings.push(...chosen.verdict.findings);
     if (!winner) break;
 
-    // Its own workspace has gone back to the pool.
-    const candidate: Candidate = { ...winner.examined, trial: { ...winner.examined.trial, workspace } };
-    const failed = await repeatAll(task, candidate);
+    const failed = await repeated(step, winner.examined);
     if (failed instanceof Broken) return { verdict: unjudged(run, failed) };
     if (failed.length === 0) {
       record(winner.lane);
-      return candidate;
+      return winner.examined;
     }
     findings.push(...failed);
     unsteady.push(winner.lane);

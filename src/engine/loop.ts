@@ -88,13 +88,7 @@ export async function landRound(
   return landed;
 }
 
-async function rounds(
-  session: Session,
-  workspace: Workspace,
-  objective: string,
-  base: string,
-  options: LoopOptions,
-): Promise<Ending> {
+async function rounds(session: Session, objective: string, base: string, options: LoopOptions): Promise<Ending> {
   const { project, goal } = session;
   const { until, maxIterations: ceiling, maxMinutes: minutes, maxUsd: usd } = options;
   let [iterations, idle, breaks, dropped] = [0, 0, 0, false];
@@ -105,7 +99,7 @@ async function rounds(
     iterations,
     findings: last.findings,
   });
-  const begun = await termsFor(session, workspace, base, options);
+  const begun = await session.pool.use((workspace) => termsFor(session, workspace, base, options));
   if (begun instanceof Broken) return end('broken', begun.reason);
   const { terms, first, litter } = begun;
   if (first.verdict.outcome === 'passed') return end('done', `\`${until}\` passes already, so no agent was started.`);
@@ -117,13 +111,14 @@ async function rounds(
   let from = base;
   const seen = new Set([await treeOf(project.git, base)]);
   while (iterations < ceiling) {
-    await workspace.prepare(from);
     const prompt = loopPrompt(
       { objective, until, guarded: terms.parts.files, round: iterations + 1, ceiling, dropped },
       last,
     );
     const limits = { budget: { attempts: ceiling, minutes, usd } };
-    const attempt = await runAgent(session, workspace, {
+    const attempt = await runAgent(session, {
+      commit: from,
+      litter,
       role: 'builder',
       task: null,
       terms: '',
@@ -133,12 +128,12 @@ async function rounds(
       files: ['**'],
     });
     if (attempt instanceof Held) return end('ceiling', attempt.reason.replace(/\(budget\.(\w+)\)/, '(--max-$1)'));
-    const tree = await workspace.snapshot(litter);
-    const unjudged =
-      attempt.unjudged ?? (tree === (await treeOf(project.git, from)) ? didNothing(attempt, 'builder') : undefined);
+    const given = await treeOf(project.git, from);
+    const tree = attempt.unjudged ? given : attempt.tree;
+    const unjudged = attempt.unjudged ? attempt.unjudged : tree === given && didNothing(attempt, 'builder');
     const round = unjudged
       ? { verdict: unjudged, commit: from, sound: false }
-      : await judgeRound(session, workspace, terms, tree, attempt.log('gates.log'));
+      : await session.pool.use((workspace) => judgeRound(session, workspace, terms, tree, attempt.log('gates.log')));
     const { verdict } = round;
     attempt.end({ ...verdict, patch: project.objects.put(await patchBetween(project.git, base, tree)) });
     announce(session, 'loop', verdict, { used: iterations + 1, of: ceiling });
@@ -198,7 +193,7 @@ export async function loop(
     (await inSession(project, goal, config, watcher, async (session) => {
       const { until, maxIterations: ceiling, protect, allow } = options;
       session.record({ type: 'loop.started', goal, objective, until, ceiling, base, protect, allow });
-      const ended = await session.pool.use((workspace) => rounds(session, workspace, objective, base, options));
+      const ended = await rounds(session, objective, base, options);
       session.record({
         type: 'loop.ended',
         goal,

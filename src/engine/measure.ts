@@ -20,8 +20,15 @@ export interface Target {
   timeoutMs?: number;
 }
 
-export function commandRun(command: string, tree: string, exit: Exit, root: string): CommandRun {
-  const record = { command, tree, exitCode: exit.code, durationMs: exit.durationMs, outputSha256: exit.outputSha256 };
+export function commandRun(command: string, tree: string, exit: Exit, { root, site }: Workspace): CommandRun {
+  const record = {
+    command,
+    tree,
+    exitCode: exit.code,
+    durationMs: exit.durationMs,
+    outputSha256: exit.outputSha256,
+    worker: site.worker,
+  };
   return { record, output: portable(tail(exit.output, 40_000), root) };
 }
 
@@ -45,7 +52,7 @@ export async function runSuite(
   if (target.reuse) workspace.edit(target.edits ?? new Map());
   const unprepared = target.reuse ? undefined : await workspace.prepare(target.commit, target.log, target.edits);
   if (unprepared) {
-    const run = commandRun(setup ?? '', target.tree, unprepared, root);
+    const run = commandRun(setup ?? '', target.tree, unprepared, workspace);
     if (!mishap(unprepared) && blames(run, target)) return { ...run, runners: before?.runners ?? [], tests: [] };
     return broke(`The set-up \`${setup}\``, mishap(unprepared) ?? `exited ${unprepared.code}`, run);
   }
@@ -56,7 +63,7 @@ export async function runSuite(
     workspace.environment('judge'),
     start,
   );
-  const run = commandRun(test, target.tree, exit, root);
+  const run = commandRun(test, target.tree, exit, workspace);
   // Some runners exit with the number of failures, which can look like a signal.
   const counted =
     tests.filter(({ status }) => status === 'failed').length >= 126 && /signal|unstarted/.test(exit.ended);
@@ -82,7 +89,7 @@ export async function runChecks(
   const runs: CommandRun[] = [];
   for (const command of commands) {
     const exit = await workspace.shell(command, target.log);
-    const run = commandRun(command, target.tree, exit, workspace.root);
+    const run = commandRun(command, target.tree, exit, workspace);
     const accident = mishap(exit);
     if (accident && !(exit.ended === 'unstarted' && blames(run, target)))
       return broke(`The check \`${command}\``, accident, run);

@@ -6,32 +6,29 @@ import type { Task } from '../core/plan/story.ts';
 import { Broken } from '../core/results.ts';
 import { recordOf, tipsOf } from '../core/state.ts';
 import { excerpt } from '../gates/excerpt.ts';
-import { changesBetween, treeOf } from '../git/trees.ts';
+import { treeOf } from '../git/trees.ts';
 import { removeTree } from '../process/files.ts';
-import type { Workspace } from '../workspace/workspace.ts';
-import { runChecks } from './measure.ts';
 import { logDir } from './project.ts';
 import type { Session } from './session.ts';
+import { obtain } from './shared.ts';
 
 export type Watch = Pick<EventOf<'monitor.ran'>, 'outcome' | 'findings' | 'reason'>;
 
-async function look({ project, goal }: Session, workspace: Workspace, { id, checks, repo }: Task): Promise<Watch> {
+async function look({ project, goal, perform }: Session, { id, checks, repo }: Task): Promise<Watch> {
   const commit = tipsOf(project.ledger.state(goal), repo).at(-1) ?? 'HEAD';
+  await obtain(project, goal, commit);
   const tree = await treeOf(project.git, commit);
   // Only the latest output is kept, as there may be one every few seconds for weeks.
   const log = join(logDir(project, goal, id), 'monitor.log');
   removeTree(log);
-  const ran = (await workspace.prepare(commit, log))
-    ? new Broken(`The set-up failed: see ${log}`)
-    : await runChecks(workspace, checks, { commit, tree, changes: [], log });
-  if (ran instanceof Broken) return { outcome: 'broken', findings: [], reason: ran.reason };
-
-  const written = (await changesBetween(project.git, tree, await workspace.snapshot())).slice(0, 10);
+  const looked = await perform('commands', { commit, tree, commands: checks }, { log });
+  if (looked instanceof Broken) return { outcome: 'broken', findings: [], reason: looked.reason };
+  const { ran, written } = looked;
   if (written.length > 0) {
     const fix = 'Make its check read-only, or have git ignore what it leaves.';
     return {
       outcome: 'refused',
-      findings: written.map(({ path, status }) => ({
+      findings: written.slice(0, 10).map(({ path, status }) => ({
         gate: 'scope',
         severity: 'block',
         file: path,
@@ -59,7 +56,7 @@ export async function runMonitor(session: Session, monitor: Task): Promise<Watch
   const subject = monitor.id;
   const before = recordOf(project.ledger.state(goal), subject).watched?.outcome;
   emit({ type: 'doing', subject, what: monitor.checks.join(', ') });
-  const watch = await session.unpaid(() => session.pool.use((workspace) => look(session, workspace, monitor)));
+  const watch = await session.unpaid(() => look(session, monitor));
   if (session.signal.aborted) return watch;
   project.ledger.append(goal, { type: 'monitor.ran', goal, task: subject, terms: watchOf(monitor), ...watch });
   if (watch.outcome === before) return watch;

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Guard } from '../core/guards.ts';
-import { GOALS_DIR } from '../core/plan/paths.ts';
+import { CONFIG_FILE, GOALS_DIR } from '../core/plan/paths.ts';
 import { type Route, routeOf } from '../core/route.ts';
 import { isoOf } from '../core/time.ts';
 import { knownGoals, situationOf } from './authority.ts';
@@ -44,6 +44,7 @@ export function nextPacket(project: Project, goal: string, asker: Asker, keep = 
     join(commonDir, 'refs/pawl/ledger'),
     join(commonDir, 'packed-refs'),
     join(home, GOALS_DIR),
+    join(home, CONFIG_FILE),
   ];
   const stamps = stampsOf(read);
   const route = routeFor(project, goal, asker);
@@ -56,12 +57,13 @@ export function nextPacket(project: Project, goal: string, asker: Asker, keep = 
     messages: route.route === 'inbox' ? route.messages : undefined,
   };
 
-  // An answer that also rests on a living process, on a list of signers or on another repository is not kept.
+  // An answer that also rests on a living process, a list of signers, another repository or a server is not kept.
   const { state, authority } = situationOf(project, goal);
   const grant = state.decisions.at(-1)?.event;
   if (
     authority.holds &&
-    (keep || project.ledger.seq + authority.plan.tasks.length > LARGE) &&
+    !project.store.shared &&
+    (keep || project.ledger.head.seq + authority.plan.tasks.length > LARGE) &&
     grant?.type === 'grant.made' &&
     !grant.signature &&
     state.open.size === 0 &&

@@ -20,11 +20,11 @@ import { recordOf } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
 import { count, head } from '../core/text.ts';
 import { planFindings } from '../gates/plan.ts';
-import { changesBetween } from '../git/trees.ts';
-import { removeTree, writeWhole } from '../process/files.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import { writeWhole } from '../process/files.ts';
+import type { Admitted } from './admission.ts';
 import { Held } from './admission.ts';
-import { didNothing, type OpenAttempt, outlast, runAgent } from './attempt.ts';
+import type { Worked } from './attempt.ts';
+import { didNothing, outlast, runAgent } from './attempt.ts';
 import { pinnedText, type Situation, situationOf, storePin } from './authority.ts';
 import { missingHost } from './hosts.ts';
 import { badGoalName, changedSince, configIn, readPlanFiles } from './plan-files.ts';
@@ -55,27 +55,10 @@ interface Draft {
   request?: string;
 }
 
-/** Lays the plan in the worktree at its usual path, whatever the commit has there, and returns the tree that makes. */
-async function layOut(workspace: Workspace, goal: string, commit: string, { files }: Draft): Promise<string> {
-  await workspace.prepare(commit);
-  removeTree(join(workspace.root, goalDir(goal)));
-  for (const [path, text] of files) writeWhole(join(workspace.root, path), text);
-  return workspace.snapshot();
-}
-
-async function gate(
-  session: Session,
-  workspace: Workspace,
-  draft: Draft,
-  start: string,
-  attempt: OpenAttempt,
-): Promise<Verdict> {
-  const { project, goal } = session;
-  const after = readPlanFiles(workspace.root, goal);
-  const changes = await changesBetween(project.git, start, await workspace.snapshot());
-  const elsewhere = changes
-    .map(({ path }) => path)
-    .filter((path) => path !== CONFIG_FILE && !path.startsWith(`${goalDir(goal)}/`));
+function gate({ project, goal }: Session, draft: Draft, attempt: Admitted & Worked): Verdict {
+  const { files = [], problems = [], written = [] } = attempt.drafted ?? {};
+  const after = problems.length > 0 ? invalid(`The folder of ${goal}`, problems) : new Map(files);
+  const elsewhere = written.filter((path) => path !== CONFIG_FILE && !path.startsWith(`${goalDir(goal)}/`));
   const changed = after instanceof Stop ? undefined : differing(draft.files, after);
   const findings = planFindings({ goal, before: draft.files, after, elsewhere, charterFixed: draft.charterFixed });
   const verdict: Verdict = (changed?.length === 0 && didNothing(attempt, 'planner')) || {
@@ -111,12 +94,13 @@ export async function runPlanner(session: Session, draft: Draft): Promise<Stop |
   const { attempts } = limits.budget;
   const again = `pawl plan revise ${goal}`;
 
-  const plan = async (workspace: Workspace): Promise<Stop | Held | undefined> => {
+  const plan = async (): Promise<Stop | Held | undefined> => {
     let last: Feedback = { findings: [] };
     for (let used = 1; used <= attempts; ) {
-      const start = await layOut(workspace, goal, commit, draft);
       const prompt = plannerPrompt(brief, last);
-      const attempt = await runAgent(session, workspace, {
+      const attempt = await runAgent(session, {
+        commit,
+        draft: { goal, files: [...files] },
         role: 'planner',
         task: null,
         terms: '',
@@ -127,7 +111,7 @@ export async function runPlanner(session: Session, draft: Draft): Promise<Stop |
       });
       if (attempt instanceof Held) return attempt;
       if (attempt.unjudged) attempt.end(attempt.unjudged);
-      const verdict = attempt.unjudged ?? (await gate(session, workspace, draft, start, attempt));
+      const verdict = attempt.unjudged ? attempt.unjudged : gate(session, draft, attempt);
       if (verdict.outcome === 'passed') return undefined;
       if (await outlast(session, verdict)) continue;
       if (verdict.outcome === 'asked')
@@ -146,7 +130,7 @@ export async function runPlanner(session: Session, draft: Draft): Promise<Stop |
       problems,
     );
   };
-  return session.pool.use(plan).finally(() => emit({ type: 'idle', subject: 'plan' }));
+  return plan().finally(() => emit({ type: 'idle', subject: 'plan' }));
 }
 
 /** Has the planner revise the plan as it lies on disk, under the pinned charter if there is one. */

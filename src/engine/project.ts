@@ -1,10 +1,18 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { sha256 } from '../core/hash.ts';
+import type { Config } from '../core/plan/config.ts';
+import { parseConfig } from '../core/plan/config.ts';
+import { CONFIG_FILE } from '../core/plan/paths.ts';
 import { Stop } from '../core/stop.ts';
+import { decode } from '../core/text.ts';
 import { findRepository, type Repository } from '../git/git.ts';
 import { locate } from '../git/locate.ts';
 import { Ledger } from '../ledger/ledger.ts';
 import { Objects } from '../ledger/objects.ts';
+import { MEMORY_FILE, PostgresStore } from '../ledger/postgres/store.ts';
+import { SqliteStore } from '../ledger/sqlite.ts';
+import type { Store } from '../ledger/store.ts';
 import { type Clock, SYSTEM_CLOCK } from '../process/clock.ts';
 import { cacheHome, type Env } from '../process/env.ts';
 
@@ -17,15 +25,35 @@ export interface Project extends Repository {
   stateDir: string;
   /** Where this repository's worktrees go. */
   cacheDir: string;
+  /** Other machines take part, so a goal's commits go through the remote. */
+  shared: boolean;
+  store: Store;
   ledger: Ledger;
   objects: Objects;
 }
 
+export type StoreKind = Config['ledger'];
+
+/** This one setting is read from the config as it lies, since the pinned one is in the store. */
+function storeKind(root: string, stateDir: string): StoreKind {
+  const file = join(root, CONFIG_FILE);
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile())
+    return existsSync(join(stateDir, MEMORY_FILE)) ? 'postgres' : 'sqlite';
+  const text = decode(readFileSync(file));
+  if (!/ledger\W+postgres/i.test(text)) return 'sqlite';
+  const config = parseConfig(text);
+  return config.ok ? config.value.ledger : 'postgres';
+}
+
 /** From a claimed worktree, it opens the project that the claim came from. */
-export function openProject(dir: string, env: Env, clock = SYSTEM_CLOCK): Project | Stop {
+export function openProject(dir: string, env: Env, clock = SYSTEM_CLOCK, kind?: StoreKind): Project | Stop {
   const repository = findRepository(locate(dir)?.claim?.home ?? dir, env);
   if (repository instanceof Stop) return repository;
   const stateDir = join(repository.commonDir, 'pawl');
+  const store =
+    (kind ?? storeKind(repository.root, stateDir)) === 'postgres'
+      ? new PostgresStore(repository, stateDir, env.PAWL_DATABASE_URL)
+      : new SqliteStore(repository, stateDir);
   return {
     ...repository,
     env,
@@ -33,12 +61,12 @@ export function openProject(dir: string, env: Env, clock = SYSTEM_CLOCK): Projec
     home: repository.root,
     stateDir,
     cacheDir: join(cacheHome(env), sha256(repository.commonDir).slice(0, 10)),
-    ledger: new Ledger(repository, stateDir, clock.now),
-    objects: new Objects(join(stateDir, 'objects')),
+    shared: store.shared,
+    store,
+    ledger: new Ledger(store, clock.now),
+    objects: new Objects(store.shelf),
   };
 }
-
-export const lockFile = ({ stateDir }: Project, name: string): string => join(stateDir, 'locks', name);
 
 /** Where an attempt's output, and that of the commands which judged it, is kept. */
 export const logDir = ({ stateDir }: Project, goal: string, attempt: string): string =>

@@ -62,7 +62,7 @@ const background = (plan: Plan, task: Task): Part[] => [
 const wayOut = (when: string): string =>
   `If ${when}, don't work around it. Write ${ASK_FILE} at the root, starting with "Question:", and stop. That is not counted as a failure.`;
 
-export const checksOf = (plan: Plan, task: Task): string[] => [...plan.config.checks, ...task.checks];
+export const checksOf = (plan: Pick<Plan, 'config'>, task: Task): string[] => [...plan.config.checks, ...task.checks];
 
 export function testerPrompt(plan: Plan, task: Task, last: Feedback): string {
   return join(

@@ -14,7 +14,7 @@ import type { Session } from './session.ts';
  */
 export async function replan(session: Session, plan: PinnedPlan, cause: string): Promise<Stop | undefined> {
   const { project, goal, config, emit } = session;
-  const through = project.ledger.seq;
+  const through = project.ledger.head.seq;
   const files = plan.mode === 'autonomy' ? plan.files : readPlanFiles(project.home, goal);
   emit({ type: 'note', text: `Replanning. ${cause}` });
   const draft = {
@@ -25,7 +25,7 @@ export async function replan(session: Session, plan: PinnedPlan, cause: string):
   const stop =
     files instanceof Stop
       ? files
-      : (missingHost(project, config, ['planner']) ??
+      : ((session.onFleet ? undefined : missingHost(project, config, ['planner'])) ??
         (await runPlanner(session, { ...draft, files: files.has(intakeFile(goal)) ? files : plan.files })));
   if (session.signal.aborted || stop instanceof Held) return undefined;
   if (stop && project.ledger.state(goal).outage) return stop;

@@ -2,7 +2,6 @@ import type { Verdict } from '../core/events.ts';
 import type { PinnedPlan } from '../core/grant.ts';
 import type { Task } from '../core/plan/story.ts';
 import { choiceIn, reviewFindings } from '../gates/review.ts';
-import type { Workspace } from '../workspace/workspace.ts';
 import { Held } from './admission.ts';
 import { isOutage, lastWords, outlast, runAgent } from './attempt.ts';
 import { reviewerPrompt } from './prompts.ts';
@@ -22,23 +21,24 @@ interface Question {
 /** Asks the reviewer, twice if it gives no verdict at first. Whatever it writes in the worktree is dropped. */
 export async function askReviewer(
   session: Session,
-  workspace: Workspace,
   { head, choices, ...question }: Question,
 ): Promise<{ verdict: Verdict; choice: number }> {
   const ask = async (): ReturnType<typeof askReviewer> => {
-    await workspace.prepare(head);
-    const attempt = await runAgent(session, workspace, { role: 'reviewer', ...question, commands: [] });
+    const attempt = await runAgent(session, { role: 'reviewer', ...question, commit: head, commands: [] });
     if (attempt instanceof Held) return { verdict: { outcome: 'interrupted', reason: attempt.reason }, choice: 0 };
+    if (attempt.unjudged) {
+      attempt.end(attempt.unjudged);
+      return { verdict: attempt.unjudged, choice: 0 };
+    }
     const findings = reviewFindings(attempt.run.reply);
     const choice = choices === undefined || findings?.length ? 0 : choiceIn(attempt.run.reply, choices);
     const lack = findings
       ? 'The reviewer chose a candidate that there is not.'
       : 'The reviewer gave no verdict: it must print {"approve": …, "reason": …} last.';
     const verdict: Verdict =
-      attempt.unjudged ??
-      (findings && choice !== undefined
+      findings && choice !== undefined
         ? { outcome: findings.length > 0 ? 'refused' : 'passed', findings }
-        : { outcome: 'broken', reason: `${lack}\n${lastWords(attempt.run)}`.trim() });
+        : { outcome: 'broken', reason: `${lack}\n${lastWords(attempt.run)}`.trim() };
     attempt.end(verdict);
     return { verdict, choice: choice ?? 0 };
   };
@@ -54,13 +54,8 @@ export interface Submission extends Pick<Question, 'task' | 'head'> {
   base: string;
 }
 
-export async function review(
-  session: Session,
-  workspace: Workspace,
-  { plan, tasks, task, base, head }: Submission,
-): Promise<Verdict> {
+export async function review(session: Session, { plan, tasks, task, base, head }: Submission): Promise<Verdict> {
   const diff = await session.project.git.run(['diff-tree', '-p', '--find-renames', base, head]);
-  return (
-    await askReviewer(session, workspace, { task, head, terms: plan.hash, prompt: reviewerPrompt(plan, tasks, diff) })
-  ).verdict;
+  return (await askReviewer(session, { task, head, terms: plan.hash, prompt: reviewerPrompt(plan, tasks, diff) }))
+    .verdict;
 }

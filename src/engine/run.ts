@@ -12,7 +12,9 @@ import { situationOf } from './authority.ts';
 import { inUse, settleBranch } from './branch.ts';
 import { close } from './close.ts';
 import { abroad } from './foreign.ts';
+import { clearAbandoned } from './gc.ts';
 import { missingHost } from './hosts.ts';
+import type { Perform } from './jobs/registry.ts';
 import { runMonitor } from './monitor.ts';
 import { noticesOf, notify } from './notify.ts';
 import type { Watcher } from './progress.ts';
@@ -26,7 +28,12 @@ export interface RunOptions {
   jobs?: number;
   /** Sleep until something is due, and don't end at a wait. */
   watch?: boolean;
+  /** Runs `work` with the means to have the session's jobs done on other machines. */
+  fleet?<T>(session: Session, work: (perform: Perform) => Promise<T>): Promise<T | Stop>;
 }
+
+/** How many tasks a fleet works on at once, where nobody says. */
+const FLEET_JOBS = 8;
 
 async function begin(session: Session, plan: PinnedPlan, landing: boolean): Promise<Run | Stop> {
   const { project, goal, config } = session;
@@ -35,7 +42,9 @@ async function begin(session: Session, plan: PinnedPlan, landing: boolean): Prom
     (role) => ({ tester: tests, builder: landing, reviewer: hasReviewer(config) })[role],
   );
   return (
-    missingHost(project, config, roles) ?? (landing ? await inUse(project, goal) : undefined) ?? startRun(session, plan)
+    (session.onFleet ? undefined : missingHost(project, config, roles)) ??
+    (landing ? await inUse(project, goal) : undefined) ??
+    startRun(session, plan)
   );
 }
 
@@ -65,7 +74,7 @@ class Follower {
     private readonly session: Session,
     private readonly abort: () => void,
   ) {
-    this.alarm = new Alarm(session.project.clock, session.project.stateDir, 'ledger.db');
+    this.alarm = new Alarm(session.project.clock);
   }
 
   /** Returns 'again' once the pinned config is no longer the session's. */
@@ -73,17 +82,23 @@ class Follower {
     const { signal } = this.session;
     const wake = () => this.alarm.ring();
     signal.addEventListener('abort', wake);
+    const unwatch = this.session.project.store.watch(wake);
     try {
       while (!this.halt && !signal.aborted) await this.turn();
     } catch (error) {
       this.fail(error);
     }
     await Promise.all(this.jobs);
-    this.alarm.close();
+    unwatch();
     if (this.failures.length > 0) throw this.failures[0];
     if (this.halt instanceof Stop)
       await notify(this.session, [
-        { event: 'person', reason: this.halt.message, fix: this.halt.fix, occasion: this.session.project.ledger.seq },
+        {
+          event: 'person',
+          reason: this.halt.message,
+          fix: this.halt.fix,
+          occasion: this.session.project.ledger.head.seq,
+        },
       ]);
     return signal.aborted || this.halt === 'rest' ? undefined : this.halt;
   }
@@ -190,10 +205,24 @@ export async function runGoal(
   const failed = new AbortController();
   const signal = AbortSignal.any([watcher.signal, failed.signal]);
 
-  const ended = await inSession(project, goal, config, { ...watcher, signal }, async (opened) => {
-    const session = { ...opened, slots: options.jobs ?? config.jobs, patient: options.watch };
-    session.record({ type: 'run.started', goal });
-    return (await settleBranch(session)) ?? new Follower(session, () => failed.abort()).follow();
-  });
+  const { fleet, watch: patient } = options;
+  const slots = options.jobs ?? config.jobs ?? (fleet ? FLEET_JOBS : 1);
+  const follow = (session: Session) => new Follower(session, () => failed.abort()).follow();
+  // A coordinator runs none of the goal's code, unless a task writes another repository.
+  const hollow = fleet && authority.plan.tasks.every(({ repo }) => repo === undefined);
+  const ended = await inSession(
+    { ...project, shared: project.shared || fleet !== undefined },
+    goal,
+    hollow ? { ...config, sandbox: 'off' } : config,
+    { ...watcher, signal },
+    async (opened) => {
+      const session = { ...opened, config, slots, patient };
+      session.record({ type: 'run.started', goal });
+      await clearAbandoned(project);
+      const unsettled = await settleBranch(session);
+      if (unsettled) return unsettled;
+      return fleet ? fleet(session, (perform) => follow({ ...session, perform, onFleet: true })) : follow(session);
+    },
+  );
   return ended === 'again' ? runGoal(project, goal, options, watcher) : ended;
 }

@@ -2,11 +2,12 @@ import type { Event } from '../core/events.ts';
 import type { Config } from '../core/plan/config.ts';
 import type { GoalState } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
-import { isLocked, takeLock } from '../ledger/lock.ts';
 import type { Pool } from '../workspace/pool.ts';
 import { announceRun } from './holding.ts';
+import type { Perform } from './jobs/registry.ts';
+import { performIn } from './jobs/registry.ts';
 import type { Watcher } from './progress.ts';
-import { headOf, lockFile, type Project } from './project.ts';
+import { headOf, type Project } from './project.ts';
 import { withWorkspaces } from './workshop.ts';
 
 /** One process's work on a goal, in one repository, under one config. */
@@ -15,10 +16,14 @@ export interface Session extends Watcher {
   goal: string;
   config: Config;
   pool: Pool;
+  /** Runs an agent, or the project's code. */
+  perform: Perform;
   /** Set where `project` is another repository than the goal's own. */
   repo?: string;
   /** Set where the work is an outside agent's. */
   lease?: string;
+  /** Its jobs are done on other machines, so this one needs no agent. */
+  onFleet?: boolean;
   /** How many attempts may run at once. */
   slots?: number;
   /** It waits out an outage however long that takes. */
@@ -31,9 +36,8 @@ export interface Session extends Watcher {
   unpaid<T>(work: () => Promise<T>): Promise<T>;
 }
 
-export const runLock = (project: Project, goal: string): string => lockFile(project, `${goal}.run`);
-export const submitLock = (project: Project, goal: string, task: string): string =>
-  lockFile(project, `${goal}/${task}.submit`);
+export const runLock = (goal: string): string => `${goal}.run`;
+export const submitLock = (goal: string, task: string): string => `${goal}/${task}.submit`;
 
 export function refusedToAttempts({ env }: Project, what: string): Stop | undefined {
   const message = `An attempt can't ${what} (PAWL_ROLE is set), so nothing was recorded.`;
@@ -46,8 +50,8 @@ export function refusedToAttempts({ env }: Project, what: string): Stop | undefi
 export function livingAttempts(project: Project, state: GoalState, own: readonly string[] = []) {
   const held = new Map(own.map((lock) => [lock, false]));
   return [...state.open.values()].filter(({ start: { lease, task } }) => {
-    const lock = lease ? submitLock(project, state.goal, task ?? '') : runLock(project, state.goal);
-    if (!held.has(lock)) held.set(lock, isLocked(lock));
+    const lock = lease ? submitLock(state.goal, task ?? '') : runLock(state.goal);
+    if (!held.has(lock)) held.set(lock, project.store.isLocked(lock));
     return held.get(lock);
   });
 }
@@ -102,7 +106,7 @@ export async function openSession<T>(
   const head = await headOf(project);
   if (head instanceof Stop) return head;
   return withWorkspaces(project, { name, config, installed: head }, watcher, (pool) =>
-    work({ ...timekeeper(project, goal), ...watcher, project, goal, config, pool }),
+    work({ ...timekeeper(project, goal), ...watcher, project, goal, config, pool, perform: performIn(pool, config) }),
   );
 }
 
@@ -116,13 +120,13 @@ export async function inSession<T>(
 ): Promise<T | Stop> {
   const refused = refusedToAttempts(project, 'start a planner or a run') ?? (await headOf(project));
   if (refused instanceof Stop) return refused;
-  const release = takeLock(runLock(project, goal));
+  const release = project.store.lock(runLock(goal));
   if (!release)
     return new Stop('refused', `${goal} is already running in another process.`, `Watch it with: pawl status ${goal}`);
   const retract = announceRun(project.stateDir, goal);
   try {
     return await openSession(project, goal, config, watcher, goal, (session) => {
-      buryDead(project, goal, runLock(project, goal));
+      buryDead(project, goal, runLock(goal));
       return work(session);
     });
   } finally {

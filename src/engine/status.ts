@@ -12,7 +12,6 @@ import { type GoalState, isPaused, leaseOn, recordOf, type TaskRecord } from '..
 import { Stop } from '../core/stop.ts';
 import { isoOf } from '../core/time.ts';
 import { sincePin } from '../gates/dependency.ts';
-import { isLocked } from '../ledger/lock.ts';
 import { pinnedText, type Situation, situationOf } from './authority.ts';
 import { changedSince, readPlanFiles } from './plan-files.ts';
 import { logDir, type Project } from './project.ts';
@@ -98,7 +97,7 @@ export function statusOf(project: Project, goal: string) {
   const situation = situationOf(project, goal);
   const { state, authority } = situation;
   const plan = authority.holds ? authority.plan : undefined;
-  const [live, busy, now] = [isLocked(runLock(project, goal)), busyTasks(project, state), project.clock.now()];
+  const [live, busy, now] = [project.store.isLocked(runLock(goal)), busyTasks(project, state), project.clock.now()];
   const route = routeOf(authority, state, { now, busy });
   const states = plan && boardOf(plan, state, now, busy).states;
   const pinned = pinnedText(authority);

@@ -2,7 +2,6 @@ import type { Finding } from '../core/finding.ts';
 import { repeatsOf } from '../core/plan/lanes.ts';
 import type { Task } from '../core/plan/story.ts';
 import { Broken, byId, type SuiteRun, type TestResult } from '../core/results.ts';
-import type { Measured } from '../gates/gate.ts';
 import { runChecks, runSuite } from './measure.ts';
 import type { Trial } from './trial.ts';
 
@@ -51,10 +50,7 @@ export async function repeatNewTests(
 }
 
 /** Runs the suite and the checks as often as the task asks, each time afresh and with no retry. All must pass as they did. */
-export async function repeatAll(
-  task: Task,
-  { trial, measured }: { trial: Trial; measured: Measured },
-): Promise<Finding[] | Broken> {
+export async function repeatAll(task: Task, trial: Trial, after: SuiteRun): Promise<Finding[] | Broken> {
   const { workspace, config, target, before, checks } = trial;
   const times = repeatsOf(task);
   for (let nth = 1; nth <= times; nth++) {
@@ -63,10 +59,8 @@ export async function repeatAll(
     const ran = await runChecks(workspace, checks, target);
     if (ran instanceof Broken) return ran;
     const again = byId(suite);
-    const lost = measured.after.tests.find(
-      ({ id, status }) => status === 'passed' && again.get(id)?.status !== 'passed',
-    );
-    const failed = [...(measured.after.record.exitCode === 0 ? [suite] : []), ...ran].find(
+    const lost = after.tests.find(({ id, status }) => status === 'passed' && again.get(id)?.status !== 'passed');
+    const failed = [...(after.record.exitCode === 0 ? [suite] : []), ...ran].find(
       ({ record }) => record.exitCode !== 0,
     );
     if (!lost && !failed) continue;

@@ -3,35 +3,30 @@ import type { Finding } from '../core/finding.ts';
 import { blocks } from '../core/finding.ts';
 import { matches } from '../core/globs.ts';
 import type { PinnedPlan } from '../core/grant.ts';
+import { charterIn } from '../core/grant.ts';
+import { repeatsOf } from '../core/plan/lanes.ts';
 import type { Task } from '../core/plan/story.ts';
 import { Broken, type Proof } from '../core/results.ts';
 import { latestFindings, termsOf } from '../core/standing.ts';
 import { recordOf } from '../core/state.ts';
-import { Fault } from '../core/stop.ts';
-import { excerpt } from '../gates/excerpt.ts';
 import type { Measured } from '../gates/gate.ts';
 import { commitTree } from '../git/commits.ts';
-import { applyPatch, changesBetween, patchBetween } from '../git/trees.ts';
-import { blot } from '../syntax/secrets.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import { applyPatch, patchBetween } from '../git/trees.ts';
 import { Held, type Request } from './admission.ts';
-import { didNothing, type OpenAttempt, runAgent } from './attempt.ts';
+import { didNothing, type OpenAttempt, runAgent, unjudged } from './attempt.ts';
 import { staleFindings } from './diff.ts';
-import { gatherFacts } from './facts.ts';
-import { takeHeldOut } from './held-out.ts';
-import { judge } from './judge.ts';
+import type { Start } from './jobs/job.ts';
+import type { TrialOrder, TrialResult } from './jobs/trials.ts';
 import { failureIn, idOf } from './lessons/failures.ts';
 import { fitting } from './lessons/fit.ts';
 import { changedSince } from './plan-files.ts';
 import { checksOf, type Feedback } from './prompts.ts';
 import type { Session } from './session.ts';
 import type { Run, Tip } from './tip.ts';
-import type { Trial } from './trial.ts';
 
 /** One attempt at a task, by its tester or its builder. */
 export interface Step {
   run: Run;
-  workspace: Workspace;
   plan: PinnedPlan;
   task: Task;
   role: 'tester' | 'builder';
@@ -43,21 +38,19 @@ export interface Step {
   lane?: Request['lane'];
 }
 
-export interface Start {
-  commit: string;
-  tree: string;
-}
-
 /** The tip with the task's frozen tests on it, or undefined if they no longer apply there. */
 export async function withFrozenTests({
   run,
-  workspace,
   tip,
   frozen,
-}: Pick<Step, 'workspace' | 'frozen'> & { run: Session; tip: Start }): Promise<Start | undefined> {
+}: {
+  run: Session;
+  tip: Start;
+  frozen?: Frozen;
+}): Promise<Start | undefined> {
   if (!frozen) return tip;
   const { git, objects } = run.project;
-  const tree = await applyPatch(git, tip.tree, objects.get(frozen.patch), workspace.scratchIndex);
+  const tree = await applyPatch(git, tip.tree, objects.get(frozen.patch), run.pool.scratchFile());
   return tree === undefined ? undefined : { tree, commit: await commitTree(git, tree, tip.commit, 'Frozen tests') };
 }
 
@@ -81,96 +74,69 @@ export function feedbackFor({
 }
 
 export async function startAgent(
-  { run, workspace, plan, task, role, handed, lane }: Step,
-  start: Start,
+  { run, plan, task, role, tip, handed, lane }: Step,
+  { commit }: Start,
   prompt: string,
 ): Promise<OpenAttempt | Held> {
-  const unprepared = await workspace.prepare(start.commit);
-  // Set-up may well fail on frozen tests that don't compile yet. That it works on the tip has been shown.
-  if (unprepared && start.commit === run.tip.commit && !run.signal.aborted) {
-    throw new Fault(
-      `The set-up failed in a worktree.\n${excerpt(unprepared.output, 'end')}`,
-      `Try again: pawl run ${run.goal}`,
-    );
-  }
-  const commands = [plan.config.test, ...checksOf(plan, task)];
-  const files = [...task.files, ...task.tests];
-  const attempt = await runAgent(run, workspace, {
-    role,
-    task: task.id,
-    terms: termsOf(plan, task),
-    prompt,
-    limits: plan.intake,
-    commands,
-    files,
-    handed,
-    lane,
+  const attempt = await runAgent(run, {
+    ...{ role, prompt, commit, handed, lane, task: task.id, terms: termsOf(plan, task), limits: plan.intake },
+    // Set-up may well fail on frozen tests that don't compile yet.
+    proven: commit === tip.commit,
+    commands: [plan.config.test, ...checksOf(plan, task)],
+    files: [...task.files, ...task.tests],
+    litter: run.litter.filter((path) => !matches(role === 'tester' ? task.tests : task.files, path)),
+    heldOutFrom: plan.config.held_out && role === 'tester' ? tip.tree : undefined,
   });
-  if (attempt instanceof Held || attempt.run.diff === undefined) return attempt;
+  if (attempt instanceof Held || attempt.unjudged || attempt.run.diff === undefined) return attempt;
   const findings = await staleFindings(run, task);
   return findings.length > 0 ? { ...attempt, unjudged: { outcome: 'refused', findings } } : attempt;
 }
 
 /** A change that has cleared the gates. */
-export interface Candidate {
+export interface Candidate extends Pick<TrialResult, 'findings' | 'proof' | 'sandbox'> {
   verdict?: undefined;
   patch: string;
-  trial: Trial;
-  findings: Finding[];
+  order: TrialOrder;
   measured: Measured;
+  log: string;
 }
 
 export type Examined = { verdict: Verdict & { patch?: string } } | Candidate;
 
-/** Takes what the agent left, and puts it through the gates. `from` is what it is held to have changed. */
+/** Puts what the agent left through the gates. `from` is what it is held to have changed. */
 export async function examine(step: Step, attempt: OpenAttempt, from: Start, proof?: Proof): Promise<Examined> {
-  const { run, workspace, plan, task, role, tip } = step;
+  if (attempt.unjudged) return { verdict: attempt.unjudged };
+  const { run, plan, task, role, tip, frozen } = step;
   const { git, objects, home } = run.project;
-  const own = role === 'tester' ? task.tests : task.files;
-  const stored: Trial['heldOut'] = step.frozen?.heldOut && JSON.parse(objects.get(step.frozen.heldOut).toString());
-  const heldOut =
-    (plan.config.held_out && role === 'tester' && (await takeHeldOut(git, workspace, tip.tree))) || stored;
-  let tree: string;
-  try {
-    tree = await workspace.snapshot(run.litter.filter((path) => !matches(own, path)));
-  } catch (error) {
-    if (!(error instanceof Fault)) throw error;
-    return { verdict: { outcome: 'broken', reason: `What the ${role} left can't be read. ${error.message}` } };
-  }
+  const { tree } = attempt;
   const idle = tree === from.tree && didNothing(attempt, role);
   if (idle) return { verdict: idle };
 
   run.emit({ type: 'doing', subject: task.id, what: role === 'tester' ? 'measuring RED' : 'measuring GREEN' });
-  const [changes, diff, commit] = await Promise.all([
-    changesBetween(git, from.tree, tree),
+  const [diff, commit] = await Promise.all([
     patchBetween(git, tip.tree, tree),
     commitTree(git, tree, tip.commit, 'Candidate'),
   ]);
   const patch = objects.put(diff);
-  const unpinned = changedSince(home, run.goal, plan.files);
-  const facts = await gatherFacts(git, tree, changes, { plan, task, role, proof, unpinned });
-  const suspects = [...changes, ...[...(proof?.files ?? []), ...task.files].map((path) => ({ path }))];
-  const target = { commit, tree, changes: suspects, log: attempt.log('gates.log') };
-  const checks = role === 'builder' ? checksOf(plan, task) : [];
-  const trial = {
-    git,
-    workspace,
-    config: plan.config,
-    facts,
-    target,
+  const order: TrialOrder = {
+    from: from.tree,
+    tree,
+    target: { commit, tree },
+    mandate: { plan: charterIn(plan), task, role, proof, unpinned: changedSince(home, run.goal, plan.files) },
     before: tip.suite,
-    checks,
-    heldOut,
-    keep: (content: Buffer) => objects.put(content),
+    heldOut: attempt.heldOut ?? (frozen?.heldOut && JSON.parse(objects.get(frozen.heldOut).toString())),
   };
-
-  const judged = await judge(trial);
-  if (judged instanceof Broken)
-    return { verdict: { ...unjudged(run, new Broken(blot(judged.reason, facts.secrets))), patch } };
-  const { findings, measured } = judged;
+  const log = attempt.log('gates.log');
+  const judged = await run.perform('gates', order, { log });
+  if (judged instanceof Broken) return { verdict: { ...unjudged(run, judged), patch } };
+  const { findings, measured, artifacts } = judged;
   if (!measured || blocks(findings)) return { verdict: { outcome: 'refused', findings, patch } };
-  return { patch, trial, findings, measured };
+  for (const content of artifacts) objects.put(Buffer.from(content, 'base64'));
+  const sandbox = attempt.sandbox === 'none' ? 'none' : judged.sandbox;
+  return { patch, order, findings, measured, log, sandbox, proof: judged.proof };
 }
 
-export const unjudged = ({ signal }: Run, { reason }: Broken): Verdict =>
-  signal.aborted ? { outcome: 'interrupted', reason: 'The run was stopped.' } : { outcome: 'broken', reason };
+/** What the task's repeats find against a candidate. */
+export async function repeated({ run, task }: Step, { order, measured, log }: Candidate): Promise<Finding[] | Broken> {
+  return repeatsOf(task) > 0 ? run.perform('repeats', { ...order, after: measured.after }, { log }) : [];
+}

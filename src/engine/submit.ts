@@ -13,11 +13,9 @@ import { standingOf } from '../core/standing.ts';
 import { type Lease, leaseOn, recordOf } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
 import { partOf } from '../git/diffs.ts';
-import { takeLock } from '../ledger/lock.ts';
 import { isLock, isManifest } from '../manifests/changes.ts';
 import { removeTree } from '../process/files.ts';
 import { isLent, lentDir } from '../workspace/lent.ts';
-import type { Workspace } from '../workspace/workspace.ts';
 import { Held } from './admission.ts';
 import { situationOf } from './authority.ts';
 import { settleBranch } from './branch.ts';
@@ -34,6 +32,7 @@ import { buryDead, openSession, runLock, submitLock } from './session.ts';
 import { busyTasks } from './status.ts';
 import { takeStep } from './task.ts';
 import { type Run, startRun } from './tip.ts';
+import { passingName } from './workshop.ts';
 
 export interface Submitted {
   goal: string;
@@ -51,13 +50,7 @@ export interface Submitted {
 type Outcome = Pick<Submitted, 'verdict' | 'findings' | 'reason' | 'fix'>;
 
 /** Both halves of a task from one tree: first all but the code, as RED, and then the whole, as GREEN. */
-async function judgeHanded(
-  run: Run,
-  workspace: Workspace,
-  plan: PinnedPlan,
-  task: Task,
-  whole: string,
-): Promise<Verdict | Stop | Held> {
+async function judgeHanded(run: Run, plan: PinnedPlan, task: Task, whole: string): Promise<Verdict | Stop | Held> {
   const { project, goal, tip } = run;
   const isCode = (path: string) =>
     !matches(task.tests, path) &&
@@ -68,10 +61,10 @@ async function judgeHanded(
   const handed =
     role === 'builder'
       ? whole
-      : await partOf(project.git, tip.tree, whole, (path) => !isCode(path), workspace.scratchIndex);
-  const verdict = await takeStep({ run, workspace, plan, task, role, frozen, tip, handed });
+      : await partOf(project.git, tip.tree, whole, (path) => !isCode(path), run.pool.scratchFile());
+  const verdict = await takeStep({ run, plan, task, role, frozen, tip, handed });
   const goesOn = role === 'tester' && handed !== whole && 'outcome' in verdict && verdict.outcome === 'passed';
-  return goesOn ? judgeHanded(run, workspace, plan, task, whole) : verdict;
+  return goesOn ? judgeHanded(run, plan, task, whole) : verdict;
 }
 
 function outcomeOf({ project, goal }: Run, plan: PinnedPlan, task: Task, verdict: Verdict): Outcome {
@@ -128,7 +121,7 @@ async function closeIfDue(run: Run): Promise<void> {
       route: routeOf(authority, state, { now: project.clock.now(), busy: busyTasks(project, state) }),
     };
   };
-  const release = routed().route.route === 'close' && !run.repo ? takeLock(runLock(project, goal), 0) : undefined;
+  const release = routed().route.route === 'close' && !run.repo ? project.store.lock(runLock(goal), 0) : undefined;
   try {
     const { authority, route } = routed();
     if (release && authority.holds && route.route === 'close')
@@ -149,25 +142,22 @@ async function judgeLease(
   diff: Buffer | undefined,
 ): Promise<Outcome | Stop> {
   const { project } = run;
-  const outcome = await run.pool.use(async (workspace): Promise<Outcome | Stop> => {
-    const whole = await handedTree(run, workspace, plan, task, { lease, asker, diff });
-    if (whole instanceof Stop) return whole;
-    if (typeof whole !== 'string')
-      return {
-        verdict: 'refused',
-        findings: whole,
-        reason: 'The diff was refused whole.',
-        fix: `Then: pawl submit ${run.goal} ${task.id} --patch <file>`,
-      };
-    const verdict = await judgeHanded(run, workspace, plan, task, whole);
-    if (verdict instanceof Held) return new Stop('refused', verdict.reason, `See: pawl status ${run.goal}`);
-    if (verdict instanceof Stop) return verdict;
-    if (verdict.outcome === 'outdated') endLease(project, lease, 'stopped');
-    if (isLent(lease.worktree)) removeTree(join(lease.worktree, ASK_FILE));
-    return outcomeOf(run, plan, task, verdict);
-  });
-  await closeIfDue(run);
-  return outcome;
+
+  const whole = await handedTree(run, plan, task, { lease, asker, diff });
+  if (whole instanceof Stop) return whole;
+  if (typeof whole !== 'string')
+    return {
+      verdict: 'refused',
+      findings: whole,
+      reason: 'The diff was refused whole.',
+      fix: `Then: pawl submit ${run.goal} ${task.id} --patch <file>`,
+    };
+  const verdict = await judgeHanded(run, plan, task, whole);
+  if (verdict instanceof Held) return new Stop('refused', verdict.reason, `See: pawl status ${run.goal}`);
+  if (verdict instanceof Stop) return verdict;
+  if (verdict.outcome === 'outdated') endLease(project, lease, 'stopped');
+  if (isLent(lease.worktree)) removeTree(join(lease.worktree, ASK_FILE));
+  return outcomeOf(run, plan, task, verdict);
 }
 
 /** The asker's lease. A diff needs none beforehand, and takes one for as long as it is judged. */
@@ -217,8 +207,8 @@ export async function submit(
   const { repo } = task;
   const project = projectOf(home, task);
   if (project instanceof Stop) return project;
-  const lock = submitLock(project, goal, task.id);
-  const unlock = takeLock(lock);
+  const lock = submitLock(goal, task.id);
+  const unlock = project.store.lock(lock);
   if (!unlock)
     return new Stop('refused', `${task.id} is being judged by another process.`, `Wait for that: pawl status ${goal}`);
   try {
@@ -232,7 +222,7 @@ export async function submit(
       goal,
       plan.config,
       watcher,
-      `.submit-${goal}-${task.id}`,
+      passingName('submit'),
       async (opened): Promise<Outcome | Stop> => {
         const session = { ...opened, repo, lease: lease?.lease };
         if (!lease) {
@@ -245,7 +235,10 @@ export async function submit(
           };
         }
         const run = await startRun(session, plan, lease.base);
-        return run instanceof Stop ? run : judgeLease(run, plan, task, lease, asker, diff);
+        if (run instanceof Stop) return run;
+        const judged = await judgeLease(run, plan, task, lease, asker, diff);
+        await closeIfDue(run);
+        return judged;
       },
     );
     const commit = recordOf(project.ledger.state(goal), task.id).landed?.commit;

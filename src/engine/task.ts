@@ -38,34 +38,38 @@ export const takeStep = (step: Step): Promise<Verdict | Stop | Held> =>
   (step.role === 'tester' ? testerStep : builderStep)(step);
 
 /** Makes a task's next attempt. The router says what follows. `breaks` counts each task's broken attempts in this run. */
-export function workOn(run: Run, plan: PinnedPlan, task: Task, breaks: Map<string, number>): Promise<Stop | undefined> {
+export async function workOn(
+  run: Run,
+  plan: PinnedPlan,
+  task: Task,
+  breaks: Map<string, number>,
+): Promise<Stop | undefined> {
   const { project, goal } = run;
   const { id } = task;
-  return run.pool.use(async (workspace) => {
-    const behind = await catchUp(run, workspace);
-    if (behind instanceof Broken) return new Stop('broken', behind.reason, `Try again: pawl run ${goal}`);
-    const standing = standingOf(plan, project.ledger.state(goal), task);
-    if (standing.is !== 'open') return undefined;
-    const { role, frozen, refusals } = standing;
-    const verdict = await takeStep({ run, workspace, plan, task, role, frozen, tip: run.tip });
-    if (verdict instanceof Stop) return verdict;
-    if (verdict instanceof Held) return undefined;
-    announce(run, id, verdict, { used: refusals + 1, of: plan.intake.budget.attempts });
-    if (verdict.outcome !== 'broken') return undefined;
 
-    if (!isOutage(verdict)) breaks.set(id, (breaks.get(id) ?? 0) + 1);
-    const down = isOutage(verdict) && outOfPatience(run);
-    run.transact((state) => {
-      const { broken, phases } = recordOf(state, id);
-      const gives = (down || (breaks.get(id) ?? 0) >= MOST_BREAKS) && !broken && phases?.task === 'open';
-      return gives ? [{ type: 'task.broken', goal, task: id, reason: verdict.reason }] : [];
-    });
-    return down
-      ? new Stop(
-          'broken',
-          verdict.reason,
-          `It cost no attempt. To wait for as long as it takes: pawl run ${goal} --watch`,
-        )
-      : undefined;
+  const behind = await catchUp(run);
+  if (behind instanceof Broken) return new Stop('broken', behind.reason, `Try again: pawl run ${goal}`);
+  const standing = standingOf(plan, project.ledger.state(goal), task);
+  if (standing.is !== 'open') return undefined;
+  const { role, frozen, refusals } = standing;
+  const verdict = await takeStep({ run, plan, task, role, frozen, tip: run.tip });
+  if (verdict instanceof Stop) return verdict;
+  if (verdict instanceof Held) return undefined;
+  announce(run, id, verdict, { used: refusals + 1, of: plan.intake.budget.attempts });
+  if (verdict.outcome !== 'broken') return undefined;
+
+  if (!isOutage(verdict)) breaks.set(id, (breaks.get(id) ?? 0) + 1);
+  const down = isOutage(verdict) && outOfPatience(run);
+  run.transact((state) => {
+    const { broken, phases } = recordOf(state, id);
+    const gives = (down || (breaks.get(id) ?? 0) >= MOST_BREAKS) && !broken && phases?.task === 'open';
+    return gives ? [{ type: 'task.broken', goal, task: id, reason: verdict.reason }] : [];
   });
+  return down
+    ? new Stop(
+        'broken',
+        verdict.reason,
+        `It cost no attempt. To wait for as long as it takes: pawl run ${goal} --watch`,
+      )
+    : undefined;
 }

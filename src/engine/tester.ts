@@ -2,7 +2,6 @@ import type { Verdict } from '../core/events.ts';
 import { canonical } from '../core/hash.ts';
 import { briefOf } from '../core/standing.ts';
 import { count } from '../core/text.ts';
-import { proofOf } from '../gates/red.ts';
 import { Held } from './admission.ts';
 import { testerPrompt } from './prompts.ts';
 import { examine, feedbackFor, type Step, startAgent, withFrozenTests } from './step.ts';
@@ -13,16 +12,16 @@ export async function testerStep(step: Step): Promise<Verdict | Held> {
   const start = (await withFrozenTests(step)) ?? tip;
   const attempt = await startAgent(step, start, testerPrompt(plan, task, feedbackFor(step)));
   if (attempt instanceof Held) return attempt;
-  const examined = attempt.unjudged ? { verdict: attempt.unjudged } : await examine(step, attempt, tip);
+  const examined = await examine(step, attempt, tip);
   if (examined.verdict) {
     attempt.end(examined.verdict);
     return examined.verdict;
   }
 
-  const { patch, trial, measured, findings } = examined;
-  const proof = proofOf(trial.facts, measured);
+  const { patch, order, proof, findings } = examined;
+  if (!proof) throw new Error('RED passed with no proof.');
   const store = (value: object) => run.project.objects.put(canonical(value));
-  const frozen = { brief: briefOf(task), patch, proof: store(proof), heldOut: trial.heldOut && store(trial.heldOut) };
+  const frozen = { brief: briefOf(task), patch, proof: store(proof), heldOut: order.heldOut && store(order.heldOut) };
   attempt.end(
     { outcome: 'passed', findings, patch },
     { type: 'tests.frozen', goal: run.goal, task: task.id, ...frozen },

@@ -7,11 +7,10 @@ import { count, some } from '../core/text.ts';
 import { excerpt } from '../gates/excerpt.ts';
 import { causeOf } from '../gates/failure-cause.ts';
 import { NO_CHANGE } from '../gates/gate.ts';
-import { changesBetween, treeOf } from '../git/trees.ts';
-import type { Workspace } from '../workspace/workspace.ts';
-import { runSuite } from './measure.ts';
+import { treeOf } from '../git/trees.ts';
 import { logDir } from './project.ts';
 import type { Session } from './session.ts';
+import { obtain } from './shared.ts';
 
 /** The head of the goal's branch, and what the suite says there. */
 export interface Tip {
@@ -59,51 +58,48 @@ export async function startRun(session: Session, plan: PinnedPlan, at?: string):
   const log = join(logDir(project, goal, 'baseline'), `${commit.slice(0, 12)}.log`);
   emit({ type: 'doing', subject: 'baseline', what: config.test });
 
-  return session.pool.use(async (workspace) => {
-    const suite = await runSuite(workspace, config, { commit, tree, changes: [], log });
-    emit({ type: 'idle', subject: 'baseline' });
-    const why = suite instanceof Broken ? suite.reason : useless(suite, plan)?.replace(/^/, `\`${config.test}\` `);
-    if (suite instanceof Broken || why !== undefined) {
-      const fix =
-        'A worktree has only what is committed, and installed packages. Commit or install what is missing, list ignored files ' +
-        `that it needs in .worktreeinclude, or correct "test" or "setup" in the config and approve that.\nThe whole output: ${log}`;
-      return new Stop('broken', `The suite doesn't work in a fresh worktree, so no agent was started. ${why}`, fix);
-    }
+  const ran = await session.perform('suite', { commit, tree }, { log });
+  emit({ type: 'idle', subject: 'baseline' });
+  const why = ran instanceof Broken ? ran.reason : useless(ran.suite, plan)?.replace(/^/, `\`${config.test}\` `);
+  if (ran instanceof Broken || why !== undefined) {
+    const fix =
+      'A worktree has only what is committed, and installed packages. Commit or install what is missing, list ignored files ' +
+      `that it needs in .worktreeinclude, or correct "test" or "setup" in the config and approve that.\nThe whole output: ${log}`;
+    return new Stop('broken', `The suite doesn't work in a fresh worktree, so no agent was started. ${why}`, fix);
+  }
 
-    const failing = suite.tests.filter(fails).map(({ id }) => id);
-    if (!session.lease && !session.repo)
-      session.record({ type: 'baseline.measured', goal, runners: suite.runners, failing: failing.slice(0, 200) });
-    if (suite.runners.length === 0) {
-      emit({
-        type: 'note',
-        text: 'No test runner was recognised, so the suite is judged by its exit code alone. That proof is weaker.',
-      });
-    }
-    if (failing.length > 0) {
-      emit({
-        type: 'note',
-        text: `${count(failing.length, 'test')} failed before the goal began, and no task answers for that: ${some(failing)}`,
-      });
-    }
-    const left = await changesBetween(project.git, tree, await workspace.snapshot());
-    const litter = left.filter(({ status }) => status === 'added').map(({ path }) => path);
-    return { ...session, tip: { commit, tree, suite }, litter, landing: Promise.resolve() };
-  });
+  const { suite, litter } = ran;
+  const failing = suite.tests.filter(fails).map(({ id }) => id);
+  if (!session.lease && !session.repo)
+    session.record({ type: 'baseline.measured', goal, runners: suite.runners, failing: failing.slice(0, 200) });
+  if (suite.runners.length === 0) {
+    emit({
+      type: 'note',
+      text: 'No test runner was recognised, so the suite is judged by its exit code alone. That proof is weaker.',
+    });
+  }
+  if (failing.length > 0) {
+    emit({
+      type: 'note',
+      text: `${count(failing.length, 'test')} failed before the goal began, and no task answers for that: ${some(failing)}`,
+    });
+  }
+  return { ...session, tip: { commit, tree, suite }, litter, landing: Promise.resolve() };
 }
 
 /** Brings `run.tip` to where the ledger has the branch, which another process may have landed on. */
-export async function catchUp(run: Run, workspace: Workspace): Promise<Broken | undefined> {
+export async function catchUp(run: Run): Promise<Broken | undefined> {
   const { project, goal, config, repo } = run;
   const latest = () => tipsOf(project.ledger.state(goal), repo).at(-1) ?? run.tip.commit;
   for (let commit = latest(); commit !== run.tip.commit; commit = latest()) {
+    await obtain(project, goal, commit);
     const tree = await treeOf(project.git, commit);
     const stored = [...project.ledger.state(goal).tasks.values()].find(({ landed }) => landed?.commit === commit)
       ?.landed?.suite;
     const known: SuiteRun | undefined = stored && JSON.parse(project.objects.get(stored).toString());
-    const suite =
-      known?.record.command === config.test ? known : await runSuite(workspace, config, { commit, tree, changes: [] });
-    if (suite instanceof Broken) return suite;
-    if (commit === latest()) run.tip = { commit, tree, suite };
+    const ran = known?.record.command === config.test ? { suite: known } : await run.perform('suite', { commit, tree });
+    if (ran instanceof Broken) return ran;
+    if (commit === latest()) run.tip = { commit, tree, suite: ran.suite };
   }
   return undefined;
 }

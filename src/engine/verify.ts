@@ -4,7 +4,7 @@ import { openPin } from '../core/grant.ts';
 import { branchOf } from '../core/plan/paths.ts';
 import { Tampered } from '../ledger/ledger.ts';
 import { grantSignatureFault, wayBack } from './authority.ts';
-import { refOf } from './branch.ts';
+import { isInStep, refOf } from './branch.ts';
 import type { Project } from './project.ts';
 
 export interface Flaw {
@@ -59,11 +59,11 @@ async function flawsOf(project: Project, { seq, event }: Entry): Promise<Flaw[]>
   }
 }
 
-async function branchFlaws({ git, ledger }: Project, goal: string): Promise<Flaw[]> {
+async function branchFlaws(project: Project, goal: string): Promise<Flaw[]> {
+  const { git, ledger } = project;
   const { tips } = ledger.state(goal);
   const [actual, tip] = [await git.commitOf(refOf(goal)), tips.at(-1)];
-  // One step behind is what a kill between the ledger and the branch leaves.
-  if (actual === undefined || tip === undefined || tips.slice(-2).includes(actual)) return [];
+  if (actual === undefined || tip === undefined || isInStep(project, tips, actual)) return [];
   if (tips.length === 1 && (await git.isAncestor(actual, tip))) return [];
   const message = `${branchOf(goal)} is at ${actual.slice(0, 12)}, and pawl left it at ${tip.slice(0, 12)}. The difference is not proven.`;
   return [{ part: 'branch', message, fix: `git branch -f ${branchOf(goal)} ${tip.slice(0, 12)}` }];

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { Config } from '../core/plan/config.ts';
 import { Stop } from '../core/stop.ts';
-import { cacheHome } from '../process/env.ts';
+import { cacheHome, without } from '../process/env.ts';
+import { closing, portCloser } from '../process/ports.ts';
 import { findSandbox } from '../process/sandbox.ts';
 import type { Walls } from '../workspace/confinement.ts';
 import { Pool } from '../workspace/pool.ts';
@@ -10,47 +11,83 @@ import type { Project } from './project.ts';
 
 export const GET_A_SANDBOX = 'On Linux, install bubblewrap and allow user namespaces.';
 
-async function wallsFor(project: Project, config: Config): Promise<Walls | undefined> {
+/** What the process has and no command may. */
+export interface Secrets {
+  variables: RegExp;
+  paths: string[];
+  ports: number[];
+}
+
+export interface Workshop {
+  name: string;
+  config: Config;
+  /** The commit whose packages the checkout has. */
+  installed: string;
+  worker?: string;
+  secrets?: Secrets;
+}
+
+let made = 0;
+
+/** A name for workspaces that end with this process. It ends in the process's id, by which they are known once abandoned. */
+export const passingName = (purpose: string): string => `.${purpose}-${++made}-${process.pid}`;
+
+async function wallsFor(project: Project, { config, secrets }: Workshop): Promise<Walls | undefined> {
   const { env, git, stateDir, root, commonDir } = project;
   const sandbox = config.sandbox === 'off' ? undefined : findSandbox(env);
   if (!sandbox) return undefined;
   const key = await git.ask(['config', '--path', 'user.signingkey']);
   const keys = [
-    ...['.ssh', '.gnupg'].map((name) => join(env.HOME ?? '', name)),
+    ...['.ssh', '.gnupg', '.pgpass'].map((name) => join(env.HOME ?? '', name)),
     ...(key?.startsWith('/') ? [key, key.replace(/\.pub$/, '')] : []),
   ];
+  const perl = secrets && portCloser(env);
   return {
     sandbox,
-    hidden: [stateDir, cacheHome(env), ...keys],
+    hidden: [stateDir, cacheHome(env), ...keys, ...(secrets?.paths ?? [])],
     readOnly: [...new Set([root, commonDir, project.home])],
+    fence: perl ? closing(perl, secrets.ports) : [],
   };
 }
 
-/**
- * Runs `work` with workspaces under `name`, sandboxed as the config asks, and removes them afterwards.
- * `installed` is the commit whose packages the checkout has.
- */
-export async function withWorkspaces<T>(
-  project: Project,
-  { name, config, installed }: { name: string; config: Config; installed: string },
-  { signal, emit }: Watcher,
-  work: (pool: Pool) => Promise<T>,
-): Promise<T | Stop> {
-  const walls = await wallsFor(project, config);
-  if (!walls && config.sandbox === 'require') {
+function gapIn(walls: Walls | undefined, { config, secrets }: Workshop): string | undefined {
+  if (walls)
+    return secrets && walls.fence.length === 0
+      ? "Commands can connect to Temporal's port. To close it takes Linux 6.7 and Perl."
+      : undefined;
+  if (config.sandbox === 'auto')
+    return `No sandbox is available, so commands run with your own rights. ${GET_A_SANDBOX}`;
+  return secrets && "The config has the sandbox off, so commands can read this worker's credentials.";
+}
+
+/** Workspaces that are sandboxed as the config asks. The caller must close them. */
+export async function openPool(project: Project, workshop: Workshop, { signal, emit }: Watcher): Promise<Pool | Stop> {
+  const { name, config, installed, worker, secrets } = workshop;
+  const walls = await wallsFor(project, workshop);
+  if (!walls && config.sandbox === 'require')
     return new Stop(
       'broken',
       'The config requires a sandbox, and none works on this machine, so nothing was run.',
       GET_A_SANDBOX,
     );
-  }
-  if (!walls && config.sandbox === 'auto')
-    emit({ type: 'note', text: `No sandbox is available, so commands run with your own rights. ${GET_A_SANDBOX}` });
-  const pool = await Pool.open(
-    { repository: project, env: project.env, config, signal, walls },
+  const text = gapIn(walls, workshop);
+  if (text) emit({ type: 'note', text });
+  const env = secrets ? without(project.env, secrets.variables) : project.env;
+  return Pool.open(
+    { repository: project, env, config, signal, walls, worker },
     join(project.cacheDir, name),
     installed,
   );
+}
+
+export async function withWorkspaces<T>(
+  project: Project,
+  workshop: Workshop,
+  watcher: Watcher,
+  work: (pool: Pool) => Promise<T>,
+): Promise<T | Stop> {
+  const pool = await openPool(project, workshop, watcher);
+  if (pool instanceof Stop) return pool;
   try {
     return await work(pool);
   } finally {

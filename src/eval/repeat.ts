@@ -6,7 +6,7 @@ import { tail } from '../core/text.ts';
 import { configOrDefault } from '../engine/init.ts';
 import type { Watcher } from '../engine/progress.ts';
 import { headOf, type Project } from '../engine/project.ts';
-import { withWorkspaces } from '../engine/workshop.ts';
+import { passingName, withWorkspaces } from '../engine/workshop.ts';
 import { commitTree } from '../git/commits.ts';
 import { workingTree } from '../git/working-tree.ts';
 import { shellQuote } from '../process/env.ts';
@@ -61,7 +61,7 @@ export async function evalRepeat(
   const failures: (Mishap & { id: string })[] = [];
   const tallies = await withWorkspaces(
     project,
-    { name: `.eval-${process.pid}`, config, installed: commit },
+    { name: passingName('eval'), config, installed: commit },
     watcher,
     (pool) =>
       pool.use(async (workspace) => {

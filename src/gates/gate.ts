@@ -1,6 +1,6 @@
 import type { FileChange } from '../core/change.ts';
 import type { Finding, GateId } from '../core/finding.ts';
-import type { PinnedPlan } from '../core/grant.ts';
+import type { PinnedCharter } from '../core/grant.ts';
 import type { Task } from '../core/plan/story.ts';
 import type { CommandRun, Proof, SuiteRun, TestResult } from '../core/results.ts';
 import type { Harvest } from '../process/artifacts.ts';
@@ -11,7 +11,7 @@ import type { CodeChange } from './code.ts';
 
 /** The task that a change is for. */
 export interface Mandate {
-  plan: PinnedPlan;
+  plan: PinnedCharter;
   task: Task;
   role: 'tester' | 'builder';
   /** What RED showed, when a builder works against frozen tests. */

@@ -13,8 +13,8 @@ async function authored(git: Git, args: string[], input: string): Promise<string
   return (await git.ask(args, { input })) ?? git.run(args, { input, env: PAWL_IDENTITY });
 }
 
-export const commitTree = (git: Git, tree: string, parent: string, message: string): Promise<string> =>
-  authored(git, ['commit-tree', tree, '-p', parent], message);
+export const commitTree = (git: Git, tree: string, parent: string | undefined, message: string): Promise<string> =>
+  authored(git, ['commit-tree', tree, ...(parent ? ['-p', parent] : [])], message);
 
 export const NOTES_REF = 'refs/notes/pawl';
 

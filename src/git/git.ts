@@ -12,6 +12,7 @@ const PLAIN = ['--no-replace-objects', '-c', 'core.hooksPath=/dev/null', '-c', '
 export interface GitOptions {
   input?: string | Buffer;
   env?: Env;
+  timeoutMs?: number;
 }
 
 /** The real git, aimed at one repository. */
@@ -27,9 +28,15 @@ export class Git {
     return new Git(cwd, { ...this.env, ...env }, [...this.flags, ...flags]);
   }
 
-  private call(args: readonly string[], { input, env }: GitOptions): Promise<Buffer | Fault> {
+  private call(args: readonly string[], { input, env, timeoutMs: timeout }: GitOptions): Promise<Buffer | Fault> {
     return new Promise((resolve) => {
-      const options = { cwd: this.cwd, env: { ...this.env, ...env }, encoding: 'buffer', maxBuffer: 1 << 30 } as const;
+      const options = {
+        cwd: this.cwd,
+        env: { ...this.env, ...env },
+        encoding: 'buffer',
+        maxBuffer: 1 << 30,
+        timeout,
+      } as const;
       const child = execFile('git', [...PLAIN, ...this.flags, ...args], options, (error, stdout, stderr) =>
         resolve(error ? new Fault(`git ${args[0]} failed: ${stderr.toString().trim() || error.message}`) : stdout),
       );

@@ -16,7 +16,8 @@ function replyTo(payload: Payload): Reply | Slow {
   const has = (name: string) => existsSync(join(home.commonDir, 'pawl', name));
   if (payload.event === 'PostToolUse') return afterTool(payload, home);
   if (payload.event === 'Stop' && has('holdings')) return ((slow) => slow.onStop(payload)) satisfies Slow;
-  if (payload.event === 'SessionStart' && has('ledger.db')) return ((slow) => slow.onStart(payload)) satisfies Slow;
+  if (payload.event === 'SessionStart' && ['ledger.db', 'postgres.json'].some(has))
+    return ((slow) => slow.onStart(payload)) satisfies Slow;
   if (payload.event !== 'UserPromptSubmit' || !existsSync(join(home.root, '.pawl/config.yaml'))) return undefined;
   return APPROVAL.test(payload.prompt.trim())
     ? (((slow) => slow.onApproval(payload)) satisfies Slow)

@@ -4,6 +4,7 @@ import { Fault } from '../core/stop.ts';
 import type { Repository } from '../git/git.ts';
 import { namesIn } from '../process/files.ts';
 import { GENESIS, type Head } from './chain.ts';
+import { apart } from './store.ts';
 
 const REF = 'refs/pawl/ledger';
 
@@ -23,17 +24,23 @@ export class Anchor {
     this.intents = join(stateDir, 'appending');
   }
 
-  /** Why the ledger can't end at `head`, if it can't. */
-  breach(head: Head): string | undefined {
+  head(): Head {
     const text = this.repository.git.now(['cat-file', '--batch'], `${REF}\n`);
     if (text instanceof Fault) throw text;
     const [, seq, hash] = /^pawl ledger 1 (\d+) (\w+)$/m.exec(text) ?? [];
-    const anchored = hash === undefined ? GENESIS : { seq: Number(seq), hash };
+    return hash === undefined ? GENESIS : { seq: Number(seq), hash };
+  }
+
+  /** Why the ledger can't end at `head`, if it can't. */
+  breach(head: Head): string | undefined {
+    const anchored = this.head();
     if (anchored.hash === head.hash || existsSync(this.intent(head, anchored))) return undefined;
-    if (hash === undefined) return `its head in git, ${REF}, is gone`;
-    if (anchored.seq > head.seq) return `row ${head.seq + 1} is missing: git has the head at row ${anchored.seq}`;
-    if (anchored.seq < head.seq) return `row ${anchored.seq + 1} is forged: git has the head at row ${anchored.seq}`;
-    return `row ${head.seq} is not the head that git has: the chain was rewritten`;
+    return anchored === GENESIS ? `its head in git, ${REF}, is gone` : apart(head, anchored, 'git');
+  }
+
+  drop(): void {
+    const dropped = this.repository.git.now(['update-ref', '-d', REF]);
+    if (dropped instanceof Fault) throw dropped;
   }
 
   /** The caller must hold the ledger's write lock, and call the result once its rows are committed. */

@@ -30,10 +30,10 @@ export function isLocked(file: string): boolean {
   return release === undefined;
 }
 
-/** Runs `work` under the lock, and waits its turn without holding up the rest of this process. */
-export async function withLock<T>(file: string, work: () => Promise<T>): Promise<T> {
+/** Runs `work` under the lock that `take` tries for, and waits its turn without holding up the rest of this process. */
+export async function withLock<T>(take: () => (() => void) | undefined, work: () => Promise<T>): Promise<T> {
   for (;;) {
-    const release = takeLock(file, 0);
+    const release = take();
     if (release) return work().finally(release);
     await setTimeout(15);
   }

@@ -1,28 +1,22 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { sha256 } from '../core/hash.ts';
 import { Fault } from '../core/stop.ts';
-import { writeWhole } from '../process/files.ts';
+import type { Shelf } from './store.ts';
 
-/** Files named by the SHA-256 of their content. */
+/** Content that is named by its SHA-256. */
 export class Objects {
-  constructor(private readonly dir: string) {}
+  constructor(private readonly shelf: Shelf) {}
 
   /** Storing the right content again mends a damaged copy. */
   put(content: string | Buffer): string {
     const hash = sha256(content);
     const stored = this.raw(hash);
-    if (stored === undefined || sha256(stored) !== hash) writeWhole(join(this.dir, hash), content);
+    if (stored === undefined || sha256(stored) !== hash) this.shelf.write(hash, Buffer.from(content));
     return hash;
   }
 
   /** What is stored under a name, unchecked. */
   raw(hash: string): Buffer | undefined {
-    try {
-      return /^[0-9a-f]{64}$/.test(hash) ? readFileSync(join(this.dir, hash)) : undefined;
-    } catch {
-      return undefined;
-    }
+    return /^[0-9a-f]{64}$/.test(hash) ? this.shelf.read(hash) : undefined;
   }
 
   damage(hash: string): string | undefined {

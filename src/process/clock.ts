@@ -1,4 +1,3 @@
-import { watch } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 
 export interface Clock {
@@ -15,22 +14,11 @@ export const SYSTEM_CLOCK: Clock = {
   sleep: (ms, signal) => setTimeout(Math.max(1, Math.min(ms, LONGEST_SLEEP_MS)), undefined, { signal }).catch(() => {}),
 };
 
-/** Wakes a sleeper when a file changes. A change between two sleeps ends the second at once. */
+/** Wakes a sleeper when it is rung. A ring between two sleeps ends the second at once. */
 export class Alarm {
   private rung = new AbortController();
-  private readonly watcher: { close(): void } | undefined;
 
-  constructor(
-    private readonly clock: Clock,
-    dir: string,
-    name: string,
-  ) {
-    try {
-      this.watcher = watch(dir, (_, changed) => changed === name && this.ring()).on('error', () => {});
-    } catch {
-      // With no watch to be had, the longest sleep is the delay.
-    }
-  }
+  constructor(private readonly clock: Clock) {}
 
   ring(): void {
     this.rung.abort();
@@ -39,9 +27,5 @@ export class Alarm {
   async sleep(until = Infinity): Promise<void> {
     if (!this.rung.signal.aborted) await this.clock.sleep(until - this.clock.now(), this.rung.signal);
     this.rung = new AbortController();
-  }
-
-  close(): void {
-    this.watcher?.close();
   }
 }

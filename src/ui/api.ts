@@ -51,7 +51,7 @@ export function apiOf(project: Project): Hono<Scope> {
       project.ledger.refresh();
       return c.json({
         project: project.root.replace(/.*\//, ''),
-        seq: project.ledger.seq,
+        seq: project.ledger.head.seq,
         readOnly: person instanceof Stop ? `${person.message} ${person.fix}` : null,
       });
     })

@@ -10,6 +10,8 @@ export interface Walls {
   sandbox: Sandbox;
   hidden: readonly string[];
   readOnly: readonly string[];
+  /** What goes before a command to close ports to it. */
+  fence: readonly string[];
 }
 
 export interface Room {
@@ -31,7 +33,7 @@ function cachesIn(build: string, { shadowsHome }: Sandbox, env: Env): Env {
 
 /** Wraps a command so that it can write only `room`, its `build` folder and a temp folder of its own. */
 export function confine(
-  { sandbox, hidden, readOnly }: Walls,
+  { sandbox, hidden, readOnly, fence }: Walls,
   argv: readonly string[],
   env: Env,
   build: string,
@@ -39,7 +41,7 @@ export function confine(
 ) {
   for (const dir of [build, ...room.writable].filter((path) => !existsSync(path))) mkdirSync(dir, { recursive: true });
   const mentioned = [...argv, ...Object.values(env)].flatMap((text) => text?.match(/\/tmp\/[^\s:'"]+/g) ?? []);
-  const wrapped = sandbox.wrap(argv, {
+  const wrapped = sandbox.wrap([...fence, ...argv], {
     temp: emptyDir(`${build}-temp`),
     needs: [...readOnly, asset(''), process.execPath, ...mentioned],
     hidden,

@@ -8,7 +8,7 @@ import type { Supplies } from './supplies.ts';
 
 /** What the process that started pawl says about itself, and that would mislead one started in a worktree. */
 const OF_THE_CALLER =
-  /^(npm_(package_|lifecycle_|config_local_prefix|command$)|INIT_CWD$|OLDPWD$|NODE_TEST_CONTEXT$|VITEST|JEST_WORKER_ID$|PYTEST_(CURRENT_TEST|XDIST)|PAWL_(ROLE|GOAL|TASK|ATTEMPT|LANE)$)/;
+  /^(npm_(package_|lifecycle_|config_local_prefix|command$)|INIT_CWD$|OLDPWD$|NODE_TEST_CONTEXT$|VITEST|JEST_WORKER_ID$|PYTEST_(CURRENT_TEST|XDIST)|PAWL_(ROLE|GOAL|TASK|ATTEMPT|LANE|DATABASE_URL)$)/;
 
 /** The user's environment, with everything that leads to the checkout's code or packages led to the worktree's. */
 export function environmentFor(

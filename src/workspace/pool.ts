@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { realpathSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { emptyDir, namesIn, removeTree } from '../process/files.ts';
@@ -29,13 +30,19 @@ export class Pool {
     return new Pool({ ...site, supplies }, real);
   }
 
-  async use<T>(work: (workspace: Workspace) => Promise<T>): Promise<T> {
+  async use<T>(work: (workspace: Workspace) => Promise<T>, signal = this.site.signal): Promise<T> {
     const workspace = this.free.pop() ?? new Workspace(this.site, join(this.dir, `${++this.made}`));
+    workspace.signal = signal;
     try {
       return await work(workspace);
     } finally {
       this.free.push(workspace);
     }
+  }
+
+  /** A path that nothing else uses, and that goes when the pool does. */
+  scratchFile(): string {
+    return join(this.dir, `scratch-${randomUUID()}`);
   }
 
   async close(): Promise<void> {

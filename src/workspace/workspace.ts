@@ -18,6 +18,8 @@ export interface Site {
   supplies: Supplies;
   signal: AbortSignal;
   walls?: Walls;
+  /** The name of the fleet's worker that this is on. */
+  worker?: string;
 }
 
 export type Launch = Omit<Command, 'cwd' | 'owns' | 'signal'>;
@@ -31,13 +33,16 @@ export class Workspace {
   private readonly mirror: Mirror;
   /** What pawl put here beside the commit. */
   furniture: string[] = [];
+  /** Stops whatever runs here. */
+  signal: AbortSignal;
 
   constructor(
-    private readonly site: Site,
+    readonly site: Site,
     private readonly dir: string,
   ) {
     // Named as the checkout is, since some tools take a project's name from its folder.
     this.root = join(emptyDir(dir), 'work', basename(site.repository.root));
+    this.signal = site.signal;
     this.reports = join(dir, 'reports');
     this.scratchIndex = join(dir, 'scratch-index');
     this.worktree = new Worktree(site.repository, this.root, dir);
@@ -127,11 +132,11 @@ export class Workspace {
 
   /** Runs an agent, with its host's own state in `host`, or else one of the project's commands. */
   async start(launch: Launch, host?: Room): Promise<Exit> {
-    const { walls, signal } = this.site;
+    const { walls } = this.site;
     const room = { writable: [this.root, ...(host ? host.writable : [this.reports])], readOnly: host?.readOnly ?? [] };
     const confined =
       walls && confine(walls, launch.argv, launch.env, join(this.dir, `build-${host ? 'agent' : 'judge'}`), room);
-    const exit = await execute({ ...launch, ...confined, cwd: this.root, owns: this.dir, signal });
+    const exit = await execute({ ...launch, ...confined, cwd: this.root, owns: this.dir, signal: this.signal });
     confined?.settle();
     return exit;
   }

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 
@@ -21,6 +21,14 @@ export const BROWSER = ['chromium', 'chromium-browser', 'google-chrome'].find((n
 
 export const ACTIONLINT = join(ROOT, '.cache/bin/actionlint');
 
+const debian = existsSync('/usr/lib/postgresql')
+  ? readdirSync('/usr/lib/postgresql').map((version) => `/usr/lib/postgresql/${version}/bin`)
+  : [];
+const holding = (program, dirs) =>
+  [...dirs, ...process.env.PATH.split(':')].find((dir) => existsSync(join(dir, program))) ?? '/nowhere';
+export const POSTGRES = holding('initdb', debian);
+export const TEMPORAL = join(holding('temporal', [join(ROOT, '.cache/temporal/bin')]), 'temporal');
+
 /** What some tests need beyond Node and git. */
 export const NEEDS = {
   runners: () => existsSync(join(TOOLS, 'jest')),
@@ -33,6 +41,9 @@ export const NEEDS = {
   sandbox: () => runs('bwrap', '--ro-bind', '/', '/', '--unshare-pid', 'true'),
   browser: () => BROWSER !== undefined,
   actionlint: () => existsSync(ACTIONLINT),
+  postgres: () => existsSync(POSTGRES) && runs('openssl', 'version'),
+  temporal: () => existsSync(TEMPORAL) && runs('openssl', 'version'),
+  landlock: () => runs('perl', '-e', 'exit(syscall(444, 0, 0, 1) < 4)'),
   go: () => runs('go', 'version'),
   cargo: () => runs('cargo', '--version'),
   maven: () => runs('mvn', '--version'),

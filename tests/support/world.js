@@ -96,13 +96,14 @@ export function world({
         if (input !== undefined && text.includes('[y/N]')) child.stdin.write(input);
       });
     }
-    onTestFinished(() => child.kill());
+
     const done = new Promise((resolve) => {
       child.on('close', (code) => {
         const json = argv.includes('--json') && seen.stdout ? JSON.parse(seen.stdout) : undefined;
         resolve({ code, ...seen, out: seen.stdout + seen.stderr, json });
       });
     });
+    onTestFinished(() => child.kill() && child.kill('SIGCONT') && done);
     return Object.assign(done, { child, seen });
   }
 
@@ -137,6 +138,18 @@ export function world({
           ...settings,
         }),
       });
+    },
+    /** Another clone of the remote `origin`, which is made at the first call. */
+    clone(name) {
+      if (!w.git('remote'))
+        w.sh(`git clone -q --bare . ../origin.git && git remote add origin ${quote(join(dir, 'origin.git'))}`);
+      const cwd = join(dir, name);
+      w.git('clone', '-q', join(dir, 'origin.git'), cwd);
+      return {
+        root: cwd,
+        pawl: (...args) => w.pawlWith({ cwd }, ...args),
+        git: (...args) => w.git('-C', cwd, ...args),
+      };
     },
     pawl: (...args) => w.pawlWith({}, ...args),
     pawlWith: (options, ...args) => launch([process.execPath, PAWL, ...args], options),

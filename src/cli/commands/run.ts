@@ -26,5 +26,13 @@ export async function runToEnd(door: Door, project: Project, goal: string, optio
   };
 }
 
-export const run = (door: Door, named: string | undefined, options: RunOptions) =>
-  changingGoal(door, named, (project, goal) => runToEnd(door, project, goal, options));
+export async function run(
+  door: Door,
+  named: string | undefined,
+  options: Omit<RunOptions, 'fleet'> & { fleet?: boolean },
+) {
+  const lacking = options.fleet && (await import('../../fleet/temporal.ts')).lackingPackages();
+  if (lacking) return lacking;
+  const fleet = options.fleet ? (await import('../../fleet/coordinator.ts')).coordinate : undefined;
+  return changingGoal(door, named, (project, goal) => runToEnd(door, project, goal, { ...options, fleet }));
+}

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { HOST_IDS } from './hosts.ts';
 import { CONFIG_FILE } from './paths.ts';
 import { choice, command, duration, fields, number, oneOrMany, type Parsed, parseYaml } from './yaml.ts';
 
@@ -9,7 +10,7 @@ const MINUTE = 60_000;
 const agent = z.preprocess(
   (value) => (typeof value === 'string' ? { host: value } : value),
   fields({
-    host: choice(['claude', 'codex', 'opencode', 'acp', 'api', 'command']),
+    host: choice(HOST_IDS),
     url: z.url({ protocol: /^https?$/ }).optional(),
     key_env: z.string().optional(),
     run: command.optional(),
@@ -29,6 +30,21 @@ const agent = z.preprocess(
   }),
 );
 
+const store = z.preprocess(
+  (value, context) => {
+    if (typeof value !== 'string' || !value.includes('://')) return value;
+    const params = { fix: 'Write "ledger: postgres", and put the address in PAWL_DATABASE_URL.' };
+    context.issues.push({
+      code: 'custom',
+      input: '',
+      message: "A database's address does not belong in a file.",
+      params,
+    });
+    return 'postgres';
+  },
+  choice(['sqlite', 'postgres']),
+);
+
 const schema = fields({
   version: z.literal(1).default(1),
   test: command,
@@ -38,7 +54,10 @@ const schema = fields({
   notify: command.optional(),
   lease: duration.default(60 * MINUTE),
   timeout: duration.default(20 * MINUTE),
-  jobs: number(z.number().int().min(1)).default(1),
+  jobs: number(z.number().int().min(1)).optional(),
+  ledger: store.default('sqlite'),
+  /** The silence after which a fleet's worker counts as lost. */
+  heartbeat: duration.default(20_000),
   agents: z
     .record(
       z

@@ -2,4 +2,7 @@ import type { Plan } from './plan.ts';
 import type { Task } from './story.ts';
 
 /** The packages that a task may add. */
-export const packagesOf = ({ intake }: Plan, task: Task): string[] => [...task.packages, ...intake.packages];
+export const packagesOf = ({ intake }: Pick<Plan, 'intake'>, task: Task): string[] => [
+  ...task.packages,
+  ...intake.packages,
+];

@@ -1,9 +1,9 @@
-import { decode } from '../core/text.ts';
-import { isTestPath } from '../gates/roles.ts';
-import type { Git } from '../git/git.ts';
-import { readFiles } from '../git/trees.ts';
-import { findFiles } from '../process/files.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import { decode } from '../../core/text.ts';
+import { isTestPath } from '../../gates/roles.ts';
+import type { Git } from '../../git/git.ts';
+import { readFiles } from '../../git/trees.ts';
+import { findFiles } from '../../process/files.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 
 /**
  * Takes the tester's held-out tests out of the worktree. This comes before the snapshot, so they never become git objects,

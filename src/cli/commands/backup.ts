@@ -1,0 +1,73 @@
+import { createReadStream, createWriteStream, renameSync, rmSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { createInterface } from 'node:readline';
+import { pipeline } from 'node:stream/promises';
+import { Stop } from '../../core/stop.ts';
+import { count } from '../../core/text.ts';
+import { importLedger } from '../../engine/backup.ts';
+import type { StoreKind } from '../../engine/project.ts';
+import { exported } from '../../ledger/transfer.ts';
+import type { Answer, Door } from '../door.ts';
+import { withProject } from '../open.ts';
+import { green, lines } from '../render/style.ts';
+
+interface Options {
+  store?: StoreKind;
+  replace?: boolean;
+}
+
+export function exportTo(door: Door, file: string | undefined, { store }: Options): Promise<Answer | Stop | undefined> {
+  return withProject({ ...door, store }, async ({ ledger, store: from }) => {
+    const text = function* () {
+      for (const line of exported(ledger, from)) yield `${line}\n`;
+    };
+    ledger.refresh();
+    if (file === undefined || file === '-') {
+      if (door.json)
+        return new Stop('input', 'An export is many JSON values, and --json prints one.', 'Name a file for it.');
+      await pipeline(text, process.stdout, { end: false }).catch(
+        (error) => error.code === 'EPIPE' || Promise.reject(error),
+      );
+      return { json: null, text: '' };
+    }
+    // The last backup stays until this one is whole.
+    const [path, draft] = [resolve(door.dir, file), resolve(door.dir, `${file}.${process.pid}.tmp`)];
+    try {
+      await pipeline(text, createWriteStream(draft, { mode: 0o600, flush: true }));
+      renameSync(draft, path);
+    } finally {
+      rmSync(draft, { force: true });
+    }
+    const events = ledger.head.seq;
+    return {
+      json: { store: from.name, file: path, events },
+      text: `Wrote ${count(events, 'event')} from ${from.name} to ${file}.`,
+    };
+  });
+}
+
+export const importFrom = (door: Door, file = '-', { store, replace = false }: Options = {}) =>
+  withProject({ ...door, store }, async (project) => {
+    const path = resolve(door.dir, file);
+    if (file !== '-' && statSync(path, { throwIfNoEntry: false })?.isDirectory() !== false)
+      return new Stop(
+        'input',
+        `There is no file ${file}.`,
+        'Name one that `pawl ledger export` wrote, or - for standard input.',
+      );
+    const input = createInterface({
+      input: file === '-' ? process.stdin : createReadStream(path),
+      crlfDelay: Infinity,
+    });
+    const json = await importLedger(project, file === '-' ? 'stdin' : file, input, replace);
+    input.close();
+    if (json instanceof Stop) return json;
+    const { events, added, aside } = json;
+    return {
+      json,
+      text: lines(
+        `${green('✓')} ${json.store} has ${count(events, 'event')}, ${added} of them new.`,
+        aside && `What it held before is in ${aside}.`,
+      ),
+    };
+  });

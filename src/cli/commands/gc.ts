@@ -1,0 +1,19 @@
+import { Stop } from '../../core/stop.ts';
+import { collect, KEPT_MS } from '../../engine/gc.ts';
+import { refusedToAttempts } from '../../engine/session.ts';
+import type { Door } from '../door.ts';
+import { withProject } from '../open.ts';
+import { columns, lines } from '../render/style.ts';
+
+const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(1)} MB`;
+
+export const gc = (door: Door, { olderThan = KEPT_MS, dryRun = false }: { olderThan?: number; dryRun?: boolean }) =>
+  withProject(door, async (project) => {
+    const freed = refusedToAttempts(project, "clear pawl's state") ?? (await collect(project, olderThan, dryRun));
+    if (freed instanceof Stop) return freed;
+    const bytes = freed.reduce((sum, one) => sum + one.bytes, 0);
+    const rows = freed.map((one) => [one.kind, megabytes(one.bytes), one.path]);
+    const total =
+      freed.length > 0 ? `${dryRun ? 'That would free' : 'Freed'} ${megabytes(bytes)}.` : 'There is nothing to free.';
+    return { json: { freed, bytes, dryRun }, text: lines(columns(rows), total) };
+  });

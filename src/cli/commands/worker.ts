@@ -1,0 +1,20 @@
+import { availableParallelism, hostname } from 'node:os';
+import { Stop } from '../../core/stop.ts';
+import { count } from '../../core/text.ts';
+import { hostsHere, serve } from '../../fleet/worker.ts';
+import type { Answer, Door } from '../door.ts';
+import { withProject } from '../open.ts';
+import { watching } from '../watch.ts';
+
+export const worker = (door: Door, options: { name?: string; host?: string[]; jobs?: number }) =>
+  withProject(door, async (project): Promise<Answer | Stop> => {
+    const {
+      name = `${hostname()}-${process.pid}`,
+      host: hosts = hostsHere(door.env),
+      jobs = availableParallelism(),
+    } = options;
+    const served = await watching(door, (watcher) => serve(project, { name, hosts, jobs }, watcher));
+    return served instanceof Stop
+      ? served
+      : { json: { worker: name, hosts, served }, text: `${name} did ${count(served, 'job')}.` };
+  });

@@ -1,0 +1,1 @@
+export const HOST_IDS = ['claude', 'codex', 'opencode', 'acp', 'api', 'command'] as const;

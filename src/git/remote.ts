@@ -1,0 +1,60 @@
+import { setTimeout } from 'node:timers/promises';
+import { Fault, messageOf } from '../core/stop.ts';
+import type { Git } from './git.ts';
+
+const REMOTE = 'origin';
+const TIMEOUT_MS = 10 * 60_000;
+/** The waits before a transfer is tried again. Pushes that meet at a remote's locks fail, and so does a network. */
+const WAITS_MS = [100, 1000, 4000];
+
+export const hasRemote = async (git: Git): Promise<boolean> =>
+  (await git.ask(['remote', 'get-url', REMOTE])) !== undefined;
+
+async function transfer(git: Git, args: string[], waits = WAITS_MS): Promise<string> {
+  try {
+    return await git.run(args, { timeoutMs: TIMEOUT_MS });
+  } catch (error) {
+    const [wait, ...later] = waits;
+    if (wait !== undefined) return setTimeout(wait).then(() => transfer(git, args, later));
+    const fix = `Check that this clone can fetch from "${REMOTE}", and push to refs/pawl/ there, without being asked for a password.`;
+    throw new Fault(messageOf(error).replace(/\/\/[^/\s]+@/g, '//'), fix);
+  }
+}
+
+/** Sets refs in the remote, and deletes others. */
+export async function push(
+  git: Git,
+  set: Readonly<Record<string, string>>,
+  drop: readonly string[] = [],
+): Promise<void> {
+  const specs = [...Object.entries(set).map(([ref, commit]) => `${commit}:${ref}`), ...drop.map((ref) => `:${ref}`)];
+  if (specs.length > 0)
+    await transfer(git, [
+      'push',
+      '--quiet',
+      '--no-follow-tags',
+      '--no-signed',
+      '--recurse-submodules=no',
+      REMOTE,
+      ...specs,
+    ]);
+}
+
+/** Brings the objects of a ref, or of a refspec. It writes no FETCH_HEAD, which is the user's. */
+export async function fetch(git: Git, spec: string): Promise<void> {
+  const quietly = [
+    '--quiet',
+    '--no-tags',
+    '--no-write-fetch-head',
+    '--no-recurse-submodules',
+    '--no-auto-gc',
+    '--refmap=',
+  ];
+  await transfer(git, ['fetch', ...quietly, REMOTE, spec]);
+}
+
+/** The commit of each of the remote's refs that match. */
+export async function remoteRefs(git: Git, pattern: string): Promise<Map<string, string>> {
+  const rows = (await transfer(git, ['ls-remote', REMOTE, pattern])).split('\n').filter(Boolean);
+  return new Map(rows.map((row) => [row.slice(row.indexOf('\t') + 1), row.slice(0, row.indexOf('\t'))]));
+}

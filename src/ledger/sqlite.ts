@@ -1,0 +1,135 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, watch } from 'node:fs';
+import { basename, join } from 'node:path';
+import Database from 'libsql';
+import type { Repository } from '../git/git.ts';
+import { namesIn, writeWhole } from '../process/files.ts';
+import { Anchor } from './anchor.ts';
+import type { Head, Row } from './chain.ts';
+import { isLocked, takeLock } from './lock.ts';
+import type { Shelf, Store } from './store.ts';
+import { FORMAT, Newer } from './store.ts';
+
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS events (
+    seq INTEGER PRIMARY KEY, at TEXT NOT NULL, goal TEXT NOT NULL, type TEXT NOT NULL,
+    data TEXT NOT NULL, prev TEXT NOT NULL, hash TEXT NOT NULL
+  );
+  PRAGMA user_version = ${FORMAT};`;
+
+// The driver types no row. What it returns is checked against its hash before anything reads it.
+const select = <T>(database: Database.Database, sql: string): T[] => database.prepare(sql).all() as T[];
+
+function folderShelf(dir: string): Shelf {
+  return {
+    read(hash) {
+      try {
+        return readFileSync(join(dir, hash));
+      } catch {
+        return undefined;
+      }
+    },
+    write: (hash, content) => writeWhole(join(dir, hash), content),
+    hashes: () => namesIn(dir).filter((name) => !name.includes('.')),
+  };
+}
+
+/** The embedded store: a SQLite file and a folder of objects in `dir`, with the head in git. */
+export class SqliteStore implements Store {
+  readonly shared = false;
+  readonly remedy =
+    'Check that the disk has room and the file is writable. If it is damaged: pawl ledger import <backup> --replace';
+  readonly name: string;
+  readonly shelf: Shelf;
+  private readonly inGit: Anchor;
+  private database?: Database.Database;
+  private settle?: () => void;
+
+  constructor(
+    repository: Repository,
+    private readonly dir: string,
+  ) {
+    this.name = join(dir, 'ledger.db');
+    this.shelf = folderShelf(join(dir, 'objects'));
+    this.inGit = new Anchor(repository, dir);
+  }
+
+  exists(): boolean {
+    return existsSync(this.name);
+  }
+
+  page(from: number, most: number): Row[] {
+    if (!this.exists()) return [];
+    const [{ user_version: format = 0 } = {}] = select<{ user_version?: number }>(this.open(), 'PRAGMA user_version');
+    if (format > FORMAT) throw new Newer(this.name, format);
+    return format === 0
+      ? []
+      : select(this.open(), `SELECT * FROM events WHERE seq >= ${from} ORDER BY seq LIMIT ${most}`);
+  }
+
+  anchor(): Head {
+    return this.inGit.head();
+  }
+
+  breach(head: Head): string | undefined {
+    return this.inGit.breach(head);
+  }
+
+  exclusively<T>(work: () => T): T {
+    const database = this.open();
+    database.exec('BEGIN IMMEDIATE');
+    try {
+      const result = work();
+      database.exec('COMMIT');
+      this.settle?.();
+      return result;
+    } finally {
+      this.settle = undefined;
+      if (database.inTransaction) database.exec('ROLLBACK');
+    }
+  }
+
+  append(from: Head, rows: readonly Row[]): boolean {
+    const database = this.open();
+    if (from.seq === 0) database.exec(SCHEMA);
+    const insert = database.prepare('INSERT INTO events VALUES (:seq, :at, :goal, :type, :data, :prev, :hash)');
+    for (const row of rows) insert.run(row);
+    this.settle = this.inGit.move(from, rows.at(-1) ?? from);
+    return true;
+  }
+
+  lock(name: string, waitMs?: number): (() => void) | undefined {
+    return takeLock(join(this.dir, 'locks', name), waitMs);
+  }
+
+  isLocked(name: string): boolean {
+    return isLocked(join(this.dir, 'locks', name));
+  }
+
+  watch(ring: () => void): () => void {
+    try {
+      const watcher = watch(this.dir, (_, changed) => changed === basename(this.name) && ring()).on('error', () => {});
+      return () => watcher.close();
+    } catch {
+      // With no watch to be had, a sleeper's longest sleep is the delay.
+      return () => {};
+    }
+  }
+
+  setAside(label: string): string {
+    this.database?.close();
+    this.database = undefined;
+    const aside = `${this.name}.${label}`;
+    for (const end of ['', '-journal']) if (existsSync(this.name + end)) renameSync(this.name + end, aside + end);
+    this.inGit.drop();
+    return aside;
+  }
+
+  private open(): Database.Database {
+    if (!this.database) {
+      mkdirSync(this.dir, { recursive: true });
+      this.database = new Database(this.name);
+      this.database.exec('PRAGMA busy_timeout = 60000; PRAGMA synchronous = FULL');
+    }
+    return this.database;
+  }
+}
