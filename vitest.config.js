@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -7,6 +8,7 @@ export default defineConfig({
     globalSetup: 'tests/support/install.js',
     testTimeout: 180_000,
     hookTimeout: 180_000,
-    maxWorkers: '100%',
+    // Tests spend part of their time waiting for servers and agents, so one more than the cores keeps those busy.
+    maxWorkers: availableParallelism() + 1,
   },
 });

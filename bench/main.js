@@ -12,6 +12,10 @@ const BENCHES = {
   hooks: () => import('./hooks.js'),
   trigger: () => import('./trigger.js'),
   instruments: () => import('./instruments.js'),
+  flow: () => import('./flow.js'),
+  scale: () => import('./scale.js'),
+  fleet: () => import('./fleet.js'),
+  kills: () => import('./kills.js'),
   ui: () => import('./ui.js'),
   replay: () => import('./replay.js'),
 };
@@ -21,5 +25,7 @@ if (name && !BENCHES[name]) {
   console.error(`There is no bench "${name}". Choose from: ${Object.keys(BENCHES).join(', ')}.`);
   process.exit(2);
 }
-for (const chosen of name ? [name] : ['start', 'overhead', 'speed', 'next', 'hooks', 'trigger', 'scan'])
+for (const chosen of name
+  ? [name]
+  : ['start', 'overhead', 'speed', 'next', 'hooks', 'trigger', 'scan', 'flow', 'scale'])
   await (await BENCHES[chosen]()).default(args);

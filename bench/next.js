@@ -1,10 +1,8 @@
 // `next` on a small goal, and on one of 10,000 tasks with 100,000 events behind it.
-import { spawnSync } from 'node:child_process';
-import { join } from 'node:path';
-import { buildSync } from 'esbuild';
-import { approve, CLEARED, PAWL, pawl, peakOf, race, repository, scratch, target } from './rig.js';
 
-const ROOT = join(import.meta.dirname, '..');
+import { spawnSync } from 'node:child_process';
+import { bundled } from '../tests/support/bundle.js';
+import { approve, CLEARED, goal, PAWL, pawl, peakOf, race, repository, scratch, target } from './rig.js';
 
 /** Half of the tasks land at their fifth attempt. The rows are written through the real ledger. */
 const FILLER = `import { openProject } from './src/engine/project.ts';
@@ -24,35 +22,16 @@ const FILLER = `import { openProject } from './src/engine/project.ts';
     ledger.append(goal, ...events);
   }`;
 
-function goalOf(tasks, filler) {
-  const story = Array.from({ length: tasks }, (_, n) => `## t${n}: Task ${n}\n- kind: chore\n- files: f${n}\n`).join(
-    '\n',
-  );
-  const root = repository(scratch(), {
-    '.pawl/config.yaml': 'test: "true"',
-    '.pawl/goals/g/intake.md': '# Goal',
-    '.pawl/goals/g/stories/s.md': story,
-  });
+export function goalOf(tasks) {
+  const [root, { script, env }] = [repository(scratch(), goal(tasks)), bundled(FILLER, scratch())];
   approve(root, 'g');
-  spawnSync(process.execPath, [filler, `${tasks / 2}`], {
-    cwd: root,
-    env: { ...CLEARED, NODE_PATH: join(ROOT, 'node_modules') },
-    stdio: 'inherit',
-  });
+  spawnSync(process.execPath, [script, `${tasks / 2}`], { cwd: root, env: { ...CLEARED, ...env }, stdio: 'inherit' });
   if (tasks < 100) pawl(root, ['unpause']);
   return root;
 }
 
 export default function next() {
-  const outfile = join(scratch(), 'filler.cjs');
-  buildSync({
-    stdin: { contents: FILLER, resolveDir: ROOT },
-    bundle: true,
-    platform: 'node',
-    external: ['libsql'],
-    outfile,
-  });
-  const [small, large] = [10, 10_000].map((tasks) => ['-C', goalOf(tasks, outfile), 'next', '--json']);
+  const [small, large] = [10, 10_000].map((tasks) => ['-C', goalOf(tasks), 'next', '--json']);
   const [uncached, cached] = [peakOf(large, CLEARED), peakOf(large, CLEARED)];
   const [node, few, many] = race(
     [[process.execPath, '-e', '0'], ...[small, large].map((args) => [process.execPath, PAWL, ...args])],

@@ -1,4 +1,4 @@
-import { existsSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, symlinkSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { commitsOf, isCode, isTest } from './history.js';
@@ -75,7 +75,10 @@ export default function replay(args) {
   const dir = scratch();
   const root = join(dir, basename(source));
   git(dir, 'clone', '-q', '--shared', source, root);
-  for (const name of ['node_modules', '.venv', 'venv'])
+  // A workspace's packages have relative links to each other, which must lead into the clone.
+  for (const path of git(source, 'ls-files', '--others', '--directory').match(/^(.*\/)?node_modules(?=\/$)/gm) ?? [])
+    cpSync(join(source, path), join(root, path), { recursive: true, verbatimSymlinks: true });
+  for (const name of ['.venv', 'venv'])
     if (existsSync(join(source, name))) symlinkSync(join(source, name), join(root, name));
   const test = values.test ?? pawl(root, ['init']).json.test;
 

@@ -1,4 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -67,13 +68,13 @@ export function pawl(cwd, args, env = CLEARED) {
 }
 
 /** Approves a goal of the bench's own making, through a pseudo-terminal. */
-export function approve(cwd, goal) {
-  const shown = pawl(cwd, ['plan', 'show', goal]);
+export function approve(cwd, goal, env = CLEARED) {
+  const shown = pawl(cwd, ['plan', 'show', goal], env);
   if (shown.status !== 0) throw new Error(shown.stderr);
   const argv = [process.execPath, PAWL, 'approve', goal, shown.json.code];
   const words =
     process.platform === 'darwin' ? ['-q', '/dev/null', ...argv] : ['-qec', argv.map(quote).join(' '), '/dev/null'];
-  execFileSync('script', words, { cwd, env: CLEARED });
+  execFileSync('script', words, { cwd, env });
 }
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -110,4 +111,20 @@ export function peakOf(args, env) {
     maxBuffer: 1 << 28,
   });
   return { seconds: (performance.now() - started) / 1000, megabytes: Number(/peak (\d+)/.exec(stderr)[1]) / 1024 };
+}
+
+/** The files of a goal of chores `t0`, `t1` and so on, each of which writes a file of its own name. */
+export const goal = (tasks, config = {}, fields = () => '') => ({
+  '.pawl/config.yaml': JSON.stringify({ test: 'true', ...config }),
+  '.pawl/goals/g/intake.md': '---\nwaves: flow\n---\n# Goal\n',
+  '.pawl/goals/g/stories/s.md': Array.from(
+    { length: tasks },
+    (_, n) => `## t${n}: Task ${n}\n- kind: chore\n- files: t${n}\n${fields(n)}`,
+  ).join('\n'),
+});
+
+/** Numbers from 0 to 1 that are the same on every run. */
+export function seeded(seed) {
+  let drawn = 0;
+  return () => createHash('sha256').update(`${seed} ${drawn++}`).digest().readUInt32BE() / 2 ** 32;
 }

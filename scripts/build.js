@@ -1,5 +1,6 @@
-import { chmodSync, copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { writeChunks } from './chunks.js';
 import { noticesFor } from './notices.js';
 
 const common = {
@@ -19,7 +20,7 @@ const bundles = await Promise.all([
     entryPoints: {
       main: 'src/cli/main.ts',
       'fact-worker': 'src/drift/facts/worker.ts',
-      'hook-slow': 'src/cli/hook-slow.ts',
+      'hook-slow': 'src/hooks/slow.ts',
       hands: 'src/fleet/hands.ts',
       witness: 'src/hooks/witness.ts',
     },
@@ -28,12 +29,24 @@ const bundles = await Promise.all([
     minify: true,
     external: ['libsql'],
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-    banner: { js: "import{createRequire as $require}from'node:module';const require=$require(import.meta.url);" },
+    // This package has a variable named `require`, which would capture the calls that its imports become.
+    plugins: [
+      {
+        name: 'free require',
+        setup: (on) =>
+          on.onLoad({ filter: /web-tree-sitter\.js$/ }, ({ path }) => ({
+            contents: readFileSync(path, 'utf8').replace('var require = createRequire(import.meta.url);', ''),
+          })),
+      },
+    ],
+    outExtension: { '.js': '.cjs' },
+    write: false,
   }),
   build({
     ...common,
     entryPoints: {
       pawl: 'src/cli/bin.ts',
+      chunks: 'src/cli/chunks.ts',
       hook: 'src/hooks/hook.ts',
       postgres: 'src/ledger/postgres/thread.ts',
       'demo-agent': 'src/engine/demo/agent.ts',
@@ -42,7 +55,7 @@ const bundles = await Promise.all([
     format: 'cjs',
     minify: true,
     outExtension: { '.js': '.cjs' },
-    external: ['./main.js', './hook.cjs', './hook-slow.js'],
+    external: ['./chunks.cjs', './hook.cjs'],
   }),
   build({
     ...common,
@@ -60,6 +73,7 @@ const bundles = await Promise.all([
   }),
   build({ ...common, entryPoints: ['src/fleet/workflow.ts'], format: 'esm', external: ['@temporalio/workflow'] }),
 ]);
+await writeChunks(bundles[0].outputFiles);
 copyFileSync('src/runners/probes/pawl_pytest.py', 'dist/probes/pawl_pytest.py');
 copyFileSync('src/hooks/opencode-plugin.js', 'dist/opencode-plugin.js');
 copyFileSync('skills/pawl/SKILL.md', 'dist/SKILL.md');

@@ -4,10 +4,9 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { createTwoFilesPatch } from 'diff';
-import { buildSync } from 'esbuild';
 import { describe, expect, test } from 'vitest';
+import { bundled } from './support/bundle.js';
 import { scriptedChat } from './support/model.js';
-import { ROOT } from './support/tools.js';
 import { BASE, blockers, CHORES, chore, codeFor, testsFor, until, world } from './support/world.js';
 
 async function claimed(w, id, ...flags) {
@@ -83,7 +82,8 @@ describe('an outside agent', () => {
     const run = w.run('--watch');
     await until(() => w.calls().length > 0);
     for (const one of held) one.write({ [`${one.task}.txt`]: 'outside' });
-    expect((await Promise.all([...held.map((one) => one.submit()), run])).map(({ code }) => code)).toEqual([0, 0, 0]);
+    for (const { code, stderr } of await Promise.all([...held.map((one) => one.submit()), run]))
+      expect(code, stderr).toBe(0);
     expect([w.landed().toSorted(), w.calls().map((call) => call.task)]).toEqual([
       ['a', 'b', 'c', 'd'],
       ['c', 'd'],
@@ -100,18 +100,12 @@ describe('an outside agent', () => {
       const [project, agent] = [openProject('.', process.env), process.argv[2]];
       const { plan } = taskOf(project, 'g', 't0');
       for (const task of plan.tasks) if (takeLease(project, plan, task, { agent, dirs: [] }, { lease: agent + task.id, worktree: '', ms: 1e6 }).lease) console.log(task.id);`;
-    const outfile = join(w.dir, 'racer.cjs');
-    buildSync({
-      stdin: { contents, resolveDir: ROOT },
-      bundle: true,
-      platform: 'node',
-      logLevel: 'error',
-      external: ['libsql'],
-      outfile,
-    });
-    const env = { ...w.env, NODE_PATH: join(ROOT, 'node_modules') };
+    const built = bundled(contents, w.dir);
+    const env = { ...w.env, ...built.env };
     const won = await Promise.all(
-      [...'abcdefgh'].map((agent) => promisify(execFile)(process.execPath, [outfile, agent], { cwd: w.root, env })),
+      [...'abcdefgh'].map((agent) =>
+        promisify(execFile)(process.execPath, [built.script, agent], { cwd: w.root, env }),
+      ),
     );
     expect(won.flatMap(({ stdout }) => stdout.split('\n').filter(Boolean)).toSorted()).toEqual(ids.slice(1).toSorted());
   });

@@ -50,7 +50,7 @@ describe.skipIf(lacks('claude'))('the real Claude Code, against a scripted model
       const model = await scriptedModel(({ messages }) =>
         messages.some(({ role }) => role === 'assistant')
           ? [{ text: 'Done.' }]
-          : [bash(`node -p 6*7 > answer; touch ${w.root}/escaped`)],
+          : [bash(`node -p '6*7' > answer; touch ${w.root}/escaped`)],
       );
       const w = world({
         story: '## a: Answer\n- kind: chore\n- files: answer\n',

@@ -1,6 +1,10 @@
 import { rmSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
-import { BASE, CONFIG, honest, ONCE, STORY, task, world } from './support/world.js';
+import { parse } from 'shell-quote';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { parse as parseYaml } from 'yaml';
+import { programOf } from '../src/cli/program/program.ts';
+import { faultsUnder } from './support/schemas.js';
+import { BASE, CHORES, CONFIG, chore, honest, lacks, ONCE, PAWL, STORY, task, until, world } from './support/world.js';
 
 test('the demo says that it is scripted, is refused by real gates, and shows its branch', async () => {
   const w = world();
@@ -118,4 +122,81 @@ test('a repository with no commit is told what to do', async () => {
 test('a heading pasted with its terminal colours is still a task', async () => {
   const w = world({ story: task('a') + task('b').replace('## b: Add b', '\x1b[32m## b: Add b\x1b[0m') });
   expect((await w.pawl('plan', 'show', '--json')).json.waves).toEqual([['a', 'b']]);
+});
+
+const commandsOf = (command, words = []) => [
+  words,
+  ...command.commands.flatMap((one) => commandsOf(one, [...words, one.name()])),
+];
+const quiet = (perform) => {
+  let printed = '';
+  const program = programOf(perform);
+  const hush = (command) => command.configureOutput({ writeOut: (text) => (printed += text) }).commands.forEach(hush);
+  hush(program);
+  return { program, printed: () => printed };
+};
+
+test("each command's help has an example, which is a command line that it takes", () => {
+  for (const words of commandsOf(programOf(() => {}))) {
+    let taken = 0;
+    const { program, printed } = quiet(() => taken++);
+    expect(() => program.parse([...words, '--help'], { from: 'user' })).toThrow('(outputHelp)');
+    const example = parse(/^Example:\n {2}pawl (.*)/m.exec(printed())[1].replace(/ [<>].*/, ''));
+    program.parse(example, { from: 'user' });
+    expect([taken, example.slice(0, words.length)]).toEqual([1, words]);
+  }
+});
+
+test.for([
+  ['bash', 'source <(pawl completion bash)'],
+  ['zsh', 'autoload compinit; compinit -u; source <(pawl completion zsh)'],
+  ['fish', 'pawl completion fish | source'],
+])('%s completes commands, goals, flags and their values', async ([shell, setUp], { skip }) => {
+  skip(lacks('tmux', shell));
+  const w = world();
+  w.write({
+    '../bin/pawl': `#!/bin/sh\nexec node ${PAWL} "$@"`,
+    '.pawl/goals/csv-export/intake.md': '',
+    '../home/.zshrc': '',
+    '../home/.local/share/fish/generated_completions/none': '',
+  });
+  const tmux = (words) => w.sh(`PATH=${w.dir}/bin:$PATH tmux -S ../socket ${words}`);
+  tmux(`new-session -d -x 150 ${shell}`);
+  onTestFinished(() => tmux('kill-server'));
+  const type = async (keys, shown) => {
+    tmux(`send-keys -- ${keys}`);
+    await until(() => tmux('capture-pane -p').includes(shown));
+  };
+  await type(`'${setUp}; echo RE""ADY' Enter`, 'READY');
+  await type("'pawl rep' Tab", 'pawl report');
+  await type("'cs' Tab", 'report csv-export');
+  await type("'--fo' Tab", '--format');
+  await type("'m' Tab", 'markdown');
+  expect(tmux('capture-pane -p')).toContain('pawl report csv-export --format markdown');
+});
+
+test('a terminal gets colour unless NO_COLOR is set, and a narrow one gets whole words and whole commands', async () => {
+  const w = world({ story: task('a').replace('n + 1.', `${'one more than n, '.repeat(10)}always.`) });
+  const shown = (settings) => w.sh(`script -qec 'stty cols 40; ${settings} node ${PAWL} plan show' /dev/null`);
+  const lines = shown('NO_COLOR=1').split('\r\n');
+  expect([shown('').includes('\x1b['), lines.join().includes('\x1b')]).toEqual([true, false]);
+  expect(lines.filter(({ length }) => length > 40)).toEqual([expect.stringMatching(/pawl approve g \w{12}$/)]);
+  expect(lines.join(' ').match(/\bmore\b/g)).toHaveLength(10);
+});
+
+test('a reader that goes away is no error, and a run still ends its work', async () => {
+  const w = world({ story: chore('a'), script: CHORES, config: { test: 'true' } });
+  await w.approve();
+  const piped = (command) => w.sh(`{ { node ${PAWL} ${command}; echo $? >&3; } | true; } 3>&1 2>&1`);
+  expect([['run', 'log', 'ledger export', '--help'].map(piped), w.landed()]).toEqual([['0', '0', '0', '0'], ['a']]);
+});
+
+test('schema prints what is published, and the config that init writes fits it', async () => {
+  const w = world({ config: null });
+  await w.pawl('init');
+  expect(JSON.parse((await w.pawl('schema', 'plan', 'show')).stdout).required).toContain('code');
+  expect([parseYaml(w.read(CONFIG)), { test: 'x', tset: 'x' }].map((config) => faultsUnder('config', config))).toEqual([
+    undefined,
+    expect.stringContaining('additional'),
+  ]);
 });

@@ -1,8 +1,9 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync, readFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { schemas } from '../scripts/schemas.js';
 import { TRANSITIONS } from '../src/core/lifecycle.ts';
 import { parsePlan } from '../src/core/plan/plan.ts';
 import { GATES } from '../src/gates/registry.ts';
@@ -43,6 +44,13 @@ test("the loop's page is drawn from the table that the ledger holds events to", 
   await expect(introduction + ['task', 'lease', 'grant', 'pace'].map(diagram).join('')).toMatchFileSnapshot(
     '../docs/lifecycle.md',
   );
+});
+
+test('the published schemas are those that the code makes', async () => {
+  const made = schemas();
+  for (const [name, schema] of made)
+    await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot(`../schemas/${name}.json`);
+  expect(readdirSync(join(ROOT, 'schemas'))).toHaveLength(made.length);
 });
 
 test('the config, intake and story that the docs show make a valid plan', () => {

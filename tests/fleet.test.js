@@ -219,7 +219,10 @@ describe.skipIf(lacks('temporal'))('a fleet', () => {
         stream.pipe(passed).pipe(stream);
       });
       await once(door.listen(0, '127.0.0.1'), 'listening');
-      onTestFinished(() => void door.close() ?? behind.destroy());
+      onTestFinished(() => {
+        door.close();
+        behind.destroy();
+      });
       const { port } = door.address();
 
       const clone = w.clone('far');

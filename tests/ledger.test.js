@@ -1,15 +1,15 @@
 // One suite, which both stores must pass.
+
 import { execFile } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { buildSync } from 'esbuild';
 import Database from 'libsql';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { openProject } from '../src/engine/project.ts';
 import { link } from '../src/ledger/chain.ts';
+import { bundled } from './support/bundle.js';
 import { PASSWORD, postgres } from './support/servers.js';
-import { ROOT } from './support/tools.js';
 import { CHORES, chore, lacks, until, world } from './support/world.js';
 
 const tick = (ms) => ({ type: 'time.spent', goal: 'g', ms });
@@ -140,18 +140,11 @@ describe.for(['sqlite', 'postgres'])('on %s', (store) => {
     const contents = `import { openProject } from './src/engine/project.ts';
       const [writer, reader] = [1, 2].map(() => openProject('.', process.env).ledger);
       for (let n = 0; n < 40; n++) { writer.append('g', { type: 'time.spent', goal: 'g', ms: 1 }); reader.state('g'); }`;
-    const outfile = join(w.dir, 'writer.cjs');
-    const define = { 'import.meta.url': JSON.stringify(`file://${ROOT}/src/assets.ts`) };
-    buildSync({
-      stdin: { contents, resolveDir: ROOT },
-      bundle: true,
-      platform: 'node',
-      external: ['libsql'],
-      outfile,
-      define,
-    });
-    const env = { ...w.env, NODE_PATH: join(ROOT, 'node_modules') };
-    await Promise.all([1, 2, 3, 4].map(() => promisify(execFile)(process.execPath, [outfile], { cwd: w.root, env })));
+    const built = bundled(contents, w.dir);
+    const env = { ...w.env, ...built.env };
+    await Promise.all(
+      [1, 2, 3, 4].map(() => promisify(execFile)(process.execPath, [built.script], { cwd: w.root, env })),
+    );
     expect(w.open().ledger.state('g').spent.ms).toBe(160);
   });
 

@@ -5,6 +5,7 @@ import { personAtTerminal } from '../engine/approval.ts';
 import type { Project } from '../engine/project.ts';
 import { type Dashboard, serveDashboard } from '../ui/server.ts';
 import type { Door } from './door.ts';
+import type { Outputs } from './outputs.ts';
 import { lines, paint } from './render/style.ts';
 
 export interface DashboardOptions {
@@ -29,7 +30,9 @@ export async function openDashboard(
   const dashboard = await serveDashboard(project, readOnly ? READ_ONLY : atTerminal, port);
   if (dashboard instanceof Stop) return dashboard;
   const text = lines(`The dashboard is at ${dashboard.url}`, readOnly && READ_ONLY.message, 'Stop it with Ctrl-C.');
-  process.stdout.write(`${json ? JSON.stringify({ url: dashboard.url, readOnly }) : paint(text)}\n`);
+  process.stdout.write(
+    `${json ? JSON.stringify({ url: dashboard.url, readOnly } satisfies Outputs['ui']) : paint(text, process.stdout)}\n`,
+  );
   const opener =
     process.platform === 'darwin' ? 'open' : (env.DISPLAY || env.WAYLAND_DISPLAY || env.WSL_DISTRO_NAME) && 'xdg-open';
   if (open !== false && !readOnly && opener)

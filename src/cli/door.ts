@@ -1,7 +1,8 @@
-import type { StopKind } from '../core/stop.ts';
+import type { Stop, StopKind } from '../core/stop.ts';
 import type { Asker } from '../engine/caller.ts';
 import type { StoreKind } from '../engine/project.ts';
 import type { Env } from '../process/env.ts';
+import type { Outputs } from './outputs.ts';
 
 export const EXIT: Record<StopKind, number> = { refused: 1, input: 2, person: 3, broken: 4 };
 
@@ -15,10 +16,14 @@ export interface Door {
 }
 
 /** A command's answer, once for programs and once for people. */
-export interface Answer {
+export interface Answer<Json = unknown> {
   exit?: number;
-  json: unknown;
+  json: Json;
   text: string;
+  /** The text is in a format of its own, and no line of it may be broken. */
+  verbatim?: boolean;
 }
+
+export type Reply<Name extends keyof Outputs> = Promise<Answer<Outputs[Name]> | Stop>;
 
 export const askerAt = ({ dir }: Door, agent?: string): Asker => ({ agent, dirs: [dir, process.cwd()] });

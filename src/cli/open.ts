@@ -3,14 +3,14 @@ import { distrust, resolveGoal } from '../engine/authority.ts';
 import { nextPacket } from '../engine/next.ts';
 import { openProject, type Project } from '../engine/project.ts';
 import { Tampered } from '../ledger/ledger.ts';
-import { type Answer, askerAt, type Door } from './door.ts';
+import { askerAt, type Door } from './door.ts';
 
-type Reply = Answer | Stop | Promise<Answer | Stop>;
+type Made<T> = T | Stop | Promise<T | Stop>;
 
-export async function withProject(
+export async function withProject<T>(
   { dir, env, store }: Door,
-  work: (project: Project) => Reply,
-): Promise<Answer | Stop> {
+  work: (project: Project) => Made<T>,
+): Promise<T | Stop> {
   const project = openProject(dir, env, undefined, store);
   if (project instanceof Stop) return project;
   try {
@@ -21,11 +21,11 @@ export async function withProject(
   }
 }
 
-export function withGoal(
+export function withGoal<T>(
   door: Door,
   named: string | undefined,
-  work: (project: Project, goal: string) => Reply,
-): Promise<Answer | Stop> {
+  work: (project: Project, goal: string) => Made<T>,
+): Promise<T | Stop> {
   return withProject(door, (project) => {
     const goal = resolveGoal(project, named);
     return goal instanceof Stop ? goal : work(project, goal);

@@ -1,12 +1,12 @@
 import { createInterface } from 'node:readline/promises';
 import type { Door } from './door.ts';
-import { paint } from './render/style.ts';
+import { write } from './render/write.ts';
 
 const streamOf = ({ json }: Door): NodeJS.WriteStream => (json ? process.stderr : process.stdout);
 
 /** Prints something ahead of a command's answer. */
 export function say(door: Door, text: string): void {
-  streamOf(door).write(`${paint(text)}\n`);
+  write(streamOf(door), text);
 }
 
 /** Anything but a yes is a no, the end of input too. */

@@ -4,6 +4,7 @@ import type { Progress, Watcher } from '../engine/progress.ts';
 import type { Door } from './door.ts';
 import { renderFindings } from './render/findings.ts';
 import { dim, green, paint, paragraphs, red, yellow } from './render/style.ts';
+import { write } from './render/write.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -44,7 +45,7 @@ export async function watching<T>({ json, env }: Door, work: (watcher: Watcher) 
       const row = `${SPINNER[Math.floor(now / 100) % SPINNER.length]} ${subject}  ${Math.floor((now - since) / 1000)}s  `;
       return row + dim(what.replace(/\s+/g, ' ').slice(0, Math.max(0, (out.columns || 80) - row.length - 1)));
     });
-    if (rows.length > 0) board(paint(rows.join('\n')));
+    if (rows.length > 0) board(paint(rows.join('\n'), out));
     else board.clear();
   };
   let lastNote = '';
@@ -58,7 +59,7 @@ export async function watching<T>({ json, env }: Door, work: (watcher: Watcher) 
     } else if (progress.type !== 'note') active.delete(progress.subject);
     const text = lasting(progress, live);
     if (text !== undefined && live) board.clear();
-    if (text !== undefined) out.write(`${paint(text)}\n`);
+    if (text !== undefined) write(out, text);
     if (live) draw();
   };
 

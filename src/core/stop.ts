@@ -18,6 +18,8 @@ export class Stop {
   ) {}
 }
 
+export const MAKE_ROOM = 'Free some room (`pawl gc` may help), and try again. Nothing that landed is lost.';
+
 /** The world failed under us (git, the disk, the ledger). Thrown, and reported as a broken instrument. */
 export class Fault extends Error {
   constructor(

@@ -5,7 +5,7 @@ import { Stop } from '../core/stop.ts';
 import { head, inert } from '../core/text.ts';
 import { pathsIn } from '../drift/paths.ts';
 import { isTestPath } from '../gates/roles.ts';
-import { flatten } from '../importers/flatten.ts';
+import { flatten, itemsExcess } from '../importers/flatten.ts';
 import type { Item } from '../importers/importer.ts';
 import { IMPORTERS } from '../importers/registry.ts';
 import { writeWhole } from '../process/files.ts';
@@ -72,6 +72,8 @@ export async function importPlan(
   const text = inert(written);
   const source = IMPORTERS.find(({ fits }) => fits(text))?.read(text, { tag });
   if (!source || !('items' in source)) return invalid(file, source ? [{ file, ...source }] : []);
+  const excess = itemsExcess(source.items);
+  if (excess) return invalid(file, [{ file, message: excess, fix: 'Split it into smaller files.' }]);
   const notes = [...source.notes];
   const { open, closed } = flatten(
     source.items.map((item) => ({ ...item, title: inert(item.title), text: inert(item.text) })),

@@ -42,7 +42,14 @@ export const editsFor = (env: Env, host: WiredHost): Edit[] =>
 export function rewire(env: Env, host: WiredHost, installing: boolean): string[] | Stop {
   if (!env.HOME)
     return new Stop('input', 'HOME is not set.', 'Set it, so that pawl can find the settings of the host.');
-  const kept = receipt.safeParse(parseJson(read(receiptFile(env, host)) ?? '')).data?.files ?? {};
+  const stored = parseJson(read(receiptFile(env, host)) ?? '');
+  if (z.object({ version: z.number().gt(1) }).safeParse(stored).success)
+    return new Stop(
+      'broken',
+      `${receiptFile(env, host)} is from a newer pawl, so nothing was changed.`,
+      'Upgrade pawl.',
+    );
+  const kept = receipt.safeParse(stored).data?.files ?? {};
   const files: typeof kept = {};
   const changes = new Map<string, string | null>();
   for (const { path, add, remove } of editsFor(env, host)) {

@@ -11,7 +11,7 @@ import { tipsOf } from '../core/state.ts';
 import type { Stop } from '../core/stop.ts';
 import { head, inert } from '../core/text.ts';
 import type { Measured } from '../gates/gate.ts';
-import { addNote, commitTree } from '../git/commits.ts';
+import { addNote, commitTree, lastingCommit } from '../git/commits.ts';
 import { applyPatch } from '../git/trees.ts';
 import { withLock } from '../ledger/lock.ts';
 import type { Admitted } from './admission.ts';
@@ -117,7 +117,8 @@ async function landInTurn(step: Step, attempt: Admitted, candidate: Candidate): 
   const text = evidenceOf(step, candidate, measured);
   const evidence = project.objects.put(text);
   const trailers = `Pawl-Goal: ${goal}\nPawl-Task: ${task.id}\nPawl-Evidence: sha256:${evidence}`;
-  const commit = await commitTree(git, tree, run.tip.commit, `${messageOf(step)}\n\n${trailers}\n`);
+  const { commit, unsigned } = await lastingCommit(git, tree, parent.commit, `${messageOf(step)}\n\n${trailers}\n`);
+  if (unsigned) run.emit({ type: 'note', text: unsigned });
   await publish(project, goal, commit, parent.commit);
   return writingRefs(project, goal, async () => {
     const [blocked, actual] = await Promise.all([

@@ -7,7 +7,7 @@ import { Broken } from '../core/results.ts';
 import { Stop } from '../core/stop.ts';
 import { count, head, inert } from '../core/text.ts';
 import { partsOf } from '../gates/own-check.ts';
-import { commitTree } from '../git/commits.ts';
+import { lastingCommit } from '../git/commits.ts';
 import { changesBetween, patchBetween, readFiles, treeOf } from '../git/trees.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { Held } from './admission.ts';
@@ -68,7 +68,7 @@ export async function termsFor(
 
 /** Makes one commit of a round that passed, on the loop's own branch. */
 export async function landRound(
-  { project, goal }: Session,
+  { project, goal, emit }: Session,
   objective: string,
   { until, base }: LoopTerms,
   { commit, measured }: Round,
@@ -78,12 +78,13 @@ export async function landRound(
   const predicate = { goal, until, suite: measured?.after.record, done: measured?.checks.map(({ record }) => record) };
   const evidence = objects.put(statement('goal', [{ name: goal, digest: { gitTree: tree } }], predicate));
   const subject = head(inert(objective).replace(/\s+/g, ' '), 200);
-  const landed = await commitTree(
+  const { commit: landed, unsigned } = await lastingCommit(
     git,
     tree,
     base,
     `${subject}\n\nPawl-Goal: ${goal}\nPawl-Evidence: sha256:${evidence}\n`,
   );
+  if (unsigned) emit({ type: 'note', text: unsigned });
   await writingRefs(project, goal, () => git.run(['update-ref', refOf(goal), landed, '']));
   return landed;
 }

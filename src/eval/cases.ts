@@ -1,5 +1,6 @@
 import { CsvError, parse } from 'csv-parse/sync';
 import * as z from 'zod';
+import { nestingExcess } from '../core/limits.ts';
 import { invalid } from '../core/plan/plan.ts';
 import { messageOf, Stop } from '../core/stop.ts';
 
@@ -19,6 +20,8 @@ const plain = (name: string): string =>
 function jsonRows(text: string): Row[] | { line: number; message: string } {
   const rows: Row[] = [];
   for (const [at, line] of text.split('\n').entries()) {
+    const excess = nestingExcess(line);
+    if (excess) return { line: at + 1, message: excess.message };
     try {
       if (line.trim() !== '')
         rows.push({ line: at + 1, fields: z.record(z.string(), z.unknown()).parse(JSON.parse(line)) });
@@ -73,7 +76,9 @@ export function readCases<Case>(
   const fix = `Give each case ${Object.keys(columns)
     .map((name) => `"${name}"`)
     .join(' and ')}, as a line of JSON or under a CSV header.`;
-  const rows = /^\s*\{/.test(text) ? jsonRows(text) : csvRows(text, Object.values(columns).flat());
+  // Cases that were copied from a chat come in a fence.
+  const bare = text.replace(/^(\s*)```\w*(\n[\s\S]*\n)```\s*$/, '$1$2');
+  const rows = /^\s*\{/.test(bare) ? jsonRows(bare) : csvRows(bare, Object.values(columns).flat());
   if (!Array.isArray(rows)) return invalid(file, [{ file, ...rows, fix }]);
   if (rows.length === 0 || rows.length > MOST_CASES)
     return new Stop('input', `${file} has ${rows.length} cases, and must have 1 to 100,000.`, fix);

@@ -65,7 +65,7 @@ export async function serve(project: Project, { name, hosts, jobs }: Shift, watc
   const { sdk, connection, namespace, options } = fleet;
   await clearAbandoned(project);
   const secrets = await secretsOf(project, env, options.address ?? '');
-  const hands = new Thread(asset('hands.js'), { workerData: { dir: root, worker: name, secrets } satisfies Hiring });
+  const hands = new Thread(asset('hands.cjs'), { workerData: { dir: root, worker: name, secrets } satisfies Hiring });
   const ended = once(hands, 'exit');
   let served = 0;
   const activities = { job: activityOf(fleet, hands, watcher, () => served++) };

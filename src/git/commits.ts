@@ -1,3 +1,4 @@
+import { messageOf } from '../core/stop.ts';
 import type { Env } from '../process/env.ts';
 import type { Git } from './git.ts';
 
@@ -15,6 +16,27 @@ async function authored(git: Git, args: string[], input: string): Promise<string
 
 export const commitTree = (git: Git, tree: string, parent: string | undefined, message: string): Promise<string> =>
   authored(git, ['commit-tree', tree, ...(parent ? ['-p', parent] : [])], message);
+
+const SIGNING_MS = 30_000;
+
+/** A commit that is to last. It is signed if the user's own are. Nobody may be there to unlock a key, and then it says why not. */
+export async function lastingCommit(
+  git: Git,
+  tree: string,
+  parent: string,
+  message: string,
+): Promise<{ commit: string; unsigned?: string }> {
+  let unsigned: string | undefined;
+  try {
+    if ((await git.ask(['config', '--bool', 'commit.gpgsign'])) === 'true')
+      return {
+        commit: await git.run(['commit-tree', '-S', tree, '-p', parent], { input: message, timeoutMs: SIGNING_MS }),
+      };
+  } catch (error) {
+    unsigned = `commit.gpgsign is set, and a commit could not be signed (${messageOf(error).split('\n')[0]}). It lands unsigned. To bring it in under your own signature: git merge --squash`;
+  }
+  return { commit: await commitTree(git, tree, parent, message), unsigned };
+}
 
 export const NOTES_REF = 'refs/notes/pawl';
 

@@ -11,7 +11,7 @@ import { APPROVAL } from './prompt.ts';
 
 /** Starts the process that waits for the transcript, and returns why it won't, if it won't. */
 async function witness(payload: Payload): Promise<string | undefined> {
-  const child = spawn(process.execPath, [asset('witness.js')], { detached: true, stdio: ['pipe', 'pipe', 'ignore'] });
+  const child = spawn(process.execPath, [asset('witness.cjs')], { detached: true, stdio: ['pipe', 'pipe', 'ignore'] });
   child.stdin.end(JSON.stringify(payload));
   const [said] = await Promise.race([
     once(child.stdout, 'data'),

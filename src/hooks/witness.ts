@@ -22,5 +22,5 @@ async function typed(): Promise<boolean> {
 
 const person = project instanceof Stop ? project.message : personInChat(project, payload, typed);
 writeSync(1, `${typeof person === 'string' ? person : ''}\n`);
-const vouched = typeof person === 'string' ? undefined : await person;
-if (vouched && !(project instanceof Stop)) approve(project, goal, vouched, code, 'review');
+if (typeof person !== 'string' && !(project instanceof Stop))
+  person.then((vouched) => vouched && approve(project, goal, vouched, code, 'review'));

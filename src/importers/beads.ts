@@ -16,7 +16,7 @@ const BLOCKING = /^(blocks|waits-for|conditional-blocks)$/;
 export const beads: Importer = {
   files: ['.beads/issues.jsonl', 'issues.jsonl'],
   fits: (text) =>
-    /^\s*\{.*"title".*\}[ \t]*$/m.test(text) &&
+    /^[ \t]*\{.*"title".*\}[ \t]*$/m.test(text) &&
     /^\s*\{.*\}[ \t]*(\n|$)/.test(text) &&
     !/^.*"(tasks|userStories)"\s*:/.test(text),
   read(text) {

@@ -1,3 +1,4 @@
+import { markdownExcess } from '../core/limits.ts';
 import { type Line, sectionsOf } from '../core/plan/sections.ts';
 import type { Importer, Item } from './importer.ts';
 
@@ -72,6 +73,8 @@ export const checklist: Importer = {
   files: ['tasks.md', 'TODO.md'],
   fits: () => true,
   read(markdown) {
+    const excess = markdownExcess(markdown);
+    if (excess) return excess;
     const [entries, loose, notes]: [Entry[], string[], string[]] = [[], [], []];
     let [title, phase, rank]: [string?, number?, number?] = [];
     for (const { depth, heading, line, body } of sectionsOf(
@@ -101,11 +104,11 @@ export const checklist: Importer = {
         fix: 'Write each task as "- [ ] what to do".',
       };
 
+    const byId = new Map(entries.toReversed().map((entry) => [entry.id, entry]));
     for (const entry of entries) {
       // Kiro puts "2.1" under "2", and sometimes not by indenting it. One with work of its own comes before its parts.
-      const parent = entries.find(
-        ({ id }) => id === (entry.parent ?? (entry.numbered && entry.id.replace(/\.\d+$/, ''))) && id !== entry.id,
-      );
+      const above = entry.parent ?? (entry.numbered ? entry.id.replace(/\.\d+$/, '') : entry.id);
+      const parent = above === entry.id ? undefined : byId.get(above);
       const works = parent?.text.split('\n').some((line) => /^\s*[-*] (?!_)/.test(line));
       entry.parent = works ? undefined : parent?.id;
       entry.text = [entry.text.trim(), entry.under && entry.under !== title && `Under: ${entry.under}`]

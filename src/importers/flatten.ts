@@ -1,5 +1,22 @@
+import { MOST_DEPTH, MOST_TASKS, overLimit } from '../core/limits.ts';
 import { isName } from '../core/plan/paths.ts';
 import type { Item } from './importer.ts';
+
+export function itemsExcess(items: readonly Item[]): string | undefined {
+  if (items.length > MOST_TASKS) return overLimit('The file', MOST_TASKS, 'tasks');
+  const parents = new Map(items.map(({ id, parent }) => [id, parent]));
+  const isDeep = ({ id }: Item) => {
+    const line = new Set<string>();
+    for (
+      let up: string | undefined = id;
+      up !== undefined && !line.has(up) && line.size <= MOST_DEPTH;
+      up = parents.get(up)
+    )
+      line.add(up);
+    return line.size > MOST_DEPTH;
+  };
+  return items.some(isDeep) ? overLimit('The nesting', MOST_DEPTH, 'levels') : undefined;
+}
 
 /** The items that are work to do, each with what it had from its parents, and waiting only for others of them. */
 export function flatten(items: readonly Item[], notes: string[]): { open: Item[]; closed: Item[] } {

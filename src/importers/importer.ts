@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { nestingExcess } from '../core/limits.ts';
 import type { Problem } from '../core/stop.ts';
 import { messageOf } from '../core/stop.ts';
 import { lineAt } from '../core/text.ts';
@@ -41,6 +42,8 @@ export const id = z.union([z.string(), z.number()]).transform(String);
 
 /** Parses JSON against a schema. `above` is the number of lines before `text` in its file. */
 export function readJson<T>(schema: z.ZodType<T>, text: string, above = 0): { value: T } | Flaw {
+  const excess = nestingExcess(text);
+  if (excess) return { ...excess, line: above + (excess.line ?? 1) };
   let data: unknown;
   try {
     data = JSON.parse(text);

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import Database from 'libsql';
+import { Fault, messageOf } from '../core/stop.ts';
 
 /**
  * Takes a lock that the operating system frees when this process ends, however it ends, so none is ever stale.
@@ -9,16 +10,21 @@ import Database from 'libsql';
  */
 export function takeLock(file: string, waitMs = 500): (() => void) | undefined {
   mkdirSync(dirname(file), { recursive: true });
-  const database = new Database(file);
+  let database: Database.Database | undefined;
   try {
+    database = new Database(file);
     database.exec(`PRAGMA busy_timeout = ${waitMs}; PRAGMA journal_mode = OFF; BEGIN IMMEDIATE`);
   } catch (error) {
-    database.close();
-    if (error instanceof Error && /locked|busy/i.test(error.message)) return undefined;
-    throw error;
+    database?.close();
+    if (/locked|busy/i.test(messageOf(error))) return undefined;
+    throw new Fault(
+      `The lock ${file} can't be taken: ${messageOf(error)}.`,
+      'Check that its folder is writable, and that the disk has room.',
+    );
   }
   return () => {
-    database.exec('COMMIT');
+    // Nothing was written, and so this needs no room on the disk.
+    database.exec('ROLLBACK');
     database.close();
   };
 }

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, watch } from 'node:fs';
+import { accessSync, constants, existsSync, mkdirSync, readFileSync, renameSync, watch } from 'node:fs';
 import { basename, join } from 'node:path';
 import Database from 'libsql';
 import type { Repository } from '../git/git.ts';
@@ -98,6 +98,8 @@ export class SqliteStore implements Store {
   }
 
   lock(name: string, waitMs?: number): (() => void) | undefined {
+    // Making a folder on a read-only disk fails with an error that hides the cause.
+    if (existsSync(this.dir)) accessSync(this.dir, constants.W_OK);
     return takeLock(join(this.dir, 'locks', name), waitMs);
   }
 

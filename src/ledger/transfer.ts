@@ -1,6 +1,6 @@
 // A ledger as JSON Lines: a header with the format and the head, each row, each object, and a last line that counts them.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { sha256 } from '../core/hash.ts';
 import { Fault } from '../core/stop.ts';
 import { parseJson } from '../core/text.ts';

@@ -11,7 +11,7 @@ import { show } from '../cli/commands/plan.ts';
 import { resume, status } from '../cli/commands/status.ts';
 import type { Answer, Door } from '../cli/door.ts';
 import { renderStop } from '../cli/render/findings.ts';
-import { paint } from '../cli/render/style.ts';
+import { unmarked } from '../cli/render/style.ts';
 import { Stop } from '../core/stop.ts';
 import { ANSWERS } from './answers.ts';
 
@@ -33,7 +33,7 @@ const agent = z
   .describe('Your name, where several agents draw work from one goal.');
 
 function resultOf(answer: Answer | Stop): CallToolResult {
-  if (answer instanceof Stop) return { isError: true, content: [{ type: 'text', text: paint(renderStop(answer)) }] };
+  if (answer instanceof Stop) return { isError: true, content: [{ type: 'text', text: unmarked(renderStop(answer)) }] };
   const text = JSON.stringify(answer.json);
   return { content: [{ type: 'text', text }], structuredContent: JSON.parse(text) };
 }

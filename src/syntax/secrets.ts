@@ -35,13 +35,14 @@ export function addedLines({ before = '', after = '' }: FileChange): string {
 }
 
 // Every credential has a long unbroken run of characters, or stands in a URL. Most changes have neither.
-const MAY_HOLD_ONE = /(?=[\w+/=-]*[A-Z\d])[\w+/=-]{20}|:\/\/[^\s/]+@|_authToken/;
+const mayHoldOne = (text: string): boolean =>
+  (text.match(/[\w+/=-]{20,}/g) ?? []).some((run) => /[A-Z\d]/.test(run)) || /:\/\/[^\s/]+@|_authToken/.test(text);
 
 /** The credentials that changes add, by secretlint's recommended rules. No comment can switch a rule off. */
 export async function findSecrets(changes: readonly FileChange[]): Promise<Secret[]> {
   const texts = changes
     .map((change) => ({ file: change.path, content: addedLines(change) }))
-    .filter(({ content }) => MAY_HOLD_ONE.test(content));
+    .filter(({ content }) => mayHoldOne(content));
   if (texts.length === 0) return [];
   const [{ lintSource }, preset] = await Promise.all([
     import('@secretlint/core'),

@@ -1,6 +1,7 @@
-import { lstatSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, statfsSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Config } from '../core/plan/config.ts';
+import { Fault, MAKE_ROOM } from '../core/stop.ts';
 import type { Repository } from '../git/git.ts';
 import { Worktree } from '../git/worktree.ts';
 import { type Env, throughShell } from '../process/env.ts';
@@ -21,6 +22,11 @@ export interface Site {
   /** The name of the fleet's worker that this is on. */
   worker?: string;
 }
+
+const LEAST_ROOM = 1 << 20;
+
+/** The next `prepare` mends it. */
+export class Vanished extends Fault {}
 
 export type Launch = Omit<Command, 'cwd' | 'owns' | 'signal'>;
 
@@ -138,6 +144,10 @@ export class Workspace {
       walls && confine(walls, launch.argv, launch.env, join(this.dir, `build-${host ? 'agent' : 'judge'}`), room);
     const exit = await execute({ ...launch, ...confined, cwd: this.root, owns: this.dir, signal: this.signal });
     confined?.settle();
+    // What a command did with no folder, or no room, says nothing of the work.
+    if (!existsSync(this.root)) throw new Vanished('The worktree was deleted while a command ran in it.', 'Try again.');
+    const { bavail, bsize } = statfsSync(this.root);
+    if (bavail * bsize < LEAST_ROOM) throw new Fault(`The disk is full, under ${this.dir}.`, MAKE_ROOM);
     return exit;
   }
 

@@ -11,6 +11,8 @@ export const CLAUDE = join(TOOLS, '@anthropic-ai', `claude-code-${process.platfo
 
 const platform = `${process.platform}-${process.arch}`;
 export const OPENCODE = join(TOOLS, `opencode-${platform}`, 'bin/opencode');
+/** The newest long-term release of Node, beside the one that runs the tests. */
+export const LTS = join(ROOT, '.cache/node/bin/node');
 export const CODEX = join(TOOLS, '.bin/codex');
 
 const runs = (program, ...args) => spawnSync(program, args, { stdio: 'ignore' }).status === 0;
@@ -44,6 +46,10 @@ export const NEEDS = {
   postgres: () => existsSync(POSTGRES) && runs('openssl', 'version'),
   temporal: () => existsSync(TEMPORAL) && runs('openssl', 'version'),
   landlock: () => runs('perl', '-e', 'exit(syscall(444, 0, 0, 1) < 4)'),
+  bash: () => runs('bash', '--version'),
+  zsh: () => runs('zsh', '--version'),
+  fish: () => runs('fish', '--version'),
+  lts: () => runs(LTS, '--version'),
   go: () => runs('go', 'version'),
   cargo: () => runs('cargo', '--version'),
   maven: () => runs('mvn', '--version'),

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { inject, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
+import { expectPublished } from './schemas.js';
 import { ROOT } from './tools.js';
 
 export const PAWL = join(ROOT, 'dist/pawl.cjs');
@@ -102,6 +103,9 @@ export function world({
         const json = argv.includes('--json') && seen.stdout ? JSON.parse(seen.stdout) : undefined;
         resolve({ code, ...seen, out: seen.stdout + seen.stderr, json });
       });
+    }).then((result) => {
+      if (result.json !== undefined) expectPublished(argv.slice(2), result.json);
+      return result;
     });
     onTestFinished(() => child.kill() && child.kill('SIGCONT') && done);
     return Object.assign(done, { child, seen });

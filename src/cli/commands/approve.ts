@@ -4,7 +4,7 @@ import { Stop } from '../../core/stop.ts';
 import * as approval from '../../engine/approval.ts';
 import { knownGoals, resolveGoal } from '../../engine/authority.ts';
 import type { Project } from '../../engine/project.ts';
-import type { Door } from '../door.ts';
+import type { Door, Reply } from '../door.ts';
 import { changingGoal, readyNext, withProject } from '../open.ts';
 import { renderPlan } from '../render/plan.ts';
 import { green, lines, paragraphs } from '../render/style.ts';
@@ -52,7 +52,7 @@ export const approve = (
   first: string | undefined,
   second: string | undefined,
   options: { autonomy?: boolean } & SigningFlags,
-) =>
+): Reply<'approve'> =>
   withProject(door, async (project) => {
     const codeAlone =
       second === undefined && /^[0-9a-f]{12}$/i.test(first ?? '') && !knownGoals(project).includes(first ?? '');
@@ -70,7 +70,7 @@ export const approve = (
     };
   });
 
-export const revoke = (door: Door, named?: string) =>
+export const revoke = (door: Door, named?: string): Reply<'revoke'> =>
   changingGoal(door, named, (project, goal) => {
     const revoked = approval.revoke(project, goal);
     if (revoked instanceof Stop) return revoked;

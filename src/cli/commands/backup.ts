@@ -7,8 +7,9 @@ import { count } from '../../core/text.ts';
 import { importLedger } from '../../engine/backup.ts';
 import type { StoreKind } from '../../engine/project.ts';
 import { exported } from '../../ledger/transfer.ts';
-import type { Answer, Door } from '../door.ts';
+import type { Answer, Door, Reply } from '../door.ts';
 import { withProject } from '../open.ts';
+import type { Outputs } from '../outputs.ts';
 import { green, lines } from '../render/style.ts';
 
 interface Options {
@@ -16,7 +17,11 @@ interface Options {
   replace?: boolean;
 }
 
-export function exportTo(door: Door, file: string | undefined, { store }: Options): Promise<Answer | Stop | undefined> {
+export function exportTo(
+  door: Door,
+  file: string | undefined,
+  { store }: Options,
+): Promise<Answer<Outputs['ledger-export']> | Stop | undefined> {
   return withProject({ ...door, store }, async ({ ledger, store: from }) => {
     const text = function* () {
       for (const line of exported(ledger, from)) yield `${line}\n`;
@@ -28,7 +33,7 @@ export function exportTo(door: Door, file: string | undefined, { store }: Option
       await pipeline(text, process.stdout, { end: false }).catch(
         (error) => error.code === 'EPIPE' || Promise.reject(error),
       );
-      return { json: null, text: '' };
+      return undefined;
     }
     // The last backup stays until this one is whole.
     const [path, draft] = [resolve(door.dir, file), resolve(door.dir, `${file}.${process.pid}.tmp`)];
@@ -46,7 +51,7 @@ export function exportTo(door: Door, file: string | undefined, { store }: Option
   });
 }
 
-export const importFrom = (door: Door, file = '-', { store, replace = false }: Options = {}) =>
+export const importFrom = (door: Door, file = '-', { store, replace = false }: Options = {}): Reply<'ledger-import'> =>
   withProject({ ...door, store }, async (project) => {
     const path = resolve(door.dir, file);
     if (file !== '-' && statSync(path, { throwIfNoEntry: false })?.isDirectory() !== false)

@@ -1,7 +1,8 @@
 import { Stop } from '../../core/stop.ts';
 import { release, claim as take } from '../../engine/claim.ts';
 import { submit as hand } from '../../engine/submit.ts';
-import { type Answer, askerAt, type Door, EXIT } from '../door.ts';
+import type { Reply } from '../door.ts';
+import { askerAt, type Door, EXIT } from '../door.ts';
 import { readBytes } from '../input.ts';
 import { changingGoal } from '../open.ts';
 import { renderFindings } from '../render/findings.ts';
@@ -17,7 +18,7 @@ export function claim(
   first: string,
   second: string | undefined,
   options: { agent?: string; lease?: number; release?: boolean },
-) {
+): Reply<'claim'> {
   const { goal: wanted, task } = named(first, second);
   const asker = askerAt(door, options.agent);
   return changingGoal(door, wanted, async (project, goal) => {
@@ -52,7 +53,7 @@ export async function submit(
   first: string,
   second: string | undefined,
   options: { agent?: string; patch?: string },
-): Promise<Answer | Stop> {
+): Reply<'submit'> {
   const diff = options.patch === undefined ? undefined : await readBytes(door, options.patch, 16);
   return diff instanceof Stop ? diff : handIn(door, first, second, options.agent, diff);
 }
@@ -63,7 +64,7 @@ export function handIn(
   second: string | undefined,
   agent: string | undefined,
   diff: Buffer | undefined,
-) {
+): Reply<'submit'> {
   const { goal: wanted, task } = named(first, second);
   return changingGoal(door, wanted, async (project, goal) => {
     const json = await watching({ ...door, json: true }, (watcher) =>

@@ -4,7 +4,9 @@ import { DEMO_GOAL, DEMO_REQUEST } from '../../engine/demo/sample.ts';
 import type { Project } from '../../engine/project.ts';
 import { statusOf } from '../../engine/status.ts';
 import type { DashboardOptions } from '../dashboard.ts';
+import type { Reply } from '../door.ts';
 import { type Answer, type Door, EXIT } from '../door.ts';
+import type { Outputs } from '../outputs.ts';
 import { renderPlan } from '../render/plan.ts';
 import { renderStatus } from '../render/status.ts';
 import { bold, indent, lines, paragraphs } from '../render/style.ts';
@@ -22,7 +24,7 @@ const WATCHABLE_MS = 2000;
 export async function demo(
   door: Door,
   options: DashboardOptions & { ui?: boolean },
-): Promise<Answer | Stop | undefined> {
+): Promise<Answer<Outputs['demo']> | Stop | undefined> {
   const sample = await sampleProject(door.env, options.ui ? WATCHABLE_MS : 0);
   if (sample instanceof Stop) return sample;
   if (!options.ui) return show(door, sample);
@@ -38,7 +40,7 @@ export async function demo(
   return serveUntilStopped(dashboard);
 }
 
-async function show(door: Door, sample: Project): Promise<Answer | Stop> {
+async function show(door: Door, sample: Project): Reply<'demo'> {
   say(door, INTRODUCTION);
   const project = await watching(door, (watcher) =>
     runDemo(sample, watcher, (proposal) =>

@@ -4,6 +4,7 @@ import { personAtTerminal } from '../../engine/approval.ts';
 import { knownGoals } from '../../engine/authority.ts';
 import { init } from '../../engine/init.ts';
 import { newPlan } from '../../engine/planner.ts';
+import type { Reply } from '../door.ts';
 import { type Door, EXIT } from '../door.ts';
 import { withProject } from '../open.ts';
 import { say } from '../say.ts';
@@ -12,7 +13,7 @@ import { decide } from './approve.ts';
 import { shown } from './plan.ts';
 import { runToEnd } from './run.ts';
 
-export const doRequest = (door: Door, request: string, options: { goal?: string; jobs?: number }) =>
+export const doRequest = (door: Door, request: string, options: { goal?: string; jobs?: number }): Reply<'do'> =>
   withProject(door, async (project) => {
     const set = await init(project, undefined);
     if (set instanceof Stop) return set;

@@ -4,7 +4,8 @@ import { count } from '../../core/text.ts';
 import type { Given } from '../../drift/declarations/sources.ts';
 import { driftIn } from '../../drift/open.ts';
 import { badGoalName } from '../../engine/plan-files.ts';
-import { type Answer, type Door, EXIT } from '../door.ts';
+import type { Reply } from '../door.ts';
+import { type Door, EXIT } from '../door.ts';
 import { readText } from '../input.ts';
 import { withProject } from '../open.ts';
 import { DRIFT_REPORTS } from '../render/drift.ts';
@@ -19,7 +20,7 @@ interface Options {
   format: keyof typeof DRIFT_REPORTS;
 }
 
-export async function drift(door: Door, folder: string | undefined, options: Options): Promise<Answer | Stop> {
+export async function drift(door: Door, folder: string | undefined, options: Options): Reply<'drift'> {
   const { goal, since, rerank: judge, rerankModel: model, format } = options;
   const dir = resolve(door.dir, folder ?? '.');
   const given: Given[] = [];
@@ -42,6 +43,7 @@ export async function drift(door: Door, folder: string | undefined, options: Opt
     return {
       exit,
       json: found,
+      verbatim: format !== 'terminal',
       text: withNext(found.plans.length > 0 && 'To make a goal of what is open:  pawl drift --goal <name>'),
     };
 
@@ -54,6 +56,6 @@ export async function drift(door: Door, folder: string | undefined, options: Opt
       unconfigured && `${unconfigured.message} ${unconfigured.fix}`,
       found.plans.length > 0 && `To see and approve it:  pawl approve ${goal}`,
     );
-    return { exit, json: { ...found, goal, added }, text: withNext(next) };
+    return { exit, json: { ...found, goal, added }, text: withNext(next), verbatim: format !== 'terminal' };
   });
 }

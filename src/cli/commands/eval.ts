@@ -8,9 +8,11 @@ import { type Instrument, identityOf, type Mishap } from '../../eval/instrument.
 import { evalRepeat, repeatedCases } from '../../eval/repeat.ts';
 import { evalRetriever } from '../../eval/retriever.ts';
 import { shellQuote } from '../../process/env.ts';
-import { type Answer, type Door, EXIT } from '../door.ts';
+import type { Answer, Reply } from '../door.ts';
+import { type Door, EXIT } from '../door.ts';
 import { readText } from '../input.ts';
 import { withProject } from '../open.ts';
+import type { Scores } from '../outputs.ts';
 import { columns, dim, indent, lines, paragraphs, red, yellow } from '../render/style.ts';
 import { watching } from '../watch.ts';
 
@@ -27,8 +29,9 @@ const commandOf = (argv: readonly string[]): string =>
   argv.length === 1 ? (argv[0] ?? '') : argv.map(shellQuote).join(' ');
 const figure = (value: number | null | undefined): string => value?.toFixed(4) ?? '-';
 
-/** A bare number is about the first of `metrics`. */
-function floorsOf(written: readonly string[] = [], metrics: readonly string[]): [string, number][] | Stop {
+/** A bare number is about the first metric. */
+function floorsOf(written: readonly string[] = [], unscored: object): [string, number][] | Stop {
+  const metrics = Object.keys(unscored);
   const floors = written.map((one): [string, number] => {
     const [, name = metrics[0] ?? '', amount, percent] =
       /^(?:([^=>:]+?)\s*(?:>=|=|:)\s*)?(\d*\.?\d+)(%)?$/.exec(one) ?? [];
@@ -43,15 +46,20 @@ function floorsOf(written: readonly string[] = [], metrics: readonly string[]): 
   );
 }
 
-function answer(
-  { scores, ...result }: { scored: number; failures: Mishap[]; scores?: Record<string, unknown> },
-  metrics: readonly string[],
+function answer<Metric extends string>(
+  {
+    scores,
+    ...result
+  }: { scored: number; instrumentFailures: number; failures: Mishap[]; scores?: Record<NoInfer<Metric>, number> },
+  unscored: Record<Metric, null>,
   floors: [string, number][],
   report: string,
-): Answer {
+): Answer<Scores<Metric>> {
   const { scored, failures } = result;
   const unmet = floors
-    .filter(([name, least]) => scores && Number(scores[name]) < least - 1e-12)
+    .filter(([name, least]) =>
+      Object.entries<number>(scores ?? {}).some(([metric, score]) => metric === name && score < least - 1e-12),
+    )
     .map(([name, least]) => `${name} is below ${least}.`);
   const apart =
     failures.length > 0 &&
@@ -61,7 +69,7 @@ function answer(
     );
   return {
     exit: scores ? (unmet.length > 0 ? EXIT.refused : 0) : EXIT.broken,
-    json: { ...Object.fromEntries(metrics.map((name) => [name, null])), ...scores, ...result, unmet },
+    json: { ...(scores ?? unscored), ...result, unmet },
     text: paragraphs(
       scores
         ? report
@@ -76,8 +84,8 @@ export async function repeat(
   door: Door,
   argv: string[],
   options: Options & { n: number; k?: number; cases?: string },
-): Promise<Answer | Stop> {
-  const metrics = ['passHatK', 'passAtK'];
+): Reply<'eval-repeat'> {
+  const metrics = { passHatK: null, passAtK: null };
   const [floors, command] = [floorsOf(options.require, metrics), commandOf(argv)];
   if (floors instanceof Stop) return floors;
   if (!command && !options.cases)
@@ -113,14 +121,14 @@ export async function repeat(
   });
 }
 
-async function measure(
+async function measure<T>(
   door: Door,
   file: string,
   argv: string[],
   options: Options,
-  metrics: string[],
-  work: (text: string, instrument: Instrument, floors: [string, number][]) => Promise<Answer | Stop>,
-) {
+  metrics: object,
+  work: (text: string, instrument: Instrument, floors: [string, number][]) => Promise<T | Stop>,
+): Promise<T | Stop> {
   const [floors, text] = [floorsOf(options.require, metrics), await readText(door, file, CASES_MIB)];
   if (floors instanceof Stop) return floors;
   if (text instanceof Stop) return text;
@@ -134,8 +142,8 @@ export function retriever(
   file: string,
   argv: string[],
   options: Options & { k: number },
-): Promise<Answer | Stop> {
-  const metrics = ['recall', 'hit', 'precision', 'mrr', 'ndcg'];
+): Reply<'eval-retriever'> {
+  const metrics = { recall: null, hit: null, precision: null, mrr: null, ndcg: null };
   return measure(door, file, argv, options, metrics, async (text, instrument, floors) => {
     const result = await evalRetriever(file, text, instrument, options.k);
     if (result instanceof Stop) return result;
@@ -146,8 +154,8 @@ export function retriever(
   });
 }
 
-export function decider(door: Door, file: string, argv: string[], options: Options): Promise<Answer | Stop> {
-  return measure(door, file, argv, options, ['accuracy'], async (text, instrument, floors) => {
+export function decider(door: Door, file: string, argv: string[], options: Options): Reply<'eval-decider'> {
+  return measure(door, file, argv, options, { accuracy: null }, async (text, instrument, floors) => {
     const identity = identityOf(instrument);
     const result = await evalDecider(file, text, instrument);
     if (result instanceof Stop) return result;
@@ -178,7 +186,7 @@ export function decider(door: Door, file: string, argv: string[], options: Optio
     const headline = `accuracy ${figure(scores?.accuracy)} ${dim(`(95%: ${scores?.interval.map(figure).join(' to ')})`)} on ${count(scored, 'case')}, with ${count(scores?.abstentions ?? 0, 'abstention')}`;
     return answer(
       result,
-      ['accuracy'],
+      { accuracy: null },
       floors,
       paragraphs(headline, columns([['label', 'precision', 'recall', 'cases', 'taken for'].map(dim), ...rows])),
     );

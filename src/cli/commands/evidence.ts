@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { Stop } from '../../core/stop.ts';
 import { type Place, reconcile, recordEvidence } from '../../engine/evidence.ts';
-import { type Answer, type Door, EXIT } from '../door.ts';
+import type { Reply } from '../door.ts';
+import { type Door, EXIT } from '../door.ts';
 import { green, indent, lines, paint, red } from '../render/style.ts';
 import { type SigningFlags, signingOf } from '../signing.ts';
 import { watching } from '../watch.ts';
@@ -9,7 +10,7 @@ import { watching } from '../watch.ts';
 function inPlace<T>(door: Door, work: (place: Place) => Promise<T>): Promise<T> | Stop {
   if (!existsSync(door.dir)) return new Stop('input', `There is no folder ${door.dir}.`, 'Check the path given to -C.');
   return watching(door, ({ signal }) =>
-    work({ ...door, signal, onOutput: (chunk) => process.stderr.write(paint(chunk.toString())) }),
+    work({ ...door, signal, onOutput: (chunk) => process.stderr.write(paint(chunk.toString(), process.stderr)) }),
   );
 }
 
@@ -17,7 +18,7 @@ export async function run(
   door: Door,
   command: string[],
   options: { artifact?: string[]; out: string } & SigningFlags,
-): Promise<Answer | Stop> {
+): Reply<'evidence-run'> {
   const signing = signingOf(options);
   if (signing instanceof Stop) return signing;
   const { out, artifact: artifacts = [] } = options;
@@ -34,7 +35,7 @@ export async function verify(
   door: Door,
   file: string,
   options: { allowedSigners?: string; rerun?: boolean },
-): Promise<Answer | Stop> {
+): Reply<'evidence-verify'> {
   const result = await inPlace(door, (place) => reconcile(place, file, options));
   if (result instanceof Stop) return result;
   const { problems, reran, signer, signed } = result;

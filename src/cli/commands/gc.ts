@@ -1,13 +1,16 @@
 import { Stop } from '../../core/stop.ts';
 import { collect, KEPT_MS } from '../../engine/gc.ts';
 import { refusedToAttempts } from '../../engine/session.ts';
-import type { Door } from '../door.ts';
+import type { Door, Reply } from '../door.ts';
 import { withProject } from '../open.ts';
 import { columns, lines } from '../render/style.ts';
 
 const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(1)} MB`;
 
-export const gc = (door: Door, { olderThan = KEPT_MS, dryRun = false }: { olderThan?: number; dryRun?: boolean }) =>
+export const gc = (
+  door: Door,
+  { olderThan = KEPT_MS, dryRun = false }: { olderThan?: number; dryRun?: boolean },
+): Reply<'gc'> =>
   withProject(door, async (project) => {
     const freed = refusedToAttempts(project, "clear pawl's state") ?? (await collect(project, olderThan, dryRun));
     if (freed instanceof Stop) return freed;

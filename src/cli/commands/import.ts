@@ -4,7 +4,7 @@ import { Stop } from '../../core/stop.ts';
 import { count, head } from '../../core/text.ts';
 import { type Import, importPlan } from '../../engine/import.ts';
 import { IMPORTERS } from '../../importers/registry.ts';
-import type { Answer, Door } from '../door.ts';
+import type { Door, Reply } from '../door.ts';
 import { readText } from '../input.ts';
 import { withProject } from '../open.ts';
 import { bold, columns, green, indent, lines, paragraphs } from '../render/style.ts';
@@ -35,7 +35,7 @@ export async function importFile(
   goal: string,
   path: string,
   { tag }: { tag?: string },
-): Promise<Answer | Stop> {
+): Reply<'plan-import'> {
   const isFolder = statSync(resolve(door.dir, path), { throwIfNoEntry: false })?.isDirectory();
   const inside = IMPORTERS.flatMap(({ files }) => files).map((name) => join(path, name));
   const file = (isFolder && inside.find((one) => existsSync(resolve(door.dir, one)))) || path;

@@ -6,7 +6,8 @@ import { knownGoals, resolveGoal } from '../../engine/authority.ts';
 import type { Project } from '../../engine/project.ts';
 import { verify as verifyAll } from '../../engine/verify.ts';
 import { verifyRange } from '../../engine/verify-range.ts';
-import { type Answer, type Door, EXIT } from '../door.ts';
+import type { Reply } from '../door.ts';
+import { type Door, EXIT } from '../door.ts';
 import { withProject } from '../open.ts';
 import { columns, dim, green, indent, lines, paragraphs, red } from '../render/style.ts';
 
@@ -27,7 +28,7 @@ function gist(event: Event): string {
   return words.filter(Boolean).join(' ');
 }
 
-export const log = (door: Door, named?: string) =>
+export const log = (door: Door, named?: string): Reply<'log'> =>
   withProject(door, (project) => {
     const goal = named === undefined ? undefined : resolveGoal(project, named);
     if (goal instanceof Stop) return goal;
@@ -43,7 +44,7 @@ export const log = (door: Door, named?: string) =>
 
 const MARKS = { proven: green('✓'), unproven: '·', refused: red('✗') };
 
-async function ofRange(project: Project, range: string, signers: string | undefined): Promise<Answer | Stop> {
+async function ofRange(project: Project, range: string, signers: string | undefined): Reply<'verify'> {
   const commits = await verifyRange(project, range, signers);
   if (commits instanceof Stop) return commits;
   const proven = commits.filter(({ status }) => status === 'proven').length;
@@ -61,7 +62,11 @@ async function ofRange(project: Project, range: string, signers: string | undefi
   };
 }
 
-export const verify = (door: Door, range: string | undefined, { allowedSigners }: { allowedSigners?: string }) =>
+export const verify = (
+  door: Door,
+  range: string | undefined,
+  { allowedSigners }: { allowedSigners?: string },
+): Reply<'verify'> =>
   withProject(door, async (project) => {
     if (range === undefined && allowedSigners)
       return new Stop('input', '--allowed-signers needs a range of commits.', 'Name one, such as main..HEAD.');

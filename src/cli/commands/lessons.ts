@@ -10,7 +10,8 @@ import { fitting } from '../../engine/lessons/fit.ts';
 import { type Known, type Memory, memoryOf } from '../../engine/lessons/memory.ts';
 import { readLessons } from '../../engine/plan-files.ts';
 import type { Project } from '../../engine/project.ts';
-import { type Answer, type Door, EXIT } from '../door.ts';
+import type { Reply } from '../door.ts';
+import { type Door, EXIT } from '../door.ts';
 import { readText } from '../input.ts';
 import { withProject } from '../open.ts';
 import { bold, columns, dim, green, indent, lines, paragraphs } from '../render/style.ts';
@@ -57,7 +58,7 @@ function render({ lessons, failures }: Memory): string {
   );
 }
 
-export const list = (door: Door) =>
+export const list = (door: Door): Reply<'lessons'> =>
   withProject(door, (project) => {
     const json = memoryOf(project);
     return json instanceof Stop ? json : { json, text: render(json) };
@@ -66,7 +67,12 @@ export const list = (door: Door) =>
 const personFor = (project: Project, command: string) =>
   personAtTerminal(project, process.stdin.isTTY === true, `pawl lessons ${command}`, 'changed');
 
-export const decide = (door: Door, id: string, promote: boolean, { advice }: { advice?: string }) =>
+export const decide = (
+  door: Door,
+  id: string,
+  promote: boolean,
+  { advice }: { advice?: string },
+): Reply<'lessons-promote'> =>
   withProject(door, (project) => {
     const person = personFor(project, `${promote ? 'promote' : 'retire'} ${id}`);
     const json = person instanceof Stop ? person : decideLesson(project, person, id, promote, advice);
@@ -77,7 +83,10 @@ export const decide = (door: Door, id: string, promote: boolean, { advice }: { a
     };
   });
 
-export const relabel = (door: Door, { decider: command, timeout }: { decider: string; timeout: number }) =>
+export const relabel = (
+  door: Door,
+  { decider: command, timeout }: { decider: string; timeout: number },
+): Reply<'lessons-relabel'> =>
   withProject(door, async (project) => {
     const person = personFor(project, 'relabel --decider <command>');
     const json =
@@ -97,13 +106,13 @@ export const relabel = (door: Door, { decider: command, timeout }: { decider: st
     return { exit: labels.length === 0 && instrumentFailures > 0 ? EXIT.broken : 0, json, text };
   });
 
-export async function classify(door: Door): Promise<Answer | Stop> {
+export async function classify(door: Door): Reply<'lessons-classify'> {
   const text = await readText(door, '-', 16);
   const json = text instanceof Stop ? text : classified(text);
   return json instanceof Stop ? json : { json, text: json.family };
 }
 
-export const find = (door: Door) =>
+export const find = (door: Door): Reply<'lessons-find'> =>
   withProject(door, async ({ root }) => {
     const [prose, kept] = [await readText(door, '-', 1), readLessons(root)];
     if (prose instanceof Stop) return prose;

@@ -3,12 +3,13 @@ import { count } from '../../core/text.ts';
 import { holdLoop } from '../../engine/held-loop.ts';
 import { type LoopOptions, loop as run } from '../../engine/loop.ts';
 import { logDir } from '../../engine/project.ts';
+import type { Reply } from '../door.ts';
 import { type Door, EXIT } from '../door.ts';
 import { withProject } from '../open.ts';
 import { green, indent, lines, red } from '../render/style.ts';
 import { watching } from '../watch.ts';
 
-export const loop = (door: Door, objective: string, options: LoopOptions & { here?: boolean }) =>
+export const loop = (door: Door, objective: string, options: LoopOptions & { here?: boolean }): Reply<'loop'> =>
   withProject(door, async (project) => {
     if (options.here) {
       const held = await watching(door, (watcher) => holdLoop(project, objective, options, watcher));

@@ -1,10 +1,11 @@
-import type { Stop } from '../../core/stop.ts';
 import type { Packet } from '../../engine/next.ts';
 import { keptPacket } from '../../engine/packet-cache.ts';
+import type { Reply } from '../door.ts';
 import { type Answer, askerAt, type Door } from '../door.ts';
+import type { Outputs } from '../outputs.ts';
 import { bold, lines } from '../render/style.ts';
 
-function answer(packet: Packet): Answer {
+function answer(packet: Packet): Answer<Outputs['next']> {
   const { route, task, reason, guards, due, fix, messages = [] } = packet;
   const text = lines(
     `${bold([route, task].filter(Boolean).join(' '))}: ${reason}`,
@@ -16,11 +17,7 @@ function answer(packet: Packet): Answer {
   return { json: packet, text };
 }
 
-export async function next(
-  door: Door,
-  named: string | undefined,
-  { agent }: { agent?: string },
-): Promise<Answer | Stop> {
+export async function next(door: Door, named: string | undefined, { agent }: { agent?: string }): Reply<'next'> {
   const asker = askerAt(door, agent);
   const kept = keptPacket(asker, named);
   if (kept) return answer(kept);

@@ -1,12 +1,13 @@
 import { Stop } from '../../core/stop.ts';
 import { alreadyApproved, propose } from '../../engine/approval.ts';
 import type { Project } from '../../engine/project.ts';
-import type { Answer, Door } from '../door.ts';
+import type { Answer, Door, Reply } from '../door.ts';
 import { withGoal, withProject } from '../open.ts';
+import type { Outputs } from '../outputs.ts';
 import { planJson, renderPlan } from '../render/plan.ts';
 import { lines, paragraphs } from '../render/style.ts';
 
-export function shown(project: Project, goal: string): Answer | Stop {
+export function shown(project: Project, goal: string): Answer<Outputs['plan-show']> | Stop {
   const proposal = propose(project, goal);
   if (proposal instanceof Stop) return proposal;
   const { authority, code, changed } = proposal;
@@ -23,15 +24,15 @@ export function shown(project: Project, goal: string): Answer | Stop {
   return { json: planJson(proposal), text: paragraphs(renderPlan(proposal), next) };
 }
 
-export const show = (door: Door, goal?: string) => withGoal(door, goal, shown);
+export const show = (door: Door, goal?: string): Reply<'plan-show'> => withGoal(door, goal, shown);
 
-export const create = (door: Door, goal: string, request: string) =>
+export const create = (door: Door, goal: string, request: string): Reply<'plan-new'> =>
   withProject(door, async (project) => {
     const [{ newPlan }, { watching }] = await Promise.all([import('../../engine/planner.ts'), import('../watch.ts')]);
     return (await watching(door, (watcher) => newPlan(project, goal, request, watcher))) ?? shown(project, goal);
   });
 
-export const revise = (door: Door, named?: string, request?: string) =>
+export const revise = (door: Door, named?: string, request?: string): Reply<'plan-revise'> =>
   withGoal(door, named, async (project, goal) => {
     const [{ revisePlan }, { watching }] = await Promise.all([
       import('../../engine/planner.ts'),

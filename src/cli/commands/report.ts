@@ -4,7 +4,7 @@ import { count } from '../../core/text.ts';
 import { type Report, reportOf } from '../../engine/views/report.ts';
 import { writeWhole } from '../../process/files.ts';
 import { reportPage } from '../../ui/report.tsx';
-import type { Door } from '../door.ts';
+import type { Door, Reply } from '../door.ts';
 import { withGoal } from '../open.ts';
 import { markdownTable, markdownText as text } from '../render/formats.ts';
 import { lines, paragraphs } from '../render/style.ts';
@@ -51,12 +51,12 @@ export const report = (
   door: Door,
   named: string | undefined,
   options: { format?: 'html' | 'markdown'; out?: string },
-) =>
+): Reply<'report'> =>
   withGoal(door, named, async (project, goal) => {
     const format = options.format ?? (options.out?.endsWith('.md') ? 'markdown' : 'html');
     const content = (format === 'html' ? reportPage : markdown)(await reportOf(project, goal));
     const file = options.out ?? (format === 'html' ? `pawl-${goal}.html` : '-');
-    if (file === '-') return { json: { goal, format, content }, text: content };
+    if (file === '-') return { json: { goal, format, content }, text: content, verbatim: true };
     writeWhole(resolve(door.dir, file), `${content}\n`);
     return { json: { goal, format, file: resolve(door.dir, file) }, text: `Wrote ${file}` };
   });

@@ -3,12 +3,13 @@ import { Stop } from '../../core/stop.ts';
 import { diagnose } from '../../engine/doctor.ts';
 import { missingHost } from '../../engine/hosts.ts';
 import { init as initialise } from '../../engine/init.ts';
+import type { Reply } from '../door.ts';
 import { type Door, EXIT } from '../door.ts';
 import { withProject } from '../open.ts';
 import { dim, green, indent, lines, red, yellow } from '../render/style.ts';
 import { watching } from '../watch.ts';
 
-export const init = (door: Door, options: { test?: string }) =>
+export const init = (door: Door, options: { test?: string }): Reply<'init'> =>
   withProject(door, async (project) => {
     const result = await initialise(project, options.test);
     if (result instanceof Stop) return result;
@@ -24,7 +25,7 @@ export const init = (door: Door, options: { test?: string }) =>
 
 const MARKS = { ok: green('✓'), warn: yellow('!'), fail: red('✗') };
 
-export const doctor = (door: Door) =>
+export const doctor = (door: Door): Reply<'doctor'> =>
   withProject(door, async (project) => {
     const checks = await watching(door, ({ signal, emit }) => {
       emit({ type: 'doing', subject: 'doctor', what: 'running the suite in a worktree' });

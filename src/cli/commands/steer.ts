@@ -1,10 +1,10 @@
 import { Stop } from '../../core/stop.ts';
 import { knownGoals } from '../../engine/authority.ts';
 import { say as leave, setPaused } from '../../engine/inbox.ts';
-import type { Door } from '../door.ts';
+import type { Door, Reply } from '../door.ts';
 import { changingGoal } from '../open.ts';
 
-export const say = (door: Door, first: string, second: string | undefined, { task }: { task?: string }) =>
+export const say = (door: Door, first: string, second: string | undefined, { task }: { task?: string }): Reply<'say'> =>
   changingGoal(door, second === undefined ? undefined : first, (project, goal) => {
     const said = leave(project, goal, second ?? (knownGoals(project).includes(first) ? '' : first), task);
     if (said instanceof Stop) return said;
@@ -15,7 +15,7 @@ export const say = (door: Door, first: string, second: string | undefined, { tas
     };
   });
 
-export const pause = (door: Door, named: string | undefined, paused: boolean) =>
+export const pause = (door: Door, named: string | undefined, paused: boolean): Reply<'pause'> =>
   changingGoal(door, named, (project, goal) => {
     const changed = setPaused(project, goal, paused);
     if (changed instanceof Stop) return changed;

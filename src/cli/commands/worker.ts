@@ -2,12 +2,12 @@ import { availableParallelism, hostname } from 'node:os';
 import { Stop } from '../../core/stop.ts';
 import { count } from '../../core/text.ts';
 import { hostsHere, serve } from '../../fleet/worker.ts';
-import type { Answer, Door } from '../door.ts';
+import type { Door, Reply } from '../door.ts';
 import { withProject } from '../open.ts';
 import { watching } from '../watch.ts';
 
-export const worker = (door: Door, options: { name?: string; host?: string[]; jobs?: number }) =>
-  withProject(door, async (project): Promise<Answer | Stop> => {
+export const worker = (door: Door, options: { name?: string; host?: string[]; jobs?: number }): Reply<'worker'> =>
+  withProject(door, async (project) => {
     const {
       name = `${hostname()}-${process.pid}`,
       host: hosts = hostsHere(door.env),

@@ -1,8 +1,6 @@
 import { styleText } from 'node:util';
 import { inert } from '../../core/text.ts';
 
-const coloured = process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
-
 // Renderers mark colour with private-use characters. `paint` then makes the whole text inert before it turns those into
 // escapes, so no renderer can forget to clean what an agent wrote.
 const STYLES = ['red', 'green', 'yellow', 'dim', 'bold'] as const;
@@ -18,13 +16,16 @@ export const yellow = style('yellow');
 export const dim = style('dim');
 export const bold = style('bold');
 
-export function paint(marked: string): string {
+export function paint(marked: string, { isTTY }: { isTTY: boolean }): string {
+  const coloured = isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
   return inert(marked)
     .replace(/([\uf8f0-\uf8f4])([^\uf8ef-\uf8f4]*)\uf8ef/g, (_, mark: string, text: string) =>
-      coloured ? styleText(STYLES[mark.charCodeAt(0) - OPEN] ?? 'dim', text) : text,
+      coloured ? styleText(STYLES[mark.charCodeAt(0) - OPEN] ?? 'dim', text, { validateStream: false }) : text,
     )
     .replace(/[\uf8ef-\uf8f4]/g, '');
 }
+
+export const unmarked = (marked: string): string => paint(marked, { isTTY: false });
 
 export const indent = (text: string, by = 2): string => text.replace(/^(?=.)/gm, ' '.repeat(by));
 

@@ -1,34 +1,36 @@
 import * as z from 'zod';
 import { HOST_IDS } from './hosts.ts';
 import { CONFIG_FILE } from './paths.ts';
-import { choice, command, duration, fields, number, oneOrMany, type Parsed, parseYaml } from './yaml.ts';
+import { choice, command, duration, fields, number, oneOrMany, type Parsed, parseYaml, version } from './yaml.ts';
 
 export type Role = 'planner' | 'tester' | 'builder' | 'reviewer';
 
 const MINUTE = 60_000;
 
-const agent = z.preprocess(
-  (value) => (typeof value === 'string' ? { host: value } : value),
-  fields({
-    host: choice(HOST_IDS),
-    url: z.url({ protocol: /^https?$/ }).optional(),
-    key_env: z.string().optional(),
-    run: command.optional(),
-    model: z.string().optional(),
-    /** Dollars for a million tokens, where the host reports no cost. */
-    price: fields({ input: number(z.number().min(0)), output: number(z.number().min(0)) }).optional(),
-    /** The agent's own state, which it may write in a sandbox. */
-    state: oneOrMany(z.string()).default([]),
-    family: z.string().optional(),
-    args: oneOrMany(z.coerce.string()).default([]),
-    permissions: choice(['least', 'bypass']).default('least'),
-    timeout: duration.default(45 * MINUTE),
-    idle: duration.optional(),
-  }).refine(({ host, run }) => (host !== 'command' && host !== 'acp') || run !== undefined, {
-    message: 'This host has nothing to run.',
-    params: { fix: 'Add "run:" with the command that starts the agent.' },
-  }),
-);
+const agent = z
+  .preprocess(
+    (value) => (typeof value === 'string' ? { host: value } : value),
+    fields({
+      host: choice(HOST_IDS),
+      url: z.url({ protocol: /^https?$/ }).optional(),
+      key_env: z.string().optional(),
+      run: command.optional(),
+      model: z.string().optional(),
+      /** Dollars for a million tokens, where the host reports no cost. */
+      price: fields({ input: number(z.number().min(0)), output: number(z.number().min(0)) }).optional(),
+      /** The agent's own state, which it may write in a sandbox. */
+      state: oneOrMany(z.string()).default([]),
+      family: z.string().optional(),
+      args: oneOrMany(z.coerce.string()).default([]),
+      permissions: choice(['least', 'bypass']).default('least'),
+      timeout: duration.default(45 * MINUTE),
+      idle: duration.optional(),
+    }).refine(({ host, run }) => (host !== 'command' && host !== 'acp') || run !== undefined, {
+      message: 'This host has nothing to run.',
+      params: { fix: 'Add "run:" with the command that starts the agent.' },
+    }),
+  )
+  .meta({ accepts: { enum: HOST_IDS } });
 
 const store = z.preprocess(
   (value, context) => {
@@ -45,8 +47,8 @@ const store = z.preprocess(
   choice(['sqlite', 'postgres']),
 );
 
-const schema = fields({
-  version: z.literal(1).default(1),
+export const configSchema = fields({
+  version,
   test: command,
   junit: oneOrMany(z.string()).default([]),
   setup: command.optional(),
@@ -86,10 +88,10 @@ const schema = fields({
   intent: fields({ auto_trigger: z.boolean().default(true) }).optional(),
 });
 
-export type Config = z.infer<typeof schema>;
+export type Config = z.infer<typeof configSchema>;
 export type Agent = z.infer<typeof agent>;
 
-export const parseConfig = (text: string): Parsed<Config> => parseYaml(schema, CONFIG_FILE, text);
+export const parseConfig = (text: string): Parsed<Config> => parseYaml(configSchema, CONFIG_FILE, text);
 
 /** Review is opted into by naming a reviewer. Every other role falls back on `default`, then on Claude Code. */
 export const agentFor = ({ agents }: Config, role: Role): Agent =>

@@ -1,15 +1,23 @@
 import * as z from 'zod';
 import { tidyPattern } from '../globs.ts';
+import { patternExcess } from '../limits.ts';
 import { millisecondsIn } from './duration.ts';
 import { packageNames, splitList } from './lists.ts';
-import { choice, command, duration, fields, number, oneOrMany, type Parsed, parseYaml } from './yaml.ts';
+import { choice, command, duration, fields, number, oneOrMany, type Parsed, parseYaml, version } from './yaml.ts';
 
 const scope = oneOrMany(z.string()).transform((written, context) =>
   written.flatMap(splitList).map((pattern) => {
-    const tidy = tidyPattern(pattern);
-    if (tidy !== null) return tidy;
-    const params = { fix: "Write paths from the repository's root, without `..`." };
-    context.issues.push({ code: 'custom', input: pattern, message: `"${pattern}" is outside the repository.`, params });
+    const [tidy, excess] = [tidyPattern(pattern), patternExcess(pattern)];
+    if (tidy !== null && !excess) return tidy;
+    const params = {
+      fix: excess ? 'Write a plainer pattern.' : "Write paths from the repository's root, without `..`.",
+    };
+    context.issues.push({
+      code: 'custom',
+      input: pattern,
+      message: excess ?? `"${pattern}" is outside the repository.`,
+      params,
+    });
     return z.NEVER;
   }),
 );
@@ -24,7 +32,7 @@ const cadence = z.unknown().transform((written, context): { tasks: number } | { 
 });
 
 const schema = fields({
-  version: z.literal(1).default(1),
+  version,
   scope: scope.default(['**']),
   budget: fields({
     attempts: number(z.number().int().min(1)).default(3),
@@ -46,7 +54,7 @@ export type Budget = Intake['budget'];
 /** A glob or scoped package at the start of a value is YAML syntax by accident, so it is quoted for the writer. */
 const quoteBareValues = (yaml: string): string =>
   yaml.replace(
-    /(?<=(?:[[,]|^\s*-|^\w+:)[ \t]*)(?:\*[*./]|@\w)(?:\{[^}\n]*\}|[^\s,\]"'])*(?=[ \t]*(?:[,\]#]|$))/gm,
+    /(?=[*@])(?<=(?:[[,]|^\s*-|^\w+:)[ \t]*)(?:\*[*./]|@\w)(?:\{[^}\n]*\}|[^\s,\]"'])*(?=[ \t]*(?:[,\]#]|$))/gm,
     '"$&"',
   );
 
@@ -59,7 +67,7 @@ export function parseIntake(file: string, source: string): Parsed<Intake> {
     const problem = { file, line: above, message: 'The front matter never ends.', fix: 'Close it with a line of ---.' };
     return { ok: false, problems: [problem] };
   }
-  const matter = parseYaml(schema, file, quoteBareValues(rest.slice(0, closing?.index ?? 0)), above);
+  const matter = parseYaml(schema, file, rest.slice(0, closing?.index ?? 0), above, quoteBareValues);
   if (!matter.ok) return matter;
   const text = (closing ? rest.slice(closing.index + closing[0].length) : rest).trim();
   const title = (/^#+\s*(.+)$/m.exec(text)?.[1] ?? text.split('\n')[0] ?? '').trim();

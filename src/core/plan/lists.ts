@@ -5,8 +5,9 @@ export function splitList(written: string): string[] {
   return written
     .replace(/^\s*\[([^[\]]*)\]\s*$/, '$1')
     .replace(/`\s+(?:and\s+)?`/g, '`,`')
-    .split(/[,;](?![^{]*\})/)
-    .map((item) => unquote(item).replace(/^`|`$/g, ''))
+    .replace(/\{(?:[^{}]|\{[^{}]*\})*\}/g, (braces) => braces.replaceAll(',', '\0'))
+    .split(/[,;]/)
+    .map((item) => unquote(item.replaceAll('\0', ',')).replace(/^`|`$/g, ''))
     .filter((item) => !/^(|none|n\/a|[-–—])$/i.test(item));
 }
 

@@ -1,11 +1,12 @@
 import { within } from '../globs.ts';
+import { MOST_TASKS, overLimit } from '../limits.ts';
 import { type Problem, Stop } from '../stop.ts';
 import { count, suggest } from '../text.ts';
 import { type Config, parseConfig } from './config.ts';
 import { type Intake, parseIntake } from './intake.ts';
 import { laneProblems } from './lanes.ts';
 import { type Lesson, parseLessons } from './lessons.ts';
-import { CONFIG_FILE, intakeFile, isStory, LESSONS_FILE, type PlanFiles, standardsFile } from './paths.ts';
+import { CONFIG_FILE, intakeFile, isStory, LESSONS_FILE, only, type PlanFiles, standardsFile } from './paths.ts';
 import { parseStory, type Task } from './story.ts';
 import { arrange } from './waves.ts';
 
@@ -20,6 +21,9 @@ export interface Plan {
   waves: string[][];
   warnings: Problem[];
 }
+
+/** One slip can make a problem of every task. */
+const MOST_TOLD = 50;
 
 export const outOfScope = ({ scope }: Intake, task: Task): string[] =>
   [...task.files, ...task.tests].filter((pattern) => !within(scope, pattern));
@@ -105,10 +109,13 @@ function link(written: readonly Task[], problems: Problem[]): Task[] {
           at(task, 'after', `${task.id} comes after the monitor ${id}, which never lands.`, 'Remove it from "after".'),
         );
       if (earlier) return earlier.id;
-      const fix = suggest(
-        id,
-        written.map((other) => other.id),
-      );
+      const fix =
+        problems.length < MOST_TOLD
+          ? suggest(
+              id,
+              written.map((other) => other.id),
+            )
+          : '';
       problems.push(at(task, 'after', `${task.id} comes after "${id}", and no task has that id.`, fix));
       return [];
     }),
@@ -116,7 +123,12 @@ function link(written: readonly Task[], problems: Problem[]): Task[] {
 }
 
 export function invalid(what: string, problems: readonly Problem[]): Stop {
-  return new Stop('input', `${what} has ${count(problems.length, 'problem')}.`, 'Correct it and try again.', problems);
+  return new Stop(
+    'input',
+    `${what} has ${count(problems.length, 'problem')}.`,
+    'Correct it and try again.',
+    problems.slice(0, MOST_TOLD),
+  );
 }
 
 export function parsePlan(goal: string, files: PlanFiles): Plan | Stop {
@@ -126,6 +138,12 @@ export function parsePlan(goal: string, files: PlanFiles): Plan | Stop {
   if (intakeText === undefined) {
     return new Stop('input', `There is no ${intakeFile(goal)}.`, 'Write the objective of the goal there.');
   }
+  const headings = [...only(files, isStory).values()].reduce(
+    (sum, text) => sum + (text.match(/^## /gm)?.length ?? 0),
+    0,
+  );
+  if (headings > MOST_TASKS)
+    return new Stop('input', overLimit(`The plan of ${goal}`, MOST_TASKS, 'tasks'), 'Split it into several goals.');
   const config = parseConfig(configText);
   const intake = parseIntake(intakeFile(goal), intakeText);
   const stories = [...files.keys()]

@@ -1,5 +1,6 @@
 import { ALLOWABLE, type GateId } from '../finding.ts';
 import { tidyPattern } from '../globs.ts';
+import { markdownExcess, patternExcess } from '../limits.ts';
 import type { Problem } from '../stop.ts';
 import { suggest } from '../text.ts';
 import { DURATION_FORM, millisecondsIn } from './duration.ts';
@@ -62,10 +63,11 @@ function readFields(fields: readonly Field[], report: Report) {
     written(name).flatMap(({ value, line }) => splitList(value).map((item) => ({ item, line })));
   const paths = (name: string) =>
     items(name).flatMap(({ item, line }) => {
-      const tidy = tidyPattern(item);
+      const [tidy, excess] = [tidyPattern(item), patternExcess(item)];
+      if (excess) report(line, excess, 'Write a plainer pattern.');
       if (tidy === null)
         report(line, `"${item}" is outside the repository.`, "Write paths from the repository's root.");
-      return tidy ?? [];
+      return (excess ? undefined : tidy) ?? [];
     });
   const among = <Value extends string>(name: string, known: readonly Value[]) =>
     items(name).flatMap(({ item, line }) => {
@@ -116,6 +118,8 @@ const asText = ({ depth, heading, body }: Section): string =>
 export function parseStory(file: string, text: string): Story {
   const story: Story = { tasks: [], problems: [], warnings: [] };
   const report: Report = (line, message, fix) => story.problems.push({ file, line, message, fix });
+  const excess = markdownExcess(text);
+  if (excess) return { ...story, problems: [{ file, ...excess }] };
   const context: string[] = [];
   const packages: string[] = [];
   let open: { task: Task; depth: number } | undefined;

@@ -1,10 +1,12 @@
 import { isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import * as z from 'zod';
+import { overLimit, yamlExcess } from '../limits.ts';
 import { messageOf, type Problem } from '../stop.ts';
-import { suggest } from '../text.ts';
+import { lineOf, suggest } from '../text.ts';
 import { DURATION_FORM, millisecondsIn } from './duration.ts';
 
 const MAX_ALIASES = 100;
+const VERSION = 1;
 
 export type Parsed<T> = { ok: true; value: T } | { ok: false; problems: Problem[] };
 
@@ -26,6 +28,8 @@ export function fields<Shape extends z.ZodRawShape>(shape: Shape) {
   }, z.object(shape));
 }
 
+export const version = z.literal(VERSION).default(VERSION);
+
 export const choice = <const Values extends readonly [string, ...string[]]>(values: Values) =>
   z.preprocess((value) => (typeof value === 'string' ? value.trim().toLowerCase() : value), z.enum(values));
 
@@ -36,7 +40,7 @@ export const command = z.preprocess(
 );
 
 export const oneOrMany = <Item extends z.ZodType>(item: Item) =>
-  z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
+  z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item)).meta({ accepts: 'one' });
 
 export const number = (schema: z.ZodNumber) =>
   z.preprocess(
@@ -44,13 +48,16 @@ export const number = (schema: z.ZodNumber) =>
     schema,
   );
 
-export const duration = z.unknown().transform((written, context) => {
-  const ms = millisecondsIn(String(written));
-  if (ms !== undefined) return ms;
-  const params = { fix: DURATION_FORM };
-  context.issues.push({ code: 'custom', input: written, message: `"${written}" is not a duration.`, params });
-  return z.NEVER;
-});
+export const duration = z
+  .unknown()
+  .transform((written, context) => {
+    const ms = millisecondsIn(String(written));
+    if (ms !== undefined) return ms;
+    const params = { fix: DURATION_FORM };
+    context.issues.push({ code: 'custom', input: written, message: `"${written}" is not a duration.`, params });
+    return z.NEVER;
+  })
+  .meta({ accepts: { type: 'string', description: DURATION_FORM } });
 
 function explain(issue: z.core.$ZodIssue): Pick<Problem, 'message' | 'fix'> {
   const name = issue.path.join('.') || 'The file';
@@ -67,9 +74,19 @@ function explain(issue: z.core.$ZodIssue): Pick<Problem, 'message' | 'fix'> {
 }
 
 /** Parses YAML against a schema. `above` is the number of lines that stand before `text` in its file. */
-export function parseYaml<T>(schema: z.ZodType<T>, file: string, text: string, above = 0): Parsed<T> {
+export function parseYaml<T>(
+  schema: z.ZodType<T>,
+  file: string,
+  text: string,
+  above = 0,
+  mend = (yaml: string) => yaml,
+): Parsed<T> {
+  const excess = yamlExcess(text);
+  if (excess) return { ok: false, problems: [{ file, ...excess, line: above + (excess.line ?? 1) }] };
   const lineCounter = new LineCounter();
-  const spaced = text.replaceAll('\u00a0', ' ').replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length));
+  const spaced = mend(text)
+    .replaceAll('\u00a0', ' ')
+    .replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length));
   const document = parseDocument(spaced, { lineCounter, prettyErrors: false, merge: true });
   const lineFor = (offset = 0) => lineCounter.linePos(offset).line + above;
   const unreadable = (message: string, offset?: number): Parsed<T> => {
@@ -85,7 +102,26 @@ export function parseYaml<T>(schema: z.ZodType<T>, file: string, text: string, a
   } catch (thrown) {
     const aliases: (number | undefined)[] = [];
     visit(document, { Alias: (_key, alias) => void aliases.push(alias.range?.[0]) });
-    return unreadable(messageOf(thrown), aliases[0]);
+    if (!messageOf(thrown).includes('alias count')) return unreadable(messageOf(thrown), aliases[0]);
+    return {
+      ok: false,
+      problems: [
+        {
+          file,
+          line: lineFor(aliases[0]),
+          message: overLimit('The YAML', MAX_ALIASES, 'aliases'),
+          fix: 'Write the values out.',
+        },
+      ],
+    };
+  }
+  // A newer format may have any key, so that is the only thing to say of it.
+  if (isRecord(data) && Number(data.version) > VERSION) {
+    const message = `It has format ${data.version}, and this pawl reads up to ${VERSION}.`;
+    return {
+      ok: false,
+      problems: [{ file, line: above + (lineOf(text, 'version') ?? 1), message, fix: 'Upgrade pawl.' }],
+    };
   }
   const result = schema.safeParse(data, { reportInput: true });
   if (result.success) return { ok: true, value: result.data };

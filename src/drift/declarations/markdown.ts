@@ -1,5 +1,5 @@
 import type { ListItem, Nodes, RootContent } from 'mdast';
-import { fromMarkdown } from 'mdast-util-from-markdown';
+import { blocksOf, piecesOf } from '../../core/markdown.ts';
 import { type Declaration, idOf } from './declaration.ts';
 
 /** A `list` is all promises. A `spec` has them among its prose. A `changelog` claims what its unreleased part lists. */
@@ -26,7 +26,7 @@ function tidy(text: string): string {
     .replace(/^([ \t]*)(?:[•◦▪‣●·–—][ \t]*|-(?=\[.?\]|[A-Z][a-z]))/gm, '$1- ')
     .replace(/^([ \t]*)(?=\[[ xX]\] |[☐☑☒✅✔✓⬜] )/gm, '$1- ')
     .replace(/^(#{2,6})(?=[A-Za-z])/gm, '$1 ')
-    .replace(/(?<=\S.*\n)([~^])\1{3,}$/gm, '----');
+    .replace(/^(?=[~^]{4})(?<=\S.*\n)([~^])\1{3,}$/gm, '----');
   // A list that is indented as a whole would otherwise be a code block.
   const margin = /^(?: {4,}|\t+)(?=(?:[-*+]|\d+[.)]) )/m.exec(body)?.[0];
   return margin && !/^ {0,3}([-*+]|\d+[.)]) /m.test(body) ? body.replace(new RegExp(`^${margin}`, 'gm'), '') : body;
@@ -61,7 +61,7 @@ interface Scope {
 /** The promises of a Markdown or plain text file. Text is taken as written, since `__init__.py` is not emphasis. */
 export function declarationsIn(source: string, written: string, genre: Genre): Declaration[] {
   const markdown = tidy(written);
-  const { children } = fromMarkdown(markdown);
+  const children = piecesOf(markdown).flatMap(blocksOf);
   const found: Declaration[] = [];
   const raw = ({ position }: Nodes) => markdown.slice(position?.start.offset, position?.end.offset);
   const lineOf = ({ position }: Nodes) => position?.start.line ?? 1;

@@ -1,4 +1,6 @@
+import { MOST_TASKS, markdownExcess, overLimit } from '../../core/limits.ts';
 import { isStory } from '../../core/plan/paths.ts';
+import { invalid } from '../../core/plan/plan.ts';
 import { parseStory } from '../../core/plan/story.ts';
 import { Stop } from '../../core/stop.ts';
 import { inert } from '../../core/text.ts';
@@ -44,6 +46,18 @@ function tasksIn(source: string, text: string): Declaration[] {
 const tooLarge = (source: string): Stop =>
   new Stop('input', `${source} is over the limit of 2 MiB for a file of promises.`, 'Split it into smaller files.');
 
+function read({ source, text }: Given, own: boolean): Declaration[] | Stop {
+  const genre = genreOf(source) ?? 'list';
+  // What is unreleased stands at the top of a changelog, which may be very long. So may a picture that is pasted in.
+  const markdown = inert((genre === 'changelog' ? text.slice(0, 64_000) : text).replace(/;base64,[\w+/=]+/g, ''));
+  const many = (markdown.match(/^ *[-*+] /gm)?.length ?? 0) > MOST_TASKS;
+  const excess = many
+    ? { message: overLimit('The file', MOST_TASKS, 'items'), fix: 'Split it into smaller files.' }
+    : markdownExcess(markdown);
+  if (excess) return invalid(source, [{ file: source, ...excess }]);
+  return own && isStory(source) ? tasksIn(source, markdown) : declarationsIn(source, markdown, genre);
+}
+
 /** Every promise of a snapshot and of the given files. A task that was made from one of them is not told twice. */
 export async function collect(snapshot: Snapshot, given: readonly Given[]): Promise<Declaration[] | Stop> {
   const paths = snapshot.paths.filter(
@@ -52,16 +66,15 @@ export async function collect(snapshot: Snapshot, given: readonly Given[]): Prom
   );
   const large = paths.find((path) => (snapshot.size(path) ?? 0) > MAX_DECLARING_BYTES && genreOf(path) !== 'changelog');
   if (large) return tooLarge(large);
-  const found: Declaration[] = [];
-  const read = (source: string, text: string, genre: Genre) =>
-    // What is unreleased stands at the top of a changelog, which may be very long.
-    declarationsIn(source, inert(genre === 'changelog' ? text.slice(0, 64_000) : text), genre);
-  for (const [path, text] of await snapshot.read(paths))
-    found.push(...(isStory(path) ? tasksIn(path, inert(text)) : read(path, text, genreOf(path) ?? 'list')));
-  for (const { source, text } of given) {
-    const more = looksLikeIssues(source, text) ? issuesIn(source, text) : read(source, text, genreOf(source) ?? 'list');
+  const found: Declaration[][] = [];
+  const texts = [...(await snapshot.read(paths))].map(([source, text]) => ({ source, text }));
+  for (const one of [...texts, ...given]) {
+    const more =
+      given.includes(one) && looksLikeIssues(one.source, one.text)
+        ? issuesIn(one.source, one.text)
+        : read(one, !given.includes(one));
     if (more instanceof Stop) return more;
-    found.push(...more);
+    found.push(more);
   }
-  return found;
+  return found.flat();
 }

@@ -64,7 +64,7 @@ export async function gather(snapshot: Snapshot, cache: FactCache, needed: boole
   const threads = batches.length * BATCH_BYTES > MUCH_BYTES ? Math.min(MOST_THREADS, availableParallelism()) : 0;
   const workers = Array.from(
     { length: threads },
-    () => new Worker(asset('fact-worker.js'), { resourceLimits: { maxYoungGenerationSizeMb: 96 } }),
+    () => new Worker(asset('fact-worker.cjs'), { resourceLimits: { maxYoungGenerationSizeMb: 96 } }),
   );
   const drain = async (read: Reader) => {
     for (let batch = batches.pop(); batch; batch = batches.pop()) {

@@ -1,6 +1,7 @@
 import type { Config } from '../../core/plan/config.ts';
-import type { Broken } from '../../core/results.ts';
+import { Broken } from '../../core/results.ts';
 import type { Pool } from '../../workspace/pool.ts';
+import { Vanished } from '../../workspace/workspace.ts';
 import { agent } from './agent.ts';
 import { commands, suite } from './commands.ts';
 import type { Job, Post } from './job.ts';
@@ -24,4 +25,6 @@ export type Perform = <Of extends Kind>(
 export const performIn =
   (pool: Pool, config: Config, signal?: AbortSignal): Perform =>
   (kind, order, { log, progress = () => {} } = {}) =>
-    pool.use((workspace) => JOBS[kind].run({ workspace, config, log, progress }, order), signal);
+    pool
+      .use((workspace) => JOBS[kind].run({ workspace, config, log, progress }, order), signal)
+      .catch((error) => (error instanceof Vanished ? new Broken(error.message) : Promise.reject(error)));

@@ -31,12 +31,14 @@ function testCommands(settings: readonly Placed[]): Placed[] {
   );
 }
 
-const flagsOf = ({ value }: Placed): string[] =>
-  [...value.slice(value.search(RUNS_TESTS)).matchAll(NARROWS)].map(([flag]) => flag);
+/** From the runner's name on. A Makefile may put a mark right before it. */
+const invocationOf = ({ value }: Placed): string =>
+  value.slice(value.replace(/^[@-]+/, (marks) => ' '.repeat(marks.length)).search(RUNS_TESTS));
 
-const targetsOf = ({ value }: Placed): string[] =>
-  value
-    .slice(value.search(RUNS_TESTS))
+const flagsOf = (command: Placed): string[] => [...invocationOf(command).matchAll(NARROWS)].map(([flag]) => flag);
+
+const targetsOf = (command: Placed): string[] =>
+  invocationOf(command)
     .split(/\s+/)
     .slice(1)
     .map((word) => word.replace(/["']/g, ''))

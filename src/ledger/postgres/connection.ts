@@ -2,7 +2,7 @@ import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_thread
 import { asset } from '../../assets.ts';
 import { Fault } from '../../core/stop.ts';
 import { installCommand, pathOf } from '../../process/optional.ts';
-import { type Answer, KEY, PATIENCE_MS, QUERY_MS, type Question, type Setup } from './protocol.ts';
+import { KEY, type Outcome, PATIENCE_MS, QUERY_MS, type Question, type Setup } from './protocol.ts';
 
 export const REMEDY = 'Check PAWL_DATABASE_URL, and that the server is up.';
 
@@ -33,13 +33,13 @@ export class Connection {
     this.ask({ sql: `SELECT pg_advisory_unlock(${KEY})`, values: [lock], once: true });
   }
 
-  private ask(question: Omit<Question, 'held'>): Answer | undefined {
+  private ask(question: Omit<Question, 'held'>): Outcome | undefined {
     this.line ??= this.open();
     const { port, answered } = this.line;
     Atomics.store(answered, 0, 0);
     port.postMessage({ ...question, held: [...this.held] } satisfies Question);
     Atomics.wait(answered, 0, 0, PATIENCE_MS + 2 * QUERY_MS);
-    const answer: Answer | undefined = receiveMessageOnPort(port)?.message;
+    const answer: Outcome | undefined = receiveMessageOnPort(port)?.message;
     // A late answer must not be taken for the next question's.
     if (!answer) this.line = undefined;
     return answer;

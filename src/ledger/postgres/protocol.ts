@@ -21,7 +21,7 @@ export interface Question {
   once?: boolean;
 }
 
-export type Answer = { rows: unknown[] } | { error: string; code?: string };
+export type Outcome = { rows: unknown[] } | { error: string; code?: string };
 
 /** The number of the lock whose name is a statement's first value. */
 export const KEY = 'hashtextextended($1, 0)';

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Fault } from '../../core/stop.ts';
 import { parseJson } from '../../core/text.ts';
 import type { Repository } from '../../git/git.ts';

@@ -6,7 +6,7 @@ import { setTimeout } from 'node:timers/promises';
 import { workerData } from 'node:worker_threads';
 import type pg from 'pg';
 import { messageOf } from '../../core/stop.ts';
-import { type Answer, KEY, PATIENCE_MS, QUERY_MS, type Question, type Setup } from './protocol.ts';
+import { KEY, type Outcome, PATIENCE_MS, QUERY_MS, type Question, type Setup } from './protocol.ts';
 
 const { driver, url, port, answered }: Setup = workerData;
 const name = `pawl-${randomUUID()}`;
@@ -52,7 +52,7 @@ async function connect(held: readonly string[]): Promise<pg.Client> {
 }
 
 /** Every statement must be safe to repeat: one whose connection is lost may or may not have been done. */
-async function answer({ sql, values, held, once }: Question): Promise<Answer> {
+async function answer({ sql, values, held, once }: Question): Promise<Outcome> {
   if (once && !client) return { rows: [] };
   for (const deadline = Date.now() + PATIENCE_MS; ; await setTimeout(250)) {
     try {

@@ -1,0 +1,47 @@
+import type { Definer } from './define.ts';
+import { SIGN_KEY, SIGNER } from './define.ts';
+
+export function plansCommands({ command, lazily }: Definer): void {
+  const plans = () => import('../commands/plan.ts');
+  const grants = () => import('../commands/approve.ts');
+  const plan = command('plan', "make, change or show a goal's plan", 'plan show csv-export');
+  command(
+    'new <goal> <request>',
+    'have the planner write a plan',
+    'plan new csv-export "add a CSV export"',
+    plan,
+  ).action((goal, request) => lazily(plans, (m, door) => m.create(door, goal, request)));
+  command(
+    'revise [goal] [request]',
+    'have the planner change a plan',
+    'plan revise csv-export "split the first task"',
+    plan,
+  ).action((goal, request) => lazily(plans, (m, door) => m.revise(door, goal, request)));
+  command(
+    'show [goal]',
+    'check and show the plan on disk, and how it differs from the pinned one',
+    'plan show csv-export',
+    plan,
+  ).action((goal) => lazily(plans, (m, door) => m.show(door, goal)));
+  command(
+    'import <goal> <path>',
+    "make a goal of another tool's task file",
+    'plan import retries specs/001-retries/tasks.md',
+    plan,
+  )
+    .option('--tag <name>', "which of Task Master's tags (default: master)")
+    .action((goal, path, options) =>
+      lazily(
+        () => import('../commands/import.ts'),
+        (m, door) => m.importFile(door, goal, path, options),
+      ),
+    );
+  command('approve [goal] [code]', 'pin the plan, as a person at a terminal', 'approve csv-export')
+    .option('--autonomy', "pin the charter alone, and let the planner's gate pin the stories")
+    .option(...SIGN_KEY)
+    .option(...SIGNER)
+    .action((goal, code, options) => lazily(grants, (m, door) => m.approve(door, goal, code, options)));
+  command('revoke [goal]', 'take an approval back', 'revoke csv-export').action((goal) =>
+    lazily(grants, (m, door) => m.revoke(door, goal)),
+  );
+}

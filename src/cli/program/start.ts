@@ -1,0 +1,58 @@
+import { Option } from 'commander';
+import { portOf } from '../values.ts';
+import type { Definer } from './define.ts';
+import { JOBS } from './define.ts';
+
+const PORT = ['--port <n>', "the dashboard's port on loopback (default: the last one, or any)", portOf] as const;
+const NO_OPEN = ['--no-open', "don't start a browser"] as const;
+
+export function startCommands({ command, lazily }: Definer): void {
+  const setup = () => import('../commands/setup.ts');
+  command('init', 'find the test command and write .pawl/config.yaml', 'init --test "npm test"')
+    .option('--test <command>', 'the command that runs the suite')
+    .action((options) => lazily(setup, (m, door) => m.init(door, options)));
+  command('do <request>', 'plan, ask for approval, and run', 'do "add a CSV export to the report command"')
+    .option('--goal <name>', "the goal's name (default: made from the request)")
+    .option(...JOBS)
+    .action((request, options) =>
+      lazily(
+        () => import('../commands/do.ts'),
+        (m, door) => m.doRequest(door, request, options),
+      ),
+    );
+  command('demo', 'show the whole loop on a sample, with a scripted agent', 'demo --ui')
+    .option('--ui', 'show it live in the dashboard too')
+    .option(...PORT)
+    .option(...NO_OPEN)
+    .action((options) =>
+      lazily(
+        () => import('../commands/demo.ts'),
+        (m, door) => m.demo(door, options),
+      ),
+    );
+  command('doctor', 'check that a run would work here', 'doctor').action(() =>
+    lazily(setup, (m, door) => m.doctor(door)),
+  );
+  command('ui', 'see the work, and decide, in a browser', 'ui --no-open')
+    .option(...PORT)
+    .option(...NO_OPEN)
+    .action((options) =>
+      lazily(
+        () => import('../commands/ui.ts'),
+        (m, door) => m.ui(door, options),
+      ),
+    );
+  command(
+    'report [goal]',
+    "write a goal as one HTML file, or as Markdown for a pull request's body",
+    'report csv-export --format markdown',
+  )
+    .addOption(new Option('--format <format>', 'how to write it (default: html)').choices(['html', 'markdown']))
+    .option('-o, --out <file>', 'where; - for stdout (default: pawl-<goal>.html, or stdout for Markdown)')
+    .action((goal, options) =>
+      lazily(
+        () => import('../commands/report.ts'),
+        (m, door) => m.report(door, goal, options),
+      ),
+    );
+}
