@@ -114,3 +114,10 @@ test("each format places a finding, and keeps an agent's text as text", async ()
     { ruleId: 'weakened-tests', level: 'error', locations: [{ physicalLocation: { region: { startLine: 4 } } }] },
   ]);
 });
+
+test('a virtualenv that git was not told to ignore is no part of a change, and a folder that only claims to be one is', async () => {
+  const key = { 'lib/key.py': `KEY = '${TOKEN}'\n`, 'pyvenv.cfg': '' };
+  const under = (files) => Object.fromEntries(Object.entries(files).map(([path, text]) => [`env/${path}`, text]));
+  expect((await check(branch(under({ ...key, 'bin/python': '' })), '--no-run')).json.files).toBe(0);
+  expect(gates(await check(branch(under(key)), '--no-run'))).toEqual(['leak']);
+});

@@ -42,6 +42,12 @@ const withNew = (result) => suite({ adds: 'passed', new: result });
 
 /** Each row is a message of a gate: the files before, the edits, further facts, and what a run showed. */
 const REFUSED = [
+  ['harness narrowed', { Makefile: 'test:\n\t-pytest\n' }, { Makefile: 'test:\n\t-pytest -k fast\n' }],
+  [
+    'weakened-tests emptied',
+    { ...BASE, ...body("t.test('sum', (sub) => { sub.equal(add(2, 3), 5); });") },
+    body("t.test('sum', (sub) => { add(2, 3); });"),
+  ],
   ['scope outside', BASE, { 'README.md': 'x' }, builder()],
   ['scope beyondGoal', BASE, { [S]: `${ADD};` }, builder({ intake: 'scope: docs/**' })],
   ['scope plan', BASE, { [CONFIG]: 'x' }, builder({ fields: '- files: **' })],

@@ -1,3 +1,4 @@
+import { remembered } from '../core/remembered.ts';
 import { head } from '../core/text.ts';
 import type { Node } from '../syntax/node.ts';
 import { conditionOf, isClass, isConstant, isFunction, isIf, isReturn, literalsIn, nameOf } from '../syntax/shapes.ts';
@@ -100,10 +101,10 @@ export const hardcoded = defineGate({
     const { cases, constants, counters } = suspectsIn(facts.code);
     if (cases.length + constants.length + counters.length === 0) return;
     const examples = examplesOf(facts);
-    const examplesFor = (owner: Node) => {
+    const examplesFor = remembered((owner: Node) => {
       const names = reachedBy(owner);
       return examples.filter((example) => names.some((name) => example.names.has(name)));
-    };
+    });
     readCases(cases, examplesFor, report);
 
     for (const { file, line, node } of constants) {

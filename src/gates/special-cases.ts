@@ -1,3 +1,4 @@
+import { remembered } from '../core/remembered.ts';
 import { isString, type Node } from '../syntax/node.ts';
 import { outline } from '../syntax/outline.ts';
 import type { Source } from '../syntax/parse.ts';
@@ -73,13 +74,22 @@ export function specialCaseAt(node: Node): SpecialCase | undefined {
   return inputs.length > 0 ? { node, inputs, answer } : undefined;
 }
 
+/** A table may have thousands of rows, and each asks. */
+const usersIn = remembered((root: Node) => {
+  const users = new Map<string, Node[]>();
+  for (const routine of root.all((one) => isFunction(one) && nameOf(one)))
+    for (const token of new Set(routine.tokens)) if (!users.get(token)?.push(routine)) users.set(token, [routine]);
+  return (name: string) => users.get(name) ?? [];
+});
+
 /** The function that a node is part of. A table at the top of a file serves whichever function names it. */
 export function ownersOf(node: Node): Node[] {
   const above = node.above();
   const own = above.filter((one) => isFunction(one) && nameOf(one));
   if (own.length > 0) return own;
   const table = above.map((one) => (one.get('name') ?? one.get('left'))?.text).find(Boolean);
-  return table ? (above.at(-1)?.all((one) => isFunction(one) && nameOf(one) && one.tokens.includes(table)) ?? []) : [];
+  const root = above.at(-1);
+  return table && root ? usersIn(root)(table) : [];
 }
 
 /** Literals that a test names together, such as those of one assertion or one row of a table, and the names near them. */

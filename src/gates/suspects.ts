@@ -1,3 +1,4 @@
+import { remembered } from '../core/remembered.ts';
 import type { Node } from '../syntax/node.ts';
 import {
   isAssignment,
@@ -64,7 +65,7 @@ function keepsCount(node: Node): boolean {
   });
 }
 
-export const suspectsIn = (code: readonly CodeChange[]) => {
+export const suspectsIn = remembered((code: readonly CodeChange[]) => {
   const find = (wanted: (node: Node) => unknown) =>
     introduced(code.filter(isProduct), (source) => productNodes(source, wanted));
   const takesArguments = (node: Node) =>
@@ -82,7 +83,7 @@ export const suspectsIn = (code: readonly CodeChange[]) => {
     ),
     counters: find(keepsCount),
   };
-};
+});
 
 /** The names that a test must mention in order to bear on this change. The engine fetches those tests. */
 export function suspectNames(code: readonly CodeChange[]): string[] {
@@ -95,7 +96,7 @@ export function suspectNames(code: readonly CodeChange[]): string[] {
 }
 
 /** A function's name, and those of the functions in its file that call it. */
-export function reachedBy(owner: Node): string[] {
+export const reachedBy = remembered((owner: Node): string[] => {
   const name = nameOf(owner);
   const callers =
     owner
@@ -103,4 +104,4 @@ export function reachedBy(owner: Node): string[] {
       .at(-1)
       ?.all((node) => isFunction(node) && node !== owner && nameOf(node) && node.text.includes(`${name}(`)) ?? [];
   return [name, ...callers.slice(0, 3).map(nameOf)];
-}
+});

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { decode } from '../core/text.ts';
 import type { Git } from './git.ts';
 import { readBlobs } from './trees.ts';
+import { outsideVenvs } from './worktree.ts';
 
 /** The regular files of a checkout or of a commit, read without writing anything to the repository. */
 export interface Snapshot {
@@ -27,7 +28,7 @@ export async function checkoutSnapshot(git: Git): Promise<Snapshot> {
   const indexed = new Map(
     staged.map((row) => [row.slice(row.indexOf('\t') + 1), row.startsWith('H') ? row.split(' ')[2] : undefined]),
   );
-  for (const path of [...edited, ...untracked]) indexed.set(path, undefined);
+  for (const path of [...edited, ...outsideVenvs(untracked)]) indexed.set(path, undefined);
   const sizes = new Map<string, number>();
   for (const path of [...indexed.keys()].sort()) {
     const stat = path.endsWith('/') ? undefined : lstatOf(join(git.cwd, path));

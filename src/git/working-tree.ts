@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { removeTree } from '../process/files.ts';
 import type { Repository } from './git.ts';
-import { copyIndex, LITTER } from './worktree.ts';
+import { copyIndex, LITTER, outsideVenvs } from './worktree.ts';
 
 /**
  * The tree of the user's checkout as it lies, uncommitted and untracked files included, less the paths in `leaveOut`.
@@ -32,7 +32,7 @@ export async function workingTree({ git, gitDir }: Repository, leaveOut: readonl
     if (unwatched.length > 0) await own.run(['add', '--update']);
     await update(
       '--add --replace',
-      untracked.filter((path) => !path.endsWith('/')),
+      outsideVenvs(untracked).filter((path) => !path.endsWith('/')),
     );
     await update('--force-remove', leaveOut);
     return await own.run(['write-tree']);

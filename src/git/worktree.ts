@@ -31,6 +31,14 @@ export const LITTER = [
   '.DS_Store',
 ];
 
+/** Untracked files, less those of a virtualenv: before Python 3.13 one doesn't have git ignore it. */
+export function outsideVenvs(untracked: readonly string[]): string[] {
+  const venvs = untracked
+    .flatMap((path) => /^(.+\/)pyvenv\.cfg$/.exec(path)?.[1] ?? [])
+    .filter((dir) => untracked.some((path) => path.startsWith(`${dir}bin/`)));
+  return untracked.filter((path) => !venvs.some((dir) => path.startsWith(dir)));
+}
+
 const anchored = (path: string): string => `/${path.replace(/[\\*?[\] ]/g, '\\$&')}`;
 
 async function personalIgnores(git: Git): Promise<string> {

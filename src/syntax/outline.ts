@@ -1,3 +1,4 @@
+import { remembered } from '../core/remembered.ts';
 import type { Claim, Declared, Language, Mark } from './language.ts';
 import { type Dead, deadness } from './liveness.ts';
 import type { Node } from './node.ts';
@@ -90,12 +91,8 @@ function once<T>(make: () => T): () => T {
   };
 }
 
-const outlines = new WeakMap<Source, Routine[]>();
-
 /** The tests of a file, and its other named functions. */
-export function outline(source: Source): Routine[] {
-  const known = outlines.get(source);
-  if (known) return known;
+export const outline = remembered((source: Source): Routine[] => {
   const { root, language, path: file } = source;
   const withTests = language.holdsTests(file);
   const routines: Routine[] = [];
@@ -169,6 +166,5 @@ export function outline(source: Source): Routine[] {
       return !found;
     });
   visit(root, [{ kind: 'suite', name: '', marks: language.fileMarks?.(root) ?? [] }]);
-  outlines.set(source, routines);
   return routines;
-}
+});

@@ -1,3 +1,4 @@
+import { remembered } from '../../core/remembered.ts';
 import { outline, type Routine } from '../../syntax/outline.ts';
 import { isLiteralToken } from '../../syntax/shapes.ts';
 import { isInlineTest, minus, onlyLoses } from '../code.ts';
@@ -105,7 +106,8 @@ function compare(facts: Facts): Comparison {
   };
   if (changed.length === 0) return Object.assign(comparison, { weakenings: [] });
 
-  const untouched = new Set(before.filter((old) => !changed.includes(old)).map((old) => pairs.get(old)));
+  const isChanged = new Set(changed);
+  const untouched = new Set(before.filter((old) => !isChanged.has(old)).map((old) => pairs.get(old)));
   // What lies in a function that nothing calls has not moved, but gone.
   const isOrphan = (now: Routine) =>
     now.kind === 'helper' &&
@@ -172,11 +174,5 @@ function compare(facts: Facts): Comparison {
   return Object.assign(comparison, { weakenings });
 }
 
-const compared = new WeakMap<Facts, Comparison>();
-
 /** The tests before a change against the tests after it, as syntax. */
-export function comparisonOf(facts: Facts): Comparison {
-  const comparison = compared.get(facts) ?? compare(facts);
-  compared.set(facts, comparison);
-  return comparison;
-}
+export const comparisonOf = remembered(compare);

@@ -41,7 +41,7 @@ function marksOf(names: string[], calls: Node[], options: Node | undefined): Mar
 function declared(node: Node): Declared | undefined {
   if (node.type !== 'call_expression' || !isOutermost(node) || !/^[xf]?[dcsit]/.test(node.text)) return undefined;
   const { names, calls } = chainOf(node);
-  const root = names[0] === 't' || names[0] === 'tap' ? names[1] : names[0];
+  const root = /^(tap|t|s\d?t|t\d|tt)$/.test(names[0] ?? '') ? names[1] : names[0];
   const suite = /^[xf]?(describe|context|suite)$/.test(root ?? '') || (root === 'test' && names.includes('describe'));
   if (!suite && !/^[xf]?(it|test|specify)$/.test(root ?? '')) return undefined;
   if (names.some((name) => /^(before|after|extend|use|step)/.test(name))) return undefined;
@@ -65,6 +65,18 @@ function declared(node: Node): Declared | undefined {
 const NOT_CLAIMS =
   /^(plan|end|test|teardown|after|before\w*|after\w*|skip|todo|comment|diagnostic|log|timeout|setTimeout|mock|context|extend|any\w*|\w+Containing|\w+Matching|addSnapshotSerializer)$/;
 
+/** tape and its kin hand each test an object to assert with. A subtest's has any name. */
+const isTestsOwn = (name: string, at: Node): boolean =>
+  name === 't' ||
+  at
+    .above()
+    .some(
+      (above) =>
+        isFunction(above) &&
+        (above.get('parameter') ?? above.get('parameters')?.parts[0])?.text === name &&
+        /^\w+\.test$/.test(above.parent?.parent?.get('function')?.text ?? ''),
+    );
+
 function claim(node: Node): Claim | undefined {
   if ((node.type !== 'call_expression' && node.type !== 'member_expression') || !isOutermost(node)) return undefined;
   const { names, calls } = chainOf(node);
@@ -86,12 +98,11 @@ function claim(node: Node): Claim | undefined {
   }
   if (names.includes('should') && names.length > 2) return { kind: 'loose', operands: [node.code] };
   if (node.type !== 'call_expression') return undefined;
-  if (root === 't' && verb === 'pass') return { kind: 'loose', operands: [] };
+  if (verb === 'pass' && isTestsOwn(root, node)) return { kind: 'loose', operands: [] };
   const plain =
-    /^(assert|strict|t)$/.test(root) &&
     calls.length === 1 &&
     !NOT_CLAIMS.test(second) &&
-    (root !== 't' || names.length > 1);
+    (/^(assert|strict)$/.test(root) || (names.length > 1 && isTestsOwn(root, node)));
   if (
     plain ||
     (names.length === 1 && /^(assert|expect)[A-Z]|^(deepS|s)trictEqual$|^(deepEqual|equal|ok|throws)$/.test(root))
