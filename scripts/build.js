@@ -79,7 +79,9 @@ copyFileSync('src/hooks/opencode-plugin.js', 'dist/opencode-plugin.js');
 copyFileSync('skills/pawl/SKILL.md', 'dist/SKILL.md');
 mkdirSync('dist/grammars');
 copyFileSync('node_modules/web-tree-sitter/web-tree-sitter.wasm', 'dist/grammars/runtime.wasm');
-for (const name of ['c-sharp', 'go', 'java', 'javascript', 'php', 'python', 'ruby', 'rust', 'tsx', 'typescript']) {
+const registry = await build({ ...common, entryPoints: ['src/syntax/registry.ts'], format: 'esm', write: false });
+const { GRAMMARS } = await import(`data:text/javascript,${encodeURIComponent(registry.outputFiles[0].text)}`);
+for (const { name } of GRAMMARS) {
   copyFileSync(`node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`, `dist/grammars/${name}.wasm`);
 }
 chmodSync('dist/pawl.cjs', 0o755);

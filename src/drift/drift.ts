@@ -44,12 +44,21 @@ export interface DriftOptions {
 /** A reranker that keeps failing is not asked about every declaration. */
 const MOST_RERANK_FAILURES = 3;
 
-function statusOf({ declaration: { ticked, goal }, link: { lacks }, doubt }: Judged): DriftStatus {
-  if (lacks === 'nothing') return 'IMPLEMENTED';
+function verdictOf({
+  declaration: { ticked, goal },
+  link: { lacks, reason },
+  doubt,
+}: Judged): Pick<Reported, 'status' | 'reason'> {
+  if (lacks === 'nothing') return { status: 'IMPLEMENTED', reason };
   // A task says what it means in its files and its body, however short its title.
-  if (goal) return 'PLANNED_NOT_IMPLEMENTED';
-  if (lacks === 'clarity' || doubt) return 'AMBIGUOUS';
-  return ticked ? 'CLAIMED_NOT_IMPLEMENTED' : 'PLANNED_NOT_IMPLEMENTED';
+  if (goal)
+    return {
+      status: 'PLANNED_NOT_IMPLEMENTED',
+      reason: lacks === 'clarity' ? 'Its task has not landed here.' : reason,
+    };
+  if (lacks === 'clarity') return { status: 'AMBIGUOUS', reason };
+  if (doubt) return { status: 'AMBIGUOUS', reason: doubt };
+  return { status: ticked ? 'CLAIMED_NOT_IMPLEMENTED' : 'PLANNED_NOT_IMPLEMENTED', reason };
 }
 
 async function rerankUnsure(reranker: Reranker, judged: readonly Judged[]): Promise<Drift['rerank']> {
@@ -93,8 +102,8 @@ async function since(
     );
   const then = await scan(scanner, await commitSnapshot(git, base), base);
   if (then instanceof Stop) return then;
-  const before = new Map(then.judged.map((one) => [one.declaration.id, statusOf(one)]));
-  const added = judged.filter((one) => before.get(one.declaration.id) !== statusOf(one));
+  const before = new Map(then.judged.map((one) => [one.declaration.id, verdictOf(one).status]));
+  const added = judged.filter((one) => before.get(one.declaration.id) !== verdictOf(one).status);
   const closed = new Set(
     added.flatMap(({ link }) => [...link.evidence, ...(link.elsewhere ?? [])]).map(({ file }) => file),
   );
@@ -133,16 +142,13 @@ export async function drift(scanner: Scanner, options: DriftOptions): Promise<Dr
   for (const one of branch.added) {
     const { declaration, ask, link } = one;
     const { id, source, line, text, context } = declaration;
-    const status = statusOf(one);
+    const { status, reason } = verdictOf(one);
     const unclear = status === 'AMBIGUOUS';
     const action = unclear
       ? ({ role: 'human', who: await ownerOf(declaration, ask.paths) } as const)
       : status === 'IMPLEMENTED'
         ? null
         : ({ role: 'executor' } as const);
-    const terse = !unclear && link.lacks === 'clarity';
-    const unshown = unclear && link.lacks !== 'clarity';
-    const reason = (terse && 'Its task has not landed here.') || (unshown && one.doubt) || link.reason;
     declarations.push({
       id,
       source,
@@ -156,7 +162,7 @@ export async function drift(scanner: Scanner, options: DriftOptions): Promise<Dr
       navigation: ask.paths,
       action,
     });
-    if (action?.role === 'executor' && !terse && !plans.has(id))
+    if (action?.role === 'executor' && link.lacks !== 'clarity' && !plans.has(id))
       plans.set(id, planOf(scanned.corpus, declaration, ask, link));
   }
   return { declarations, plans: [...plans.values()], undeclared: branch.undeclared, rerank: reranked };

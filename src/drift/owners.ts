@@ -5,7 +5,7 @@ import type { Declaration } from './declarations/declaration.ts';
 
 const CODEOWNERS = ['.github/CODEOWNERS', 'CODEOWNERS', 'docs/CODEOWNERS', '.gitlab/CODEOWNERS'];
 
-export const NOBODY = 'unresolved:human';
+const NOBODY = 'unresolved:human';
 
 /** Finds the person who can sharpen a declaration: whom it mentions, who owns its files, or who wrote its line. */
 export async function ownersOf(

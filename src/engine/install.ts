@@ -35,8 +35,7 @@ function discard(path: string, { HOME }: Env): void {
     rmdirSync(dir);
 }
 
-export const editsFor = (env: Env, host: WiredHost): Edit[] =>
-  WIRINGS[host].edits(env, [process.execPath, asset('pawl.cjs')]);
+const editsFor = (env: Env, host: WiredHost): Edit[] => WIRINGS[host].edits(env, [process.execPath, asset('pawl.cjs')]);
 
 /** Wires pawl into a host for this user, or takes it out. If one file can't be read, none is changed. Returns those that were. */
 export function rewire(env: Env, host: WiredHost, installing: boolean): string[] | Stop {

@@ -20,7 +20,7 @@ export interface Target {
   timeoutMs?: number;
 }
 
-export function commandRun(command: string, tree: string, exit: Exit, { root, site }: Workspace): CommandRun {
+function commandRun(command: string, tree: string, exit: Exit, { root, site }: Workspace): CommandRun {
   const record = {
     command,
     tree,

@@ -36,6 +36,10 @@ function activityOf({ sdk }: Fleet, hands: Thread, { emit }: Watcher, done: () =
   const tell = (instruction: Instruction) => hands.postMessage(instruction);
   hands.on('message', (report: Report) => waiting.get(report.id)?.(report));
 
+  hands.on('exit', () => {
+    for (const [id, answer] of waiting) answer({ id, failure: 'the worker has crashed' });
+  });
+
   return async (ticket: Ticket): Promise<Receipt> => {
     const context = sdk.activity.Context.current();
     const [id, subject] = [randomUUID(), basename(ticket.refs).slice(0, ticket.kind.length + 9)];

@@ -15,7 +15,7 @@ export interface Snapshot {
   read(paths: readonly string[]): Promise<Map<string, string>>;
 }
 
-export const blobHash = (bytes: Buffer): string =>
+const blobHash = (bytes: Buffer): string =>
   createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
 
 /** What lies in the checkout, untracked files included and ignored ones left out. */

@@ -3,7 +3,7 @@ import type { FileChange } from '../core/change.ts';
 import { decode } from '../core/text.ts';
 import type { Git } from './git.ts';
 
-export const MAX_TEXT_BYTES = 16 << 20;
+const MAX_TEXT_BYTES = 16 << 20;
 
 const isBinary = (bytes: Buffer): boolean => bytes.subarray(0, 8000).includes(0) && (bytes[0] ?? 0) < 0xfe;
 

@@ -21,8 +21,8 @@ export interface Claim {
 
 export interface Language {
   id: string;
-  path: RegExp;
-  grammar(path: string): string;
+  /** The paths that each of its grammars reads. */
+  grammars: Record<string, RegExp>;
   /** Whether the usual runner would look for tests in this file. */
   holdsTests(path: string): boolean;
   declared(node: Node): Declared | undefined;

@@ -4,7 +4,7 @@ import type { Parser, Tree } from 'web-tree-sitter';
 import { asset } from '../assets.ts';
 import type { Language } from './language.ts';
 import { Node } from './node.ts';
-import { languageOf } from './registry.ts';
+import { grammarOf, languageOf } from './registry.ts';
 
 export const MAX_SOURCE_CHARS = 2 << 20;
 
@@ -83,8 +83,8 @@ export async function parseWith(grammar: string, text: string): Promise<Node | u
 
 /** The syntax tree of a file in a language whose tests pawl reads, unless it is over the size limit. */
 export async function parse(path: string, text: string | undefined): Promise<Source | undefined> {
-  const language = languageOf(path);
-  if (!language || text === undefined || text.length > MAX_SOURCE_CHARS) return undefined;
-  const root = await parseWith(language.grammar(path), text);
+  const [language, grammar] = [languageOf(path), grammarOf(path)];
+  if (!language || !grammar || text === undefined || text.length > MAX_SOURCE_CHARS) return undefined;
+  const root = await parseWith(grammar, text);
   return root && { path, language, root, edited: root.children };
 }

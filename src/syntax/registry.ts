@@ -7,11 +7,15 @@ import { rust } from './languages/rust.ts';
 
 const LANGUAGES: readonly Language[] = [go, java, javascript, python, rust];
 
-export const languageOf = (path: string): Language | undefined =>
-  LANGUAGES.find((language) => language.path.test(path));
-
 /** Languages that are read for their facts alone. No gate reads their tests. */
-const OTHER_GRAMMARS: Record<string, string> = { cs: 'c-sharp', php: 'php', rb: 'ruby', rake: 'ruby' };
+const OTHERS = { 'c-sharp': /\.cs$/, php: /\.php$/, ruby: /\.(rb|rake)$/ };
 
-export const grammarOf = (path: string): string | undefined =>
-  languageOf(path)?.grammar(path) ?? Object.entries(OTHER_GRAMMARS).find(([end]) => path.endsWith(`.${end}`))?.[1];
+export const GRAMMARS = [
+  ...LANGUAGES.map((language) => ({ language, all: language.grammars })),
+  { language: undefined, all: OTHERS },
+].flatMap(({ language, all }) => Object.entries(all).map(([name, paths]) => ({ language, name, paths })));
+
+const readerOf = (path: string) => GRAMMARS.find(({ paths }) => paths.test(path));
+
+export const languageOf = (path: string): Language | undefined => readerOf(path)?.language;
+export const grammarOf = (path: string): string | undefined => readerOf(path)?.name;

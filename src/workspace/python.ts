@@ -8,7 +8,7 @@ import { isInside } from '../process/files.ts';
 import type { Supply } from './mirror.ts';
 
 /** Where a Python environment that isn't in the checkout stands in a worktree. */
-export const OUTSIDE_VENV = '.pawl-venv';
+const OUTSIDE_VENV = '.pawl-venv';
 
 export const isVenv = (dir: string): boolean => existsSync(join(dir, 'pyvenv.cfg'));
 

@@ -13,7 +13,7 @@ const FAMILIES: [RegExp, string][] = [
 ];
 
 /** The family that the config gives an agent, or that its model or host plainly has. */
-export function familyOf({ family, model, host }: Agent): string | undefined {
+function familyOf({ family, model, host }: Agent): string | undefined {
   const said = (family ?? model?.replace(/.*\//, '') ?? host).toLowerCase();
   return FAMILIES.find(([pattern]) => pattern.test(said))?.[1] ?? family?.toLowerCase();
 }

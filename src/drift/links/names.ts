@@ -47,7 +47,7 @@ export function isPartOf({ name, owner, file }: Site, whole: string): boolean {
  * A test of whether a unit is within reach of `host`: part of it, or a type or function that it refers to directly, where
  * its options may well be declared. Undefined if the repository defines nothing by that name.
  */
-export function reachOf(corpus: Corpus, host: string): Reach | undefined {
+function reachOf(corpus: Corpus, host: string): Reach | undefined {
   const files = new Set(
     inSource(corpus.sightings(host))
       .filter(({ fact }) => fact[1] === 'symbol')

@@ -28,8 +28,10 @@ export function pair(before: readonly Routine[], after: readonly Routine[]): Map
   const match = (keyOf: (routine: Routine) => string) => {
     if (pairs.size === before.length) return;
     const waiting = new Map<string, Routine[]>();
-    for (const routine of free)
-      waiting.set(routine.kind + keyOf(routine), [...(waiting.get(routine.kind + keyOf(routine)) ?? []), routine]);
+    for (const routine of free) {
+      const key = routine.kind + keyOf(routine);
+      if (!waiting.get(key)?.push(routine)) waiting.set(key, [routine]);
+    }
     for (const old of before.filter((routine) => !pairs.has(routine))) {
       const now = waiting.get(old.kind + keyOf(old))?.shift();
       if (now && free.delete(now)) pairs.set(old, now);

@@ -33,8 +33,7 @@ function claim(node: Node): Claim | undefined {
 
 export const go: Language = {
   id: 'go',
-  path: /\.go$/,
-  grammar: () => 'go',
+  grammars: { go: /\.go$/ },
   holdsTests: (path) => path.endsWith('_test.go'),
   declared(node) {
     const name = /^(function|method)_declaration$/.test(node.type) ? (node.get('name')?.text ?? '') : '';

@@ -43,8 +43,7 @@ function claim(node: Node): Claim | undefined {
 
 export const java: Language = {
   id: 'java',
-  path: /\.java$/,
-  grammar: () => 'java',
+  grammars: { java: /\.java$/ },
   holdsTests: (path) => /(^|\/)(Test[^/]*|[^/]*(Tests?|TestCase|IT))\.java$/.test(path),
   declared,
   claim,

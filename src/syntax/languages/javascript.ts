@@ -114,8 +114,7 @@ function claim(node: Node): Claim | undefined {
 
 export const javascript: Language = {
   id: 'javascript',
-  path: /\.[cm]?[jt]sx?$/,
-  grammar: (path) => (/\.tsx$/.test(path) ? 'tsx' : /\.[cm]?ts$/.test(path) ? 'typescript' : 'javascript'),
+  grammars: { tsx: /\.tsx$/, typescript: /\.[cm]?ts$/, javascript: /\.[cm]?jsx?$/ },
   holdsTests: (path) =>
     /[._-](test|spec)(-d)?\.\w+$|(^|\/)(tests?|__tests__|specs?)\/|(^|\/)test([.-][^/]*)?\.\w+$/.test(path),
   declared,

@@ -58,8 +58,7 @@ function claim(node: Node): Claim | undefined {
 
 export const python: Language = {
   id: 'python',
-  path: /\.py$/,
-  grammar: () => 'python',
+  grammars: { python: /\.py$/ },
   holdsTests: (path) => /(^|\/)(test[^/]*|[^/]*_tests?)\.py$/.test(path),
   declared,
   claim,

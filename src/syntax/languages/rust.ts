@@ -63,8 +63,7 @@ function claim(node: Node): Claim | undefined {
 
 export const rust: Language = {
   id: 'rust',
-  path: /\.rs$/,
-  grammar: () => 'rust',
+  grammars: { rust: /\.rs$/ },
   holdsTests: () => true,
   declared,
   claim,
