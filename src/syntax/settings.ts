@@ -1,4 +1,5 @@
 import { XMLParser } from 'fast-xml-parser';
+import { type ParseError, parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
 import { contentOf, isString, type Node } from './node.ts';
@@ -16,8 +17,8 @@ export interface Setting {
 function flatten(data: unknown, key: string, beside?: Record<string, unknown>): Setting[] {
   if (Array.isArray(data)) return data.flatMap((item) => flatten(item, key, beside));
   if (typeof data !== 'object' || data === null) return [{ key, value: String(data), beside }];
-  const entries = Object.entries(data);
-  return entries.flatMap(([name, value]) => flatten(value, key ? `${key}.${name}` : name, Object.fromEntries(entries)));
+  const own = { ...data };
+  return Object.entries(own).flatMap(([name, value]) => flatten(value, key ? `${key}.${name}` : name, own));
 }
 
 /** Python's dialect, in which a value goes on over indented lines. */
@@ -55,8 +56,9 @@ export function settingsOf(path: string, text: string | undefined, source?: Sour
     if (/\.(ini|cfg)$|\.(coveragerc|flake8)$|pylintrc$/.test(path)) return fromIni(text);
     if (/\.ya?ml$|\.mocharc$/.test(path)) return flatten(parseYaml(text, { logLevel: 'error' }), '');
     if (/\.jsonc?$|rc$/.test(path)) {
-      const plain = text.replace(/("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g, '$1').replace(/,(\s*[}\]])/g, '$1');
-      return flatten(JSON.parse(plain), '');
+      const errors: ParseError[] = [];
+      const data: unknown = parseJsonc(text, errors, { allowTrailingComma: true });
+      return errors.length > 0 ? [] : flatten(data, '');
     }
   } catch {
     return [];
