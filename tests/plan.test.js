@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { matches, overlap, within } from '../src/core/globs.ts';
+import { parseConfig } from '../src/core/plan/config.ts';
 import { parsePlan } from '../src/core/plan/plan.ts';
 import { arrange } from '../src/core/plan/waves.ts';
 import { Stop } from '../src/core/stop.ts';
@@ -224,4 +225,9 @@ test('cadences are read as counts or durations, and a wrong one names its line',
   const { intake } = parse({ intake: '---\nquota: { attempts: 20, per: 1 hour }\nreplan: { every: 5 }\n---\n' });
   expect(intake).toMatchObject({ quota: { attempts: 20, per: 3600_000 }, replan: { every: { tasks: 5 } } });
   expect(parse({ intake: '---\nreplan: { every: often }\n---\n' }).problems).toMatchObject([{ file: INTAKE, line: 2 }]);
+});
+
+test('a config whose editor turned each four spaces into a tab reads as it was written', () => {
+  const config = parseConfig('test: x\nagents:\n  reviewer:\n\thost: command\n\trun: ./review.sh\n');
+  expect(config.value.agents.reviewer).toMatchObject({ host: 'command', run: './review.sh' });
 });

@@ -1,6 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { cargo } from '../src/runners/cargo.ts';
 import { ROOT, TOOLS, VENV } from './support/tools.js';
 import { BASE, blockers, honest, lacks, ONCE, TOOLCHAINS, testsFor, world } from './support/world.js';
 
@@ -330,4 +331,12 @@ describe('a worktree', () => {
       expect(fingerprint(w, venv)).toBe(before);
     },
   );
+});
+
+test("a doc test keeps its name and its file when its line or its type's parameters change", () => {
+  const w = world();
+  w.write({ 'cargo-shim/ran': '' });
+  const read = (name) => cargo.read({ reports: w.root }, `   Doc-tests small\ntest ${name} ... ok\n`);
+  expect(read('src/lib.rs - Vec<T,N>::push (line 9)')).toEqual(read('src/lib.rs - Vec<A>::push (line 5)'));
+  expect(read('src/lib.rs - (line 1)')).toMatchObject([{ file: 'src/lib.rs', status: 'passed' }]);
 });

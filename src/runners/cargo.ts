@@ -9,9 +9,9 @@ function readTarget(section: string): Reported[] {
   const [results = '', ...failures] = section.split(/^---- (?=.+ stdout ----$)/m);
   const tests = [...results.matchAll(/^test (.+?)(?: - should panic)? \.\.\. (ok|FAILED|ignored)\b/gm)].map(
     ([, name = '', word = '']): Reported => ({
-      // A doc test is named by its line, which moves.
-      titles: [binary ?? docs ?? '', ...(docs ? [name.replace(/ ?\(line \d+\)/, '')] : name.split('::'))],
-      file: source?.startsWith('tests/') ? source : undefined,
+      // A doc test is named by its line, which moves, and by its type's parameters, which change.
+      titles: [binary ?? docs ?? '', ...(docs ? [name.replace(/ ?\(line \d+\)|<.*>/g, '')] : name.split('::'))],
+      file: docs ? /^(.+?) - /.exec(name)?.[1] : source?.startsWith('tests/') ? source : undefined,
       status: STATUS[word] ?? 'failed',
       message: failures.find((failure) => failure.startsWith(`${name} stdout`))?.split(/^failures:$/m)[0],
     }),

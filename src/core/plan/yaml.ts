@@ -73,6 +73,12 @@ function explain(issue: z.core.$ZodIssue): Pick<Problem, 'message' | 'fix'> {
   return { message: `${name} is wrong. ${issue.message}.`, fix: 'Correct the value.' };
 }
 
+function read(text: string, tabWidth: number) {
+  const lineCounter = new LineCounter();
+  const spaced = text.replaceAll('\u00a0', ' ').replace(/^\t+/gm, (tabs) => ' '.repeat(tabs.length * tabWidth));
+  return { lineCounter, document: parseDocument(spaced, { lineCounter, prettyErrors: false, merge: true }) };
+}
+
 /** Parses YAML against a schema. `above` is the number of lines that stand before `text` in its file. */
 export function parseYaml<T>(
   schema: z.ZodType<T>,
@@ -83,11 +89,9 @@ export function parseYaml<T>(
 ): Parsed<T> {
   const excess = yamlExcess(text);
   if (excess) return { ok: false, problems: [{ file, ...excess, line: above + (excess.line ?? 1) }] };
-  const lineCounter = new LineCounter();
-  const spaced = mend(text)
-    .replaceAll('\u00a0', ' ')
-    .replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length));
-  const document = parseDocument(spaced, { lineCounter, prettyErrors: false, merge: true });
+  // Beside spaces, a tab is as wide as its writer's editor had it.
+  const readings = (/^\t/m.test(text) ? [2, 4, 8] : [2]).map((width) => read(mend(text), width));
+  const { document, lineCounter } = readings.find((one) => one.document.errors.length === 0) ?? read(mend(text), 2);
   const lineFor = (offset = 0) => lineCounter.linePos(offset).line + above;
   const unreadable = (message: string, offset?: number): Parsed<T> => {
     const fix = 'Indent with spaces, alike on each level, and quote any value that starts with * or holds ": ".';
