@@ -73,12 +73,6 @@ function explain(issue: z.core.$ZodIssue): Pick<Problem, 'message' | 'fix'> {
   return { message: `${name} is wrong. ${issue.message}.`, fix: 'Correct the value.' };
 }
 
-function read(text: string, tabWidth: number) {
-  const lineCounter = new LineCounter();
-  const spaced = text.replaceAll('\u00a0', ' ').replace(/^\t+/gm, (tabs) => ' '.repeat(tabs.length * tabWidth));
-  return { lineCounter, document: parseDocument(spaced, { lineCounter, prettyErrors: false, merge: true }) };
-}
-
 /** Parses YAML against a schema. `above` is the number of lines that stand before `text` in its file. */
 export function parseYaml<T>(
   schema: z.ZodType<T>,
@@ -89,9 +83,22 @@ export function parseYaml<T>(
 ): Parsed<T> {
   const excess = yamlExcess(text);
   if (excess) return { ok: false, problems: [{ file, ...excess, line: above + (excess.line ?? 1) }] };
+  const tabbed = mend(text).replaceAll('\u00a0', ' ');
+  const withTabsOf = (width: number) =>
+    read(
+      schema,
+      file,
+      tabbed.replace(/^\t+/gm, (tabs) => ' '.repeat(tabs.length * width)),
+      above,
+    );
+  const usual = withTabsOf(2);
   // Beside spaces, a tab is as wide as its writer's editor had it.
-  const readings = (/^\t/m.test(text) ? [2, 4, 8] : [2]).map((width) => read(mend(text), width));
-  const { document, lineCounter } = readings.find((one) => one.document.errors.length === 0) ?? read(mend(text), 2);
+  return usual.ok || !/^\t/m.test(text) ? usual : ([4, 8].map(withTabsOf).find(({ ok }) => ok) ?? usual);
+}
+
+function read<T>(schema: z.ZodType<T>, file: string, text: string, above: number): Parsed<T> {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
   const lineFor = (offset = 0) => lineCounter.linePos(offset).line + above;
   const unreadable = (message: string, offset?: number): Parsed<T> => {
     const fix = 'Indent with spaces, alike on each level, and quote any value that starts with * or holds ": ".';
