@@ -1,10 +1,17 @@
-// Lets `npm start`, `npm test` and `npm run bench` work in a fresh clone.
+// Lets `npm start`, `npm test` and `npm run bench` work in a fresh clone, and a global install work from a git address.
 import { execSync } from 'node:child_process';
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
-if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
-  execSync('npm ci --include=dev --ignore-scripts --no-audit --no-fund', { stdio: ['ignore', 2, 2] });
+// npm has just installed, unless it was told --global: then it prepares a clone without the packages that build it.
+const stale =
+  process.env.npm_lifecycle_event === 'prepare'
+    ? !existsSync('node_modules/esbuild')
+    : changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json');
+
+if (stale) {
+  const flags = '--include=dev --ignore-scripts --no-audit --no-fund --global=false --location=project --prefix .';
+  execSync(`npm ci ${flags}`, { stdio: ['ignore', 2, 2] });
 }
 await import('./build.js');
