@@ -1,6 +1,7 @@
 // Lets `npm start`, `npm test` and `npm run bench` work in a fresh clone, and a global install work from a git address.
 import { execSync } from 'node:child_process';
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, statSync, unlinkSync } from 'node:fs';
+import { join } from 'node:path';
 
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
@@ -15,3 +16,11 @@ if (stale) {
   execSync(`npm ci ${flags}`, { stdio: ['ignore', 2, 2] });
 }
 await import('./build.js');
+
+// With --global, npm also links that passing clone where the package is to go, and would unpack into it just before deleting it.
+const { npm_config_global_prefix: prefix } = process.env;
+const target = join(prefix ?? '', 'lib/node_modules/pawl');
+if (/_cacache.tmp.git-clone/.test(process.cwd()) && existsSync(target) && realpathSync(target) === process.cwd()) {
+  unlinkSync(target);
+  mkdirSync(target);
+}
