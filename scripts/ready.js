@@ -1,6 +1,6 @@
 // Lets `npm start`, `npm test` and `npm run bench` work in a fresh clone, and a global install work from a git address.
 import { execSync } from 'node:child_process';
-import { existsSync, mkdirSync, realpathSync, statSync, unlinkSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, realpathSync, statSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
@@ -22,5 +22,10 @@ const { npm_config_global_prefix: prefix } = process.env;
 const target = join(prefix ?? '', 'lib/node_modules/pawl');
 if (/_cacache.tmp.git-clone/.test(process.cwd()) && existsSync(target) && realpathSync(target) === process.cwd()) {
   unlinkSync(target);
-  mkdirSync(target);
+  // The link took the place of the dependencies that npm had unpacked there.
+  const { packages } = JSON.parse(readFileSync('package-lock.json', 'utf8'));
+  const needed = Object.keys(packages).filter(
+    (path) => path && !packages[path].dev && !packages[path].devOptional && existsSync(path),
+  );
+  for (const path of needed) cpSync(path, join(target, path), { recursive: true });
 }
