@@ -1,12 +1,14 @@
 // The package as a user gets it: packed, and installed outside the checkout with install scripts off.
+
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { temporal } from './support/servers.js';
 import { LTS, ROOT } from './support/tools.js';
-import { BASE, lacks, world } from './support/world.js';
+import { BASE, CHORES, chore, lacks, world } from './support/world.js';
 
 const prefix = mkdtempSync(join(tmpdir(), 'pawl-install-'));
 
@@ -60,4 +62,19 @@ test('the packages of a fleet are not installed, and whatever needs them prints 
       new RegExp(`^npm install --ignore-scripts --prefix ${home}/optional '@temporalio/.*'pg@\\S+'$`),
     );
   expect(commandOf('status')).toMatch(/optional 'pg@\S+'$/);
+});
+
+test.skipIf(lacks('temporal'))('with those packages where that command puts them, a fleet works', async () => {
+  const server = await temporal();
+  onTestFinished(() => server.close());
+  const optional = join(prefix, 'lib/node_modules/pawl/optional');
+  mkdirSync(optional);
+  symlinkSync(join(ROOT, 'node_modules'), join(optional, 'node_modules'));
+  const w = installed(process.execPath, { story: chore('a'), script: CHORES, config: { test: 'true' } });
+  await w.approve();
+  const [clone, env] = [w.clone('worker'), { ...w.env, TEMPORAL_ADDRESS: server.address }];
+  const worker = spawn('pawl', ['worker'], { cwd: clone.root, env, stdio: 'ignore' });
+  onTestFinished(() => worker.kill() && once(worker, 'exit'));
+  const [code] = await once(spawn('pawl', ['run', '--fleet'], { cwd: w.root, env, stdio: 'ignore' }), 'exit');
+  expect([code, w.landed()]).toEqual([0, ['a']]);
 });

@@ -23,9 +23,13 @@ async function bundled({ sdk }: Fleet, env: Env): Promise<string> {
   const { code } = await sdk.worker.bundleWorkflowCode({
     workflowsPath: source,
     logger: new sdk.worker.DefaultLogger('ERROR', () => {}),
+    // The optional packages are not where a search from the workflow's own file would find them.
     webpackConfigHook: (config) => ({
       ...config,
-      resolve: { ...config.resolve, alias: { ...config.resolve?.alias, '@temporalio/workflow$': runtime } },
+      resolve: {
+        ...config.resolve,
+        modules: ['node_modules', runtime.slice(0, runtime.lastIndexOf('/@temporalio/'))],
+      },
     }),
   });
   writeWhole(file, code);
