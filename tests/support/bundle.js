@@ -8,7 +8,7 @@ export function bundled(contents, dir) {
   const outfile = join(dir, 'script.cjs');
   buildSync({
     ...{ outfile, bundle: true, platform: 'node', stdin: { contents, resolveDir: ROOT } },
-    external: ['libsql', '@agentclientprotocol/sdk'],
+    external: ['libsql', '@agentclientprotocol/sdk', 'jsonc-parser'],
     define: { 'import.meta.url': JSON.stringify(`file://${ROOT}/src/assets.ts`) },
   });
   return { script: outfile, env: { NODE_PATH: join(ROOT, 'node_modules') } };
