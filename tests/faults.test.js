@@ -39,6 +39,16 @@ test('kill -9 at random moments of a parallel run loses nothing, lands nothing t
   expect([killed > 3, faults]).toEqual([true, []]);
 });
 
+test("a run clears the half-written files of a dead process, wherever they are, and not a live one's", async () => {
+  const w = quick({ story: chore('a'), script: CHORES });
+  await w.approve();
+  const dead = w.sh('echo $$').trim();
+  const drafts = [`objects/x.${dead}.tmp`, `logs/g/a/builder-1/prompt.md.${dead}.tmp`, `logs/g/y.${process.pid}.tmp`];
+  w.write(Object.fromEntries(drafts.map((path) => [`.git/pawl/${path}`, ''])));
+  expect((await w.run()).code).toBe(0);
+  expect(w.sh('find .git/pawl -name "*.tmp"').trim()).toBe(`.git/pawl/${drafts[2]}`);
+});
+
 describe.skipIf(lacks('sandbox'))('on a disk that', () => {
   /** Runs a script among mounts of its own. */
   const mounted = (w, mounts, script) =>

@@ -264,7 +264,7 @@ describe.skipIf(lacks('temporal'))('a fleet', () => {
     w.clone('other');
     expect(await w.pawlWith({ env: { TEMPORAL_ADDRESS: gone.address } }, 'worker')).toMatchObject({
       code: 4,
-      out: expect.stringContaining(`Temporal at ${gone.address} can't be used`),
+      out: expect.stringContaining(`Temporal at ${gone.address} can't be used: Connection refused`),
     });
   });
 });

@@ -82,11 +82,9 @@ async function remove({ stateDir }: Project, { kind, path }: Found): Promise<voi
 
 /** What every run and worker clears up as it starts. */
 export async function clearAbandoned(project: Project): Promise<void> {
-  const drafts = within(
-    join(project.stateDir, 'objects'),
-    'draft',
-    (name) => name.endsWith('.tmp') && endsInDeadPid(name),
-  );
+  const drafts = findFiles(project.stateDir, ['**/*.tmp'])
+    .filter(endsInDeadPid)
+    .map((file): Found => ({ kind: 'draft', path: join(project.stateDir, file) }));
   for (const found of [...abandoned(project), ...drafts]) await remove(project, found);
 }
 

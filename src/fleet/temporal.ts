@@ -90,7 +90,9 @@ export async function joinFleet(git: Git, env: Env): Promise<Fleet | Stop> {
   } catch (error) {
     const fix =
       'Check TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE, TEMPORAL_API_KEY and TEMPORAL_TLS_*. To try it out: temporal server start-dev';
-    return new Stop('broken', `Temporal at ${address} can't be used: ${head(messageOf(error), 300)}`, fix);
+    // The client's native core wraps the system's own words in a dump of its error types.
+    const cause = /Os \{.* message: "([^"]+)"/.exec(messageOf(error))?.[1] ?? head(messageOf(error), 300);
+    return new Stop('broken', `Temporal at ${address} can't be used: ${cause}`, fix);
   }
   const name = await nameIn(git).catch(async (error) => {
     await reached.connection.close();
