@@ -183,7 +183,9 @@ test('a terminal gets colour unless NO_COLOR is set, and a narrow one gets whole
   const shown = (settings) => w.sh(`script -qec 'stty cols 40; ${settings} node ${PAWL} plan show' /dev/null`);
   const lines = shown('NO_COLOR=1').split('\r\n');
   expect([shown('').includes('\x1b['), lines.join().includes('\x1b')]).toEqual([true, false]);
-  expect(lines.filter(({ length }) => length > 40)).toEqual([expect.stringMatching(/pawl approve g \w{12}$/)]);
+  // One word may be too long by itself, as the agent's path is in a deep checkout.
+  const overlong = lines.filter((line) => line.length > 40 && line.trim().includes(' '));
+  expect(overlong).toEqual([expect.stringMatching(/pawl approve g \w{12}$/)]);
   expect(lines.join(' ').match(/\bmore\b/g)).toHaveLength(10);
 });
 
