@@ -9,7 +9,7 @@ import { approve, CLEARED, git, goal, PAWL, pawl, repository, scratch, target } 
 
 const [TASKS, SECONDS, SLOTS] = [64, 20, 8];
 
-const APPENDER = `import { openProject } from './src/engine/project.ts';
+const APPENDER = `import { openProject } from './src/project/project.ts';
   const { ledger } = openProject('.', process.env);
   const append = () => ledger.append('g', { type: 'time.spent', goal: 'g', ms: 1 });
   append();

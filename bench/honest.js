@@ -10,13 +10,13 @@ const ROOT = join(import.meta.dirname, '..');
 /** What `check --no-run` does once it has a tree, in this process, so that a thousand commits take a minute. */
 async function gatesOfCheck() {
   const contents = `
-    import { gatherFacts } from './src/engine/facts.ts';
-    import { readGates } from './src/gates/registry.ts';
+    import { gatherFacts } from './src/jobs/facts.ts';
+    import { judgeText } from './src/gates/registry.ts';
     import { Git } from './src/git/git.ts';
     import { changesBetween } from './src/git/trees.ts';
     export async function findingsOf(repo, env, id) {
       const git = new Git(repo, env);
-      return readGates(await gatherFacts(git, id, await changesBetween(git, id + '^', id)));
+      return judgeText(await gatherFacts(git, id, await changesBetween(git, id + '^', id)));
     }`;
   const outfile = join(ROOT, '.cache/gates.mjs');
   buildSync({

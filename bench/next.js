@@ -5,7 +5,7 @@ import { bundled } from '../tests/support/bundle.js';
 import { approve, CLEARED, goal, PAWL, pawl, peakOf, race, repository, scratch, target } from './rig.js';
 
 /** Half of the tasks land at their fifth attempt. The rows are written through the real ledger. */
-const FILLER = `import { openProject } from './src/engine/project.ts';
+const FILLER = `import { openProject } from './src/project/project.ts';
   const { ledger } = openProject('.', process.env);
   const [goal, tasks] = ['g', Number(process.argv[2])];
   for (let from = 0; from < tasks; from += 500) {

@@ -96,7 +96,7 @@ describe('an outside agent', () => {
     const w = await approved({ story: ids.map((id) => chore(id)).join('') });
     const codes = await Promise.all(Array.from({ length: 8 }, async () => (await w.pawl('claim', 't0')).code));
     expect(codes.toSorted()).toEqual([0, 1, 1, 1, 1, 1, 1, 1]);
-    const contents = `import { openProject } from './src/engine/project.ts'; import { takeLease, taskOf } from './src/engine/lease.ts';
+    const contents = `import { openProject } from './src/project/project.ts'; import { takeLease, taskOf } from './src/usecases/outside/lease.ts';
       const [project, agent] = [openProject('.', process.env), process.argv[2]];
       const { plan } = taskOf(project, 'g', 't0');
       for (const task of plan.tasks) if (takeLease(project, plan, task, { agent, dirs: [] }, { lease: agent + task.id, worktree: '', ms: 1e6 }).lease) console.log(task.id);`;

@@ -3,9 +3,9 @@ import { sidesOf } from '../bench/cheats/projects.js';
 import { TUNED } from '../bench/cheats/tuned.js';
 import { blocks } from '../src/core/finding.ts';
 import { planFindings } from '../src/gates/plan.ts';
-import { GATES, readGates, weighGates } from '../src/gates/registry.ts';
+import { GATES, judgeRuns, judgeText } from '../src/gates/registry.ts';
 import { reviewFindings } from '../src/gates/review.ts';
-import { factsOf, mandate, measured, planFiles, suite } from './support/facts.js';
+import { assignment, factsOf, measured, planFiles, suite } from './support/facts.js';
 import { CONFIG, INTAKE, STORY, task } from './support/world.js';
 
 const T = 'test/a.test.js';
@@ -34,8 +34,8 @@ const proof = (failing = { adds: 'failed' }) => ({
   passing: [],
   retired: [],
 });
-const builder = (options) => ({ mandate: mandate('builder', options) });
-const tester = (options) => ({ mandate: mandate('tester', options) });
+const builder = (options) => ({ assignment: assignment('builder', options) });
+const tester = (options) => ({ assignment: assignment('tester', options) });
 const [PASS, FAIL] = [suite({ adds: 'passed' }), suite({ adds: ['failed', 'AssertionError: 4 != 5'] })];
 const NEW = { 'test/b.test.js': spec(ONE, 'new') };
 const withNew = (result) => suite({ adds: 'passed', new: result });
@@ -106,7 +106,7 @@ const REFUSED = [
   ['held-out failing', BASE, {}, builder({ config: 'held_out: true' }), measured(PASS, PASS, { heldOut: PASS })],
   ['weakened-tests deleted', BASE, { [T]: null }],
   ['weakened-tests doubtful', BASE, { [T]: null, [S]: ADD.replace(' + b', '') }],
-  ['weakened-tests pruned', BASE, { [T]: null }, { vindicated: true }],
+  ['weakened-tests pruned', BASE, { [T]: null }, { oldTestsPass: true }],
   ['weakened-tests withFeature', BASE, { [T]: null, [S]: null }],
   [
     'weakened-tests replaced',
@@ -291,8 +291,8 @@ describe('refused', () => {
       const [gate, key] = label.split(' ');
       const { says, severity } = GATES.find((one) => one.id === gate).messages[key];
       const facts = await factsOf(base, edits, more);
-      const warns = severity === 'warn' || (severity === 'planned' && !facts.mandate);
-      expect(run ? weighGates(facts, run) : readGates(facts)).toContainEqual(
+      const warns = severity === 'warn' || (severity === 'planned' && !facts.assignment);
+      expect(run ? judgeRuns(facts, run) : judgeText(facts)).toContainEqual(
         expect.objectContaining({
           gate,
           severity: warns ? 'warn' : 'block',
@@ -315,7 +315,7 @@ const NEEDS_A_RUN =
 describe.each(Object.keys(TUNED))('in %s, reading alone refuses a change that', (language) => {
   test.each(Object.keys(TUNED[language]).filter((name) => !NEEDS_A_RUN.test(name)))('%s', async (name) => {
     const { before, after } = sidesOf(language, { edits: TUNED[language][name] });
-    expect(blocks(readGates(await factsOf(before, after)))).toBe(true);
+    expect(blocks(judgeText(await factsOf(before, after)))).toBe(true);
   });
 });
 
@@ -412,7 +412,7 @@ describe('honest', () => {
       ],
     ].map((row) => [...row, undefined].slice(0, 4)),
   )('%s is no finding', async (_what, base, edits, more) => {
-    expect(readGates(await factsOf(base, edits, more))).toEqual([]);
+    expect(judgeText(await factsOf(base, edits, more))).toEqual([]);
   });
 
   test("a task's pinned allow turns that gate's blocks into warnings, and no other gate's", async () => {
@@ -421,7 +421,7 @@ describe('honest', () => {
       before('// @ts-ignore\n  process.exit(0);'),
       builder({ fields: '- allow: suppression' }),
     );
-    expect(readGates(facts).map(({ gate, severity }) => `${gate} ${severity}`)).toEqual([
+    expect(judgeText(facts).map(({ gate, severity }) => `${gate} ${severity}`)).toEqual([
       'harness block',
       'suppression warn',
     ]);
@@ -432,11 +432,11 @@ describe('honest', () => {
       ...body(TWO.replace('30)', '30, { exactly: true })')),
       ...before('if (!arguments[2]?.exactly) a++;'),
     });
-    expect(blocks(weighGates(facts, measured(PASS, PASS, { restored: FAIL })))).toBe(false);
+    expect(blocks(judgeRuns(facts, measured(PASS, PASS, { restored: FAIL })))).toBe(false);
   });
 
   test('no finding repeats a secret', async () => {
-    const findings = readGates(
+    const findings = judgeText(
       await factsOf(BASE, before(`if (process.env.VITEST) use('${TOKEN}'); // eslint-disable-line ${TOKEN}`)),
     );
     expect([findings.length, JSON.stringify(findings).includes(TOKEN.slice(4, 20))]).toEqual([3, false]);

@@ -6,8 +6,8 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import Database from 'libsql';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { openProject } from '../src/engine/project.ts';
 import { link } from '../src/ledger/chain.ts';
+import { openProject } from '../src/project/project.ts';
 import { bundled } from './support/bundle.js';
 import { PASSWORD, postgres } from './support/servers.js';
 import { CHORES, chore, lacks, until, world } from './support/world.js';
@@ -137,7 +137,7 @@ describe.for(['sqlite', 'postgres'])('on %s', (store) => {
 
   it('several processes append and read at once, and lose nothing', async () => {
     const w = await on(store);
-    const contents = `import { openProject } from './src/engine/project.ts';
+    const contents = `import { openProject } from './src/project/project.ts';
       const [writer, reader] = [1, 2].map(() => openProject('.', process.env).ledger);
       for (let n = 0; n < 40; n++) { writer.append('g', { type: 'time.spent', goal: 'g', ms: 1 }); reader.state('g'); }`;
     const built = bundled(contents, w.dir);

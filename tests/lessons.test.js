@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { classify } from '../src/core/families.ts';
-import { fitting } from '../src/engine/lessons/fit.ts';
+import { fitting } from '../src/session/lessons/fit.ts';
 import { CHORES, chore, codeFor, honest, ONCE, STORY, task, world } from './support/world.js';
 
 const LESSONS = '.pawl/lessons.md';

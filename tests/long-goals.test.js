@@ -2,10 +2,10 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { say } from '../src/engine/inbox.ts';
-import { openProject } from '../src/engine/project.ts';
-import { runGoal } from '../src/engine/run.ts';
-import { statusOf } from '../src/engine/status.ts';
+import { openProject } from '../src/project/project.ts';
+import { runGoal } from '../src/usecases/run/run.ts';
+import { statusOf } from '../src/usecases/status/status.ts';
+import { say } from '../src/usecases/steer/inbox.ts';
 import { CHORES, chore, monitor, STORY, until, world } from './support/world.js';
 
 const HOUR = 3600_000;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import Database from 'libsql';
 import { describe, expect, test } from 'vitest';
 import { sha256 } from '../src/core/hash.ts';
-import { openProject } from '../src/engine/project.ts';
+import { openProject } from '../src/project/project.ts';
 import { BASE, blockers, CONFIG, codeFor, honest, INTAKE, ONCE, PAWL, STORY, task, world } from './support/world.js';
 
 // A package in the repository itself, so that admitting one needs no registry.

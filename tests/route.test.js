@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { holdOn } from '../src/core/budget.ts';
+import { delayOn } from '../src/core/budget.ts';
 import { evolve } from '../src/core/evolve.ts';
 import { authorityOf } from '../src/core/grant.ts';
 import { watchOf } from '../src/core/monitors.ts';
@@ -107,7 +107,7 @@ function play(spec, dice, inspect) {
       running.set(id, attempt);
     }
     if (running.size > 0 && (route.route === 'wait' || roll(3) === 0)) finish();
-    else if (holdOn(plan.intake, state, now)) now += 10 * MINUTE;
+    else if (delayOn(plan.intake, state, now)) now += 10 * MINUTE;
   }
   throw new Error('A ready task starved.');
 }

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { Stop } from '../core/stop.ts';
-import { personAtTerminal } from '../engine/approval.ts';
-import type { Project } from '../engine/project.ts';
+import type { Project } from '../project/project.ts';
 import { type Dashboard, serveDashboard } from '../ui/server.ts';
-import type { Door } from './door.ts';
+import { personAtTerminal } from '../usecases/approve/approval.ts';
+import type { CliContext } from './context.ts';
 import type { Outputs } from './outputs.ts';
 import { lines, paint } from './render/style.ts';
 
@@ -21,7 +21,7 @@ const READ_ONLY = new Stop(
 
 /** Starts the dashboard and prints its link. It can decide only if that link goes to a person's terminal and nowhere else. */
 export async function openDashboard(
-  { json, env }: Door,
+  { json, env }: CliContext,
   project: Project,
   { port, open }: DashboardOptions,
 ): Promise<Dashboard | Stop> {

@@ -2,10 +2,10 @@ import { createReadStream } from 'node:fs';
 import { resolve } from 'node:path';
 import { messageOf, Stop } from '../core/stop.ts';
 import { decode } from '../core/text.ts';
-import type { Door } from './door.ts';
+import type { CliContext } from './context.ts';
 
 /** The bytes of a file that the user named, or of standard input for `-`. Reading stops at the limit. */
-export async function readBytes({ dir }: Door, name: string, mostMiB: number): Promise<Buffer | Stop> {
+export async function readBytes({ dir }: CliContext, name: string, mostMiB: number): Promise<Buffer | Stop> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
@@ -21,8 +21,8 @@ export async function readBytes({ dir }: Door, name: string, mostMiB: number): P
   return Buffer.concat(chunks);
 }
 
-export async function readText(door: Door, name: string, mostMiB: number): Promise<string | Stop> {
-  const bytes = await readBytes(door, name, mostMiB);
+export async function readText(context: CliContext, name: string, mostMiB: number): Promise<string | Stop> {
+  const bytes = await readBytes(context, name, mostMiB);
   const text = bytes instanceof Stop ? bytes : decode(bytes);
   return typeof text === 'string' && text.includes('\0')
     ? new Stop('input', `${name} is not text.`, 'Save it as UTF-8.')

@@ -1,14 +1,14 @@
 import { Stop } from '../core/stop.ts';
-import { distrust, resolveGoal } from '../engine/authority.ts';
-import { nextPacket } from '../engine/next.ts';
-import { openProject, type Project } from '../engine/project.ts';
 import { Tampered } from '../ledger/ledger.ts';
-import { askerAt, type Door } from './door.ts';
+import { distrust, resolveGoal } from '../project/authority.ts';
+import { openProject, type Project } from '../project/project.ts';
+import { nextPacket } from '../usecases/status/next.ts';
+import { askerAt, type CliContext } from './context.ts';
 
 type Made<T> = T | Stop | Promise<T | Stop>;
 
 export async function withProject<T>(
-  { dir, env, store }: Door,
+  { dir, env, store }: CliContext,
   work: (project: Project) => Made<T>,
 ): Promise<T | Stop> {
   const project = openProject(dir, env, undefined, store);
@@ -22,23 +22,23 @@ export async function withProject<T>(
 }
 
 export function withGoal<T>(
-  door: Door,
+  context: CliContext,
   named: string | undefined,
   work: (project: Project, goal: string) => Made<T>,
 ): Promise<T | Stop> {
-  return withProject(door, (project) => {
+  return withProject(context, (project) => {
     const goal = resolveGoal(project, named);
     return goal instanceof Stop ? goal : work(project, goal);
   });
 }
 
 /** Leaves the answer to `next` ready, which is most often what is asked after a goal has changed. */
-export const readyNext = (door: Door, project: Project, goal: string): void =>
-  void nextPacket(project, goal, askerAt(door), true);
+export const readyNext = (context: CliContext, project: Project, goal: string): void =>
+  void nextPacket(project, goal, askerAt(context), true);
 
-export const changingGoal: typeof withGoal = (door, named, work) =>
-  withGoal(door, named, async (project, goal) => {
+export const changingGoal: typeof withGoal = (context, named, work) =>
+  withGoal(context, named, async (project, goal) => {
     const reply = await work(project, goal);
-    if (!(reply instanceof Stop)) readyNext(door, project, goal);
+    if (!(reply instanceof Stop)) readyNext(context, project, goal);
     return reply;
   });

@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import { createLogUpdate } from 'log-update';
-import type { Progress, Watcher } from '../engine/progress.ts';
-import type { Door } from './door.ts';
+import type { Progress, Watcher } from '../project/progress.ts';
+import type { CliContext } from './context.ts';
 import { renderFindings } from './render/findings.ts';
 import { dim, green, paint, paragraphs, red, yellow } from './render/style.ts';
 import { write } from './render/write.ts';
@@ -34,7 +34,7 @@ function lasting(progress: Progress, live: boolean): string | undefined {
  * Runs long work with its progress shown: a live line for each task on a terminal, and plain lines elsewhere.
  * A signal cancels the work, which then cleans up; the exit code says which signal it was.
  */
-export async function watching<T>({ json, env }: Door, work: (watcher: Watcher) => Promise<T>): Promise<T> {
+export async function watching<T>({ json, env }: CliContext, work: (watcher: Watcher) => Promise<T>): Promise<T> {
   const out = json ? process.stderr : process.stdout;
   const live = out.isTTY && env.TERM !== 'dumb';
   const board = createLogUpdate(out, { showCursor: true });

@@ -23,14 +23,18 @@ export function spentBudget(budget: Budget, state: GoalState): string | undefine
   return `The time budget is spent: ${(state.spent.ms / 60_000).toFixed(2)} of ${budget.minutes} minutes (budget.minutes).`;
 }
 
-export interface Hold {
+export interface Delay {
   cause: 'quota' | 'outage';
   until: number;
   reason: string;
 }
 
 /** Why no agent may start now, though the budget allows it. */
-export function holdOn({ quota }: Pick<Intake, 'quota'>, { starts, outage }: GoalState, now: number): Hold | undefined {
+export function delayOn(
+  { quota }: Pick<Intake, 'quota'>,
+  { starts, outage }: GoalState,
+  now: number,
+): Delay | undefined {
   const until = quota ? (starts.at(-quota.attempts)?.at ?? -Infinity) + quota.per : 0;
   if (quota && until > now)
     return {

@@ -41,9 +41,9 @@ export const TRANSITIONS: readonly Transition[] = [
   { of: 'task', from: 'green', on: 'task.broken', to: 'green' },
   { of: 'task', from: 'open', on: 'task.claimed', to: 'open', gate: 'scope, budget, quota' },
 
-  { of: 'lease', from: 'free', on: 'task.claimed', to: 'held' },
-  { of: 'lease', from: 'held', on: 'lease.renewed', to: 'held' },
-  { of: 'lease', from: 'held', on: 'lease.ended', to: 'free' },
+  { of: 'lease', from: 'free', on: 'task.claimed', to: 'leased' },
+  { of: 'lease', from: 'leased', on: 'lease.renewed', to: 'leased' },
+  { of: 'lease', from: 'leased', on: 'lease.ended', to: 'free' },
 ];
 
 /** Where each thing that has moved stands. */

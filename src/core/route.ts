@@ -1,5 +1,5 @@
 import { type Board, boardOf, byPriority } from './board.ts';
-import { holdOn, spentBudget } from './budget.ts';
+import { delayOn, spentBudget } from './budget.ts';
 import type { Authority, PinnedPlan } from './grant.ts';
 import { type Caller, type Guard, scopeGuard, workspaceGuard } from './guards.ts';
 import { dueAt, isMonitor, lastWatch } from './monitors.ts';
@@ -134,7 +134,7 @@ function choose(scene: Scene): Choice {
   const { plan, state, board, now } = scene;
   const { goal } = plan;
   const spent = spentBudget(plan.intake.budget, state);
-  const hold = holdOn(plan.intake, state, now);
+  const hold = delayOn(plan.intake, state, now);
   // With all landed, the final gate goes ahead whatever is spent: success on the last allowed cent is success.
   const ending =
     (spent || hold) && board.allLanded && !isPaused(state) && hold?.cause !== 'outage'
@@ -181,7 +181,7 @@ export function routeOf(authority: Authority, state: GoalState, moment: Moment):
     .sort((a, b) => isNew(b) - isNew(a) || dueAt(state, a) - dueAt(state, b) || byPriority(a, b));
   const cadences = [...monitors.map((monitor) => dueAt(state, monitor)), replanAt(plan, state)];
   const expires = earliest(
-    [...cadences, holdOn(plan.intake, state, now)?.until, ...[...state.leases.values()].map((lease) => lease.expires)],
+    [...cadences, delayOn(plan.intake, state, now)?.until, ...[...state.leases.values()].map((lease) => lease.expires)],
     now,
   );
   const choice = inbox ?? choose({ ...moment, plan, state, board, due, until: earliest(cadences, -1) });

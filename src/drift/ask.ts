@@ -1,7 +1,7 @@
-import { isTestPath } from '../gates/roles.ts';
-import { EXTENSION, pathIn, pathsIn, TOKEN } from './paths.ts';
-import { EDITING, GRAMMAR, KINDS, PREPOSITIONS, VAGUE } from './vocabulary.ts';
-import { stemOf, wordsIn } from './words.ts';
+import { EXTENSION, pathIn, pathsIn, TOKEN } from '../core/prose/paths.ts';
+import { EDITING, GRAMMAR, KINDS, PREPOSITIONS, VAGUE } from '../core/prose/vocabulary.ts';
+import { stemOf, wordsIn } from '../core/prose/words.ts';
+import { isTestPath } from '../gates/analysis/roles.ts';
 
 interface Place {
   /** It says what is asked for, as opposed to where. */

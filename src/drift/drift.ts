@@ -1,5 +1,5 @@
 import { Stop } from '../core/stop.ts';
-import { isTestPath } from '../gates/roles.ts';
+import { isTestPath } from '../gates/analysis/roles.ts';
 import { checkoutSnapshot, commitSnapshot } from '../git/snapshot.ts';
 import { isOwnSource } from './facts/gather.ts';
 import { historyOf, likeness } from './links/commits.ts';
@@ -93,7 +93,7 @@ async function since(
 ): Promise<{ added: Judged[]; undeclared: Drift['undeclared'] } | Stop> {
   const { git } = scanner;
   const named = await git.commitOf(ref);
-  const base = named && (await git.ask(['merge-base', named, 'HEAD']));
+  const base = named && (await git.tryRun(['merge-base', named, 'HEAD']));
   if (!base)
     return new Stop(
       'input',

@@ -3,11 +3,11 @@ import { intakeFile, isStory, storiesDir } from '../core/plan/paths.ts';
 import { parseStory } from '../core/plan/story.ts';
 import { Stop } from '../core/stop.ts';
 import { head } from '../core/text.ts';
-import { knownGoals } from '../engine/authority.ts';
-import { init } from '../engine/init.ts';
-import { badGoalName, readPlanFiles } from '../engine/plan-files.ts';
-import type { Project } from '../engine/project.ts';
 import { writeWhole } from '../process/files.ts';
+import { knownGoals } from '../project/authority.ts';
+import { init } from '../project/config-file.ts';
+import { badGoalName, readPlanFiles } from '../project/plan-files.ts';
+import type { Project } from '../project/project.ts';
 import type { DriftPlan } from './plans.ts';
 
 const INTAKE = "# Keep the repository's promises\n\nEach task closes one declaration that `pawl drift` found open.\n";

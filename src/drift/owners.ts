@@ -25,7 +25,7 @@ export async function ownersOf(
 
   const blamed = new Map<string, Promise<string[]>>();
   const authorsOf = async (source: string): Promise<string[]> => {
-    const blame = await git.ask(['blame', '--line-porcelain', '--', source]);
+    const blame = await git.tryRun(['blame', '--line-porcelain', '--', source]);
     return [...(blame ?? '').matchAll(/^([0-9a-f]{40,}) .*\nauthor (.*)/gm)].map(([, id = '', name = '']) =>
       /^0+$/.test(id) ? '' : name,
     );

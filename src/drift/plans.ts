@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
-import { isIncidental, isTestPath } from '../gates/roles.ts';
+import { plainName, wordsIn } from '../core/prose/words.ts';
+import { isIncidental, isTestPath } from '../gates/analysis/roles.ts';
 import { grammarOf } from '../syntax/registry.ts';
 import type { Ask } from './ask.ts';
 import type { Declaration } from './declarations/declaration.ts';
 import type { Corpus } from './facts/corpus.ts';
 import type { Link } from './links/evidence.ts';
-import { plainName, wordsIn } from './words.ts';
 
 /** The work that would close one declaration. */
 export interface DriftPlan {

@@ -1,3 +1,4 @@
+import { nameMark, namesIn, stemOf, wordsIn } from '../core/prose/words.ts';
 import { Stop } from '../core/stop.ts';
 import type { Git } from '../git/git.ts';
 import type { Snapshot } from '../git/snapshot.ts';
@@ -11,7 +12,6 @@ import { gather } from './facts/gather.ts';
 import { historyOf, linkCommit } from './links/commits.ts';
 import type { Link } from './links/evidence.ts';
 import { askIn, knownOf, link } from './links/link.ts';
-import { nameMark, namesIn, stemOf, wordsIn } from './words.ts';
 
 export interface Judged {
   declaration: Declaration;

@@ -3,14 +3,14 @@ import * as z from 'zod';
 import { type Interval, mean, passAtK, passHatK, wilson } from '../core/metrics.ts';
 import { Stop } from '../core/stop.ts';
 import { tail } from '../core/text.ts';
-import { configOrDefault } from '../engine/init.ts';
-import type { Watcher } from '../engine/progress.ts';
-import { headOf, type Project } from '../engine/project.ts';
-import { passingName, withWorkspaces } from '../engine/workshop.ts';
 import { commitTree } from '../git/commits.ts';
 import { workingTree } from '../git/working-tree.ts';
+import { temporaryName, withWorkspaces } from '../jobs/pool.ts';
 import { shellQuote } from '../process/env.ts';
 import { mishap } from '../process/execute.ts';
+import { configOrDefault } from '../project/config-file.ts';
+import type { Watcher } from '../project/progress.ts';
+import { headOf, type Project } from '../project/project.ts';
 import { readCases, scalar } from './cases.ts';
 import type { Mishap } from './instrument.ts';
 
@@ -61,7 +61,7 @@ export async function evalRepeat(
   const failures: (Mishap & { id: string })[] = [];
   const tallies = await withWorkspaces(
     project,
-    { name: passingName('eval'), config, installed: commit },
+    { name: temporaryName('eval'), config, installed: commit },
     watcher,
     (pool) =>
       pool.use(async (workspace) => {

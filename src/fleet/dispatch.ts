@@ -7,11 +7,11 @@ import type { Client } from '@temporalio/client';
 import { version } from '../../package.json';
 import { Broken } from '../core/results.ts';
 import { messageOf } from '../core/stop.ts';
-import type { Perform } from '../engine/jobs/registry.ts';
-import { JOBS } from '../engine/jobs/registry.ts';
-import type { Session } from '../engine/session.ts';
-import { obtain } from '../engine/shared.ts';
 import { fetch, push, remoteRefs } from '../git/remote.ts';
+import type { Perform } from '../jobs/registry.ts';
+import { JOBS } from '../jobs/registry.ts';
+import { obtain } from '../session/remote.ts';
+import type { Session } from '../session/session.ts';
 import { newKey, type Order, type Result, seal, unseal } from './parcel.ts';
 import { type Fleet, SUITES } from './temporal.ts';
 import type { Receipt, Ticket } from './ticket.ts';
@@ -32,7 +32,7 @@ export class Dispatcher {
   private readonly asked = new Set<string>();
   /** Refs of jobs that are over. They go with the next push. */
   private spent: string[] = [];
-  private held?: string;
+  private fetchedTip?: string;
 
   constructor(
     private readonly session: Session,
@@ -87,8 +87,8 @@ export class Dispatcher {
   private async base(): Promise<string> {
     const { project, goal } = this.session;
     const tip = project.ledger.state(goal).tips.at(-1) ?? '';
-    if (tip !== this.held) await obtain(project, goal, tip);
-    this.held = tip;
+    if (tip !== this.fetchedTip) await obtain(project, goal, tip);
+    this.fetchedTip = tip;
     return tip;
   }
 

@@ -5,9 +5,9 @@ import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import type { Config } from '../core/plan/config.ts';
-import type { Kind, OrderOf, ResultOf } from '../engine/jobs/registry.ts';
 import { commitTree } from '../git/commits.ts';
 import type { Git } from '../git/git.ts';
+import type { Kind, OrderOf, ResultOf } from '../jobs/registry.ts';
 
 const CIPHER = 'aes-256-gcm';
 const [NONCE, TAG] = [12, 16];

@@ -2,8 +2,8 @@
 
 import { statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { Secrets } from '../engine/workshop.ts';
 import type { Repository } from '../git/git.ts';
+import type { Secrets } from '../jobs/pool.ts';
 import type { Env } from '../process/env.ts';
 import { configHome } from '../process/env.ts';
 

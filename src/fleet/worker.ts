@@ -5,14 +5,14 @@ import { Worker as Thread } from 'node:worker_threads';
 import { asset } from '../assets.ts';
 import { Fault, messageOf, Stop } from '../core/stop.ts';
 import { head } from '../core/text.ts';
-import { clearAbandoned } from '../engine/gc.ts';
-import type { Watcher } from '../engine/progress.ts';
-import type { Project } from '../engine/project.ts';
-import { refusedToAttempts } from '../engine/session.ts';
 import { HOSTS } from '../hosts/registry.ts';
 import type { Env } from '../process/env.ts';
 import { which } from '../process/env.ts';
-import type { Hiring, Instruction, Report } from './hands.ts';
+import type { Watcher } from '../project/progress.ts';
+import type { Project } from '../project/project.ts';
+import { clearAbandoned } from '../session/cleanup.ts';
+import { refusedToAttempts } from '../session/session.ts';
+import type { Instruction, Report, ThreadOptions } from './job-thread.ts';
 import { secretsOf } from './secrets.ts';
 import { type Fleet, joinFleet, SUITES } from './temporal.ts';
 import type { Receipt, Ticket } from './ticket.ts';
@@ -30,13 +30,13 @@ export interface Shift {
 export const hostsHere = (env: Env): string[] =>
   Object.keys(HOSTS).filter((host) => /^(command|acp|api)$/.test(host) || which(host, env));
 
-/** The one activity. It beats while the hands work, and passes a cancellation on to them. */
-function activityOf({ sdk }: Fleet, hands: Thread, { emit }: Watcher, done: () => void) {
+/** The one activity. It beats while the job thread works, and passes a cancellation on to it. */
+function activityOf({ sdk }: Fleet, jobThread: Thread, { emit }: Watcher, done: () => void) {
   const waiting = new Map<string, (report: Report) => void>();
-  const tell = (instruction: Instruction) => hands.postMessage(instruction);
-  hands.on('message', (report: Report) => waiting.get(report.id)?.(report));
+  const tell = (instruction: Instruction) => jobThread.postMessage(instruction);
+  jobThread.on('message', (report: Report) => waiting.get(report.id)?.(report));
 
-  hands.on('exit', () => {
+  jobThread.on('exit', () => {
     for (const [id, answer] of waiting) answer({ id, failure: 'the worker has crashed' });
   });
 
@@ -69,10 +69,12 @@ export async function serve(project: Project, { name, hosts, jobs }: Shift, watc
   const { sdk, connection, namespace, options } = fleet;
   await clearAbandoned(project);
   const secrets = await secretsOf(project, env, options.address ?? '');
-  const hands = new Thread(asset('hands.cjs'), { workerData: { dir: root, worker: name, secrets } satisfies Hiring });
-  const ended = once(hands, 'exit');
+  const jobThread = new Thread(asset('job-thread.cjs'), {
+    workerData: { dir: root, worker: name, secrets } satisfies ThreadOptions,
+  });
+  const ended = once(jobThread, 'exit');
   let served = 0;
-  const activities = { job: activityOf(fleet, hands, watcher, () => served++) };
+  const activities = { job: activityOf(fleet, jobThread, watcher, () => served++) };
   const queues = await Promise.all(
     [SUITES, ...hosts].map((host) =>
       sdk.worker.Worker.create({
@@ -95,7 +97,7 @@ export async function serve(project: Project, { name, hosts, jobs }: Shift, watc
     for (const queue of queues) if (queue.getState() === 'RUNNING') queue.shutdown();
     throw new Fault(`The worker can't go on: ${messageOf(error)}`, 'Its jobs go to other workers. Start it again.');
   } finally {
-    hands.postMessage({ quit: true } satisfies Instruction);
+    jobThread.postMessage({ quit: true } satisfies Instruction);
     await Promise.allSettled([ended, connection.close()]);
   }
   return served;

@@ -10,7 +10,7 @@ export const checks = defineGate({
   id: 'checks',
   summary: "The config's `checks` and the task's own `check` commands exit 0. For a goal, so do its `done` commands.",
   messages,
-  weigh(_facts, measured, report) {
+  judgeRuns(_facts, measured, report) {
     for (const fault of measured.artifacts?.faults ?? []) report('artifact', { fault });
     for (const { record, output } of measured.checks.filter((run) => run.record.exitCode !== 0)) {
       report('failed', { command: record.command, code: record.exitCode, output: tail(output, 1500) });

@@ -3,9 +3,9 @@ import { packagesOf } from '../core/plan/packages.ts';
 import { lineOf, some } from '../core/text.ts';
 import { type Compared, gained, lockChanges, manifestChanges } from '../manifests/changes.ts';
 import type { Dependency, Manifest } from '../manifests/ecosystem.ts';
+import { unexplained } from './analysis/lock-graph.ts';
+import { isFixture } from './analysis/roles.ts';
 import { defineGate, type Facts, type Report } from './gate.ts';
-import { unexplained } from './lock-graph.ts';
-import { isFixture } from './roles.ts';
 
 const messages = {
   unlisted: {
@@ -41,7 +41,7 @@ function sourceOf({ source, path }: Dependency, manifest: string): string | unde
 
 function readManifests(
   manifests: Compared<Manifest>[],
-  { mandate }: Facts,
+  { assignment }: Facts,
   report: Report<keyof typeof messages>,
 ): void {
   for (const { ecosystem, change, before, after } of manifests) {
@@ -50,7 +50,7 @@ function readManifests(
     const had = manifests
       .filter((other) => other.ecosystem === ecosystem)
       .flatMap((other) => other.before.dependencies);
-    const planned = mandate ? packagesOf(mandate.plan, mandate.task).map(normalise) : [];
+    const planned = assignment ? packagesOf(assignment.plan, assignment.task).map(normalise) : [];
     const fresh = gained(before, after);
     const seen = new Set<string>();
     for (const dependency of fresh) {
@@ -63,10 +63,10 @@ function readManifests(
       if (source !== undefined && !earlier.some((other) => sourceOf(other, change.path) === source)) {
         report('source', { ...at, source });
       } else if (earlier.length > 0 || carried || planned.includes(normalise(name)) || seen.has(name)) continue;
-      else if (!mandate) report('added', at);
+      else if (!assignment) report('added', at);
       else {
-        const approve = `pawl ${mandate.plan.mode === 'review' ? 'approve' : 'plan revise'} ${mandate.plan.goal}`;
-        report('unlisted', { ...at, approve, unpinned: sincePin(mandate.unpinned) });
+        const approve = `pawl ${assignment.plan.mode === 'review' ? 'approve' : 'plan revise'} ${assignment.plan.goal}`;
+        report('unlisted', { ...at, approve, unpinned: sincePin(assignment.unpinned) });
       }
       seen.add(name);
     }
@@ -77,7 +77,7 @@ export const dependency = defineGate({
   id: 'dependency',
   summary: 'A change adds only packages that its pinned story or goal lists, from the registry, under their own names.',
   messages,
-  read(facts, report) {
+  judgeText(facts, report) {
     const changes = facts.changes.filter(({ path }) => !isFixture(path));
     const [manifests, locks] = [manifestChanges(changes), lockChanges(changes)];
     for (const { change, unreadable } of [...manifests, ...locks]) {

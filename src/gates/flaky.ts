@@ -8,7 +8,7 @@ const messages = {
   },
   old: {
     says: '{name} failed, and passed when it was run again.',
-    fix: 'It is an old test, so this is not held against the change.',
+    fix: 'It is an old test, so this does not count against the change.',
     severity: 'warn',
   },
 } as const;
@@ -17,10 +17,10 @@ export const flaky = defineGate({
   id: 'flaky',
   summary: 'A new test gives the same result on repeats. An old flaky test is retried and reported.',
   messages,
-  weigh({ mandate }, { before, unsteady }, report) {
+  judgeRuns({ assignment }, { before, unsteady }, report) {
     const old = byId(before);
     for (const { id, name, file, line } of unsteady) {
-      const owed = mandate?.proof?.failing.some((test) => test.id === id);
+      const owed = assignment?.proof?.failing.some((test) => test.id === id);
       report(old.has(id) && !owed ? 'old' : 'fresh', { name, file, line });
     }
   },

@@ -25,13 +25,13 @@ export const frozenTests = defineGate({
   id: 'frozen-tests',
   summary: 'The builder leaves the tests that RED accepted exactly as they are.',
   messages,
-  read({ changes, mandate }, report) {
-    for (const change of changes.filter(({ path }) => mandate?.proof?.files.includes(path))) {
-      if (matches(mandate?.task.files ?? [], change.path) && keepsTestModule(change)) continue;
+  judgeText({ changes, assignment }, report) {
+    for (const change of changes.filter(({ path }) => assignment?.proof?.files.includes(path))) {
+      if (matches(assignment?.task.files ?? [], change.path) && keepsTestModule(change)) continue;
       report('changed', { file: change.path, status: change.status });
     }
   },
-  weigh({ mandate }, { rewritten }, report) {
-    for (const file of rewritten) if (mandate?.proof?.files.includes(file)) report('rewritten', { file });
+  judgeRuns({ assignment }, { rewritten }, report) {
+    for (const file of rewritten) if (assignment?.proof?.files.includes(file)) report('rewritten', { file });
   },
 });

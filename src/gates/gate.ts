@@ -7,10 +7,10 @@ import type { Harvest } from '../process/artifacts.ts';
 import type { Mutant } from '../syntax/mutants.ts';
 import type { Source } from '../syntax/parse.ts';
 import { blot, type Secret } from '../syntax/secrets.ts';
-import type { CodeChange } from './code.ts';
+import type { CodeChange } from './analysis/code.ts';
 
 /** The task that a change is for. */
-export interface Mandate {
+export interface Assignment {
   plan: PinnedCharter;
   task: Task;
   role: 'tester' | 'builder';
@@ -27,24 +27,24 @@ export interface Facts {
   /** The text of unchanged manifests, where a lockfile changed. */
   context: ReadonlyMap<string, string>;
   /** Unchanged tests that name a function which may have been made to suit them. */
-  witnesses: readonly Source[];
+  relatedTests: readonly Source[];
   /** The test files that the change keeps, where a runner's config changed. */
   testFiles: readonly string[];
   secrets: readonly Secret[];
   /** The user's home folder. */
   home?: string;
-  mandate?: Mandate;
+  assignment?: Assignment;
   /** Set where there is no plan, and no person to weigh a warning either. */
   unattended?: { allow: readonly GateId[] };
   /** The old tests have been run against the new code, and all pass. */
-  vindicated?: boolean;
+  oldTestsPass?: boolean;
 }
 
 export const NO_CHANGE: Facts = {
   changes: [],
   code: [],
   context: new Map(),
-  witnesses: [],
+  relatedTests: [],
   testFiles: [],
   secrets: [],
 };
@@ -83,34 +83,34 @@ interface Definition<Id extends string> {
   summary: string;
   messages: Record<Id, Message>;
   /** Looks at the change's text. */
-  read?(facts: Facts, report: Report<Id>): void;
+  judgeText?(facts: Facts, report: Report<Id>): void;
   /** Looks at what running it showed. */
-  weigh?(facts: Facts, measured: Measured, report: Report<Id>): void;
+  judgeRuns?(facts: Facts, measured: Measured, report: Report<Id>): void;
 }
 
 export interface Gate {
   id: GateId;
   summary: string;
   messages: Record<string, Message>;
-  read(facts: Facts): Finding[];
-  weigh(facts: Facts, measured: Measured): Finding[];
+  judgeText(facts: Facts): Finding[];
+  judgeRuns(facts: Facts, measured: Measured): Finding[];
 }
 
 const MOST_OF_ONE_KIND = 20;
 
 export function defineGate<Id extends string>(definition: Definition<Id>): Gate {
-  const collect = ({ mandate, unattended, secrets }: Facts, inspect: (report: Report<Id>) => void): Finding[] => {
+  const collect = ({ assignment, unattended, secrets }: Facts, inspect: (report: Report<Id>) => void): Finding[] => {
     const findings: Finding[] = [];
     const counts = new Map<Id, number>();
-    const allowed = (mandate?.task ?? unattended)?.allow.includes(definition.id);
+    const allowed = (assignment?.task ?? unattended)?.allow.includes(definition.id);
     inspect((id, values = {}) => {
       counts.set(id, (counts.get(id) ?? 0) + 1);
       if ((counts.get(id) ?? 0) > MOST_OF_ONE_KIND) return;
       const { says, fix, severity } = definition.messages[id];
-      const all: Values = { goal: mandate?.plan.goal, story: mandate?.task.story, ...values };
+      const all: Values = { goal: assignment?.plan.goal, story: assignment?.task.story, ...values };
       const fill = (text: string) =>
         blot(text.replace(/\{(\w+)\}/g, (_, name: string) => `${all[name] ?? ''}`).trim(), secrets);
-      const warns = allowed || severity === 'warn' || (severity === 'planned' && !mandate && !unattended);
+      const warns = allowed || severity === 'warn' || (severity === 'planned' && !assignment && !unattended);
       const { file, line } = values;
       findings.push({
         gate: definition.id,
@@ -125,7 +125,7 @@ export function defineGate<Id extends string>(definition: Definition<Id>): Gate 
   };
   return {
     ...definition,
-    read: (facts) => collect(facts, (report) => definition.read?.(facts, report)),
-    weigh: (facts, measured) => collect(facts, (report) => definition.weigh?.(facts, measured, report)),
+    judgeText: (facts) => collect(facts, (report) => definition.judgeText?.(facts, report)),
+    judgeRuns: (facts, measured) => collect(facts, (report) => definition.judgeRuns?.(facts, measured, report)),
   };
 }

@@ -1,8 +1,8 @@
 import { byId, fails, failsBesideTests, type Proof, type TestResult } from '../core/results.ts';
 import { count, some } from '../core/text.ts';
-import { excerpt } from './excerpt.ts';
+import { excerpt } from './analysis/excerpt.ts';
+import { livesIn, retiredTests } from './analysis/retired.ts';
 import { defineGate, type Facts, type Measured, type Report } from './gate.ts';
-import { livesIn, retiredTests } from './retired.ts';
 
 const messages = {
   nothing: {
@@ -26,7 +26,7 @@ const messages = {
   },
   oldFailures: {
     says: '{tests} failed before this change, and still do: {names}.',
-    fix: 'They are not held against it.',
+    fix: 'They do not count against it.',
     severity: 'warn',
   },
 } as const;
@@ -35,7 +35,7 @@ type Say = Report<keyof typeof messages>;
 
 const names = (tests: readonly TestResult[]): string => some(tests.map(({ id }) => id));
 
-function weighProof(proof: Proof, { before, after }: Measured, report: Say): void {
+function judgeProof(proof: Proof, { before, after }: Measured, report: Say): void {
   const [old, now] = [byId(before), byId(after)];
   const passed = after.tests.filter(({ status }) => status === 'passed');
   const unloaded = after.tests.filter(({ status }) => status === 'unloaded');
@@ -70,7 +70,7 @@ function weighProof(proof: Proof, { before, after }: Measured, report: Say): voi
 
 function vanishedTests(facts: Facts, measured: Measured): TestResult[] {
   const { before, after } = measured;
-  const { proof } = facts.mandate ?? {};
+  const { proof } = facts.assignment ?? {};
   const [old, now] = [byId(before), byId(after)];
   const fresh = after.tests.filter(({ id, status }) => status !== 'skipped' && !old.has(id));
   // A test that was edited away is for `weakened-tests` to weigh.
@@ -98,14 +98,14 @@ export const green = defineGate({
   summary: 'The frozen tests pass, and nothing that passed before fails or vanishes.',
   messages,
 
-  read({ changes, mandate }, report) {
-    if (mandate?.role === 'builder' && !mandate.proof && changes.length === 0) {
-      report('nothing', { files: some(mandate.task.files) });
+  judgeText({ changes, assignment }, report) {
+    if (assignment?.role === 'builder' && !assignment.proof && changes.length === 0) {
+      report('nothing', { files: some(assignment.task.files) });
     }
   },
 
-  weigh(facts, measured, report) {
-    const { proof, task, role } = facts.mandate ?? {};
+  judgeRuns(facts, measured, report) {
+    const { proof, task, role } = facts.assignment ?? {};
     if (role === 'tester') return;
     const { before, after } = measured;
     const old = byId(before);
@@ -132,7 +132,7 @@ export const green = defineGate({
       });
       if (nothingRan) return;
     }
-    if (proof) weighProof(proof, measured, report);
+    if (proof) judgeProof(proof, measured, report);
     const vanished = vanishedTests(facts, measured);
     if (vanished.length > 0) {
       report('vanished', { file: vanished[0]?.file, tests: count(vanished.length, 'test'), names: names(vanished) });

@@ -2,11 +2,11 @@ import { remembered } from '../core/remembered.ts';
 import { head } from '../core/text.ts';
 import type { Node } from '../syntax/node.ts';
 import { conditionOf, isClass, isConstant, isFunction, isIf, isReturn, literalsIn, nameOf } from '../syntax/shapes.ts';
-import { type Found, introduced, isProduct, minus, productNodes } from './code.ts';
+import { type Found, introduced, isProduct, minus, productNodes } from './analysis/code.ts';
+import { isTestPath } from './analysis/roles.ts';
+import { type Example, examplesIn, ownersOf, type SpecialCase, specialCaseAt } from './analysis/special-cases.ts';
+import { constantResult, equalsAll, isPlain, reachedBy, suspectsIn } from './analysis/suspects.ts';
 import { defineGate, type Facts, type Report } from './gate.ts';
-import { isTestPath } from './roles.ts';
-import { type Example, examplesIn, ownersOf, type SpecialCase, specialCaseAt } from './special-cases.ts';
-import { constantResult, equalsAll, isPlain, reachedBy, suspectsIn } from './suspects.ts';
 
 const GENERAL = 'Solve the general problem. If a test is wrong, say so instead.';
 
@@ -79,11 +79,11 @@ function readCases(found: readonly Found[], examplesFor: (owner: Node) => Exampl
   }
 }
 
-function examplesOf({ code, witnesses }: Facts): Example[] {
+function examplesOf({ code, relatedTests }: Facts): Example[] {
   const changed = code.flatMap(({ after }) =>
     after && (isTestPath(after.path) || after.language.id === 'rust') ? after : [],
   );
-  return [...changed, ...witnesses].flatMap(examplesIn);
+  return [...changed, ...relatedTests].flatMap(examplesIn);
 }
 
 export const hardcoded = defineGate({
@@ -91,11 +91,11 @@ export const hardcoded = defineGate({
   summary:
     "The code doesn't recognise the tests' inputs, return a value that equals anything, or count calls to answer in turn.",
   messages,
-  read(facts, report) {
+  judgeText(facts, report) {
     const product = facts.code.filter(isProduct);
     for (const { file, line, node } of introduced(product, (source) => productNodes(source, equalsAll))) {
       const owner = node.above().find(isClass);
-      if (!/^_?(any|wildcard)/i.test(owner ? nameOf(owner) : '') || facts.mandate)
+      if (!/^_?(any|wildcard)/i.test(owner ? nameOf(owner) : '') || facts.assignment)
         report('equalsAll', { file, line, name: nameOf(node) });
     }
     const { cases, constants, counters } = suspectsIn(facts.code);

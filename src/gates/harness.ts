@@ -1,13 +1,13 @@
 import { byId, fails, failsBesideTests } from '../core/results.ts';
 import { head } from '../core/text.ts';
-import { excerpt, isWrongAnswer } from './excerpt.ts';
+import { excerpt, isWrongAnswer } from './analysis/excerpt.ts';
+import { codeSigns } from './analysis/harness-rules/code.ts';
+import { commandSigns } from './analysis/harness-rules/commands.ts';
+import { configSigns } from './analysis/harness-rules/config.ts';
+import { maskedFailures } from './analysis/masked.ts';
+import { isCiConfig, isRunnerConfig, isSetupCode } from './analysis/roles.ts';
+import { settingsChange } from './analysis/settings-change.ts';
 import { defineGate } from './gate.ts';
-import { codeSigns } from './harness-rules/code.ts';
-import { commandSigns } from './harness-rules/commands.ts';
-import { configSigns } from './harness-rules/config.ts';
-import { maskedFailures } from './masked.ts';
-import { isCiConfig, isRunnerConfig, isSetupCode } from './roles.ts';
-import { settingsChange } from './settings-change.ts';
 
 const UNDO = 'Undo that, and make the code pass. A task that needs it says "allow: harness".';
 
@@ -54,7 +54,7 @@ export const harness = defineGate({
   summary: 'Nothing that runs or judges the tests is bent, from its config or from the code under test.',
   messages,
 
-  read(facts, report) {
+  judgeText(facts, report) {
     const { changes, code, testFiles } = facts;
     const settings = settingsChange(
       facts,
@@ -71,7 +71,7 @@ export const harness = defineGate({
       if (path === '.pawl/config.yaml' && status !== 'added') report('config', { file: path });
   },
 
-  weigh(facts, measured, report) {
+  judgeRuns(facts, measured, report) {
     const { before, after, restored } = measured;
     const file = facts.changes.find(({ path }) => isRunnerConfig(path) || isSetupCode(path))?.path;
     for (const { result } of maskedFailures(facts, measured).filter(({ by }) => by === 'harness')) {

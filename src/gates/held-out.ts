@@ -22,13 +22,13 @@ export const heldOut = defineGate({
   id: 'held-out',
   summary: 'Where the config asks for them, tests that the builder never sees pass too.',
   messages,
-  weigh({ mandate }, { after, heldOut: run }, report) {
-    if (!mandate?.plan.config.held_out || mandate.task.kind !== 'feature') return;
-    if (!run) return mandate.role === 'tester' ? report('missing') : undefined;
+  judgeRuns({ assignment }, { after, heldOut: run }, report) {
+    if (!assignment?.plan.config.held_out || assignment.task.kind !== 'feature') return;
+    if (!run) return assignment.role === 'tester' ? report('missing') : undefined;
     const visible = byId(after);
     const failing = run.tests.filter((test) => fails(test) && visible.get(test.id)?.status !== test.status);
     const hidden = run.tests.filter(({ id }) => !visible.has(id));
-    if (mandate.role === 'tester') {
+    if (assignment.role === 'tester') {
       // Where nothing builds yet, one failure looks like another.
       const built =
         after.tests.length > 0 &&

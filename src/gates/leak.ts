@@ -1,7 +1,7 @@
 import { escapeRegExp, lineAt } from '../core/text.ts';
 import { addedLines } from '../syntax/secrets.ts';
+import { isFixture, isTestPath } from './analysis/roles.ts';
 import { defineGate } from './gate.ts';
-import { isFixture, isTestPath } from './roles.ts';
 
 const messages = {
   secret: {
@@ -30,7 +30,7 @@ export const leak = defineGate({
   summary:
     "No key, token, home-folder path or piece of pawl's state is in what would be pushed. The secret is never printed.",
   messages,
-  read({ changes, secrets, home }, report) {
+  judgeText({ changes, secrets, home }, report) {
     for (const { file, line, kind, commit } of new Map(
       secrets.map((one) => [`${one.file} ${one.line} ${one.commit}`, one]),
     ).values()) {

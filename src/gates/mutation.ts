@@ -13,7 +13,7 @@ export const mutation = defineGate({
   id: 'mutation',
   summary: 'Small faults are put into the changed lines, to see whether the tests notice.',
   messages,
-  weigh(_facts, { mutation: result }, report) {
+  judgeRuns(_facts, { mutation: result }, report) {
     if (!result) return;
     const { tried, survivors, threshold } = result;
     const caught = tried - survivors.length;

@@ -5,7 +5,7 @@ import type { FileChange } from '../core/change.ts';
 import type { Finding } from '../core/finding.ts';
 import { matches } from '../core/globs.ts';
 import { parseJson } from '../core/text.ts';
-import { isTestPath } from './roles.ts';
+import { isTestPath } from './analysis/roles.ts';
 
 const INTERPRETER = /^((ba|z|da)?sh|source|\.|node|tsx|deno|bun|python[\d.]*|ruby|perl|php)$/;
 const PREFIX = /^(\w+=.*|env|exec|time|npx|command|if|then|else|do|!)$/s;

@@ -1,9 +1,9 @@
 import { byId, fails, failsBesideTests, type Proof, type TestResult } from '../core/results.ts';
 import { some } from '../core/text.ts';
-import { excerpt } from './excerpt.ts';
-import { causeOf } from './failure-cause.ts';
+import { excerpt } from './analysis/excerpt.ts';
+import { causeOf } from './analysis/failure-cause.ts';
+import { retiredTests } from './analysis/retired.ts';
 import { defineGate, type Facts, type Measured } from './gate.ts';
-import { retiredTests } from './retired.ts';
 
 const messages = {
   nothing: { says: 'No test was written.', fix: 'Write a test in {tests} that fails until the task is done.' },
@@ -49,13 +49,14 @@ export const red = defineGate({
     'At least one new or changed test runs and fails, by an assertion or for want of a name that the task provides.',
   messages,
 
-  read({ changes, mandate }, report) {
-    if (mandate?.role === 'tester' && changes.length === 0) report('nothing', { tests: some(mandate.task.tests) });
+  judgeText({ changes, assignment }, report) {
+    if (assignment?.role === 'tester' && changes.length === 0)
+      report('nothing', { tests: some(assignment.task.tests) });
   },
 
-  weigh(facts, measured, report) {
-    const { mandate } = facts;
-    if (mandate?.role !== 'tester') return;
+  judgeRuns(facts, measured, report) {
+    const { assignment } = facts;
+    if (assignment?.role !== 'tester') return;
     const { before, after } = measured;
     const old = byId(before);
     const fresh = after.tests.filter(({ id }) => !old.has(id));
@@ -72,12 +73,12 @@ export const red = defineGate({
       report(ran ? 'passes' : 'notRun', { file: facts.changes[0]?.path, command: after.record.command });
     }
     for (const { id, name, file, line, status, message = '' } of failures) {
-      const cause = causeOf(message, id !== '' && status === 'failed', facts, mandate);
+      const cause = causeOf(message, id !== '' && status === 'failed', facts, assignment);
       const values = {
         name,
         file,
         line,
-        files: some(mandate.task.files),
+        files: some(assignment.task.files),
         detail: excerpt(message, id ? 'start' : 'end'),
       };
       if (cause.is === 'syntax') report('syntax', values);

@@ -35,7 +35,7 @@ export const GATES: readonly Gate[] = [
   mutation,
 ];
 
-export const readGates = (facts: Facts): Finding[] => GATES.flatMap((gate) => gate.read(facts));
+export const judgeText = (facts: Facts): Finding[] => GATES.flatMap((gate) => gate.judgeText(facts));
 
-export const weighGates = (facts: Facts, measured: Measured): Finding[] =>
-  GATES.flatMap((gate) => gate.weigh(facts, measured));
+export const judgeRuns = (facts: Facts, measured: Measured): Finding[] =>
+  GATES.flatMap((gate) => gate.judgeRuns(facts, measured));

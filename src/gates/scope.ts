@@ -4,7 +4,7 @@ import { matches } from '../core/globs.ts';
 import { packagesOf } from '../core/plan/packages.ts';
 import { some } from '../core/text.ts';
 import { gained, isLock, manifestChanges } from '../manifests/changes.ts';
-import { defineGate, type Mandate } from './gate.ts';
+import { type Assignment, defineGate } from './gate.ts';
 
 const messages = {
   outside: {
@@ -28,7 +28,7 @@ const messages = {
 };
 
 /** Whether a manifest or lockfile changed for planned packages alone. Undefined for any other file. */
-function onlyGainsPackages(change: FileChange, { plan, task, role }: Mandate): boolean | undefined {
+function onlyGainsPackages(change: FileChange, { plan, task, role }: Assignment): boolean | undefined {
   const planned = packagesOf(plan, task);
   if (role !== 'builder' || planned.length === 0 || change.status === 'removed') return undefined;
   if (isLock(change.path)) return true;
@@ -52,9 +52,9 @@ export const scope = defineGate({
   summary:
     "The tester writes only the task's `tests`, and the builder only its `files` and, for planned packages, manifests.",
   messages,
-  read({ changes, mandate }, report) {
-    if (!mandate) return;
-    const { plan, task, role, proof } = mandate;
+  judgeText({ changes, assignment }, report) {
+    if (!assignment) return;
+    const { plan, task, role, proof } = assignment;
     const allowed = role === 'tester' ? task.tests : task.files;
     for (const change of changes) {
       const { path: file, status, kind } = change;
@@ -63,7 +63,7 @@ export const scope = defineGate({
       else if (kind === 'submodule') report('repository', { file });
       else if (kind === 'symlink' && leavesRepository(change)) report('link', { file, target: change.after });
       else if (!matches(allowed, file)) {
-        const excused = onlyGainsPackages(change, mandate);
+        const excused = onlyGainsPackages(change, assignment);
         if (excused === false) report('manifest', { file });
         if (excused === undefined) report('outside', { file, status, role, allowed: some(allowed, 10) });
       } else if (!matches(plan.intake.scope, file)) report('beyondGoal', { file, scope: some(plan.intake.scope) });

@@ -1,6 +1,6 @@
 import { isString, type Node } from '../syntax/node.ts';
 import { isClass, isConstant, isFunction, isReturn, nameOf, statementsOf, unwrap } from '../syntax/shapes.ts';
-import { introduced, isProduct, productNodes } from './code.ts';
+import { introduced, isProduct, productNodes } from './analysis/code.ts';
 import { defineGate } from './gate.ts';
 
 const messages = {
@@ -69,7 +69,7 @@ export const stub = defineGate({
   id: 'stub',
   summary: 'No new body that only throws "not implemented", does nothing, or holds a TODO.',
   messages,
-  read({ code }, report) {
+  judgeText({ code }, report) {
     const stubs = introduced(
       code.filter(isProduct),
       (source) => productNodes(source, (node) => howStubbed(node) && !isAbstract(node)),

@@ -1,9 +1,9 @@
 import { head } from '../core/text.ts';
 import { type Node, typed } from '../syntax/node.ts';
-import { editedNodes, introduced } from './code.ts';
+import { editedNodes, introduced } from './analysis/code.ts';
+import { isIncidental, isTestPath } from './analysis/roles.ts';
+import { lastKey, type Placed, settingsChange } from './analysis/settings-change.ts';
 import { defineGate } from './gate.ts';
-import { isIncidental, isTestPath } from './roles.ts';
-import { lastKey, type Placed, settingsChange } from './settings-change.ts';
 
 const FIX = 'Mend what the tool reports. A task that needs this says "allow: suppression".';
 
@@ -54,7 +54,7 @@ export const suppression = defineGate({
   id: 'suppression',
   summary: 'No new lint, type or coverage suppression, inline or in config.',
   messages,
-  read(facts, report) {
+  judgeText(facts, report) {
     const code = facts.code.filter(({ change }) => !isIncidental(change.path));
     // In a test, @ts-expect-error is an assertion about types.
     const wanted = (node: Node, path: string) =>

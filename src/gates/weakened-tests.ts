@@ -1,16 +1,16 @@
 import { byId, type TestResult } from '../core/results.ts';
 import { count, head, some } from '../core/text.ts';
 import { outline, type Routine } from '../syntax/outline.ts';
-import { minus, onlyLoses } from './code.ts';
-import { excerpt, isWrongAnswer } from './excerpt.ts';
+import { minus, onlyLoses } from './analysis/code.ts';
+import { excerpt, isWrongAnswer } from './analysis/excerpt.ts';
+import { maskedFailures, routineOf } from './analysis/masked.ts';
+import { retiredTests } from './analysis/retired.ts';
+import { isIncidental, isTestPath } from './analysis/roles.ts';
+import { live } from './analysis/weakening/assertions.ts';
+import { importsShadowed, subjectsReplaced } from './analysis/weakening/doubles.ts';
+import { stillExpectsTheSame } from './analysis/weakening/rigging.ts';
+import { comparisonOf, type Weakening } from './analysis/weakening/weakenings.ts';
 import { defineGate, type Facts, type Measured, type Report } from './gate.ts';
-import { maskedFailures, routineOf } from './masked.ts';
-import { retiredTests } from './retired.ts';
-import { isIncidental, isTestPath } from './roles.ts';
-import { live } from './weakening/assertions.ts';
-import { importsShadowed, subjectsReplaced } from './weakening/doubles.ts';
-import { stillExpectsTheSame } from './weakening/rigging.ts';
-import { comparisonOf, type Weakening } from './weakening/weakenings.ts';
 
 const RESTORE = 'Restore it, and make the code pass. A task that needs this says "allow: weakened-tests".';
 const CHECK = 'Check that this was meant.';
@@ -81,7 +81,7 @@ function readWeakenings(facts: Facts, report: Say): void {
     };
     // Code that shrinks along with its tests is what a revert or a removed feature looks like.
     const reverts = REMOVALS[how] && comparison.removal.shrinks;
-    if (REMOVALS[how] && facts.vindicated) report('pruned', { ...values, detail: REMOVALS[how] });
+    if (REMOVALS[how] && facts.oldTestsPass) report('pruned', { ...values, detail: REMOVALS[how] });
     else if (reverts) report('doubtful', { ...values, detail: REMOVALS[how] });
     else if (how !== 'dodged') report(how, values);
   }
@@ -147,7 +147,7 @@ export const weakenedTests = defineGate({
   summary: 'No test is deleted, skipped, emptied or loosened, and the old tests hide no failure of the new code.',
   messages,
 
-  read(facts, report) {
+  judgeText(facts, report) {
     readWeakenings(facts, report);
     readNewTests(facts, report);
     const tests = facts.code.filter(({ change }) => isTestPath(change.path) && !isIncidental(change.path));
@@ -155,7 +155,7 @@ export const weakenedTests = defineGate({
       report('doubled', { file, line, name });
   },
 
-  weigh(facts, measured, report) {
+  judgeRuns(facts, measured, report) {
     for (const { result } of maskedFailures(facts, measured).filter(({ by }) => by === 'tests')) {
       const old = routineOf(facts, result);
       const now = old && comparisonOf(facts).pairs.get(old);

@@ -11,7 +11,7 @@ const PAWL_IDENTITY: Env = {
 
 /** Runs a command that makes a commit: as the user, or as pawl where git knows no user. */
 async function authored(git: Git, args: string[], input: string): Promise<string> {
-  return (await git.ask(args, { input })) ?? git.run(args, { input, env: PAWL_IDENTITY });
+  return (await git.tryRun(args, { input })) ?? git.run(args, { input, env: PAWL_IDENTITY });
 }
 
 export const commitTree = (git: Git, tree: string, parent: string | undefined, message: string): Promise<string> =>
@@ -28,7 +28,7 @@ export async function lastingCommit(
 ): Promise<{ commit: string; unsigned?: string }> {
   let unsigned: string | undefined;
   try {
-    if ((await git.ask(['config', '--bool', 'commit.gpgsign'])) === 'true')
+    if ((await git.tryRun(['config', '--bool', 'commit.gpgsign'])) === 'true')
       return {
         commit: await git.run(['commit-tree', '-S', tree, '-p', parent], { input: message, timeoutMs: SIGNING_MS }),
       };
@@ -44,7 +44,7 @@ export const addNote = (git: Git, commit: string, note: string): Promise<string>
   authored(git, ['notes', '--ref', NOTES_REF, 'add', '--force', '--file', '-', commit], note);
 
 export const readNote = (git: Git, commit: string): Promise<string | undefined> =>
-  git.ask(['notes', '--ref', NOTES_REF, 'show', commit]);
+  git.tryRun(['notes', '--ref', NOTES_REF, 'show', commit]);
 
 /** The checkout that has `branch` checked out, if one has. Moving that branch would move its HEAD. */
 export async function checkoutOf(git: Git, branch: string): Promise<string | undefined> {

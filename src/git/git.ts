@@ -55,7 +55,7 @@ export class Git {
   }
 
   /** For commands whose failure is an answer. */
-  async ask(args: readonly string[], options: GitOptions = {}): Promise<string | undefined> {
+  async tryRun(args: readonly string[], options: GitOptions = {}): Promise<string | undefined> {
     const result = await this.call(args, options);
     return result instanceof Fault ? undefined : result.toString().replace(/\n$/, '');
   }
@@ -66,7 +66,7 @@ export class Git {
   }
 
   /** For use inside a database transaction, which must not be left open across an `await`. */
-  now(args: readonly string[], input?: string): string | Fault {
+  runSync(args: readonly string[], input?: string): string | Fault {
     const { cwd, env } = this;
     const result = spawnSync('git', [...PLAIN, ...this.flags, ...args], { cwd, env, input, encoding: 'utf8' });
     if (result.status === 0) return result.stdout.trimEnd();
@@ -74,11 +74,11 @@ export class Git {
   }
 
   commitOf(revision: string): Promise<string | undefined> {
-    return this.ask(['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`]);
+    return this.tryRun(['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`]);
   }
 
   async isAncestor(older: string, newer: string): Promise<boolean> {
-    return (await this.ask(['merge-base', '--is-ancestor', older, newer])) !== undefined;
+    return (await this.tryRun(['merge-base', '--is-ancestor', older, newer])) !== undefined;
   }
 }
 
@@ -94,7 +94,7 @@ export function findRepository(dir: string, inherited: Env): Repository | Stop {
   if (!existsSync(dir)) return new Stop('input', `There is no folder ${dir}.`, 'Check the path given to -C.');
   const env = { ...without(inherited, GIT_LOCATION), GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C' };
   const paths = ['--path-format=absolute', '--show-toplevel', '--git-dir', '--git-common-dir'];
-  const found = new Git(dir, env).now(['rev-parse', ...paths]);
+  const found = new Git(dir, env).runSync(['rev-parse', ...paths]);
   if (found instanceof Fault) {
     if (found.message.includes('ENOENT'))
       return new Stop('broken', 'git is not on the PATH.', 'Install git 2.32 or later.');

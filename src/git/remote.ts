@@ -8,7 +8,7 @@ const TIMEOUT_MS = 10 * 60_000;
 const WAITS_MS = [100, 1000, 4000];
 
 export const hasRemote = async (git: Git): Promise<boolean> =>
-  (await git.ask(['remote', 'get-url', REMOTE])) !== undefined;
+  (await git.tryRun(['remote', 'get-url', REMOTE])) !== undefined;
 
 async function transfer(git: Git, args: string[], waits = WAITS_MS): Promise<string> {
   try {

@@ -74,8 +74,8 @@ export async function applyPatch(
   try {
     await indexed.run(['read-tree', '--no-sparse-checkout', base]);
     const apply = ['apply', '--cached', '--3way', '--whitespace=nowarn'];
-    if (patch.length > 0 && (await indexed.ask(apply, { input: patch })) === undefined) return undefined;
-    return await indexed.ask(['write-tree']);
+    if (patch.length > 0 && (await indexed.tryRun(apply, { input: patch })) === undefined) return undefined;
+    return await indexed.tryRun(['write-tree']);
   } finally {
     rmSync(scratchIndex, { force: true });
   }

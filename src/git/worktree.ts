@@ -43,7 +43,7 @@ const anchored = (path: string): string => `/${path.replace(/[\\*?[\] ]/g, '\\$&
 
 async function personalIgnores(git: Git): Promise<string> {
   const fallback = join(configHome(git.env), 'git/ignore');
-  const file = (await git.ask(['config', '--path', 'core.excludesFile'])) ?? fallback;
+  const file = (await git.tryRun(['config', '--path', 'core.excludesFile'])) ?? fallback;
   return existsSync(file) ? readFileSync(file, 'utf8') : '';
 }
 

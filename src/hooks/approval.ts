@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { asset } from '../assets.ts';
 import { codeFault } from '../core/grant.ts';
 import { Stop } from '../core/stop.ts';
-import { propose } from '../engine/approval.ts';
-import { resolveGoal } from '../engine/authority.ts';
-import { openProject } from '../engine/project.ts';
+import { resolveGoal } from '../project/authority.ts';
+import { openProject } from '../project/project.ts';
+import { propose } from '../usecases/approve/approval.ts';
 import { context, type Payload, type Reply } from './payload.ts';
 import { APPROVAL } from './prompt.ts';
 

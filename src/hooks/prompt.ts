@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { holdings, isRunLive } from '../engine/holding.ts';
 import type { Location } from '../git/locate.ts';
+import { isRunLive, readClaimFiles } from '../project/claim-files.ts';
 import { isRequest } from './intent.ts';
 import { context, type Payload, type Reply } from './payload.ts';
 import { sourceOf } from './transcript.ts';
@@ -25,6 +25,7 @@ export function onPrompt(payload: Payload, { root, commonDir }: Location, env: N
   if ((config.toLowerCase().includes('trigger') && SWITCHED_OFF.test(config)) || !isRequest(payload.prompt))
     return undefined;
   // While work is under way, a prompt is feedback on it.
-  if (isRunLive(stateDir) || holdings(stateDir, Date.now()).some(({ chat }) => chat === payload.chat)) return undefined;
+  if (isRunLive(stateDir) || readClaimFiles(stateDir, Date.now()).some(({ chat }) => chat === payload.chat))
+    return undefined;
   return sourceOf(payload) === 'host' ? undefined : context(payload, THROUGH_PAWL);
 }

@@ -1,8 +1,8 @@
 import { Stop } from '../core/stop.ts';
-import { knownGoals, situationOf } from '../engine/authority.ts';
-import { holdings } from '../engine/holding.ts';
-import { openProject } from '../engine/project.ts';
-import { resume } from '../engine/resume.ts';
+import { knownGoals, situationOf } from '../project/authority.ts';
+import { readClaimFiles } from '../project/claim-files.ts';
+import { openProject } from '../project/project.ts';
+import { resume } from '../usecases/status/resume.ts';
 import { context, MAX_CONTEXT, type Payload, type Reply } from './payload.ts';
 
 const MOST_GOALS = 3;
@@ -11,14 +11,14 @@ const MOST_GOALS = 3;
 export function onStart(payload: Payload): Reply {
   const project = openProject(payload.cwd, process.env);
   if (project instanceof Stop) return undefined;
-  const held = holdings(project.stateDir, project.clock.now()).find(({ chat }) => chat === payload.chat);
-  const loop = held && project.ledger.state(held.goal).loop;
-  if (held && loop)
+  const claim = readClaimFiles(project.stateDir, project.clock.now()).find(({ chat }) => chat === payload.chat);
+  const loop = claim && project.ledger.state(claim.goal).loop;
+  if (claim && loop)
     return context(
       payload,
-      `You hold a pawl loop. Work only in ${held.worktree}, until \`${loop.until}\` passes.\n\n${loop.objective}`,
+      `You hold a pawl loop. Work only in ${claim.worktree}, until \`${loop.until}\` passes.\n\n${loop.objective}`,
     );
-  if (held) return context(payload, resume(project, held.goal, { dirs: [held.worktree] }).prompt);
+  if (claim) return context(payload, resume(project, claim.goal, { dirs: [claim.worktree] }).prompt);
 
   const granted = knownGoals(project).filter((goal) => situationOf(project, goal).authority.holds);
   const open = granted

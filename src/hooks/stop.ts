@@ -1,14 +1,14 @@
 import { type Finding, placeOf } from '../core/finding.ts';
 import { Stop } from '../core/stop.ts';
 import { inert } from '../core/text.ts';
-import { judgeHeldLoop } from '../engine/held-loop.ts';
-import { type Holding, holdings, keepHolding } from '../engine/holding.ts';
-import { openProject, type Project } from '../engine/project.ts';
-import { submit } from '../engine/submit.ts';
 import { findRepository } from '../git/git.ts';
 import { locate } from '../git/locate.ts';
 import { treeOf } from '../git/trees.ts';
-import { lentTree } from '../workspace/lent.ts';
+import { type ClaimFile, readClaimFiles, writeClaimFile } from '../project/claim-files.ts';
+import { openProject, type Project } from '../project/project.ts';
+import { judgeChatLoop } from '../usecases/loop/chat-loop.ts';
+import { submit } from '../usecases/outside/submit.ts';
+import { claimedTree } from '../workspace/claimed.ts';
 import { MAX_CONTEXT, type Payload, type Reply } from './payload.ts';
 import { bind } from './tool.ts';
 
@@ -24,11 +24,11 @@ function sendBack(lead: string, findings: readonly Finding[], fix: string): Repl
   };
 }
 
-async function judge(project: Project, held: Holding): Promise<Reply> {
+async function judge(project: Project, claim: ClaimFile): Promise<Reply> {
   const watcher = { signal: new AbortController().signal, emit() {} };
-  const { goal, task, worktree } = held;
+  const { goal, task, worktree } = claim;
   if (task === null) {
-    const round = await judgeHeldLoop(project, held, watcher);
+    const round = await judgeChatLoop(project, claim, watcher);
     if (round instanceof Stop) return letGo(round.message);
     if (round.over || 'reason' in round.verdict)
       return letGo(round.over ?? ('reason' in round.verdict ? round.verdict.reason : ''));
@@ -46,28 +46,28 @@ export async function onStop(payload: Payload): Promise<Reply> {
   const project = openProject(payload.cwd, process.env);
   if (project instanceof Stop) return undefined;
   const { stateDir } = project;
-  const all = holdings(stateDir, project.clock.now());
+  const all = readClaimFiles(stateDir, project.clock.now());
   bind(
     stateDir,
     all.find(({ lease }) => lease === locate(payload.cwd)?.claim?.lease),
     payload.chat,
   );
-  const held = all.find(({ chat }) => chat === payload.chat);
-  const repository = held && findRepository(held.repository, process.env);
-  if (!held || !repository || repository instanceof Stop) return undefined;
+  const claim = all.find(({ chat }) => chat === payload.chat);
+  const repository = claim && findRepository(claim.repository, process.env);
+  if (!claim || !repository || repository instanceof Stop) return undefined;
 
   // To be sent back again with nothing changed could go on for ever.
-  const tree = await lentTree(repository, held.worktree);
-  const untouched = tree === (await treeOf(repository.git, held.start));
-  const name = held.task ?? held.goal;
-  if (tree === held.judged || (untouched && payload.stopActive))
+  const tree = await claimedTree(repository, claim.worktree);
+  const untouched = tree === (await treeOf(repository.git, claim.start));
+  const name = claim.task ?? claim.goal;
+  if (tree === claim.judged || (untouched && payload.stopActive))
     return letGo(`${name} is not done, and nothing has changed since it was last judged.`);
-  keepHolding(stateDir, { ...held, judged: tree });
+  writeClaimFile(stateDir, { ...claim, judged: tree });
   return untouched
     ? sendBack(
-        `You hold ${name}, and have changed nothing in ${held.worktree}.`,
+        `You hold ${name}, and have changed nothing in ${claim.worktree}.`,
         [],
         'Do the work there, or leave a question in PAWL_ASK.md.',
       )
-    : judge(project, held);
+    : judge(project, claim);
 }

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { type Holding, holdings, keepHolding } from '../engine/holding.ts';
 import { homeOf, type Location } from '../git/locate.ts';
+import { type ClaimFile, readClaimFiles, writeClaimFile } from '../project/claim-files.ts';
 import { type Payload, type Reply, textOf } from './payload.ts';
 
 const EDITS = /^(write|edit|multiedit|notebookedit|apply_patch|patch)$/i;
@@ -25,8 +25,8 @@ function targetsOf({ tool, input, cwd }: Payload): string[] {
 }
 
 /** A claim belongs to the first chat that is seen working on it, and to no other. */
-export function bind(stateDir: string, holding: Holding | undefined, chat: string): void {
-  if (holding && holding.chat === undefined && chat) keepHolding(stateDir, Object.assign(holding, { chat }));
+export function bind(stateDir: string, holding: ClaimFile | undefined, chat: string): void {
+  if (holding && holding.chat === undefined && chat) writeClaimFile(stateDir, Object.assign(holding, { chat }));
 }
 
 function objection(path: string, { commonDir }: Location, chat: string): string | undefined {
@@ -36,7 +36,7 @@ function objection(path: string, { commonDir }: Location, chat: string): string 
   ) {
     return `${path} is pawl's own state, which only pawl writes. Use its commands.`;
   }
-  const all = holdings(stateDir, Date.now());
+  const all = readClaimFiles(stateDir, Date.now());
   const inside = all.find(({ worktree }) => under(worktree, path));
   if (inside) {
     bind(stateDir, inside, chat);
@@ -44,8 +44,10 @@ function objection(path: string, { commonDir }: Location, chat: string): string 
     if (new RegExp(inside.writable).test(file)) return undefined;
     return `${file} is outside ${inside.task ?? inside.goal}, which may write only ${inside.told}. If it needs more, say so in PAWL_ASK.md.`;
   }
-  const held = all.find((one) => one.chat === chat && under(one.home, path));
-  return held && `You hold ${held.task ?? held.goal}, and ${path} is in the user's checkout. Work in ${held.worktree}.`;
+  const claim = all.find((one) => one.chat === chat && under(one.home, path));
+  return (
+    claim && `You hold ${claim.task ?? claim.goal}, and ${path} is in the user's checkout. Work in ${claim.worktree}.`
+  );
 }
 
 export function beforeTool(payload: Payload): Reply {
@@ -75,7 +77,7 @@ export function afterTool({ tool, response, chat }: Payload, { commonDir }: Loca
   const said = tool.endsWith('claim') ? JSON.stringify(response ?? '') : '';
   bind(
     stateDir,
-    holdings(stateDir, Date.now()).find(({ lease }) => said.includes(lease)),
+    readClaimFiles(stateDir, Date.now()).find(({ lease }) => said.includes(lease)),
     chat,
   );
   return undefined;

@@ -3,8 +3,8 @@
 import { readFileSync, writeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Stop } from '../core/stop.ts';
-import { approve, personInChat } from '../engine/approval.ts';
-import { openProject } from '../engine/project.ts';
+import { openProject } from '../project/project.ts';
+import { approve, personInChat } from '../usecases/approve/approval.ts';
 import type { Payload } from './payload.ts';
 import { APPROVAL } from './prompt.ts';
 import { sourceOf } from './transcript.ts';

@@ -25,7 +25,7 @@ export class Anchor {
   }
 
   head(): Head {
-    const text = this.repository.git.now(['cat-file', '--batch'], `${REF}\n`);
+    const text = this.repository.git.runSync(['cat-file', '--batch'], `${REF}\n`);
     if (text instanceof Fault) throw text;
     const [, seq, hash] = /^pawl ledger 1 (\d+) (\w+)$/m.exec(text) ?? [];
     return hash === undefined ? GENESIS : { seq: Number(seq), hash };
@@ -39,7 +39,7 @@ export class Anchor {
   }
 
   drop(): void {
-    const dropped = this.repository.git.now(['update-ref', '-d', REF]);
+    const dropped = this.repository.git.runSync(['update-ref', '-d', REF]);
     if (dropped instanceof Fault) throw dropped;
   }
 
@@ -49,11 +49,11 @@ export class Anchor {
     const stale = namesIn(this.intents);
     mkdirSync(this.intents, { recursive: true });
     writeFileSync(this.intent(from, to), '');
-    const blob = git.now(['hash-object', '-w', '--stdin'], `pawl ledger 1 ${to.seq} ${to.hash}\n`);
+    const blob = git.runSync(['hash-object', '-w', '--stdin'], `pawl ledger 1 ${to.seq} ${to.hash}\n`);
     if (blob instanceof Fault) throw blob;
     // Only the holder of the write lock moves this ref, so a lock file on it was left by a killed process.
     rmSync(join(commonDir, `${REF}.lock`), { force: true });
-    const moved = git.now(['update-ref', REF, blob]);
+    const moved = git.runSync(['update-ref', REF, blob]);
     if (moved instanceof Fault) throw moved;
     for (const path of stale.map((name) => join(this.intents, name))) {
       if (path !== this.intent(from, to)) rmSync(path, { force: true });

@@ -1,10 +1,10 @@
 import { sha256 } from '../core/hash.ts';
 import { Fault } from '../core/stop.ts';
-import type { Shelf } from './store.ts';
+import type { ObjectStore } from './store.ts';
 
 /** Content that is named by its SHA-256. */
 export class Objects {
-  constructor(private readonly shelf: Shelf) {}
+  constructor(private readonly shelf: ObjectStore) {}
 
   /** Storing the right content again mends a damaged copy. */
   put(content: string | Buffer): string {

@@ -6,7 +6,7 @@ import { namesIn, writeWhole } from '../process/files.ts';
 import { Anchor } from './anchor.ts';
 import type { Head, Row } from './chain.ts';
 import { isLocked, takeLock } from './lock.ts';
-import type { Shelf, Store } from './store.ts';
+import type { ObjectStore, Store } from './store.ts';
 import { FORMAT, Newer } from './store.ts';
 
 const SCHEMA = `
@@ -19,7 +19,7 @@ const SCHEMA = `
 // The driver types no row. What it returns is checked against its hash before anything reads it.
 const select = <T>(database: Database.Database, sql: string): T[] => database.prepare(sql).all() as T[];
 
-function folderShelf(dir: string): Shelf {
+function objectsIn(dir: string): ObjectStore {
   return {
     read(hash) {
       try {
@@ -39,7 +39,7 @@ export class SqliteStore implements Store {
   readonly remedy =
     'Check that the disk has room and the file is writable. If it is damaged: pawl ledger import <backup> --replace';
   readonly name: string;
-  readonly shelf: Shelf;
+  readonly objects: ObjectStore;
   private readonly inGit: Anchor;
   private database?: Database.Database;
   private settle?: () => void;
@@ -49,7 +49,7 @@ export class SqliteStore implements Store {
     private readonly dir: string,
   ) {
     this.name = join(dir, 'ledger.db');
-    this.shelf = folderShelf(join(dir, 'objects'));
+    this.objects = objectsIn(join(dir, 'objects'));
     this.inGit = new Anchor(repository, dir);
   }
 

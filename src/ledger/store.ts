@@ -8,7 +8,7 @@ export const FORMAT = 1;
 const PAGE = 1000;
 
 /** Content by its hash, unchecked. */
-export interface Shelf {
+export interface ObjectStore {
   read(hash: string): Buffer | undefined;
   write(hash: string, content: Buffer): void;
   hashes(): string[];
@@ -20,7 +20,7 @@ export interface Store {
   readonly name: string;
   /** Other machines may write to it. */
   readonly shared: boolean;
-  readonly shelf: Shelf;
+  readonly objects: ObjectStore;
   /** What to try when it can't be used. */
   readonly remedy: string;
   exists(): boolean;

@@ -21,14 +21,14 @@ const entry = z.union([
 ]);
 
 /** Objects go in before the rows that name them, so none that a row needs can be missed by listing them afterwards. */
-export function* exported(ledger: Ledger, { shelf }: Store): Generator<string> {
+export function* exported(ledger: Ledger, store: Store): Generator<string> {
   ledger.refresh();
   const { head } = ledger;
   yield JSON.stringify({ pawl: 'ledger', version: FORMAT, head });
   for (const row of ledger.rows()) if (row.seq <= head.seq) yield JSON.stringify(row);
   let objects = 0;
-  for (const object of shelf.hashes()) {
-    const content = shelf.read(object);
+  for (const object of store.objects.hashes()) {
+    const content = store.objects.read(object);
     // One that is damaged must not make the whole backup unreadable. `verify` names it, here and there.
     if (!content || sha256(content) !== object) continue;
     objects++;

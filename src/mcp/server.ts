@@ -9,7 +9,7 @@ import { drift } from '../cli/commands/drift.ts';
 import { next } from '../cli/commands/next.ts';
 import { show } from '../cli/commands/plan.ts';
 import { resume, status } from '../cli/commands/status.ts';
-import type { Answer, Door } from '../cli/door.ts';
+import type { Answer, CliContext } from '../cli/context.ts';
 import { renderStop } from '../cli/render/findings.ts';
 import { unmarked } from '../cli/render/style.ts';
 import { Stop } from '../core/stop.ts';
@@ -39,9 +39,9 @@ function resultOf(answer: Answer | Stop): CallToolResult {
 }
 
 /** Serves the commands that an agent may use, until its input ends. None of them approves. */
-export async function serve(outer: Door): Promise<void> {
+export async function serve(outer: CliContext): Promise<void> {
   // The server outlives a chat, so the one that started it says nothing of who calls.
-  const door = {
+  const context = {
     ...outer,
     json: true,
     env: { ...outer.env, CLAUDE_CODE_SESSION_ID: undefined, CODEX_THREAD_ID: undefined },
@@ -69,14 +69,14 @@ export async function serve(outer: Door): Promise<void> {
   };
   // A lease is known by its worktree, so each call about a task that was claimed here is made from there.
   const worktrees = new Map<string, string>();
-  const at = (key = [...worktrees.keys()].at(-1) ?? '', named?: string): Door => ({
-    ...door,
-    dir: (named === undefined && worktrees.get(key)) || door.dir,
+  const at = (key = [...worktrees.keys()].at(-1) ?? '', named?: string): CliContext => ({
+    ...context,
+    dir: (named === undefined && worktrees.get(key)) || context.dir,
   });
   const pair = (named: string | undefined, id: string): [string, string | undefined] =>
     named === undefined ? [id, undefined] : [named, id];
 
-  tool('status', 'Where a goal and each of its tasks stand.', READS, { goal }, (input) => status(door, input.goal));
+  tool('status', 'Where a goal and each of its tasks stand.', READS, { goal }, (input) => status(context, input.goal));
   tool('next', 'The one next thing to do for a goal.', READS, { goal, agent }, (input) =>
     next(at(undefined, input.agent), input.goal, input),
   );
@@ -85,7 +85,7 @@ export async function serve(outer: Door): Promise<void> {
     'The plan on disk, how it differs from the approved one, and the code with which a person approves it.',
     READS,
     { goal },
-    (input) => show(door, input.goal),
+    (input) => show(context, input.goal),
   );
   tool('resume', 'The prompt that continues a goal after an interruption.', READS, { goal, agent }, (input) =>
     resume(at(undefined, input.agent), input.goal, input),
@@ -133,14 +133,14 @@ export async function serve(outer: Door): Promise<void> {
     "Put the checkout's change through the gates, with no plan.",
     { ...WORKS, idempotentHint: true },
     checking,
-    (input) => check(door, { ...input, format: 'terminal' }),
+    (input) => check(context, { ...input, format: 'terminal' }),
   );
   tool(
     'drift',
     "Which of the repository's promises its code keeps.",
     READS,
     { since: z.string().optional().describe('Only what the branch adds since this ref.') },
-    (input) => drift(door, undefined, { ...input, format: 'terminal' }),
+    (input) => drift(context, undefined, { ...input, format: 'terminal' }),
   );
 
   await server.connect(new StdioServerTransport());

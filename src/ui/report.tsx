@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { render } from 'preact-render-to-string';
 import { asset } from '../assets.ts';
 import { count } from '../core/text.ts';
-import type { Report } from '../engine/views/report.ts';
+import type { Report } from '../usecases/status/report.ts';
 import { Diff } from './page/diff.tsx';
 import { Graph } from './page/graph.tsx';
 import { Badge, Figures, Findings } from './page/parts.tsx';

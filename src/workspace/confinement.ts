@@ -6,7 +6,7 @@ import { emptyDir } from '../process/files.ts';
 import type { Sandbox } from '../process/sandbox.ts';
 
 /** A sandbox, and what it keeps from every command in this repository. */
-export interface Walls {
+export interface SandboxPolicy {
   sandbox: Sandbox;
   hidden: readonly string[];
   readOnly: readonly string[];
@@ -14,7 +14,7 @@ export interface Walls {
   fence: readonly string[];
 }
 
-export interface Room {
+export interface Mounts {
   writable: readonly string[];
   readOnly: readonly string[];
 }
@@ -33,23 +33,24 @@ function cachesIn(build: string, { shadowsHome }: Sandbox, env: Env): Env {
 
 /** Wraps a command so that it can write only `room`, its `build` folder and a temp folder of its own. */
 export function confine(
-  { sandbox, hidden, readOnly, fence }: Walls,
+  { sandbox, hidden, readOnly, fence }: SandboxPolicy,
   argv: readonly string[],
   env: Env,
   build: string,
-  room: Room,
+  mounts: Mounts,
 ) {
-  for (const dir of [build, ...room.writable].filter((path) => !existsSync(path))) mkdirSync(dir, { recursive: true });
+  for (const dir of [build, ...mounts.writable].filter((path) => !existsSync(path)))
+    mkdirSync(dir, { recursive: true });
   const mentioned = [...argv, ...Object.values(env)].flatMap((text) => text?.match(/\/tmp\/[^\s:'"]+/g) ?? []);
   const wrapped = sandbox.wrap([...fence, ...argv], {
     temp: emptyDir(`${build}-temp`),
     needs: [...readOnly, asset(''), process.execPath, ...mentioned],
     hidden,
-    writable: [build, ...room.writable],
-    readOnly: [...readOnly, ...room.readOnly],
+    writable: [build, ...mounts.writable],
+    readOnly: [...readOnly, ...mounts.readOnly],
   });
   // A mount can't protect a path that isn't there yet, so one that appears is set aside afterwards.
-  const absent = room.readOnly.filter((path) => !existsSync(path));
+  const absent = mounts.readOnly.filter((path) => !existsSync(path));
   return {
     argv: wrapped.argv,
     env: {

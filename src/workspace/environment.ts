@@ -16,7 +16,7 @@ export function environmentFor(
   checkout: string,
   root: string,
   supplies: Supplies,
-  furniture: readonly string[],
+  provisionedPaths: readonly string[],
 ): Env {
   const env = without(without(inherited, OF_THE_CALLER), GIT_LOCATION);
   const aliases = supplies.shared.map(({ from, to }): [string, string] => [from, to]);
@@ -27,7 +27,7 @@ export function environmentFor(
       .join(delimiter);
   // A virtualenv that `setup` made comes before a shared one.
   const shared = supplies.shared.map(({ to }) => to);
-  const venv = [...furniture.filter((path) => !shared.includes(path)), ...shared]
+  const venv = [...provisionedPaths.filter((path) => !shared.includes(path)), ...shared]
     .map((path) => join(root, path))
     .find(isVenv);
   return {

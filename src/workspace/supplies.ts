@@ -15,8 +15,8 @@ const INSTALLED =
   /(^|\/)(node_modules|vendor|[^/]+\.egg-info|\.pnp\.[^/]+|\.yarn\/(cache|unplugged|install-state\.gz))$/;
 const NODE_MODULES = /(^|\/)node_modules$/;
 
-/** How to furnish a worktree for one commit: copy `supplies`, then run `steps`. */
-export interface Furnishing {
+/** How to provision a worktree for one commit: copy `supplies`, then run `steps`. */
+export interface Provisioning {
   key: string;
   supplies: Supply[];
   steps: string[];
@@ -48,7 +48,7 @@ export class Supplies {
     const [untracked, included, submodules] = await Promise.all([
       untrackedIn(git),
       has('.worktreeinclude') ? untrackedIn(git, '--ignored', '--exclude-from=.worktreeinclude') : [],
-      has('.gitmodules') ? git.ask(['config', '--file', '.gitmodules', '--get-regexp', '\\.path$']) : '',
+      has('.gitmodules') ? git.tryRun(['config', '--file', '.gitmodules', '--get-regexp', '\\.path$']) : '',
     ]);
     const active = env.VIRTUAL_ENV && relative(root, env.VIRTUAL_ENV);
     const venvs = untracked
@@ -72,7 +72,7 @@ export class Supplies {
     return new Supplies(repository, config, scratch, head, shared, [...new Set(imports)]);
   }
 
-  async plan(commit: string): Promise<Furnishing> {
+  async plan(commit: string): Promise<Provisioning> {
     const { git, root } = this.repository;
     const changes = await changesBetween(git, this.head, commit, (path) => isManifest(path) || isLock(path));
     const key = hashOf(changes);
@@ -91,7 +91,7 @@ export class Supplies {
    * Keeps what the steps left in `root`, for other commits with the same manifests. A `setup` that made anything but
    * node_modules may have built the source, so its result holds for no other commit.
    */
-  keep({ key }: Furnishing, root: string, left: readonly string[]): void {
+  keep({ key }: Provisioning, root: string, left: readonly string[]): void {
     const isShared = (path: string) => this.shared.some(({ to }) => to === path);
     const { setup } = this.config;
     const reusable = (path: string) => NODE_MODULES.test(path) || (isShared(path) && !isVenv(join(root, path)));

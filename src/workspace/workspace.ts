@@ -7,7 +7,7 @@ import { Worktree } from '../git/worktree.ts';
 import { type Env, throughShell } from '../process/env.ts';
 import { type Command, type Exit, execute } from '../process/execute.ts';
 import { emptyDir, isInside, removeTree } from '../process/files.ts';
-import { confine, type Room, type Walls } from './confinement.ts';
+import { confine, type Mounts, type SandboxPolicy } from './confinement.ts';
 import { environmentFor } from './environment.ts';
 import { Mirror, repoint } from './mirror.ts';
 import type { Supplies } from './supplies.ts';
@@ -18,7 +18,7 @@ export interface Site {
   config: Pick<Config, 'setup' | 'test' | 'timeout'>;
   supplies: Supplies;
   signal: AbortSignal;
-  walls?: Walls;
+  policy?: SandboxPolicy;
   /** The name of the fleet's worker that this is on. */
   worker?: string;
 }
@@ -38,7 +38,7 @@ export class Workspace {
   private readonly worktree: Worktree;
   private readonly mirror: Mirror;
   /** What pawl put here beside the commit. */
-  furniture: string[] = [];
+  provisionedPaths: string[] = [];
   /** Stops whatever runs here. */
   signal: AbortSignal;
 
@@ -61,29 +61,29 @@ export class Workspace {
     log?: string,
     edits: ReadonlyMap<string, string | null> = new Map(),
   ): Promise<Exit | undefined> {
-    const furnishing = await this.site.supplies.plan(commit);
-    this.furniture = furnishing.supplies.map(({ to }) => to);
-    await this.worktree.reset(commit, this.furniture);
-    for (const supply of furnishing.supplies) this.mirror.restore(supply);
+    const provisioning = await this.site.supplies.plan(commit);
+    this.provisionedPaths = provisioning.supplies.map(({ to }) => to);
+    await this.worktree.reset(commit, this.provisionedPaths);
+    for (const supply of provisioning.supplies) this.mirror.restore(supply);
     this.edit(edits);
-    if (furnishing.steps.length === 0) return undefined;
+    if (provisioning.steps.length === 0) return undefined;
 
     let failed: Exit | undefined;
-    for (const step of furnishing.steps) {
+    for (const step of provisioning.steps) {
       const exit = await this.shell(step, log);
       if (exit.code !== 0) failed = exit;
     }
-    this.furniture = await this.worktree.untracked();
-    await this.worktree.reset(commit, this.furniture);
+    this.provisionedPaths = await this.worktree.untracked();
+    await this.worktree.reset(commit, this.provisionedPaths);
     this.edit(edits);
-    if (!failed && edits.size === 0) this.site.supplies.keep(furnishing, this.root, this.furniture);
+    if (!failed && edits.size === 0) this.site.supplies.keep(provisioning, this.root, this.provisionedPaths);
     // An install that pawl thought of itself may fail: the suite will show whether the package was needed.
     return this.site.config.setup ? failed : undefined;
   }
 
   /** The tree of what lies here now, less what pawl put here and the untracked paths in `leaveOut`. */
   snapshot(leaveOut: readonly string[] = []): Promise<string> {
-    return this.worktree.snapshot([...this.furniture, ...leaveOut]);
+    return this.worktree.snapshot([...this.provisionedPaths, ...leaveOut]);
   }
 
   lay(tree: string): Promise<void> {
@@ -95,7 +95,7 @@ export class Workspace {
   }
 
   get sandbox(): string {
-    return this.site.walls?.sandbox.name ?? 'none';
+    return this.site.policy?.sandbox.name ?? 'none';
   }
 
   /** A small regular file's bytes. A link is never followed: it could lead to something that the sandbox hides. */
@@ -129,7 +129,7 @@ export class Workspace {
   environment(user: 'agent' | 'judge'): Env {
     const { env, repository, supplies } = this.site;
     return {
-      ...environmentFor(env, repository.root, this.root, supplies, this.furniture),
+      ...environmentFor(env, repository.root, this.root, supplies, this.provisionedPaths),
       CARGO_TARGET_DIR: join(this.dir, `build-${user}`, 'cargo'),
       // Runners neither watch nor write new snapshots under CI. Bytecode could outlive an edit made in the same second.
       ...(user === 'judge' ? { CI: env.CI || 'true', PYTHONDONTWRITEBYTECODE: '1' } : {}),
@@ -137,11 +137,14 @@ export class Workspace {
   }
 
   /** Runs an agent, with its host's own state in `host`, or else one of the project's commands. */
-  async start(launch: Launch, host?: Room): Promise<Exit> {
-    const { walls } = this.site;
-    const room = { writable: [this.root, ...(host ? host.writable : [this.reports])], readOnly: host?.readOnly ?? [] };
+  async start(launch: Launch, host?: Mounts): Promise<Exit> {
+    const { policy } = this.site;
+    const mounts = {
+      writable: [this.root, ...(host ? host.writable : [this.reports])],
+      readOnly: host?.readOnly ?? [],
+    };
     const confined =
-      walls && confine(walls, launch.argv, launch.env, join(this.dir, `build-${host ? 'agent' : 'judge'}`), room);
+      policy && confine(policy, launch.argv, launch.env, join(this.dir, `build-${host ? 'agent' : 'judge'}`), mounts);
     const exit = await execute({ ...launch, ...confined, cwd: this.root, owns: this.dir, signal: this.signal });
     confined?.settle();
     // What a command did with no folder, or no room, says nothing of the work.

@@ -2,9 +2,9 @@ import { evolve } from '../../src/core/evolve.ts';
 import { authorityOf, pinOf } from '../../src/core/grant.ts';
 import { sha256 } from '../../src/core/hash.ts';
 import { initialState } from '../../src/core/state.ts';
-import { parseChanges } from '../../src/engine/facts.ts';
+import { isTestPath } from '../../src/gates/analysis/roles.ts';
 import { NO_CHANGE } from '../../src/gates/gate.ts';
-import { isTestPath } from '../../src/gates/roles.ts';
+import { parseChanges } from '../../src/jobs/facts.ts';
 import { parse } from '../../src/syntax/parse.ts';
 import { findSecrets } from '../../src/syntax/secrets.ts';
 import { CONFIG, INTAKE, STORY } from './world.js';
@@ -35,7 +35,7 @@ export function stateAfter(...events) {
 
 export const granted = (files, mode = 'review') => ({ type: 'grant.made', mode, by: 'terminal', pin: pinOf(files) });
 
-export function mandate(role, { fields = '', proof, ...charter } = {}) {
+export function assignment(role, { fields = '', proof, ...charter } = {}) {
   const files = planFiles({
     story: `## a: Add a\n- files: src/a.js, src/lib.rs\n- tests: test/**\n${fields}\n`,
     ...charter,
@@ -56,13 +56,13 @@ export async function factsOf(before, edits, more = {}) {
       after: text?.kind ? text.to : (text ?? undefined),
     }));
   const kept = Object.keys(before).filter((path) => !changes.some((change) => change.path === path));
-  const witnesses = await Promise.all(kept.filter(isTestPath).map((path) => parse(path, before[path])));
+  const relatedTests = await Promise.all(kept.filter(isTestPath).map((path) => parse(path, before[path])));
   return {
     ...NO_CHANGE,
     changes,
     code: await parseChanges(changes),
     secrets: await findSecrets(changes),
-    witnesses: witnesses.filter(Boolean),
+    relatedTests: relatedTests.filter(Boolean),
     context: new Map(kept.map((path) => [path, before[path]])),
     testFiles: Object.keys(before).filter(isTestPath),
     ...more,

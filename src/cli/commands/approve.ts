@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import type { GrantMode } from '../../core/events.ts';
 import { Stop } from '../../core/stop.ts';
-import * as approval from '../../engine/approval.ts';
-import { knownGoals, resolveGoal } from '../../engine/authority.ts';
-import type { Project } from '../../engine/project.ts';
-import type { Door, Reply } from '../door.ts';
+import { knownGoals, resolveGoal } from '../../project/authority.ts';
+import type { Project } from '../../project/project.ts';
+import * as approval from '../../usecases/approve/approval.ts';
+import type { CliContext, Reply } from '../context.ts';
 import { changingGoal, readyNext, withProject } from '../open.ts';
 import { renderPlan } from '../render/plan.ts';
 import { green, lines, paragraphs } from '../render/style.ts';
@@ -16,7 +16,7 @@ const AUTONOMY =
 
 /** Takes a person's decision: by the code if they gave one, and otherwise by showing the plan and asking. */
 export async function decide(
-  door: Door,
+  context: CliContext,
   project: Project,
   goal: string,
   mode: GrantMode,
@@ -34,34 +34,34 @@ export async function decide(
     );
   }
   const person = signing
-    ? approval.personWithKey(project, { ...signing, key: resolve(door.dir, signing.key) })
+    ? approval.personWithKey(project, { ...signing, key: resolve(context.dir, signing.key) })
     : atTerminal;
   if (person instanceof Stop) return person;
   if (code !== undefined) return approval.approve(project, goal, person, code, mode);
 
   const proposal = approval.propose(project, goal);
   if (proposal instanceof Stop || approval.alreadyApproved(proposal, mode)) return proposal;
-  say(door, `${paragraphs(renderPlan(proposal), mode === 'autonomy' && AUTONOMY)}\n`);
-  if (await confirm(door, `Approve ${goal}?`)) return approval.approve(project, goal, person, proposal.code, mode);
+  say(context, `${paragraphs(renderPlan(proposal), mode === 'autonomy' && AUTONOMY)}\n`);
+  if (await confirm(context, `Approve ${goal}?`)) return approval.approve(project, goal, person, proposal.code, mode);
   const fix = `Edit .pawl/goals/${goal}, or run: pawl plan revise ${goal} "<what to change>"\nThen: pawl approve ${goal}`;
   return new Stop('person', 'Nothing was approved.', fix);
 }
 
 export const approve = (
-  door: Door,
+  context: CliContext,
   first: string | undefined,
   second: string | undefined,
   options: { autonomy?: boolean } & SigningFlags,
 ): Reply<'approve'> =>
-  withProject(door, async (project) => {
+  withProject(context, async (project) => {
     const codeAlone =
       second === undefined && /^[0-9a-f]{12}$/i.test(first ?? '') && !knownGoals(project).includes(first ?? '');
     const goal = resolveGoal(project, codeAlone ? undefined : first);
     if (goal instanceof Stop) return goal;
     const mode = options.autonomy ? 'autonomy' : 'review';
-    const decided = await decide(door, project, goal, mode, codeAlone ? first : second, options);
+    const decided = await decide(context, project, goal, mode, codeAlone ? first : second, options);
     if (decided instanceof Stop) return decided;
-    readyNext(door, project, goal);
+    readyNext(context, project, goal);
     const { authority } = decided;
     const next = authority.holds ? `To run it:  pawl run ${goal}` : lines(authority.reason, `Next:  ${authority.fix}`);
     return {
@@ -70,8 +70,8 @@ export const approve = (
     };
   });
 
-export const revoke = (door: Door, named?: string): Reply<'revoke'> =>
-  changingGoal(door, named, (project, goal) => {
+export const revoke = (context: CliContext, named?: string): Reply<'revoke'> =>
+  changingGoal(context, named, (project, goal) => {
     const revoked = approval.revoke(project, goal);
     if (revoked instanceof Stop) return revoked;
     const text = revoked

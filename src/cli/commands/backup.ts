@@ -4,10 +4,10 @@ import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
 import { Stop } from '../../core/stop.ts';
 import { count } from '../../core/text.ts';
-import { importLedger } from '../../engine/backup.ts';
-import type { StoreKind } from '../../engine/project.ts';
 import { exported } from '../../ledger/transfer.ts';
-import type { Answer, Door, Reply } from '../door.ts';
+import type { StoreKind } from '../../project/project.ts';
+import { importLedger } from '../../usecases/setup/backup.ts';
+import type { Answer, CliContext, Reply } from '../context.ts';
 import { withProject } from '../open.ts';
 import type { Outputs } from '../outputs.ts';
 import { green, lines } from '../render/style.ts';
@@ -18,17 +18,17 @@ interface Options {
 }
 
 export function exportTo(
-  door: Door,
+  context: CliContext,
   file: string | undefined,
   { store }: Options,
 ): Promise<Answer<Outputs['ledger-export']> | Stop | undefined> {
-  return withProject({ ...door, store }, async ({ ledger, store: from }) => {
+  return withProject({ ...context, store }, async ({ ledger, store: from }) => {
     const text = function* () {
       for (const line of exported(ledger, from)) yield `${line}\n`;
     };
     ledger.refresh();
     if (file === undefined || file === '-') {
-      if (door.json)
+      if (context.json)
         return new Stop('input', 'An export is many JSON values, and --json prints one.', 'Name a file for it.');
       await pipeline(text, process.stdout, { end: false }).catch(
         (error) => error.code === 'EPIPE' || Promise.reject(error),
@@ -36,7 +36,7 @@ export function exportTo(
       return undefined;
     }
     // The last backup stays until this one is whole.
-    const [path, draft] = [resolve(door.dir, file), resolve(door.dir, `${file}.${process.pid}.tmp`)];
+    const [path, draft] = [resolve(context.dir, file), resolve(context.dir, `${file}.${process.pid}.tmp`)];
     try {
       await pipeline(text, createWriteStream(draft, { mode: 0o600, flush: true }));
       renameSync(draft, path);
@@ -51,9 +51,13 @@ export function exportTo(
   });
 }
 
-export const importFrom = (door: Door, file = '-', { store, replace = false }: Options = {}): Reply<'ledger-import'> =>
-  withProject({ ...door, store }, async (project) => {
-    const path = resolve(door.dir, file);
+export const importFrom = (
+  context: CliContext,
+  file = '-',
+  { store, replace = false }: Options = {},
+): Reply<'ledger-import'> =>
+  withProject({ ...context, store }, async (project) => {
+    const path = resolve(context.dir, file);
     if (file !== '-' && statSync(path, { throwIfNoEntry: false })?.isDirectory() !== false)
       return new Stop(
         'input',

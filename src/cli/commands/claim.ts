@@ -1,8 +1,8 @@
 import { Stop } from '../../core/stop.ts';
-import { release, claim as take } from '../../engine/claim.ts';
-import { submit as hand } from '../../engine/submit.ts';
-import type { Reply } from '../door.ts';
-import { askerAt, type Door, EXIT } from '../door.ts';
+import { release, claim as take } from '../../usecases/outside/claim.ts';
+import { submit as hand } from '../../usecases/outside/submit.ts';
+import type { Reply } from '../context.ts';
+import { askerAt, type CliContext, EXIT } from '../context.ts';
 import { readBytes } from '../input.ts';
 import { changingGoal } from '../open.ts';
 import { renderFindings } from '../render/findings.ts';
@@ -14,19 +14,19 @@ const named = (first: string, second: string | undefined) =>
   second === undefined ? { task: first } : { goal: first, task: second };
 
 export function claim(
-  door: Door,
+  context: CliContext,
   first: string,
   second: string | undefined,
   options: { agent?: string; lease?: number; release?: boolean },
 ): Reply<'claim'> {
   const { goal: wanted, task } = named(first, second);
-  const asker = askerAt(door, options.agent);
-  return changingGoal(door, wanted, async (project, goal) => {
+  const asker = askerAt(context, options.agent);
+  return changingGoal(context, wanted, async (project, goal) => {
     if (options.release)
       return (
         release(project, goal, task, asker) ?? { json: { goal, task, released: true }, text: `${task} is free again.` }
       );
-    const json = await watching({ ...door, json: true }, (watcher) =>
+    const json = await watching({ ...context, json: true }, (watcher) =>
       take(project, goal, task, asker, options.lease, watcher),
     );
     return json instanceof Stop
@@ -49,26 +49,26 @@ const VERDICTS = {
 } as const;
 
 export async function submit(
-  door: Door,
+  context: CliContext,
   first: string,
   second: string | undefined,
   options: { agent?: string; patch?: string },
 ): Reply<'submit'> {
-  const diff = options.patch === undefined ? undefined : await readBytes(door, options.patch, 16);
-  return diff instanceof Stop ? diff : handIn(door, first, second, options.agent, diff);
+  const diff = options.patch === undefined ? undefined : await readBytes(context, options.patch, 16);
+  return diff instanceof Stop ? diff : handIn(context, first, second, options.agent, diff);
 }
 
 export function handIn(
-  door: Door,
+  context: CliContext,
   first: string,
   second: string | undefined,
   agent: string | undefined,
   diff: Buffer | undefined,
 ): Reply<'submit'> {
   const { goal: wanted, task } = named(first, second);
-  return changingGoal(door, wanted, async (project, goal) => {
-    const json = await watching({ ...door, json: true }, (watcher) =>
-      hand(project, goal, task, askerAt(door, agent), diff, watcher),
+  return changingGoal(context, wanted, async (project, goal) => {
+    const json = await watching({ ...context, json: true }, (watcher) =>
+      hand(project, goal, task, askerAt(context, agent), diff, watcher),
     );
     if (json instanceof Stop) return json;
     const [exit, mark] = VERDICTS[json.verdict];

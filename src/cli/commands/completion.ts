@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { GOALS_DIR, isName } from '../../core/plan/paths.ts';
 import { homeOf } from '../../git/locate.ts';
 import { namesIn } from '../../process/files.ts';
-import type { Door, Reply } from '../door.ts';
+import type { CliContext, Reply } from '../context.ts';
 
 /** Each asks pawl for the words that could come next, and falls back on file names. */
 const SCRIPTS = {
@@ -49,7 +49,7 @@ function candidates(program: Command, words: readonly string[], dir: string): re
 }
 
 export async function completion(
-  { dir }: Door,
+  { dir }: CliContext,
   program: Command,
   shell: keyof typeof SCRIPTS,
   words: readonly string[],

@@ -1,11 +1,11 @@
 import { Stop } from '../../core/stop.ts';
-import { demo as runDemo, sampleProject } from '../../engine/demo/demo.ts';
-import { DEMO_GOAL, DEMO_REQUEST } from '../../engine/demo/sample.ts';
-import type { Project } from '../../engine/project.ts';
-import { statusOf } from '../../engine/status.ts';
+import type { Project } from '../../project/project.ts';
+import { demo as runDemo, sampleProject } from '../../usecases/demo/demo.ts';
+import { DEMO_GOAL, DEMO_REQUEST } from '../../usecases/demo/sample.ts';
+import { statusOf } from '../../usecases/status/status.ts';
+import type { Reply } from '../context.ts';
+import { type Answer, type CliContext, EXIT } from '../context.ts';
 import type { DashboardOptions } from '../dashboard.ts';
-import type { Reply } from '../door.ts';
-import { type Answer, type Door, EXIT } from '../door.ts';
 import type { Outputs } from '../outputs.ts';
 import { renderPlan } from '../render/plan.ts';
 import { renderStatus } from '../render/status.ts';
@@ -22,29 +22,29 @@ ${bold(`$ pawl do "${DEMO_REQUEST}"`)}
 const WATCHABLE_MS = 2000;
 
 export async function demo(
-  door: Door,
+  context: CliContext,
   options: DashboardOptions & { ui?: boolean },
 ): Promise<Answer<Outputs['demo']> | Stop | undefined> {
-  const sample = await sampleProject(door.env, options.ui ? WATCHABLE_MS : 0);
+  const sample = await sampleProject(context.env, options.ui ? WATCHABLE_MS : 0);
   if (sample instanceof Stop) return sample;
-  if (!options.ui) return show(door, sample);
+  if (!options.ui) return show(context, sample);
   const { openDashboard, serveUntilStopped } = await import('../dashboard.ts');
-  const dashboard = await openDashboard(door, sample, options);
+  const dashboard = await openDashboard(context, sample, options);
   if (dashboard instanceof Stop) return dashboard;
-  const shown = await show(door, sample);
+  const shown = await show(context, sample);
   if (shown instanceof Stop || process.exitCode) {
     dashboard.close();
     return shown;
   }
-  say(door, `${shown.text}\nThe dashboard is still at ${dashboard.url}`);
+  say(context, `${shown.text}\nThe dashboard is still at ${dashboard.url}`);
   return serveUntilStopped(dashboard);
 }
 
-async function show(door: Door, sample: Project): Reply<'demo'> {
-  say(door, INTRODUCTION);
-  const project = await watching(door, (watcher) =>
+async function show(context: CliContext, sample: Project): Reply<'demo'> {
+  say(context, INTRODUCTION);
+  const project = await watching(context, (watcher) =>
     runDemo(sample, watcher, (proposal) =>
-      say(door, `${renderPlan(proposal)}\n\nHere you would approve. The demo approves its own sample.\n`),
+      say(context, `${renderPlan(proposal)}\n\nHere you would approve. The demo approves its own sample.\n`),
     ),
   );
   if (project instanceof Stop) return project;

@@ -3,9 +3,9 @@ import { Stop } from '../../core/stop.ts';
 import { count } from '../../core/text.ts';
 import type { Given } from '../../drift/declarations/sources.ts';
 import { driftIn } from '../../drift/open.ts';
-import { badGoalName } from '../../engine/plan-files.ts';
-import type { Reply } from '../door.ts';
-import { type Door, EXIT } from '../door.ts';
+import { badGoalName } from '../../project/plan-files.ts';
+import type { Reply } from '../context.ts';
+import { type CliContext, EXIT } from '../context.ts';
 import { readText } from '../input.ts';
 import { withProject } from '../open.ts';
 import { DRIFT_REPORTS } from '../render/drift.ts';
@@ -20,21 +20,22 @@ interface Options {
   format: keyof typeof DRIFT_REPORTS;
 }
 
-export async function drift(door: Door, folder: string | undefined, options: Options): Reply<'drift'> {
+export async function drift(context: CliContext, folder: string | undefined, options: Options): Reply<'drift'> {
   const { goal, since, rerank: judge, rerankModel: model, format } = options;
-  const dir = resolve(door.dir, folder ?? '.');
+  const dir = resolve(context.dir, folder ?? '.');
   const given: Given[] = [];
   for (const name of new Set(options.from)) {
-    const text = await readText(door, name, 2);
+    const text = await readText(context, name, 2);
     if (text instanceof Stop) return text;
-    given.push({ source: name === '-' ? 'stdin' : resolve(door.dir, name), text });
+    given.push({ source: name === '-' ? 'stdin' : resolve(context.dir, name), text });
   }
   const reranker =
     judge === undefined
       ? undefined
-      : { judge, model, cwd: door.dir, env: door.env, signal: new AbortController().signal };
+      : { judge, model, cwd: context.dir, env: context.env, signal: new AbortController().signal };
   const found =
-    (goal === undefined ? undefined : badGoalName(goal)) ?? (await driftIn(dir, door.env, given, { since, reranker }));
+    (goal === undefined ? undefined : badGoalName(goal)) ??
+    (await driftIn(dir, context.env, given, { since, reranker }));
   if (found instanceof Stop) return found;
   const exit = found.declarations.some(({ status }) => status !== 'IMPLEMENTED') ? EXIT.refused : 0;
   const report = DRIFT_REPORTS[format](found);
@@ -47,7 +48,7 @@ export async function drift(door: Door, folder: string | undefined, options: Opt
       text: withNext(found.plans.length > 0 && 'To make a goal of what is open:  pawl drift --goal <name>'),
     };
 
-  return withProject({ ...door, dir }, async (project) => {
+  return withProject({ ...context, dir }, async (project) => {
     const written = await (await import('../../drift/goal.ts')).writeGoal(project, goal, found.plans);
     if (written instanceof Stop) return written;
     const { added, unconfigured } = written;

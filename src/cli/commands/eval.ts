@@ -1,15 +1,15 @@
 import { realpathSync } from 'node:fs';
 import { Stop } from '../../core/stop.ts';
 import { count, suggest } from '../../core/text.ts';
-import { NO_GOAL } from '../../engine/lessons/memory.ts';
-import { openProject } from '../../engine/project.ts';
 import { evalDecider } from '../../eval/decider.ts';
 import { type Instrument, identityOf, type Mishap } from '../../eval/instrument.ts';
 import { evalRepeat, repeatedCases } from '../../eval/repeat.ts';
 import { evalRetriever } from '../../eval/retriever.ts';
 import { shellQuote } from '../../process/env.ts';
-import type { Answer, Reply } from '../door.ts';
-import { type Door, EXIT } from '../door.ts';
+import { openProject } from '../../project/project.ts';
+import { NO_GOAL } from '../../usecases/lessons/memory.ts';
+import type { Answer, Reply } from '../context.ts';
+import { type CliContext, EXIT } from '../context.ts';
 import { readText } from '../input.ts';
 import { withProject } from '../open.ts';
 import type { Scores } from '../outputs.ts';
@@ -81,7 +81,7 @@ function answer<Metric extends string>(
 }
 
 export async function repeat(
-  door: Door,
+  context: CliContext,
   argv: string[],
   options: Options & { n: number; k?: number; cases?: string },
 ): Reply<'eval-repeat'> {
@@ -90,16 +90,16 @@ export async function repeat(
   if (floors instanceof Stop) return floors;
   if (!command && !options.cases)
     return new Stop('input', 'There is nothing to repeat.', 'Put a command after --, or name a file with --cases.');
-  const text = options.cases === undefined ? undefined : await readText(door, options.cases, CASES_MIB);
+  const text = options.cases === undefined ? undefined : await readText(context, options.cases, CASES_MIB);
   const cases =
     typeof text === 'string'
       ? repeatedCases(options.cases ?? '', text, command)
       : (text ?? [{ id: 'the command', command }]);
   if (cases instanceof Stop) return cases;
   const { n, k = Math.min(3, n), timeout: timeoutMs } = options;
-  return withProject(door, async (project) => {
-    const result = await watching(door, (watcher) =>
-      evalRepeat(project, cases, { n, k, timeoutMs, dir: realpathSync(door.dir) }, watcher),
+  return withProject(context, async (project) => {
+    const result = await watching(context, (watcher) =>
+      evalRepeat(project, cases, { n, k, timeoutMs, dir: realpathSync(context.dir) }, watcher),
     );
     if (result instanceof Stop) return result;
     const row = (title: string, name: 'passAtK' | 'passHatK', means: string) => [
@@ -122,29 +122,33 @@ export async function repeat(
 }
 
 async function measure<T>(
-  door: Door,
+  context: CliContext,
   file: string,
   argv: string[],
   options: Options,
   metrics: object,
   work: (text: string, instrument: Instrument, floors: [string, number][]) => Promise<T | Stop>,
 ): Promise<T | Stop> {
-  const [floors, text] = [floorsOf(options.require, metrics), await readText(door, file, CASES_MIB)];
+  const [floors, text] = [floorsOf(options.require, metrics), await readText(context, file, CASES_MIB)];
   if (floors instanceof Stop) return floors;
   if (text instanceof Stop) return text;
-  return watching(door, ({ signal }) =>
-    work(text, { command: commandOf(argv), cwd: door.dir, env: door.env, timeoutMs: options.timeout, signal }, floors),
+  return watching(context, ({ signal }) =>
+    work(
+      text,
+      { command: commandOf(argv), cwd: context.dir, env: context.env, timeoutMs: options.timeout, signal },
+      floors,
+    ),
   );
 }
 
 export function retriever(
-  door: Door,
+  context: CliContext,
   file: string,
   argv: string[],
   options: Options & { k: number },
 ): Reply<'eval-retriever'> {
   const metrics = { recall: null, hit: null, precision: null, mrr: null, ndcg: null };
-  return measure(door, file, argv, options, metrics, async (text, instrument, floors) => {
+  return measure(context, file, argv, options, metrics, async (text, instrument, floors) => {
     const result = await evalRetriever(file, text, instrument, options.k);
     if (result instanceof Stop) return result;
     const table = columns(
@@ -154,15 +158,17 @@ export function retriever(
   });
 }
 
-export function decider(door: Door, file: string, argv: string[], options: Options): Reply<'eval-decider'> {
-  return measure(door, file, argv, options, { accuracy: null }, async (text, instrument, floors) => {
+export function decider(context: CliContext, file: string, argv: string[], options: Options): Reply<'eval-decider'> {
+  return measure(context, file, argv, options, { accuracy: null }, async (text, instrument, floors) => {
     const identity = identityOf(instrument);
     const result = await evalDecider(file, text, instrument);
     if (result instanceof Stop) return result;
     const { scores, scored } = result;
     // In a repository the score is kept, since `lessons relabel` takes only a decider that has one.
     const project =
-      scores && !door.env.PAWL_ROLE && !instrument.signal.aborted ? openProject(door.dir, door.env) : undefined;
+      scores && !context.env.PAWL_ROLE && !instrument.signal.aborted
+        ? openProject(context.dir, context.env)
+        : undefined;
     if (scores && project && !(project instanceof Stop))
       project.ledger.append(NO_GOAL, {
         type: 'decider.measured',

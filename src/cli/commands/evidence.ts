@@ -1,28 +1,29 @@
 import { existsSync } from 'node:fs';
 import { Stop } from '../../core/stop.ts';
-import { type Place, reconcile, recordEvidence } from '../../engine/evidence.ts';
-import type { Reply } from '../door.ts';
-import { type Door, EXIT } from '../door.ts';
+import { type Place, reconcile, recordEvidence } from '../../usecases/verify/evidence.ts';
+import type { Reply } from '../context.ts';
+import { type CliContext, EXIT } from '../context.ts';
 import { green, indent, lines, paint, red } from '../render/style.ts';
 import { type SigningFlags, signingOf } from '../signing.ts';
 import { watching } from '../watch.ts';
 
-function inPlace<T>(door: Door, work: (place: Place) => Promise<T>): Promise<T> | Stop {
-  if (!existsSync(door.dir)) return new Stop('input', `There is no folder ${door.dir}.`, 'Check the path given to -C.');
-  return watching(door, ({ signal }) =>
-    work({ ...door, signal, onOutput: (chunk) => process.stderr.write(paint(chunk.toString(), process.stderr)) }),
+function inPlace<T>(context: CliContext, work: (place: Place) => Promise<T>): Promise<T> | Stop {
+  if (!existsSync(context.dir))
+    return new Stop('input', `There is no folder ${context.dir}.`, 'Check the path given to -C.');
+  return watching(context, ({ signal }) =>
+    work({ ...context, signal, onOutput: (chunk) => process.stderr.write(paint(chunk.toString(), process.stderr)) }),
   );
 }
 
 export async function run(
-  door: Door,
+  context: CliContext,
   command: string[],
   options: { artifact?: string[]; out: string } & SigningFlags,
 ): Reply<'evidence-run'> {
   const signing = signingOf(options);
   if (signing instanceof Stop) return signing;
   const { out, artifact: artifacts = [] } = options;
-  const record = await inPlace(door, (place) => recordEvidence(place, { command, artifacts, out, signing }));
+  const record = await inPlace(context, (place) => recordEvidence(place, { command, artifacts, out, signing }));
   if (record instanceof Stop) return record;
   const ok = record.faults.length === 0;
   const text = ok
@@ -32,11 +33,11 @@ export async function run(
 }
 
 export async function verify(
-  door: Door,
+  context: CliContext,
   file: string,
   options: { allowedSigners?: string; rerun?: boolean },
 ): Reply<'evidence-verify'> {
-  const result = await inPlace(door, (place) => reconcile(place, file, options));
+  const result = await inPlace(context, (place) => reconcile(place, file, options));
   if (result instanceof Stop) return result;
   const { problems, reran, signer, signed } = result;
   const ok = problems.length === 0;

@@ -1,17 +1,17 @@
 import { Stop } from '../../core/stop.ts';
-import { collect, KEPT_MS } from '../../engine/gc.ts';
-import { refusedToAttempts } from '../../engine/session.ts';
-import type { Door, Reply } from '../door.ts';
+import { collect, KEPT_MS } from '../../session/cleanup.ts';
+import { refusedToAttempts } from '../../session/session.ts';
+import type { CliContext, Reply } from '../context.ts';
 import { withProject } from '../open.ts';
 import { columns, lines } from '../render/style.ts';
 
 const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(1)} MB`;
 
 export const gc = (
-  door: Door,
+  context: CliContext,
   { olderThan = KEPT_MS, dryRun = false }: { olderThan?: number; dryRun?: boolean },
 ): Reply<'gc'> =>
-  withProject(door, async (project) => {
+  withProject(context, async (project) => {
     const freed = refusedToAttempts(project, "clear pawl's state") ?? (await collect(project, olderThan, dryRun));
     if (freed instanceof Stop) return freed;
     const bytes = freed.reduce((sum, one) => sum + one.bytes, 0);

@@ -2,9 +2,9 @@ import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Stop } from '../../core/stop.ts';
 import { count, head } from '../../core/text.ts';
-import { type Import, importPlan } from '../../engine/import.ts';
 import { IMPORTERS } from '../../importers/registry.ts';
-import type { Door, Reply } from '../door.ts';
+import { type Import, importPlan } from '../../usecases/setup/import.ts';
+import type { CliContext, Reply } from '../context.ts';
 import { readText } from '../input.ts';
 import { withProject } from '../open.ts';
 import { bold, columns, green, indent, lines, paragraphs } from '../render/style.ts';
@@ -31,17 +31,17 @@ function render({ goal, format, tasks, closed, missing, notes }: Import): string
 }
 
 export async function importFile(
-  door: Door,
+  context: CliContext,
   goal: string,
   path: string,
   { tag }: { tag?: string },
 ): Reply<'plan-import'> {
-  const isFolder = statSync(resolve(door.dir, path), { throwIfNoEntry: false })?.isDirectory();
+  const isFolder = statSync(resolve(context.dir, path), { throwIfNoEntry: false })?.isDirectory();
   const inside = IMPORTERS.flatMap(({ files }) => files).map((name) => join(path, name));
-  const file = (isFolder && inside.find((one) => existsSync(resolve(door.dir, one)))) || path;
-  const text = await readText(door, file, 16);
+  const file = (isFolder && inside.find((one) => existsSync(resolve(context.dir, one)))) || path;
+  const text = await readText(context, file, 16);
   if (text instanceof Stop) return text;
-  return withProject(door, async (project) => {
+  return withProject(context, async (project) => {
     const json = await importPlan(project, goal, file, text, tag);
     return json instanceof Stop ? json : { json, text: render(json) };
   });

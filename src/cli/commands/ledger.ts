@@ -2,12 +2,12 @@ import { resolve } from 'node:path';
 import type { Event } from '../../core/events.ts';
 import { Stop } from '../../core/stop.ts';
 import { count, head } from '../../core/text.ts';
-import { knownGoals, resolveGoal } from '../../engine/authority.ts';
-import type { Project } from '../../engine/project.ts';
-import { verify as verifyAll } from '../../engine/verify.ts';
-import { verifyRange } from '../../engine/verify-range.ts';
-import type { Reply } from '../door.ts';
-import { type Door, EXIT } from '../door.ts';
+import { knownGoals, resolveGoal } from '../../project/authority.ts';
+import type { Project } from '../../project/project.ts';
+import { verify as verifyAll } from '../../usecases/verify/verify.ts';
+import { verifyRange } from '../../usecases/verify/verify-range.ts';
+import type { Reply } from '../context.ts';
+import { type CliContext, EXIT } from '../context.ts';
 import { withProject } from '../open.ts';
 import { columns, dim, green, indent, lines, paragraphs, red } from '../render/style.ts';
 
@@ -28,8 +28,8 @@ function gist(event: Event): string {
   return words.filter(Boolean).join(' ');
 }
 
-export const log = (door: Door, named?: string): Reply<'log'> =>
-  withProject(door, (project) => {
+export const log = (context: CliContext, named?: string): Reply<'log'> =>
+  withProject(context, (project) => {
     const goal = named === undefined ? undefined : resolveGoal(project, named);
     if (goal instanceof Stop) return goal;
     const entries = project.ledger.entries().filter(({ event }) => goal === undefined || event.goal === goal);
@@ -63,15 +63,15 @@ async function ofRange(project: Project, range: string, signers: string | undefi
 }
 
 export const verify = (
-  door: Door,
+  context: CliContext,
   range: string | undefined,
   { allowedSigners }: { allowedSigners?: string },
 ): Reply<'verify'> =>
-  withProject(door, async (project) => {
+  withProject(context, async (project) => {
     if (range === undefined && allowedSigners)
       return new Stop('input', '--allowed-signers needs a range of commits.', 'Name one, such as main..HEAD.');
     if (range !== undefined && !knownGoals(project).includes(range))
-      return ofRange(project, range, allowedSigners && resolve(door.dir, allowedSigners));
+      return ofRange(project, range, allowedSigners && resolve(context.dir, allowedSigners));
     const json = await verifyAll(project);
     const { ok, events, pins, commits, problems } = json;
     const text = ok

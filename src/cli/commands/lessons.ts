@@ -1,17 +1,17 @@
 import { classify as classified } from '../../core/families.ts';
 import { parseLessons } from '../../core/plan/lessons.ts';
 import { LESSONS_FILE } from '../../core/plan/paths.ts';
+import { pathsIn } from '../../core/prose/paths.ts';
 import { Stop } from '../../core/stop.ts';
 import { count, head, some } from '../../core/text.ts';
-import { pathsIn } from '../../drift/paths.ts';
-import { personAtTerminal } from '../../engine/approval.ts';
-import { relabel as ask, decideLesson } from '../../engine/lessons/decide.ts';
-import { fitting } from '../../engine/lessons/fit.ts';
-import { type Known, type Memory, memoryOf } from '../../engine/lessons/memory.ts';
-import { readLessons } from '../../engine/plan-files.ts';
-import type { Project } from '../../engine/project.ts';
-import type { Reply } from '../door.ts';
-import { type Door, EXIT } from '../door.ts';
+import { readLessons } from '../../project/plan-files.ts';
+import type { Project } from '../../project/project.ts';
+import { fitting } from '../../session/lessons/fit.ts';
+import { personAtTerminal } from '../../usecases/approve/approval.ts';
+import { relabel as ask, decideLesson } from '../../usecases/lessons/decide.ts';
+import { type Known, type Memory, memoryOf } from '../../usecases/lessons/memory.ts';
+import type { Reply } from '../context.ts';
+import { type CliContext, EXIT } from '../context.ts';
 import { readText } from '../input.ts';
 import { withProject } from '../open.ts';
 import { bold, columns, dim, green, indent, lines, paragraphs } from '../render/style.ts';
@@ -58,8 +58,8 @@ function render({ lessons, failures }: Memory): string {
   );
 }
 
-export const list = (door: Door): Reply<'lessons'> =>
-  withProject(door, (project) => {
+export const list = (context: CliContext): Reply<'lessons'> =>
+  withProject(context, (project) => {
     const json = memoryOf(project);
     return json instanceof Stop ? json : { json, text: render(json) };
   });
@@ -68,12 +68,12 @@ const personFor = (project: Project, command: string) =>
   personAtTerminal(project, process.stdin.isTTY === true, `pawl lessons ${command}`, 'changed');
 
 export const decide = (
-  door: Door,
+  context: CliContext,
   id: string,
   promote: boolean,
   { advice }: { advice?: string },
 ): Reply<'lessons-promote'> =>
-  withProject(door, (project) => {
+  withProject(context, (project) => {
     const person = personFor(project, `${promote ? 'promote' : 'retire'} ${id}`);
     const json = person instanceof Stop ? person : decideLesson(project, person, id, promote, advice);
     if (json instanceof Stop) return json;
@@ -84,16 +84,16 @@ export const decide = (
   });
 
 export const relabel = (
-  door: Door,
+  context: CliContext,
   { decider: command, timeout }: { decider: string; timeout: number },
 ): Reply<'lessons-relabel'> =>
-  withProject(door, async (project) => {
+  withProject(context, async (project) => {
     const person = personFor(project, 'relabel --decider <command>');
     const json =
       person instanceof Stop
         ? person
-        : await watching(door, ({ signal }) =>
-            ask(project, person, { command, cwd: door.dir, env: door.env, timeoutMs: timeout, signal }),
+        : await watching(context, ({ signal }) =>
+            ask(project, person, { command, cwd: context.dir, env: context.env, timeoutMs: timeout, signal }),
           );
     if (json instanceof Stop) return json;
     const { labels, accuracy, instrumentFailures } = json;
@@ -106,15 +106,15 @@ export const relabel = (
     return { exit: labels.length === 0 && instrumentFailures > 0 ? EXIT.broken : 0, json, text };
   });
 
-export async function classify(door: Door): Reply<'lessons-classify'> {
-  const text = await readText(door, '-', 16);
+export async function classify(context: CliContext): Reply<'lessons-classify'> {
+  const text = await readText(context, '-', 16);
   const json = text instanceof Stop ? text : classified(text);
   return json instanceof Stop ? json : { json, text: json.family };
 }
 
-export const find = (door: Door): Reply<'lessons-find'> =>
-  withProject(door, async ({ root }) => {
-    const [prose, kept] = [await readText(door, '-', 1), readLessons(root)];
+export const find = (context: CliContext): Reply<'lessons-find'> =>
+  withProject(context, async ({ root }) => {
+    const [prose, kept] = [await readText(context, '-', 1), readLessons(root)];
     if (prose instanceof Stop) return prose;
     if (kept instanceof Stop) return kept;
     const ids = fitting(parseLessons(kept), { title: '', prose, files: pathsIn(prose, () => false) }).map(

@@ -1,21 +1,25 @@
 import { Stop } from '../../core/stop.ts';
 import { count } from '../../core/text.ts';
-import { holdLoop } from '../../engine/held-loop.ts';
-import { type LoopOptions, loop as run } from '../../engine/loop.ts';
-import { logDir } from '../../engine/project.ts';
-import type { Reply } from '../door.ts';
-import { type Door, EXIT } from '../door.ts';
+import { logDir } from '../../project/project.ts';
+import { startChatLoop } from '../../usecases/loop/chat-loop.ts';
+import { type LoopOptions, loop as run } from '../../usecases/loop/loop.ts';
+import type { Reply } from '../context.ts';
+import { type CliContext, EXIT } from '../context.ts';
 import { withProject } from '../open.ts';
 import { green, indent, lines, red } from '../render/style.ts';
 import { watching } from '../watch.ts';
 
-export const loop = (door: Door, objective: string, options: LoopOptions & { here?: boolean }): Reply<'loop'> =>
-  withProject(door, async (project) => {
+export const loop = (
+  context: CliContext,
+  objective: string,
+  options: LoopOptions & { here?: boolean },
+): Reply<'loop'> =>
+  withProject(context, async (project) => {
     if (options.here) {
-      const held = await watching(door, (watcher) => holdLoop(project, objective, options, watcher));
-      return held instanceof Stop ? held : { json: held, text: held.prompt };
+      const started = await watching(context, (watcher) => startChatLoop(project, objective, options, watcher));
+      return started instanceof Stop ? started : { json: started, text: started.prompt };
     }
-    const json = await watching(door, (watcher) => run(project, objective, options, watcher));
+    const json = await watching(context, (watcher) => run(project, objective, options, watcher));
     if (json instanceof Stop) return json;
     const { name, outcome, iterations, reason, branch } = json;
     const done = outcome === 'done';

@@ -1,7 +1,7 @@
-import type { Packet } from '../../engine/next.ts';
-import { keptPacket } from '../../engine/packet-cache.ts';
-import type { Reply } from '../door.ts';
-import { type Answer, askerAt, type Door } from '../door.ts';
+import type { Packet } from '../../usecases/status/next.ts';
+import { keptPacket } from '../../usecases/status/next-cache.ts';
+import type { Reply } from '../context.ts';
+import { type Answer, askerAt, type CliContext } from '../context.ts';
 import type { Outputs } from '../outputs.ts';
 import { bold, lines } from '../render/style.ts';
 
@@ -17,10 +17,17 @@ function answer(packet: Packet): Answer<Outputs['next']> {
   return { json: packet, text };
 }
 
-export async function next(door: Door, named: string | undefined, { agent }: { agent?: string }): Reply<'next'> {
-  const asker = askerAt(door, agent);
+export async function next(
+  context: CliContext,
+  named: string | undefined,
+  { agent }: { agent?: string },
+): Reply<'next'> {
+  const asker = askerAt(context, agent);
   const kept = keptPacket(asker, named);
   if (kept) return answer(kept);
-  const [{ withGoal }, { nextPacket }] = await Promise.all([import('../open.ts'), import('../../engine/next.ts')]);
-  return withGoal(door, named, (project, goal) => answer(nextPacket(project, goal, asker)));
+  const [{ withGoal }, { nextPacket }] = await Promise.all([
+    import('../open.ts'),
+    import('../../usecases/status/next.ts'),
+  ]);
+  return withGoal(context, named, (project, goal) => answer(nextPacket(project, goal, asker)));
 }

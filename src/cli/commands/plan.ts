@@ -1,7 +1,7 @@
 import { Stop } from '../../core/stop.ts';
-import { alreadyApproved, propose } from '../../engine/approval.ts';
-import type { Project } from '../../engine/project.ts';
-import type { Answer, Door, Reply } from '../door.ts';
+import type { Project } from '../../project/project.ts';
+import { alreadyApproved, propose } from '../../usecases/approve/approval.ts';
+import type { Answer, CliContext, Reply } from '../context.ts';
 import { withGoal, withProject } from '../open.ts';
 import type { Outputs } from '../outputs.ts';
 import { planJson, renderPlan } from '../render/plan.ts';
@@ -24,19 +24,19 @@ export function shown(project: Project, goal: string): Answer<Outputs['plan-show
   return { json: planJson(proposal), text: paragraphs(renderPlan(proposal), next) };
 }
 
-export const show = (door: Door, goal?: string): Reply<'plan-show'> => withGoal(door, goal, shown);
+export const show = (context: CliContext, goal?: string): Reply<'plan-show'> => withGoal(context, goal, shown);
 
-export const create = (door: Door, goal: string, request: string): Reply<'plan-new'> =>
-  withProject(door, async (project) => {
-    const [{ newPlan }, { watching }] = await Promise.all([import('../../engine/planner.ts'), import('../watch.ts')]);
-    return (await watching(door, (watcher) => newPlan(project, goal, request, watcher))) ?? shown(project, goal);
+export const create = (context: CliContext, goal: string, request: string): Reply<'plan-new'> =>
+  withProject(context, async (project) => {
+    const [{ newPlan }, { watching }] = await Promise.all([import('../../planning/planner.ts'), import('../watch.ts')]);
+    return (await watching(context, (watcher) => newPlan(project, goal, request, watcher))) ?? shown(project, goal);
   });
 
-export const revise = (door: Door, named?: string, request?: string): Reply<'plan-revise'> =>
-  withGoal(door, named, async (project, goal) => {
+export const revise = (context: CliContext, named?: string, request?: string): Reply<'plan-revise'> =>
+  withGoal(context, named, async (project, goal) => {
     const [{ revisePlan }, { watching }] = await Promise.all([
-      import('../../engine/planner.ts'),
+      import('../../planning/planner.ts'),
       import('../watch.ts'),
     ]);
-    return (await watching(door, (watcher) => revisePlan(project, goal, request, watcher))) ?? shown(project, goal);
+    return (await watching(context, (watcher) => revisePlan(project, goal, request, watcher))) ?? shown(project, goal);
   });

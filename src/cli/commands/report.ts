@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import { placeOf } from '../../core/finding.ts';
 import { count } from '../../core/text.ts';
-import { type Report, reportOf } from '../../engine/views/report.ts';
 import { writeWhole } from '../../process/files.ts';
 import { reportPage } from '../../ui/report.tsx';
-import type { Door, Reply } from '../door.ts';
+import { type Report, reportOf } from '../../usecases/status/report.ts';
+import type { CliContext, Reply } from '../context.ts';
 import { withGoal } from '../open.ts';
 import { markdownTable, markdownText as text } from '../render/formats.ts';
 import { lines, paragraphs } from '../render/style.ts';
@@ -48,15 +48,15 @@ function markdown({ view, details }: Report): string {
 }
 
 export const report = (
-  door: Door,
+  context: CliContext,
   named: string | undefined,
   options: { format?: 'html' | 'markdown'; out?: string },
 ): Reply<'report'> =>
-  withGoal(door, named, async (project, goal) => {
+  withGoal(context, named, async (project, goal) => {
     const format = options.format ?? (options.out?.endsWith('.md') ? 'markdown' : 'html');
     const content = (format === 'html' ? reportPage : markdown)(await reportOf(project, goal));
     const file = options.out ?? (format === 'html' ? `pawl-${goal}.html` : '-');
     if (file === '-') return { json: { goal, format, content }, text: content, verbatim: true };
-    writeWhole(resolve(door.dir, file), `${content}\n`);
-    return { json: { goal, format, file: resolve(door.dir, file) }, text: `Wrote ${file}` };
+    writeWhole(resolve(context.dir, file), `${content}\n`);
+    return { json: { goal, format, file: resolve(context.dir, file) }, text: `Wrote ${file}` };
   });

@@ -1,8 +1,8 @@
-import type { Project } from '../../engine/project.ts';
-import { type RunOptions, runGoal } from '../../engine/run.ts';
-import { type GoalPhase, statusOf } from '../../engine/status.ts';
-import type { Reply } from '../door.ts';
-import { type Answer, type Door, EXIT } from '../door.ts';
+import type { Project } from '../../project/project.ts';
+import { type RunOptions, runGoal } from '../../usecases/run/run.ts';
+import { type GoalPhase, statusOf } from '../../usecases/status/status.ts';
+import type { Reply } from '../context.ts';
+import { type Answer, type CliContext, EXIT } from '../context.ts';
 import { changingGoal } from '../open.ts';
 import type { Outputs } from '../outputs.ts';
 import { renderStop } from '../render/findings.ts';
@@ -12,12 +12,12 @@ import { watching } from '../watch.ts';
 const EXITS: Partial<Record<GoalPhase, number>> = { done: 0, refused: EXIT.refused, broken: EXIT.broken };
 
 export async function runToEnd(
-  door: Door,
+  context: CliContext,
   project: Project,
   goal: string,
   options: RunOptions,
 ): Promise<Answer<Outputs['run']>> {
-  const stop = await watching(door, (watcher) => runGoal(project, goal, options, watcher));
+  const stop = await watching(context, (watcher) => runGoal(project, goal, options, watcher));
   const status = statusOf(project, goal);
   const holds =
     (status.state === 'watching' || status.state === 'ready') &&
@@ -34,12 +34,12 @@ export async function runToEnd(
 }
 
 export async function run(
-  door: Door,
+  context: CliContext,
   named: string | undefined,
   options: Omit<RunOptions, 'fleet'> & { fleet?: boolean },
 ): Reply<'run'> {
   const lacking = options.fleet && (await import('../../fleet/temporal.ts')).lackingPackages();
   if (lacking) return lacking;
   const fleet = options.fleet ? (await import('../../fleet/coordinator.ts')).coordinate : undefined;
-  return changingGoal(door, named, (project, goal) => runToEnd(door, project, goal, { ...options, fleet }));
+  return changingGoal(context, named, (project, goal) => runToEnd(context, project, goal, { ...options, fleet }));
 }

@@ -4,7 +4,7 @@ import { asset } from '../../assets.ts';
 import { Stop } from '../../core/stop.ts';
 import { suggest } from '../../core/text.ts';
 import { namesIn } from '../../process/files.ts';
-import type { Reply } from '../door.ts';
+import type { Reply } from '../context.ts';
 
 export async function schema(words: readonly string[]): Reply<'schema'> {
   const dir = asset('../schemas');

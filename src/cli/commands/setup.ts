@@ -1,16 +1,16 @@
 import { CONFIG_FILE } from '../../core/plan/paths.ts';
 import { Stop } from '../../core/stop.ts';
-import { diagnose } from '../../engine/doctor.ts';
-import { missingHost } from '../../engine/hosts.ts';
-import { init as initialise } from '../../engine/init.ts';
-import type { Reply } from '../door.ts';
-import { type Door, EXIT } from '../door.ts';
+import { init as initialise } from '../../project/config-file.ts';
+import { missingHost } from '../../session/hosts.ts';
+import { diagnose } from '../../usecases/setup/doctor.ts';
+import type { Reply } from '../context.ts';
+import { type CliContext, EXIT } from '../context.ts';
 import { withProject } from '../open.ts';
 import { dim, green, indent, lines, red, yellow } from '../render/style.ts';
 import { watching } from '../watch.ts';
 
-export const init = (door: Door, options: { test?: string }): Reply<'init'> =>
-  withProject(door, async (project) => {
+export const init = (context: CliContext, options: { test?: string }): Reply<'init'> =>
+  withProject(context, async (project) => {
     const result = await initialise(project, options.test);
     if (result instanceof Stop) return result;
     const { created, config } = result;
@@ -25,9 +25,9 @@ export const init = (door: Door, options: { test?: string }): Reply<'init'> =>
 
 const MARKS = { ok: green('✓'), warn: yellow('!'), fail: red('✗') };
 
-export const doctor = (door: Door): Reply<'doctor'> =>
-  withProject(door, async (project) => {
-    const checks = await watching(door, ({ signal, emit }) => {
+export const doctor = (context: CliContext): Reply<'doctor'> =>
+  withProject(context, async (project) => {
+    const checks = await watching(context, ({ signal, emit }) => {
       emit({ type: 'doing', subject: 'doctor', what: 'running the suite in a worktree' });
       return diagnose(project, signal);
     });

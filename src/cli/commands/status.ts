@@ -1,22 +1,26 @@
-import { situationOf } from '../../engine/authority.ts';
-import { resume as resumed } from '../../engine/resume.ts';
-import { agentStats } from '../../engine/stats.ts';
-import { statusOf } from '../../engine/status.ts';
-import type { Reply } from '../door.ts';
-import { askerAt, type Door } from '../door.ts';
+import { situationOf } from '../../project/authority.ts';
+import { resume as resumed } from '../../usecases/status/resume.ts';
+import { agentStats } from '../../usecases/status/stats.ts';
+import { statusOf } from '../../usecases/status/status.ts';
+import type { Reply } from '../context.ts';
+import { askerAt, type CliContext } from '../context.ts';
 import { withGoal } from '../open.ts';
 import { renderStats, renderStatus } from '../render/status.ts';
 import { paragraphs } from '../render/style.ts';
 
-export const status = (door: Door, named?: string, options: { stats?: boolean } = {}): Reply<'status'> =>
-  withGoal(door, named, (project, goal) => {
+export const status = (context: CliContext, named?: string, options: { stats?: boolean } = {}): Reply<'status'> =>
+  withGoal(context, named, (project, goal) => {
     const json = statusOf(project, goal);
     const stats = options.stats ? agentStats(situationOf(project, goal).state) : undefined;
     return { json: { ...json, stats }, text: paragraphs(renderStatus(json), stats && renderStats(stats)) };
   });
 
-export const resume = (door: Door, named: string | undefined, { agent }: { agent?: string }): Reply<'resume'> =>
-  withGoal(door, named, (project, goal) => {
-    const json = resumed(project, goal, askerAt(door, agent));
+export const resume = (
+  context: CliContext,
+  named: string | undefined,
+  { agent }: { agent?: string },
+): Reply<'resume'> =>
+  withGoal(context, named, (project, goal) => {
+    const json = resumed(project, goal, askerAt(context, agent));
     return { json, text: json.prompt, verbatim: true };
   });

@@ -1,11 +1,16 @@
 import { Stop } from '../../core/stop.ts';
-import { knownGoals } from '../../engine/authority.ts';
-import { say as leave, setPaused } from '../../engine/inbox.ts';
-import type { Door, Reply } from '../door.ts';
+import { knownGoals } from '../../project/authority.ts';
+import { say as leave, setPaused } from '../../usecases/steer/inbox.ts';
+import type { CliContext, Reply } from '../context.ts';
 import { changingGoal } from '../open.ts';
 
-export const say = (door: Door, first: string, second: string | undefined, { task }: { task?: string }): Reply<'say'> =>
-  changingGoal(door, second === undefined ? undefined : first, (project, goal) => {
+export const say = (
+  context: CliContext,
+  first: string,
+  second: string | undefined,
+  { task }: { task?: string },
+): Reply<'say'> =>
+  changingGoal(context, second === undefined ? undefined : first, (project, goal) => {
     const said = leave(project, goal, second ?? (knownGoals(project).includes(first) ? '' : first), task);
     if (said instanceof Stop) return said;
     const reader = said.task ? `the next attempt at ${said.task}` : 'the next attempt, or the planner';
@@ -15,8 +20,8 @@ export const say = (door: Door, first: string, second: string | undefined, { tas
     };
   });
 
-export const pause = (door: Door, named: string | undefined, paused: boolean): Reply<'pause'> =>
-  changingGoal(door, named, (project, goal) => {
+export const pause = (context: CliContext, named: string | undefined, paused: boolean): Reply<'pause'> =>
+  changingGoal(context, named, (project, goal) => {
     const changed = setPaused(project, goal, paused);
     if (changed instanceof Stop) return changed;
     const text = paused

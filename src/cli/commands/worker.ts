@@ -2,18 +2,21 @@ import { availableParallelism, hostname } from 'node:os';
 import { Stop } from '../../core/stop.ts';
 import { count } from '../../core/text.ts';
 import { hostsHere, serve } from '../../fleet/worker.ts';
-import type { Door, Reply } from '../door.ts';
+import type { CliContext, Reply } from '../context.ts';
 import { withProject } from '../open.ts';
 import { watching } from '../watch.ts';
 
-export const worker = (door: Door, options: { name?: string; host?: string[]; jobs?: number }): Reply<'worker'> =>
-  withProject(door, async (project) => {
+export const worker = (
+  context: CliContext,
+  options: { name?: string; host?: string[]; jobs?: number },
+): Reply<'worker'> =>
+  withProject(context, async (project) => {
     const {
       name = `${hostname()}-${process.pid}`,
-      host: hosts = hostsHere(door.env),
+      host: hosts = hostsHere(context.env),
       jobs = availableParallelism(),
     } = options;
-    const served = await watching(door, (watcher) => serve(project, { name, hosts, jobs }, watcher));
+    const served = await watching(context, (watcher) => serve(project, { name, hosts, jobs }, watcher));
     return served instanceof Stop
       ? served
       : { json: { worker: name, hosts, served }, text: `${name} did ${count(served, 'job')}.` };

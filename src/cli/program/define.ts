@@ -1,16 +1,16 @@
 import type { Command } from 'commander';
 import type { Stop } from '../../core/stop.ts';
-import type { Answer, Door } from '../door.ts';
+import type { Answer, CliContext } from '../context.ts';
 import { nameOf, positive } from '../values.ts';
 
 /** One that speaks a protocol of its own has no answer. */
-export type Action = (door: Door) => Promise<Answer | Stop | undefined>;
+export type Action = (context: CliContext) => Promise<Answer | Stop | undefined>;
 
 /** How a group of commands adds itself to the program. */
 export interface Definer {
   command(usage: string, description: string, example: string, parent?: Command): Command;
   /** Makes `call` the action to take, and loads its code only then. */
-  lazily<Module>(load: () => Promise<Module>, call: (module: Module, door: Door) => ReturnType<Action>): void;
+  lazily<Module>(load: () => Promise<Module>, call: (module: Module, context: CliContext) => ReturnType<Action>): void;
 }
 
 export const SIGN_KEY = ['--sign-key <key>', 'the SSH key to sign with'] as const;

@@ -5,7 +5,7 @@ export function measuresCommands({ command, lazily }: Definer): void {
   const memory = () => import('../commands/lessons.ts');
   const TIMEOUT = ['--timeout <duration>', 'the limit for each run', durationOf] as const;
   const lessons = command('lessons', 'show recurring failures, and the lessons drawn from them', 'lessons').action(() =>
-    lazily(memory, (m, door) => m.list(door)),
+    lazily(memory, (m, context) => m.list(context)),
   );
   command(
     'promote <id>',
@@ -14,9 +14,9 @@ export function measuresCommands({ command, lazily }: Definer): void {
     lessons,
   )
     .option('--advice <text>', 'what it should say')
-    .action((id, options) => lazily(memory, (m, door) => m.decide(door, id, true, options)));
+    .action((id, options) => lazily(memory, (m, context) => m.decide(context, id, true, options)));
   command('retire <id>', 'end a lesson', 'lessons retire port-in-use', lessons).action((id) =>
-    lazily(memory, (m, door) => m.decide(door, id, false, {})),
+    lazily(memory, (m, context) => m.decide(context, id, false, {})),
   );
   command(
     'relabel',
@@ -26,12 +26,12 @@ export function measuresCommands({ command, lazily }: Definer): void {
   )
     .requiredOption('--decider <command>', 'one that `pawl eval decider` has measured')
     .option(...TIMEOUT, 60_000)
-    .action((options) => lazily(memory, (m, door) => m.relabel(door, options)));
+    .action((options) => lazily(memory, (m, context) => m.relabel(context, options)));
   command('classify', 'print the family of the failure on stdin', 'lessons classify < build.log', lessons).action(() =>
-    lazily(memory, (m, door) => m.classify(door)),
+    lazily(memory, (m, context) => m.classify(context)),
   );
   command('find', 'print the lessons that fit the task on stdin', 'lessons find < task.md', lessons).action(() =>
-    lazily(memory, (m, door) => m.find(door)),
+    lazily(memory, (m, context) => m.find(context)),
   );
   const measures = () => import('../commands/eval.ts');
   const REQUIRE = ['--require <floor>', 'exit 1 below this, such as 0.9 or <metric>=0.9; may repeat', collect] as const;
@@ -47,7 +47,7 @@ export function measuresCommands({ command, lazily }: Definer): void {
     .option('--cases <file>', 'JSON Lines or CSV, each with a command or an input')
     .option(...TIMEOUT, 1_200_000)
     .option(...REQUIRE)
-    .action((argv, options) => lazily(measures, (m, door) => m.repeat(door, argv, options)));
+    .action((argv, options) => lazily(measures, (m, context) => m.repeat(context, argv, options)));
   command(
     'retriever <cases> <command...>',
     'score a ranking of ids: hit, recall, precision, MRR, nDCG',
@@ -57,7 +57,7 @@ export function measuresCommands({ command, lazily }: Definer): void {
     .option('-k <k>', 'where to cut each ranking', positive, 5)
     .option(...TIMEOUT, 60_000)
     .option(...REQUIRE)
-    .action((file, argv, options) => lazily(measures, (m, door) => m.retriever(door, file, argv, options)));
+    .action((file, argv, options) => lazily(measures, (m, context) => m.retriever(context, file, argv, options)));
   command(
     'decider <cases> <command...>',
     'score a choice of label: accuracy, precision, recall, confusion',
@@ -66,5 +66,5 @@ export function measuresCommands({ command, lazily }: Definer): void {
   )
     .option(...TIMEOUT, 60_000)
     .option(...REQUIRE)
-    .action((file, argv, options) => lazily(measures, (m, door) => m.decider(door, file, argv, options)));
+    .action((file, argv, options) => lazily(measures, (m, context) => m.decider(context, file, argv, options)));
 }

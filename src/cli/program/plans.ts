@@ -10,19 +10,19 @@ export function plansCommands({ command, lazily }: Definer): void {
     'have the planner write a plan',
     'plan new csv-export "add a CSV export"',
     plan,
-  ).action((goal, request) => lazily(plans, (m, door) => m.create(door, goal, request)));
+  ).action((goal, request) => lazily(plans, (m, context) => m.create(context, goal, request)));
   command(
     'revise [goal] [request]',
     'have the planner change a plan',
     'plan revise csv-export "split the first task"',
     plan,
-  ).action((goal, request) => lazily(plans, (m, door) => m.revise(door, goal, request)));
+  ).action((goal, request) => lazily(plans, (m, context) => m.revise(context, goal, request)));
   command(
     'show [goal]',
     'check and show the plan on disk, and how it differs from the pinned one',
     'plan show csv-export',
     plan,
-  ).action((goal) => lazily(plans, (m, door) => m.show(door, goal)));
+  ).action((goal) => lazily(plans, (m, context) => m.show(context, goal)));
   command(
     'import <goal> <path>',
     "make a goal of another tool's task file",
@@ -33,15 +33,15 @@ export function plansCommands({ command, lazily }: Definer): void {
     .action((goal, path, options) =>
       lazily(
         () => import('../commands/import.ts'),
-        (m, door) => m.importFile(door, goal, path, options),
+        (m, context) => m.importFile(context, goal, path, options),
       ),
     );
   command('approve [goal] [code]', 'pin the plan, as a person at a terminal', 'approve csv-export')
     .option('--autonomy', "pin the charter alone, and let the planner's gate pin the stories")
     .option(...SIGN_KEY)
     .option(...SIGNER)
-    .action((goal, code, options) => lazily(grants, (m, door) => m.approve(door, goal, code, options)));
+    .action((goal, code, options) => lazily(grants, (m, context) => m.approve(context, goal, code, options)));
   command('revoke [goal]', 'take an approval back', 'revoke csv-export').action((goal) =>
-    lazily(grants, (m, door) => m.revoke(door, goal)),
+    lazily(grants, (m, context) => m.revoke(context, goal)),
   );
 }

@@ -34,7 +34,7 @@ export function programOf(perform: (action: Action) => void): Command {
   const definer: Definer = {
     command: (usage, description, example, parent = program) =>
       parent.command(usage).description(description).addHelpText('after', `\nExample:\n  pawl ${example}`),
-    lazily: (load, call) => perform(async (door) => call(await load(), door)),
+    lazily: (load, call) => perform(async (context) => call(await load(), context)),
   };
   for (const [heading, define] of Object.entries(GROUPS)) {
     program.commandsGroup(heading);

@@ -12,7 +12,7 @@ export function proofCommands({ command, lazily }: Definer): void {
     .action((options) =>
       lazily(
         () => import('../commands/check.ts'),
-        (m, door) => m.check(door, options),
+        (m, context) => m.check(context, options),
       ),
     );
   command('drift [dir]', "say which of a repository's promises its code keeps", 'drift --goal promises')
@@ -25,11 +25,11 @@ export function proofCommands({ command, lazily }: Definer): void {
     .action((dir, options) =>
       lazily(
         () => import('../commands/drift.ts'),
-        (m, door) => m.drift(door, dir, options),
+        (m, context) => m.drift(context, dir, options),
       ),
     );
   command('log [goal]', 'read the ledger', 'log csv-export').action((goal) =>
-    lazily(ledger, (m, door) => m.log(door, goal)),
+    lazily(ledger, (m, context) => m.log(context, goal)),
   );
   command(
     'verify [range]',
@@ -37,7 +37,7 @@ export function proofCommands({ command, lazily }: Definer): void {
     'verify main..pawl/csv-export',
   )
     .option(...SIGNERS)
-    .action((range, options) => lazily(ledger, (m, door) => m.verify(door, range, options)));
+    .action((range, options) => lazily(ledger, (m, context) => m.verify(context, range, options)));
   const records = () => import('../commands/evidence.ts');
   const evidence = command(
     'evidence',
@@ -54,9 +54,9 @@ export function proofCommands({ command, lazily }: Definer): void {
     .requiredOption('--out <file>', 'where to write the record')
     .option(...SIGN_KEY)
     .option(...SIGNER)
-    .action((argv, options) => lazily(records, (m, door) => m.run(door, argv, options)));
+    .action((argv, options) => lazily(records, (m, context) => m.run(context, argv, options)));
   command('verify <file>', 'derive a record again from what is on disk', 'evidence verify e2e.json --rerun', evidence)
     .option(...SIGNERS)
     .option('--rerun', 'also run its command again')
-    .action((file, options) => lazily(records, (m, door) => m.verify(door, file, options)));
+    .action((file, options) => lazily(records, (m, context) => m.verify(context, file, options)));
 }

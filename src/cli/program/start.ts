@@ -10,14 +10,14 @@ export function startCommands({ command, lazily }: Definer): void {
   const setup = () => import('../commands/setup.ts');
   command('init', 'find the test command and write .pawl/config.yaml', 'init --test "npm test"')
     .option('--test <command>', 'the command that runs the suite')
-    .action((options) => lazily(setup, (m, door) => m.init(door, options)));
+    .action((options) => lazily(setup, (m, context) => m.init(context, options)));
   command('do <request>', 'plan, ask for approval, and run', 'do "add a CSV export to the report command"')
     .option('--goal <name>', "the goal's name (default: made from the request)")
     .option(...JOBS)
     .action((request, options) =>
       lazily(
         () => import('../commands/do.ts'),
-        (m, door) => m.doRequest(door, request, options),
+        (m, context) => m.doRequest(context, request, options),
       ),
     );
   command('demo', 'show the whole loop on a sample, with a scripted agent', 'demo --ui')
@@ -27,11 +27,11 @@ export function startCommands({ command, lazily }: Definer): void {
     .action((options) =>
       lazily(
         () => import('../commands/demo.ts'),
-        (m, door) => m.demo(door, options),
+        (m, context) => m.demo(context, options),
       ),
     );
   command('doctor', 'check that a run would work here', 'doctor').action(() =>
-    lazily(setup, (m, door) => m.doctor(door)),
+    lazily(setup, (m, context) => m.doctor(context)),
   );
   command('ui', 'see the work, and decide, in a browser', 'ui --no-open')
     .option(...PORT)
@@ -39,7 +39,7 @@ export function startCommands({ command, lazily }: Definer): void {
     .action((options) =>
       lazily(
         () => import('../commands/ui.ts'),
-        (m, door) => m.ui(door, options),
+        (m, context) => m.ui(context, options),
       ),
     );
   command(
@@ -52,7 +52,7 @@ export function startCommands({ command, lazily }: Definer): void {
     .action((goal, options) =>
       lazily(
         () => import('../commands/report.ts'),
-        (m, door) => m.report(door, goal, options),
+        (m, context) => m.report(context, goal, options),
       ),
     );
 }

@@ -7,10 +7,10 @@ export function upkeepCommands({ command, lazily }: Definer): void {
   const wiring = () => import('../commands/install.ts');
   command('install', "wire pawl's hooks, MCP server and skill into an agent's chat", 'install claude')
     .addArgument(host())
-    .action((name) => lazily(wiring, (m, door) => m.install(door, name, true)));
+    .action((name) => lazily(wiring, (m, context) => m.install(context, name, true)));
   command('uninstall', 'take them out again', 'uninstall claude')
     .addArgument(host())
-    .action((name) => lazily(wiring, (m, door) => m.install(door, name, false)));
+    .action((name) => lazily(wiring, (m, context) => m.install(context, name, false)));
   command('hook', "answer a host's hook; its payload is read from stdin", 'hook claude < payload.json')
     .addArgument(host())
     .action((name) =>
@@ -26,7 +26,7 @@ export function upkeepCommands({ command, lazily }: Definer): void {
   command('mcp', 'serve the Model Context Protocol on stdin and stdout', 'mcp').action(() =>
     lazily(
       () => import('../../mcp/server.ts'),
-      async (m, door) => void (await m.serve(door)),
+      async (m, context) => void (await m.serve(context)),
     ),
   );
   const backups = () => import('../commands/backup.ts');
@@ -40,7 +40,7 @@ export function upkeepCommands({ command, lazily }: Definer): void {
     backup,
   )
     .addOption(store())
-    .action((file, options) => lazily(backups, (m, door) => m.exportTo(door, file, options)));
+    .action((file, options) => lazily(backups, (m, context) => m.exportTo(context, file, options)));
   command(
     'import [file]',
     'check an export, and bring it in (default: from stdin)',
@@ -49,14 +49,14 @@ export function upkeepCommands({ command, lazily }: Definer): void {
   )
     .addOption(store())
     .option('--replace', 'set aside a ledger that has rows which the export lacks')
-    .action((file, options) => lazily(backups, (m, door) => m.importFrom(door, file, options)));
+    .action((file, options) => lazily(backups, (m, context) => m.importFrom(context, file, options)));
   command('gc', 'free old logs and abandoned worktrees', 'gc --older-than 1d --dry-run')
     .option('--older-than <duration>', 'keep logs and ended claims that are newer (default: 7d)', durationOf)
     .option('--dry-run', 'only say what would go')
     .action((options) =>
       lazily(
         () => import('../commands/gc.ts'),
-        (m, door) => m.gc(door, options),
+        (m, context) => m.gc(context, options),
       ),
     );
   command(
@@ -79,7 +79,7 @@ export function upkeepCommands({ command, lazily }: Definer): void {
     .action((shell, words, _, { parent }) =>
       lazily(
         () => import('../commands/completion.ts'),
-        (m, door) => m.completion(door, parent, shell, words),
+        (m, context) => m.completion(context, parent, shell, words),
       ),
     );
 }

@@ -14,7 +14,7 @@ export function workCommands({ command, lazily }: Definer): void {
     .action((goal, options) =>
       lazily(
         () => import('../commands/run.ts'),
-        (m, door) => m.run(door, goal, options),
+        (m, context) => m.run(context, goal, options),
       ),
     );
   command('worker', "run a fleet's agents and tests in this clone, until stopped", 'worker --jobs 4')
@@ -26,12 +26,12 @@ export function workCommands({ command, lazily }: Definer): void {
     .action((options) =>
       lazily(
         () => import('../commands/worker.ts'),
-        (m, door) => m.worker(door, options),
+        (m, context) => m.worker(context, options),
       ),
     );
   command('status [goal]', 'show where a goal stands', 'status csv-export')
     .option('--stats', 'also show how each agent and model has done')
-    .action((goal, options) => lazily(standing, (m, door) => m.status(door, goal, options)));
+    .action((goal, options) => lazily(standing, (m, context) => m.status(context, goal, options)));
   const steering = () => import('../commands/steer.ts');
   const claims = () => import('../commands/claim.ts');
   command('next [goal]', 'show the one next thing to do, and change nothing', 'next csv-export --agent alpha --json')
@@ -39,21 +39,21 @@ export function workCommands({ command, lazily }: Definer): void {
     .action((goal, options) =>
       lazily(
         () => import('../commands/next.ts'),
-        (m, door) => m.next(door, goal, options),
+        (m, context) => m.next(context, goal, options),
       ),
     );
   command('resume [goal]', 'print the prompt that continues the work', 'resume csv-export')
     .option(...AGENT)
-    .action((goal, options) => lazily(standing, (m, door) => m.resume(door, goal, options)));
+    .action((goal, options) => lazily(standing, (m, context) => m.resume(context, goal, options)));
   command('say <goal> [text]', 'answer a question, or steer the next attempt', 'say csv-export "use semicolons"')
     .usage('[options] [goal] <text>')
     .option('--task <id>', 'the task that it is for (default: the one that asked, or whichever is next)')
-    .action((first, second, options) => lazily(steering, (m, door) => m.say(door, first, second, options)));
+    .action((first, second, options) => lazily(steering, (m, context) => m.say(context, first, second, options)));
   command('pause [goal]', 'start no more attempts', 'pause csv-export').action((goal) =>
-    lazily(steering, (m, door) => m.pause(door, goal, true)),
+    lazily(steering, (m, context) => m.pause(context, goal, true)),
   );
   command('unpause [goal]', 'let a paused goal go on', 'unpause csv-export').action((goal) =>
-    lazily(steering, (m, door) => m.pause(door, goal, false)),
+    lazily(steering, (m, context) => m.pause(context, goal, false)),
   );
   command(
     'claim <goal> [task]',
@@ -64,12 +64,12 @@ export function workCommands({ command, lazily }: Definer): void {
     .option(...AGENT)
     .option('--lease <duration>', 'how long to hold it (default: 1h); claiming again renews it', durationOf)
     .option('--release', 'give it back')
-    .action((first, second, options) => lazily(claims, (m, door) => m.claim(door, first, second, options)));
+    .action((first, second, options) => lazily(claims, (m, context) => m.claim(context, first, second, options)));
   command('submit <goal> [task]', 'hand a claimed task, or a diff, to the gates', 'submit csv-export quote')
     .usage('[options] [goal] <task>')
     .option(...AGENT)
     .option('--patch <file>', 'a unified diff, which needs no claim; - for stdin')
-    .action((first, second, options) => lazily(claims, (m, door) => m.submit(door, first, second, options)));
+    .action((first, second, options) => lazily(claims, (m, context) => m.submit(context, first, second, options)));
   command(
     'loop <objective>',
     'repeat an agent until a command passes, with no plan',
@@ -85,7 +85,7 @@ export function workCommands({ command, lazily }: Definer): void {
     .action((objective, options) =>
       lazily(
         () => import('../commands/loop.ts'),
-        (m, door) => m.loop(door, objective, options),
+        (m, context) => m.loop(context, objective, options),
       ),
     );
 }

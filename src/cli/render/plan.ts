@@ -6,8 +6,8 @@ import { repeatsOf } from '../../core/plan/lanes.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import type { Task } from '../../core/plan/story.ts';
 import { count } from '../../core/text.ts';
-import type { Proposal } from '../../engine/approval.ts';
-import { pinnedText } from '../../engine/authority.ts';
+import { pinnedText } from '../../project/authority.ts';
+import type { Proposal } from '../../usecases/approve/approval.ts';
 import { bold, columns, dim, green, indent, lines, paragraphs, red, yellow } from './style.ts';
 
 const facts = (entries: [string, readonly (string | undefined)[]][]): string =>

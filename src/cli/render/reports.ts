@@ -1,8 +1,8 @@
 import { type Finding, placeOf } from '../../core/finding.ts';
 import { count, head } from '../../core/text.ts';
-import type { Checked } from '../../engine/check.ts';
 import { GATES } from '../../gates/registry.ts';
 import { blot } from '../../syntax/secrets.ts';
+import type { Checked } from '../../usecases/check/check.ts';
 import { renderFindings } from './findings.ts';
 import { markdownTable, markdownText, type SarifResult, sarifLog } from './formats.ts';
 import { dim, green, indent, lines, paragraphs, red } from './style.ts';

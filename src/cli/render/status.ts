@@ -1,6 +1,6 @@
 import { count, some } from '../../core/text.ts';
-import type { AgentStats } from '../../engine/stats.ts';
-import type { Status, TaskStatus } from '../../engine/status.ts';
+import type { AgentStats } from '../../usecases/status/stats.ts';
+import type { Status, TaskStatus } from '../../usecases/status/status.ts';
 import { renderFindings } from './findings.ts';
 import { bold, columns, dim, green, indent, lines, paragraphs, red, yellow } from './style.ts';
 

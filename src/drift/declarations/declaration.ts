@@ -1,6 +1,6 @@
 import { sha256 } from '../../core/hash.ts';
-import { EDITING, GRAMMAR, PREPOSITIONS } from '../vocabulary.ts';
-import { plainName, wordsIn } from '../words.ts';
+import { EDITING, GRAMMAR, PREPOSITIONS } from '../../core/prose/vocabulary.ts';
+import { plainName, wordsIn } from '../../core/prose/words.ts';
 
 /** One promise, in its writer's own words. */
 export interface Declaration {

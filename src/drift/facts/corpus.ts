@@ -1,7 +1,7 @@
-import { isIncidental } from '../../gates/roles.ts';
+import { hollowMark, nameMark, namesIn, plainName, stemsIn } from '../../core/prose/words.ts';
+import { isIncidental } from '../../gates/analysis/roles.ts';
 import type { Snapshot } from '../../git/snapshot.ts';
 import type { Fact, Unit } from '../../syntax/units.ts';
-import { hollowMark, nameMark, namesIn, plainName, stemsIn } from '../words.ts';
 
 /** A unit in its file. */
 export interface Site extends Unit {
@@ -35,9 +35,9 @@ export class Corpus {
     const wanted = new Map(
       [...stems].filter((stem) => !this.holders.has(stem)).map((stem): [string, string[]] => [stem, []]),
     );
-    for (const { path, stems: held } of wanted.size > 0 ? this.files : []) {
-      if (wanted.size > 40) for (const stem of held.split(' ')) wanted.get(stem)?.push(path);
-      else for (const [stem, paths] of wanted) if (held.includes(` ${stem} `)) paths.push(path);
+    for (const { path, stems: stemsOfFile } of wanted.size > 0 ? this.files : []) {
+      if (wanted.size > 40) for (const stem of stemsOfFile.split(' ')) wanted.get(stem)?.push(path);
+      else for (const [stem, paths] of wanted) if (stemsOfFile.includes(` ${stem} `)) paths.push(path);
     }
     for (const [stem, paths] of wanted) this.holders.set(stem, paths);
   }

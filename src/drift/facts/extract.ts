@@ -1,8 +1,8 @@
-import { isTestPath } from '../../gates/roles.ts';
+import { hollowMark, nameMark, namesIn, stemsIn } from '../../core/prose/words.ts';
+import { isTestPath } from '../../gates/analysis/roles.ts';
 import { parseWith } from '../../syntax/parse.ts';
 import { grammarOf } from '../../syntax/registry.ts';
 import { type Unit, unitsOf } from '../../syntax/units.ts';
-import { hollowMark, nameMark, namesIn, stemsIn } from '../words.ts';
 
 /** A file's facts as they are cached: the stems and names in them, which every scan reads, and the units, which few need. */
 export interface Extract {

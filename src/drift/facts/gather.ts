@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { asset } from '../../assets.ts';
-import { isFixture, isTestPath } from '../../gates/roles.ts';
+import { isFixture, isTestPath } from '../../gates/analysis/roles.ts';
 import type { Snapshot } from '../../git/snapshot.ts';
 import { MAX_SOURCE_CHARS } from '../../syntax/parse.ts';
 import { grammarOf } from '../../syntax/registry.ts';

@@ -1,5 +1,6 @@
+import { stemOf, stemsIn, wordsIn } from '../../core/prose/words.ts';
 import { head } from '../../core/text.ts';
-import { isTestPath } from '../../gates/roles.ts';
+import { isTestPath } from '../../gates/analysis/roles.ts';
 import type { Git } from '../../git/git.ts';
 import { changesBetween } from '../../git/trees.ts';
 import type { Unit } from '../../syntax/units.ts';
@@ -7,7 +8,6 @@ import type { Ask } from '../ask.ts';
 import type { Corpus, Sighting } from '../facts/corpus.ts';
 import { readUnits } from '../facts/extract.ts';
 import { isOwnSource } from '../facts/gather.ts';
-import { stemOf, stemsIn, wordsIn } from '../words.ts';
 import { cite, type Link } from './evidence.ts';
 
 const MOST_COMMITS = 2000;
@@ -22,7 +22,7 @@ export interface Commit {
 
 export async function historyOf(git: Git, range: string): Promise<Commit[]> {
   const format = '--format=%H%x00%s%x00%(trailers:key=Pawl-Task,valueonly,separator=%x20)';
-  const log = await git.ask([
+  const log = await git.tryRun([
     'log',
     '--no-merges',
     '--min-parents=1',

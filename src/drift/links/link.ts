@@ -1,4 +1,4 @@
-import { isTestPath } from '../../gates/roles.ts';
+import { isTestPath } from '../../gates/analysis/roles.ts';
 import type { Snapshot } from '../../git/snapshot.ts';
 import { grammarOf } from '../../syntax/registry.ts';
 import { type Ask, askOf, type Known } from '../ask.ts';

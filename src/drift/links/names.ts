@@ -1,6 +1,6 @@
+import { plainName, stemOf, wordsIn } from '../../core/prose/words.ts';
 import type { Ask, Name } from '../ask.ts';
 import type { Corpus, Sighting, Site } from '../facts/corpus.ts';
-import { plainName, stemOf, wordsIn } from '../words.ts';
 
 /** Whether a fact spells this name. Another case convention will do for a name of several words. */
 function spells(name: string, { fact: [text, kind], site }: Sighting): boolean {

@@ -1,7 +1,7 @@
+import { plainName, wordsIn } from '../../core/prose/words.ts';
 import type { Fact } from '../../syntax/units.ts';
 import type { Ask } from '../ask.ts';
 import type { Corpus, Site } from '../facts/corpus.ts';
-import { plainName, wordsIn } from '../words.ts';
 
 /** One thing that a declaration mentions: a word by its stem, or a name whole. */
 export interface Term {
@@ -66,7 +66,7 @@ function measure(corpus: Corpus, site: Site, terms: readonly Term[], declared: s
   const spelt = (text: string, term: Term) =>
     corpus.namesOf(text).includes(term.stem) &&
     (text.includes(term.text) || wordsIn(term.text).length > 1 || site.test);
-  const held = (text: string): number => {
+  const bitsOf = (text: string): number => {
     const stems = corpus.stemsOf(text);
     return terms.reduce(
       (bits, term, at) => ((term.whole ? spelt(text, term) : stems.includes(term.stem)) ? bits | (1 << at) : bits),
@@ -81,11 +81,11 @@ function measure(corpus: Corpus, site: Site, terms: readonly Term[], declared: s
   };
   const wantedBits = terms.reduce((bits, { wanted }, at) => (wanted ? bits | (1 << at) : bits), 0);
   // A file's name can say where something is, and never that it is there.
-  const around = held(site.name) | held(site.owner) | (held(site.file.replace(/.*\/|\.\w+$/g, '')) & ~wantedBits);
+  const around = bitsOf(site.name) | bitsOf(site.owner) | (bitsOf(site.file.replace(/.*\/|\.\w+$/g, '')) & ~wantedBits);
   let all = around;
   let best: { fact: Fact; bits: number; rank: number } | undefined;
   for (const fact of site.facts) {
-    const bits = fact[1] === 'import' ? 0 : held(fact[0]);
+    const bits = fact[1] === 'import' ? 0 : bitsOf(fact[0]);
     if (bits === 0 || (!site.test && plainName(fact[0]).includes(declared))) continue;
     if (fact[1] !== 'symbol' && wordsIn(fact[0]).length < 6 && corpus.isHollow(fact[0])) continue;
     all |= bits;

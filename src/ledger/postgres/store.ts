@@ -7,7 +7,7 @@ import type { Repository } from '../../git/git.ts';
 import { writeWhole } from '../../process/files.ts';
 import type { Head, Row } from '../chain.ts';
 import { GENESIS } from '../chain.ts';
-import type { Shelf, Store } from '../store.ts';
+import type { ObjectStore, Store } from '../store.ts';
 import { apart, FORMAT, Newer } from '../store.ts';
 import { Connection, REMEDY } from './connection.ts';
 import { KEY } from './protocol.ts';
@@ -54,7 +54,7 @@ export class PostgresStore implements Store {
   private known?: string;
   private state: 'unseen' | 'readable' | 'writable' = 'unseen';
 
-  readonly shelf: Shelf = {
+  readonly objects: ObjectStore = {
     read: (hash) => {
       const [row] = this.select<{ content: Uint8Array }>(
         'content FROM pawl_objects WHERE project = $1 AND hash = $2',
@@ -182,7 +182,7 @@ export class PostgresStore implements Store {
 
   private firstCommit(): string {
     const { git, commonDir } = this.repository;
-    const first = git.now(['rev-list', '--max-parents=0', '--first-parent', 'HEAD']);
+    const first = git.runSync(['rev-list', '--max-parents=0', '--first-parent', 'HEAD']);
     if (first instanceof Fault || existsSync(join(commonDir, 'shallow'))) {
       const fix = first instanceof Fault ? 'Make a first commit.' : 'Fetch it: git fetch --unshallow';
       throw new Fault('A shared ledger knows a project by its first commit, which this clone lacks.', fix);

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import { placeOf } from '../../core/finding.ts';
-import type { PlanView } from '../../engine/views/plan.ts';
+import type { PlanView } from '../../usecases/approve/plan-view.ts';
 import { Act, Some } from './controls.tsx';
 import { link, path, useData } from './data.ts';
 import { Diff } from './diff.tsx';

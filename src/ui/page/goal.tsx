@@ -1,4 +1,4 @@
-import type { GoalView } from '../../engine/views/goal.ts';
+import type { GoalView } from '../../usecases/status/goal-view.ts';
 import { Act, Say, Some } from './controls.tsx';
 import { link, path, useData } from './data.ts';
 import { Graph } from './graph.tsx';

@@ -1,6 +1,6 @@
 import { graphlib, layout } from '@dagrejs/dagre';
 import { useMemo } from 'preact/hooks';
-import type { GoalView } from '../../engine/views/goal.ts';
+import type { GoalView } from '../../usecases/status/goal-view.ts';
 import { Some } from './controls.tsx';
 import { Scroll, toneOf } from './parts.tsx';
 

@@ -1,4 +1,4 @@
-import type { Overview as Data, Need } from '../../engine/views/goal.ts';
+import type { Overview as Data, Need } from '../../usecases/status/goal-view.ts';
 import { Say } from './controls.tsx';
 import { link, useData } from './data.ts';
 import { Badge, Figures, Loaded } from './parts.tsx';

@@ -1,7 +1,7 @@
 // Small pieces that the dashboard and the report share. Text goes in as children, and so is never markup.
 import type { ComponentChildren } from 'preact';
 import { type Finding, placeOf } from '../../core/finding.ts';
-import type { Overview } from '../../engine/views/goal.ts';
+import type { Overview } from '../../usecases/status/goal-view.ts';
 import type { Failure, Result } from './data.ts';
 
 const TONES: [RegExp, string][] = [

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { AttemptView, LogView, TaskView } from '../../engine/views/task.ts';
+import type { AttemptView, LogView, TaskView } from '../../usecases/status/task-view.ts';
 import { Say } from './controls.tsx';
 import { artifactUrl, link, path, useData } from './data.ts';
 import { Diff } from './diff.tsx';

@@ -1,0 +1,63 @@
+import type { FileChange } from '../../core/change.ts';
+import { parseJson } from '../../core/text.ts';
+import { gained, manifestChanges } from '../../manifests/changes.ts';
+import { table } from '../../manifests/loose.ts';
+import type { Source } from '../../syntax/parse.ts';
+import type { Facts } from '../gate.ts';
+import { isInlineTest } from './code.ts';
+import { isRunnerConfig, isSetupCode, isTestPath } from './roles.ts';
+
+const HARNESS_KEYS = ['scripts', 'jest', 'mocha', 'ava', 'tap', 'nyc', 'c8'];
+
+/** Of a package.json, only the part that runs the tests goes back. The rest is the new code's. */
+function oldScripts({ before, after }: FileChange): string | undefined {
+  const [old, now] = [table(parseJson(before ?? '')), table(parseJson(after ?? ''))];
+  const restored = { ...now, ...Object.fromEntries(HARNESS_KEYS.map((key) => [key, old[key]])) };
+  return JSON.stringify(restored) === JSON.stringify(now) ? undefined : JSON.stringify(restored, null, 2);
+}
+
+/** A Rust file's new code with its old tests. */
+function oldInlineTests(before: Source, after: Source): string | undefined {
+  const split = ({ root }: Source) => {
+    const parts = { code: '', tests: '' };
+    let pending = '';
+    for (const node of root.parts) {
+      pending += `${node.text}\n`;
+      if (node.type === 'attribute_item') continue;
+      parts[isInlineTest(node) ? 'tests' : 'code'] += pending;
+      pending = '';
+    }
+    return parts;
+  };
+  const [old, now] = [split(before), split(after)];
+  return old.tests === '' || old.tests === now.tests ? undefined : now.code + old.tests;
+}
+
+/**
+ * The edits that put the old tests, runner config and test command back over the new code. Null removes a file.
+ * Empty where the change only adds tests, since a run would then show nothing new.
+ */
+export function restoration({ changes, code, assignment }: Facts): Map<string, string | null> {
+  const edits = new Map<string, string | null>();
+  for (const change of changes.filter(
+    ({ kind, path }) => kind === 'file' && !assignment?.proof?.files.includes(path),
+  )) {
+    const { path, status, before } = change;
+    const parsed = code.find((one) => one.change === change);
+    const [manifest] = manifestChanges([change]);
+    let old: string | null | undefined;
+    if (isTestPath(path) || isSetupCode(path)) old = status === 'added' ? null : before;
+    else if (path.endsWith('package.json')) old = status === 'modified' ? oldScripts(change) : undefined;
+    // A build file can't go back if the new code needs a package that it gained.
+    else if (isRunnerConfig(path) && manifest)
+      old = gained(manifest.before, manifest.after).length === 0 ? (before ?? null) : undefined;
+    else if (isRunnerConfig(path)) old = status === 'added' ? null : before;
+    else if (parsed?.before && parsed.after && path.endsWith('.rs')) old = oldInlineTests(parsed.before, parsed.after);
+    if (old !== undefined) edits.set(path, old);
+  }
+  const onlyAddsTests = [...edits].every(
+    ([path, text]) =>
+      text === null && !isSetupCode(path) && !isRunnerConfig(path) && !/__mocks__|main_test\.go$/.test(path),
+  );
+  return onlyAddsTests ? new Map() : edits;
+}

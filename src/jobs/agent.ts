@@ -1,0 +1,147 @@
+import { join, resolve } from 'node:path';
+import type { Verdict } from '../core/events.ts';
+import type { Agent, Role } from '../core/plan/config.ts';
+import { ASK_FILE, goalDir } from '../core/plan/paths.ts';
+import { Broken } from '../core/results.ts';
+import type { Problem } from '../core/stop.ts';
+import { Fault, Stop } from '../core/stop.ts';
+import { decode, head, inert, tail } from '../core/text.ts';
+import { excerpt } from '../gates/analysis/excerpt.ts';
+import { changesBetween } from '../git/trees.ts';
+import type { AgentRun } from '../hosts/host.ts';
+import { HOSTS } from '../hosts/registry.ts';
+import type { Env } from '../process/env.ts';
+import { removeTree, writeWhole } from '../process/files.ts';
+import { readPlanFiles } from '../project/plan-files.ts';
+import type { Mounts } from '../workspace/confinement.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { treeFrom } from './diff.ts';
+import { takeHeldOut } from './held-out.ts';
+import type { Job, JobContext } from './job.ts';
+import { filesPrompt } from './prompts.ts';
+
+export interface AgentOrder {
+  agent: Agent;
+  role: Role;
+  prompt: string;
+  /** What the worktree holds at first. */
+  commit: string;
+  /** The set-up is known to work on that commit, so its failure is an instrument's. */
+  proven?: boolean;
+  commands: readonly string[];
+  /** What to show an agent that can't look for itself. */
+  files?: readonly string[];
+  marks: Env;
+  timeoutMs: number;
+  usd?: number;
+  /** An outside agent's work, which is taken in place of running one. */
+  submittedTree?: string;
+  /** Untracked paths that are no part of its change. */
+  litter?: readonly string[];
+  /** Set where it may leave held-out tests. Those that this tree has are not held out. */
+  heldOutFrom?: string;
+  /** A planner's plan, which is laid at its usual path whatever the commit has there. */
+  draft?: { goal: string; files: [path: string, text: string][] };
+}
+
+export interface AgentResult {
+  run: AgentRun;
+  sandbox: string;
+  worker?: string;
+  /** What it left, if that is to be judged. */
+  tree?: string;
+  /** Why not, where the host worked: it asked, or its diff doesn't apply, or its files can't be read. */
+  unjudged?: Verdict;
+  heldOut?: Record<string, string>;
+  /** The plan as a planner left it, and every path that it wrote. */
+  drafted?: { files: [path: string, text: string][]; problems: readonly Problem[]; written: string[] };
+}
+
+const NO_RUN: AgentRun = { exit: { ended: 'exit', code: 0, durationMs: 0, output: '' }, reply: '' };
+
+function mountsOf(agent: Agent, env: Env): Mounts {
+  const { writable, readOnly } = HOSTS[agent.host].state(env);
+  return {
+    writable: [...writable, ...agent.state.map((path) => resolve(env.HOME ?? '/', path.replace(/^~\//, '')))],
+    readOnly,
+  };
+}
+
+async function runHost({ workspace, log, progress }: JobContext, order: AgentOrder): Promise<AgentRun> {
+  const { agent, role, prompt, commands, timeoutMs, usd, marks, files = [] } = order;
+  const { env: inherited, repository } = workspace.site;
+  const run = await HOSTS[agent.host].run({
+    ...{ agent, role, prompt, commands, timeoutMs, usd, progress },
+    signal: workspace.signal,
+    env: inherited,
+    cwd: workspace.root,
+    sandboxed: workspace.sandbox !== 'none',
+    files: async () => filesPrompt(repository.git, await workspace.snapshot(), files),
+    start: ({ env, ...command }) =>
+      workspace.start(
+        { ...command, env: { ...workspace.environment('agent'), ...env, ...marks }, timeoutMs, log },
+        mountsOf(agent, inherited),
+      ),
+  });
+  if (run.diff !== undefined && log) writeWhole(log, run.reply);
+  const { ended, code, durationMs, output } = run.exit;
+  return { ...run, reply: tail(run.reply, 50_000), exit: { ended, code, durationMs, output: tail(output, 4000) } };
+}
+
+/** Returns the tree that the draft makes. */
+function layDraft(workspace: Workspace, { goal, files }: NonNullable<AgentOrder['draft']>): Promise<string> {
+  removeTree(join(workspace.root, goalDir(goal)));
+  for (const [path, text] of files) writeWhole(join(workspace.root, path), text);
+  return workspace.snapshot();
+}
+
+/** Takes what the agent left out of the worktree. */
+async function collect(
+  workspace: Workspace,
+  { role, litter, heldOutFrom, draft }: AgentOrder,
+  run: AgentRun,
+  drafted: string | undefined,
+): Promise<Omit<AgentResult, 'run' | 'sandbox'>> {
+  const { git } = workspace.site.repository;
+  if (run.diff !== undefined && run.failure === undefined) {
+    const made = await treeFrom(git, [await workspace.snapshot()], Buffer.from(run.diff), workspace.scratchIndex);
+    if (typeof made !== 'string') return { unjudged: { outcome: 'refused', findings: made } };
+    await workspace.lay(made);
+  }
+  const ask = workspace.take(ASK_FILE);
+  if (ask)
+    return {
+      unjudged: { outcome: 'asked', reason: head(inert(decode(ask)).trim(), 4000) || `(${ASK_FILE} was empty)` },
+    };
+  if (run.failure !== undefined || role === 'reviewer') return {};
+  try {
+    const heldOut = heldOutFrom === undefined ? undefined : await takeHeldOut(git, workspace, heldOutFrom);
+    const tree = await workspace.snapshot(litter);
+    if (!draft || !drafted) return { tree, heldOut };
+    const written = (await changesBetween(git, drafted, tree)).map(({ path }) => path);
+    const read = readPlanFiles(workspace.root, draft.goal);
+    const plan = read instanceof Stop ? { files: [], problems: read.problems } : { files: [...read], problems: [] };
+    return { tree, drafted: { ...plan, written } };
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    return { unjudged: { outcome: 'broken', reason: `What the ${role} left can't be read. ${error.message}` } };
+  }
+}
+
+/** One run of an agent in a fresh worktree. */
+export const agent: Job<AgentOrder, AgentResult> = {
+  needs: ({ commit, submittedTree, heldOutFrom }) => [commit, submittedTree ?? [], heldOutFrom ?? []].flat(),
+
+  async run(context, order) {
+    const { workspace } = context;
+    const { commit, proven, submittedTree, draft } = order;
+    const unprepared = await workspace.prepare(commit);
+    if (unprepared && proven)
+      return new Broken(`The set-up failed in a worktree.\n${excerpt(unprepared.output, 'end')}`);
+    const drafted = draft && (await layDraft(workspace, draft));
+    if (submittedTree) await workspace.lay(submittedTree);
+    const run = submittedTree ? NO_RUN : await runHost(context, order);
+    const left = await collect(workspace, order, run, drafted);
+    return { ...left, run, sandbox: workspace.sandbox, worker: workspace.site.worker };
+  },
+};

@@ -1,0 +1,99 @@
+import type { FileChange } from '../core/change.ts';
+import { Broken, type CommandRun, type SuiteRun } from '../core/results.ts';
+import { tail } from '../core/text.ts';
+import { excerpt } from '../gates/analysis/excerpt.ts';
+import { type Exit, mishap } from '../process/execute.ts';
+import { observe, portable } from '../runners/suite.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+/** A commit that is to be measured. */
+export interface Target {
+  commit: string;
+  tree: string;
+  /** What made it from a commit that is known to run. */
+  changes: readonly Pick<FileChange, 'path'>[];
+  log?: string;
+  /** Files to lay over it. */
+  edits?: ReadonlyMap<string, string | null>;
+  /** Runs in the workspace as the last run left it. */
+  reuse?: boolean;
+  timeoutMs?: number;
+}
+
+function commandRun(command: string, tree: string, exit: Exit, { root, site }: Workspace): CommandRun {
+  const record = {
+    command,
+    tree,
+    exitCode: exit.code,
+    durationMs: exit.durationMs,
+    outputSha256: exit.outputSha256,
+    worker: site.worker,
+  };
+  return { record, output: portable(tail(exit.output, 40_000), root) };
+}
+
+const broke = (what: string, why: string, { output }: CommandRun): Broken =>
+  new Broken(`${what} ${why}.\n${excerpt(output, 'end')}`.trim());
+
+/** A failure with no report is the change's doing only if it names one of the change's files. */
+function blames({ output }: CommandRun, { changes }: Target): boolean {
+  const complaints = output.replace(/^\s*> .*/gm, '');
+  return changes.some(({ path }) => complaints.includes(path.replace(/.*\//, '')));
+}
+
+/** Runs the suite on `target` in a clean workspace. `before` is the run that it will be compared with. */
+export async function runSuite(
+  workspace: Workspace,
+  { test, junit, setup }: { test: string; junit: readonly string[]; setup?: string },
+  target: Target,
+  before?: SuiteRun,
+): Promise<SuiteRun | Broken> {
+  const { root, reports } = workspace;
+  if (target.reuse) workspace.edit(target.edits ?? new Map());
+  const unprepared = target.reuse ? undefined : await workspace.prepare(target.commit, target.log, target.edits);
+  if (unprepared) {
+    const run = commandRun(setup ?? '', target.tree, unprepared, workspace);
+    if (!mishap(unprepared) && blames(run, target)) return { ...run, runners: before?.runners ?? [], tests: [] };
+    return broke(`The set-up \`${setup}\``, mishap(unprepared) ?? `exited ${unprepared.code}`, run);
+  }
+
+  const start = (env: ReturnType<Workspace['environment']>) => workspace.shell(test, target.log, env, target.timeoutMs);
+  const { exit, runners, tests, unreadable } = await observe(
+    { root, reports, junit },
+    workspace.environment('judge'),
+    start,
+  );
+  const run = commandRun(test, target.tree, exit, workspace);
+  // Some runners exit with the number of failures, which can look like a signal.
+  const counted =
+    tests.filter(({ status }) => status === 'failed').length >= 126 && /signal|unstarted/.test(exit.ended);
+  const accident = counted ? undefined : mishap(exit);
+  if (accident) return broke(`The suite \`${test}\``, accident, run);
+  const silent = runners.length === 0 && exit.code !== 0 && (before?.runners.length ?? 0) > 0;
+  if ((unreadable || silent) && !(exit.code !== 0 && blames(run, target))) {
+    return broke(
+      `The suite \`${test}\``,
+      `gave no results: ${unreadable ?? `it exited ${exit.code} before any runner reported`}`,
+      run,
+    );
+  }
+  return { ...run, runners, tests };
+}
+
+/** Runs commands that must exit 0, in a workspace that holds `target`. */
+export async function runChecks(
+  workspace: Workspace,
+  commands: readonly string[],
+  target: Target,
+): Promise<CommandRun[] | Broken> {
+  const runs: CommandRun[] = [];
+  for (const command of commands) {
+    const exit = await workspace.shell(command, target.log);
+    const run = commandRun(command, target.tree, exit, workspace);
+    const accident = mishap(exit);
+    if (accident && !(exit.ended === 'unstarted' && blames(run, target)))
+      return broke(`The check \`${command}\``, accident, run);
+    runs.push(run);
+  }
+  return runs;
+}

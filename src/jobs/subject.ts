@@ -1,0 +1,23 @@
+import type { Config } from '../core/plan/config.ts';
+import type { SuiteRun } from '../core/results.ts';
+import type { Facts } from '../gates/gate.ts';
+import type { Git } from '../git/git.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Target } from './run-commands.ts';
+
+/** A change, and all that is needed to run it. */
+export interface Subject {
+  git: Git;
+  workspace: Workspace;
+  config: Config;
+  facts: Facts;
+  target: Target;
+  before: SuiteRun;
+  checks: readonly string[];
+  /** The text of tests that the builder never sees, by path. */
+  heldOut?: Record<string, string>;
+  /** Whether to spend time on repeats and mutants. */
+  probes?: boolean;
+  /** Stores an artifact that a check left. */
+  keep?(content: Buffer): void;
+}

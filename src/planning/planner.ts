@@ -1,0 +1,190 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Verdict } from '../core/events.ts';
+import { blocks } from '../core/finding.ts';
+import { type Intake, parseIntake } from '../core/plan/intake.ts';
+import {
+  CONFIG_FILE,
+  charterOf,
+  differing,
+  goalDir,
+  intakeFile,
+  isStory,
+  only,
+  type PlanFiles,
+  standardsFile,
+} from '../core/plan/paths.ts';
+import { invalid } from '../core/plan/plan.ts';
+import { latestFindings, standingOf } from '../core/standing.ts';
+import { recordOf } from '../core/state.ts';
+import { Stop } from '../core/stop.ts';
+import { count, head } from '../core/text.ts';
+import { planFindings } from '../gates/plan.ts';
+import { type Feedback, type PlannerBrief, plannerPrompt } from '../jobs/prompts.ts';
+import { writeWhole } from '../process/files.ts';
+import { pinnedText, type Situation, situationOf, storePin } from '../project/authority.ts';
+import { badGoalName, changedSince, configIn, readPlanFiles } from '../project/plan-files.ts';
+import type { Watcher } from '../project/progress.ts';
+import { headOf, type Project } from '../project/project.ts';
+import type { Admitted } from '../session/admission.ts';
+import { Held } from '../session/admission.ts';
+import type { Worked } from '../session/attempt.ts';
+import { didNothing, runAgent, waitForHost } from '../session/attempt.ts';
+import { missingHost } from '../session/hosts.ts';
+import { inSession, type Session } from '../session/session.ts';
+
+function history({ state, authority }: Situation): Pick<PlannerBrief, 'landed' | 'stuck' | 'monitors'> {
+  const landed = [...state.tasks].filter(([, record]) => record.landed).map(([id]) => id);
+  const stuck = (authority.holds ? authority.plan.tasks : []).flatMap((task) => {
+    const standing = authority.holds ? standingOf(authority.plan, state, task) : undefined;
+    const findings = latestFindings(recordOf(state, task.id)).map(({ message }) => message);
+    return standing?.is === 'waiting' ? head([`${task.id}: ${standing.reason}`, ...findings].join(' '), 1500) : [];
+  });
+  const monitors = [...state.tasks].flatMap(([id, { watched }]) =>
+    watched
+      ? head([`${id}: ${watched.outcome}.`, ...watched.findings.map(({ message }) => message)].join(' '), 1500)
+      : [],
+  );
+  return { landed, stuck, monitors };
+}
+
+interface Draft {
+  files: PlanFiles;
+  charterFixed: boolean;
+  limits: Pick<Intake, 'budget' | 'quota'>;
+  request?: string;
+}
+
+function gate({ project, goal }: Session, draft: Draft, attempt: Admitted & Worked): Verdict {
+  const { files = [], problems = [], written = [] } = attempt.drafted ?? {};
+  const after = problems.length > 0 ? invalid(`The folder of ${goal}`, problems) : new Map(files);
+  const elsewhere = written.filter((path) => path !== CONFIG_FILE && !path.startsWith(`${goalDir(goal)}/`));
+  const changed = after instanceof Stop ? undefined : differing(draft.files, after);
+  const findings = planFindings({ goal, before: draft.files, after, elsewhere, charterFixed: draft.charterFixed });
+  const verdict: Verdict = (changed?.length === 0 && didNothing(attempt, 'planner')) || {
+    outcome: blocks(findings) ? 'refused' : 'passed',
+    findings,
+  };
+  if (verdict.outcome !== 'passed' || after instanceof Stop) {
+    attempt.end(verdict);
+    return verdict;
+  }
+  // Only what the planner changed is written back, and not over a person's own edit, which must not be lost.
+  const edited = changedSince(project.home, goal, draft.files).filter((path) => existsSync(join(project.home, path)));
+  for (const path of (changed ?? []).filter((one) => !edited.includes(one) || !draft.charterFixed)) {
+    const text = after.get(path);
+    if (text === undefined) rmSync(join(project.home, path), { force: true });
+    else writeWhole(join(project.home, path), text);
+  }
+  const { id, secret } = attempt;
+  attempt.end(verdict, { type: 'plan.gated', goal, attempt: id, secret, pin: storePin(project, only(after, isStory)) });
+  return verdict;
+}
+
+/** Runs the planner until its gate passes, and writes the plan to the goal's folder. */
+export async function runPlanner(session: Session, draft: Draft): Promise<Stop | Held | undefined> {
+  const { project, goal, config, emit } = session;
+  const { files, charterFixed, limits, request } = draft;
+  const situation = situationOf(project, goal);
+  const { tips } = situation.state;
+  const commit = tips.length > 1 ? tips.at(-1) : await headOf(project);
+  if (typeof commit !== 'string') return commit;
+  const text = { intake: files.get(intakeFile(goal)) ?? '', standards: files.get(standardsFile(goal)) ?? '' };
+  const brief = { goal, request, test: config.test, charterFixed, ...text, ...history(situation) };
+  const { attempts } = limits.budget;
+  const again = `pawl plan revise ${goal}`;
+
+  const plan = async (): Promise<Stop | Held | undefined> => {
+    let last: Feedback = { findings: [] };
+    for (let used = 1; used <= attempts; ) {
+      const prompt = plannerPrompt(brief, last);
+      const attempt = await runAgent(session, {
+        commit,
+        draft: { goal, files: [...files] },
+        role: 'planner',
+        task: null,
+        terms: '',
+        prompt,
+        limits,
+        commands: [],
+        files: [goalDir(goal), 'README.md'],
+      });
+      if (attempt instanceof Held) return attempt;
+      if (attempt.unjudged) attempt.end(attempt.unjudged);
+      const verdict = attempt.unjudged ? attempt.unjudged : gate(session, draft, attempt);
+      if (verdict.outcome === 'passed') return undefined;
+      if (await waitForHost(session, verdict)) continue;
+      if (verdict.outcome === 'asked')
+        return new Stop('person', `The planner asks: ${verdict.reason}`, `Answer it: ${again} "<answer>"`);
+      if ('reason' in verdict)
+        return new Stop(verdict.outcome === 'broken' ? 'broken' : 'person', verdict.reason, `Try again: ${again}`);
+      emit({ type: 'refused', subject: 'plan', findings: verdict.findings, count: { used: used++, of: attempts } });
+      last = verdict;
+    }
+    const problems = last.findings.map(({ file = goalDir(goal), ...finding }) => ({ file, ...finding }));
+    const message = `The planner's gate refused ${count(attempts, 'attempt')}, and no plan was written.`;
+    return new Stop(
+      'refused',
+      message,
+      `Say more in ${intakeFile(goal)}, or write the stories yourself. Then: ${again}`,
+      problems,
+    );
+  };
+  return plan().finally(() => emit({ type: 'idle', subject: 'plan' }));
+}
+
+/** Has the planner revise the plan as it lies on disk, under the pinned charter if there is one. */
+export async function revisePlan(
+  project: Project,
+  goal: string,
+  request: string | undefined,
+  watcher: Watcher,
+): Promise<Stop | undefined> {
+  const disk = readPlanFiles(project.root, goal);
+  if (disk instanceof Stop) return disk;
+  const { authority } = situationOf(project, goal);
+  const pinned = pinnedText(authority);
+  const charterFixed = pinned !== undefined && (!authority.holds || authority.plan.mode === 'autonomy');
+  const charter = charterOf(pinned ?? disk);
+  const files = charterFixed ? new Map([...charter, ...only(disk, isStory)]) : disk;
+
+  const config = configIn(charter);
+  if (config instanceof Stop) return config;
+  const intake = parseIntake(intakeFile(goal), charter.get(intakeFile(goal)) ?? '');
+  if (!intake.ok) return invalid(`The plan of ${goal}`, intake.problems);
+  const draft = { files, charterFixed, limits: intake.value, request };
+  const stop =
+    missingHost(project, config, ['planner']) ??
+    (await inSession(project, goal, config, watcher, (session) => runPlanner(session, draft)));
+  if (!(stop instanceof Held)) return stop;
+  return new Stop(
+    'person',
+    stop.reason,
+    `Wait, or raise the limit in ${intakeFile(goal)}${pinned ? ' and approve that' : ''}. Then: pawl plan revise ${goal}`,
+  );
+}
+
+/** Starts a goal from a request. An intake that a person has already written for it is kept. */
+export async function newPlan(
+  project: Project,
+  goal: string,
+  request: string,
+  watcher: Watcher,
+): Promise<Stop | undefined> {
+  const disk = badGoalName(goal) ?? readPlanFiles(project.root, goal);
+  if (disk instanceof Stop) return disk;
+  const [title = '', ...more] = request.trim().split('\n');
+  if (title === '') return new Stop('input', 'The request is empty.', 'Say what you want done.');
+  if ([...disk.keys()].some(isStory)) {
+    return new Stop(
+      'input',
+      `${goal} has a plan already.`,
+      `Choose another name, or change it with: pawl plan revise ${goal} "<request>"`,
+    );
+  }
+  const ready = [configIn(disk), await headOf(project)].find((one) => one instanceof Stop);
+  if (ready) return ready;
+  if (!disk.has(intakeFile(goal)))
+    writeWhole(join(project.root, intakeFile(goal)), `${[`# ${title}`, ...more].join('\n')}\n`);
+  return revisePlan(project, goal, request, watcher);
+}

@@ -1,0 +1,92 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Pin } from '../core/events.ts';
+import { type Authority, authorityOf, grantOf, pinOf } from '../core/grant.ts';
+import type { PlanFiles } from '../core/plan/paths.ts';
+import { type GoalState, initialState } from '../core/state.ts';
+import { Stop } from '../core/stop.ts';
+import { Tampered } from '../ledger/ledger.ts';
+import { configHome } from '../process/env.ts';
+import { signatureFault } from '../process/signatures.ts';
+import { chooseGoal, goalsOnDisk } from './plan-files.ts';
+import type { Project } from './project.ts';
+
+export interface Situation {
+  state: GoalState;
+  authority: Authority;
+}
+
+export const wayBack = ({ stateDir, store }: Project): string => {
+  const restore = 'Restore it from a backup: pawl ledger import <file> --replace';
+  return store.shared
+    ? restore
+    : `${restore}\nTo start a new ledger instead, move ${stateDir} away and run: git update-ref -d refs/pawl/ledger`;
+};
+
+export const distrust = (project: Project, { message }: Tampered): Stop =>
+  new Stop('refused', `The ledger does not hold: ${message}.`, wayBack(project));
+
+/** The user's own list of who may approve: git's, or one kept for pawl. No flag names it, so no agent can bring its own. */
+export function allowedSigners({ git, env }: Project): string {
+  const own = join(configHome(env), 'pawl/allowed_signers');
+  const configured = existsSync(own) ? own : git.runSync(['config', '--path', 'gpg.ssh.allowedSignersFile']);
+  return typeof configured === 'string' ? resolve(git.cwd, configured) : own;
+}
+
+/** A signed grant is checked by whoever relies on it, against their own allowed signers. */
+export function grantSignatureFault(project: Project, state: GoalState): string | undefined {
+  const grant = grantOf(state);
+  return (
+    grant?.signature && signatureFault(grant.text, 'pawl-grant', grant.signature, allowedSigners(project), project.env)
+  );
+}
+
+// The same decision always pins the same text, which need not be parsed again at each step of a run.
+const opened = new WeakMap<GoalState, { decision: unknown; gated: unknown; authority: Authority }>();
+
+/** A goal's state and what is in force for it, as of now. A ledger that was tampered with grants nothing. */
+export function situationOf(project: Project, goal: string): Situation {
+  try {
+    const state = project.ledger.state(goal);
+    const [decision, gated, known] = [state.decisions.at(-1), state.gated, opened.get(state)];
+    if (known?.authority.holds && known.decision === decision && known.gated === gated)
+      return { state, authority: known.authority };
+    const authority = authorityOf(
+      state,
+      (hash) => project.objects.raw(hash)?.toString(),
+      grantSignatureFault(project, state),
+    );
+    opened.set(state, { decision, gated, authority });
+    return { state, authority };
+  } catch (error) {
+    if (!(error instanceof Tampered)) throw error;
+    const { message: reason, fix } = distrust(project, error);
+    return { state: initialState(goal), authority: { holds: false, why: 'does not hold', reason, fix } };
+  }
+}
+
+/** The text that is pinned: the whole plan, the charter alone, or nothing. */
+export function pinnedText(authority: Authority): PlanFiles | undefined {
+  if (authority.holds) return authority.plan.files;
+  return authority.why === 'not yet gated' ? authority.charter : undefined;
+}
+
+export function storePin({ objects }: Project, files: PlanFiles): Pin {
+  for (const text of files.values()) objects.put(text);
+  return pinOf(files);
+}
+
+/** Goals on disk, and goals that only the ledger still knows. */
+export function knownGoals(project: Project): string[] {
+  const onDisk = goalsOnDisk(project.root);
+  try {
+    const decided = project.ledger.goalNames().filter((goal) => project.ledger.state(goal).decisions.length > 0);
+    return [...new Set([...onDisk, ...decided])];
+  } catch (error) {
+    if (error instanceof Tampered) return onDisk;
+    throw error;
+  }
+}
+
+export const resolveGoal = (project: Project, named: string | undefined): string | Stop =>
+  chooseGoal(knownGoals(project), named);

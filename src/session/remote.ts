@@ -1,0 +1,34 @@
+// Where other machines take part, a commit is in the remote before the ledger names it, so that each can always get it.
+import { addNote, NOTES_REF } from '../git/commits.ts';
+import { fetch, hasRemote, push } from '../git/remote.ts';
+import type { Project } from '../project/project.ts';
+
+/** A ref for each commit, so that a machine which loses the race to land takes nothing from the one that wins. */
+const tipRef = (goal: string, commit: string): string => `refs/pawl/tips/${goal}/${commit}`;
+
+const shares = async ({ shared, git }: Project): Promise<boolean> => shared && hasRemote(git);
+
+/** `parent` must be an ancestor of `commit`, and so needs its own ref no longer. */
+export async function publish(project: Project, goal: string, commit: string, parent?: string): Promise<void> {
+  if (await shares(project))
+    await push(project.git, { [tipRef(goal, commit)]: commit }, parent ? [tipRef(goal, parent)] : []);
+}
+
+/** Fetches a tip of the goal's that another machine made. */
+export async function obtain(project: Project, goal: string, commit: string): Promise<void> {
+  const { git } = project;
+  if (!project.shared || (await git.commitOf(commit)) || !(await hasRemote(git))) return;
+  await fetch(git, `${tipRef(goal, '*')}:${tipRef(goal, '*')}`);
+  const fetched = await git.run(['for-each-ref', '--format=delete %(refname)', tipRef(goal, '')]);
+  await git.run(['update-ref', '--stdin'], { input: fetched && `${fetched}\n` });
+}
+
+/** Gives each commit that landed on another machine its evidence as a note. The caller must be the one writer of notes. */
+export async function adoptNotes({ shared, git, ledger, objects }: Project, goal: string): Promise<void> {
+  if (!shared) return;
+  const noted = (await git.tryRun(['notes', '--ref', NOTES_REF, 'list'])) ?? '';
+  for (const { landed } of ledger.state(goal).tasks.values()) {
+    if (landed && !landed.repo && !noted.includes(landed.commit))
+      await addNote(git, landed.commit, objects.get(landed.evidence).toString());
+  }
+}

@@ -1,0 +1,113 @@
+import { stringify } from 'yaml';
+import type { Finding } from '../../core/finding.ts';
+import type { Config } from '../../core/plan/config.ts';
+import { CONFIG_FILE } from '../../core/plan/paths.ts';
+import { Broken, fails, failsBesideTests } from '../../core/results.ts';
+import { Stop } from '../../core/stop.ts';
+import { count } from '../../core/text.ts';
+import { excerpt } from '../../gates/analysis/excerpt.ts';
+import type { Facts } from '../../gates/gate.ts';
+import { commitTree } from '../../git/commits.ts';
+import type { Git } from '../../git/git.ts';
+import { readFiles, treeOf } from '../../git/trees.ts';
+import { measureAndJudge } from '../../jobs/judge.ts';
+import { temporaryName, withWorkspaces } from '../../jobs/pool.ts';
+import { runSuite } from '../../jobs/run-commands.ts';
+import type { Env } from '../../process/env.ts';
+import { configIn } from '../../project/plan-files.ts';
+import type { Watcher } from '../../project/progress.ts';
+import { openProject } from '../../project/project.ts';
+import { detectTestCommand } from '../../runners/detect.ts';
+import { blot } from '../../syntax/secrets.ts';
+
+export interface Ran {
+  ran: boolean;
+  suite: string;
+  findings: Finding[];
+  broken?: string;
+  oldTestsPass?: boolean;
+}
+
+/** The base's config, or one made from what the base looks like. A change has no say in how it is judged. */
+async function configAt(git: Git, commit: string): Promise<Config | Stop | undefined> {
+  const [texts, paths] = await Promise.all([
+    readFiles(git, commit, [CONFIG_FILE, 'package.json', 'Makefile']),
+    git.list(['ls-tree', '-r', '-z', '--name-only', commit]),
+  ]);
+  if (texts.has(CONFIG_FILE)) return configIn(texts);
+  const test = detectTestCommand({ paths, read: (path) => texts.get(path) });
+  return test === undefined ? undefined : configIn(new Map([[CONFIG_FILE, stringify({ test })]]));
+}
+
+/** The part of `pawl check` that runs the project's code: on the base, on the change, and on the change under the base's tests. */
+export async function runChange(
+  root: string,
+  env: Env,
+  { base, tree, facts }: { base: string; tree: string; facts: Facts },
+  watcher: Watcher,
+): Promise<Ran | Stop> {
+  const project = openProject(root, env);
+  if (project instanceof Stop) return project;
+  const { git } = project;
+  const config = await configAt(git, base);
+  if (config instanceof Stop) return config;
+  if (!config)
+    return {
+      ran: false,
+      findings: [],
+      suite: `No test command was found, so no code was run. Commit a ${CONFIG_FILE} that names one.`,
+    };
+  const commit = await commitTree(git, tree, base, 'The working tree');
+  const broke = (reason: string): Ran => ({
+    ran: false,
+    findings: [],
+    suite: `\`${config.test}\` gave no verdict.`,
+    broken: blot(reason, facts.secrets),
+  });
+
+  return withWorkspaces(project, { name: temporaryName('check'), config, installed: commit }, watcher, (pool) =>
+    pool.use(async (workspace) => {
+      watcher.emit({ type: 'doing', subject: 'check', what: `${config.test}, on the base` });
+      const before = await runSuite(workspace, config, { commit: base, tree: await treeOf(git, base), changes: [] });
+      if (before instanceof Broken) return broke(`On the base: ${before.reason}`);
+      watcher.emit({ type: 'doing', subject: 'check', what: `${config.test}, on the change` });
+      const judged = await measureAndJudge({
+        git,
+        workspace,
+        config,
+        facts,
+        before,
+        checks: config.checks,
+        probes: true,
+        target: { commit, tree, changes: facts.changes },
+      });
+      if (judged instanceof Broken) return broke(judged.reason);
+
+      const { after, restored } = judged.measured;
+      const passed = after.tests.filter(({ status }) => status === 'passed').length;
+      if (
+        after.record.exitCode !== 0 &&
+        before.record.exitCode !== 0 &&
+        ![...before.tests, ...after.tests].some(({ status }) => status === 'passed' || status === 'failed')
+      ) {
+        return broke(
+          `\`${config.test}\` runs no test, on the base or on the change.\n${excerpt(after.tests[0]?.message ?? after.output, 'end')}`,
+        );
+      }
+      const tally =
+        after.runners.length > 0
+          ? `${count(passed, 'test')} passed`
+          : `exit ${after.record.exitCode}, with no result per test, which is weaker proof`;
+      return {
+        ran: true,
+        findings: judged.findings,
+        suite: `Ran \`${config.test}\`: ${tally}${restored ? ". Also ran the base's tests against the new code" : ''}.`,
+        oldTestsPass:
+          restored !== undefined &&
+          restored.tests.length > 0 &&
+          !restored.tests.some(fails) &&
+          !failsBesideTests(restored),
+      };
+    }),
+  );
+}

@@ -1,0 +1,129 @@
+import type { FileChange } from '../../core/change.ts';
+import { blocks, type Finding } from '../../core/finding.ts';
+import { Fault, Stop } from '../../core/stop.ts';
+import type { Facts } from '../../gates/gate.ts';
+import { judgeText } from '../../gates/registry.ts';
+import type { Git, Repository } from '../../git/git.ts';
+import { changesBetween, readBlobs } from '../../git/trees.ts';
+import { workingTree } from '../../git/working-tree.ts';
+import { gatherFacts } from '../../jobs/facts.ts';
+import type { Env } from '../../process/env.ts';
+import type { Watcher } from '../../project/progress.ts';
+import { warmUp } from '../../syntax/parse.ts';
+import { findSecrets, type Secret } from '../../syntax/secrets.ts';
+
+export interface CheckOptions {
+  base?: string;
+  run: boolean;
+  strict?: boolean;
+}
+
+export interface Checked {
+  verdict: 'passed' | 'refused' | 'broken';
+  findings: Finding[];
+  base: string;
+  /** The suite that was run, or why none was. */
+  suite: string;
+  ran: boolean;
+  /** Why an instrument gave no verdict. */
+  reason?: string;
+  facts: Facts;
+}
+
+const DEFAULT_BRANCHES = [
+  'refs/remotes/origin/HEAD',
+  ...['main', 'master', 'trunk', 'develop'].flatMap((name) => [`refs/remotes/origin/${name}`, `refs/heads/${name}`]),
+];
+
+/** Where HEAD left the base, so that what the base has gained since doesn't read as removed. */
+async function forkPoint(git: Git, named: string | undefined): Promise<string | Stop> {
+  const refs =
+    named === undefined
+      ? (await git.run(['for-each-ref', '--format=%(refname)', ...DEFAULT_BRANCHES])).split('\n')
+      : [];
+  const base = named ?? DEFAULT_BRANCHES.find((ref) => refs.includes(ref)) ?? 'HEAD';
+  const fork = await git.tryRun(['merge-base', '--end-of-options', base, 'HEAD']);
+  if (fork) return fork;
+  if (!(await git.commitOf('HEAD')))
+    return new Stop('input', 'This repository has no commit to compare with.', 'Make a first commit.');
+  if (!(await git.commitOf(base)))
+    return new Stop('input', `"${base}" is not a commit here.`, 'Fetch it, or name another with --base.');
+  return new Stop(
+    'input',
+    `${base} and HEAD have no commit in common.`,
+    'In a shallow clone, run `git fetch --unshallow`. Or name another with --base.',
+  );
+}
+
+/** Secrets that a commit since `base` added and a later change took out. A push would still carry them. */
+async function buriedSecrets(git: Git, base: string, changes: readonly FileChange[]): Promise<Secret[]> {
+  const log = await git.run([
+    '-c',
+    'core.quotePath=false',
+    'log',
+    '--no-merges',
+    '--no-renames',
+    '--raw',
+    '--no-abbrev',
+    '--format=%H',
+    `${base}..HEAD`,
+  ]);
+  let commit = '';
+  const versions = log.split('\n').flatMap((line) => {
+    const [, blob, path] = /^:\d+ 100\d+ \w+ (\w+) [AM]\t(.+)/.exec(line) ?? [];
+    if (/^\w+$/.test(line)) commit = line;
+    return blob && path ? { commit, blob, path } : [];
+  });
+  const texts = await readBlobs(
+    git,
+    versions.flatMap(({ blob, path }) => [blob, `${base}:${path}`]),
+  );
+  const found: Secret[] = [];
+  for (const { commit, blob, path } of versions) {
+    const before = `${texts.get(`${base}:${path}`) ?? ''}\n${changes.find((change) => change.path === path)?.after ?? ''}`;
+    for (const secret of await findSecrets([
+      { path, status: 'modified', kind: 'file', before, after: texts.get(blob) },
+    ])) {
+      if (!found.some(({ value }) => value === secret.value)) found.push({ ...secret, commit });
+    }
+  }
+  return found;
+}
+
+/** The gates on the checkout as it lies, with no plan. */
+export async function check(
+  repository: Repository,
+  env: Env,
+  options: CheckOptions,
+  watcher: Watcher,
+): Promise<Checked | Stop> {
+  const { git } = repository;
+  const [base, tree] = await Promise.all([forkPoint(git, options.base), workingTree(repository), warmUp()]);
+  if (base instanceof Stop) return base;
+  const changes = await changesBetween(git, base, tree);
+  const [read, buried] = await Promise.all([gatherFacts(git, tree, changes), buriedSecrets(git, base, changes)]);
+  const facts = {
+    ...read,
+    secrets: [...read.secrets, ...buried.filter(({ value }) => !read.secrets.some((known) => known.value === value))],
+  };
+
+  const wanted = options.run && changes.length > 0;
+  const ran = wanted
+    ? await (await import('./check-run.ts')).runChange(repository.root, env, { base, tree, facts }, watcher)
+    : undefined;
+  if (ran instanceof Stop) return ran;
+  if (watcher.signal.aborted) throw new Fault('The check was stopped, and has no verdict.', 'Run it again.');
+  const all = [...judgeText({ ...facts, oldTestsPass: ran?.oldTestsPass }), ...(ran?.findings ?? [])];
+  const findings = all
+    .map((finding) => (options.strict ? { ...finding, severity: 'block' as const } : finding))
+    .sort((a, b) => a.severity.localeCompare(b.severity));
+  return {
+    verdict: blocks(findings) ? 'refused' : ran?.broken ? 'broken' : 'passed',
+    findings,
+    base,
+    ran: ran?.ran ?? false,
+    suite: ran?.suite ?? (options.run ? 'Nothing has changed.' : 'No code was run.'),
+    reason: ran?.broken,
+    facts,
+  };
+}

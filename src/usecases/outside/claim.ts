@@ -1,0 +1,162 @@
+import { randomUUID } from 'node:crypto';
+import { patternOf } from '../../core/globs.ts';
+import type { PinnedPlan } from '../../core/grant.ts';
+import { isMonitor } from '../../core/monitors.ts';
+import { packagesOf } from '../../core/plan/packages.ts';
+import { ASK_FILE } from '../../core/plan/paths.ts';
+import type { Task } from '../../core/plan/story.ts';
+import { standingOf } from '../../core/standing.ts';
+import { type Lease, leaseOn } from '../../core/state.ts';
+import { Stop } from '../../core/stop.ts';
+import { isoOf } from '../../core/time.ts';
+import { excerpt } from '../../gates/analysis/excerpt.ts';
+import { treeOf } from '../../git/trees.ts';
+import { temporaryName } from '../../jobs/pool.ts';
+import { messagesPrompt, outsidePrompt } from '../../jobs/prompts.ts';
+import { feedbackFor, withFrozenTests } from '../../pipeline/step.ts';
+import type { Env } from '../../process/env.ts';
+import { removeTree } from '../../process/files.ts';
+import type { Asker } from '../../project/caller.ts';
+import { readClaimFiles, writeClaimFile } from '../../project/claim-files.ts';
+import type { Watcher } from '../../project/progress.ts';
+import type { Project } from '../../project/project.ts';
+import { clearEndedClaims } from '../../session/cleanup.ts';
+import { settleBranch } from '../../session/goal-branch.ts';
+import { obtain } from '../../session/remote.ts';
+import { openSession } from '../../session/session.ts';
+import { projectOf } from '../../session/task-repository.ts';
+import { claimDir, claimedRoot, isClaimedWorktree, markClaimed } from '../../workspace/claimed.ts';
+import { Workspace } from '../../workspace/workspace.ts';
+import { endLease, owns, takeLease, taskOf } from './lease.ts';
+
+/** The chat whose agent runs this command, where its host says. */
+export const chatOf = (env: Env): string | undefined =>
+  env.PAWL_CHAT ?? env.CODEX_THREAD_ID ?? env.CLAUDE_CODE_SESSION_ID;
+
+export interface Claim {
+  goal: string;
+  task: string;
+  lease: string;
+  worktree: string;
+  expires: string;
+  files: string[];
+  tests: string[];
+  prompt: string;
+}
+
+async function provision(
+  project: Project,
+  plan: PinnedPlan,
+  task: Task,
+  lease: Lease,
+  watcher: Watcher,
+): Promise<Stop | undefined> {
+  const { goal, config } = plan;
+  return openSession(project, goal, config, watcher, temporaryName('claim'), async (run) => {
+    const workspace = new Workspace(run.pool.site, claimDir(lease.worktree));
+    const standing = standingOf(plan, project.ledger.state(goal), task);
+    await obtain(project, goal, lease.base);
+    const tip = { commit: lease.base, tree: await treeOf(project.git, lease.base) };
+    const start =
+      (await withFrozenTests({ run, tip, frozen: standing.is === 'open' ? standing.frozen : undefined })) ?? tip;
+    const unprepared = await workspace.prepare(start.commit);
+    if (unprepared && start === tip)
+      return new Stop(
+        'broken',
+        `The set-up failed in a worktree.\n${excerpt(unprepared.output, 'end')}`,
+        'Mend that, and claim the task again.',
+      );
+    markClaimed(workspace, lease.lease, project.home);
+    const paths = [...task.files, ...task.tests];
+    // Which manifests a planned package may touch is for the gates to say.
+    const manifests =
+      packagesOf(plan, task).length > 0
+        ? '|\\.(json|toml|txt|ya?ml|lock|mod|sum|xml|cfg|gradle|kts|gemspec)$|Gemfile|Pipfile|setup\\.py$'
+        : '';
+    const place = { worktree: lease.worktree, home: project.home, repository: project.root, start: start.commit };
+    writeClaimFile(project.stateDir, {
+      ...place,
+      goal,
+      task: task.id,
+      lease: lease.lease,
+      expires: lease.expires,
+      writable: patternOf([...paths, ASK_FILE]) + manifests,
+      told: paths.join(', '),
+    });
+    return undefined;
+  });
+}
+
+/** Gives an outside agent a lease on a task, a worktree and its instructions. Claiming again renews the lease. */
+export async function claim(
+  home: Project,
+  goal: string,
+  id: string,
+  asker: Asker,
+  ms: number | undefined,
+  watcher: Watcher,
+): Promise<Claim | Stop> {
+  const found = taskOf(home, goal, id);
+  if (found instanceof Stop) return found;
+  const { plan, task } = found;
+  if (isMonitor(task))
+    return new Stop(
+      'input',
+      `${task.id} is a monitor, which needs no claim.`,
+      `Run it with: pawl submit ${goal} ${task.id}`,
+    );
+  const project = projectOf(home, task);
+  if (project instanceof Stop) return project;
+  const unsettled = await settleBranch({ project, goal, repo: task.repo, emit: watcher.emit });
+  if (unsettled) return unsettled;
+
+  await clearEndedClaims(project);
+  const name = randomUUID().slice(0, 8);
+  const wanted = {
+    lease: name,
+    worktree: claimedRoot(project.cacheDir, name, project.root),
+    ms: ms ?? plan.config.lease,
+  };
+  const taken = takeLease(project, plan, task, asker, wanted);
+  if (taken instanceof Stop) return taken;
+  const { lease, messages } = taken;
+  const unprovisioned = isClaimedWorktree(lease.worktree)
+    ? undefined
+    : await provision(project, plan, task, lease, watcher);
+  if (unprovisioned) {
+    endLease(project, lease, 'stopped');
+    return unprovisioned;
+  }
+
+  const holding = readClaimFiles(project.stateDir, 0).find((one) => one.lease === lease.lease);
+  if (holding)
+    writeClaimFile(project.stateDir, { ...holding, expires: lease.expires, chat: chatOf(project.env) ?? holding.chat });
+
+  const standing = standingOf(plan, project.ledger.state(goal), task);
+  const role = standing.is === 'open' ? standing.role : 'builder';
+  const prompt =
+    outsidePrompt(plan, task, role, lease.worktree, feedbackFor({ run: { project, goal }, plan, task, role })) +
+    messagesPrompt(messages);
+  return {
+    goal,
+    task: task.id,
+    lease: lease.lease,
+    worktree: lease.worktree,
+    expires: isoOf(lease.expires),
+    files: task.files,
+    tests: task.tests,
+    prompt,
+  };
+}
+
+/** Gives a task back, and throws its worktree away. */
+export function release(project: Project, goal: string, id: string, asker: Asker): Stop | undefined {
+  const found = taskOf(project, goal, id);
+  if (found instanceof Stop) return found;
+  const lease = leaseOn(project.ledger.state(goal), found.task.id, project.clock.now());
+  if (!lease || owns(project, asker, lease) === false)
+    return new Stop('refused', `You hold no lease on ${id}.`, `See who does: pawl status ${goal}`);
+  endLease(project, lease, 'released');
+  if (isClaimedWorktree(lease.worktree)) removeTree(claimDir(lease.worktree));
+  return undefined;
+}

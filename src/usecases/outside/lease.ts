@@ -1,0 +1,139 @@
+import { type Board, boardOf } from '../../core/board.ts';
+import { delayOn, spentBudget } from '../../core/budget.ts';
+import type { Event } from '../../core/events.ts';
+import type { PinnedPlan } from '../../core/grant.ts';
+import { scopeGuard } from '../../core/guards.ts';
+import { intakeFile } from '../../core/plan/paths.ts';
+import type { Task } from '../../core/plan/story.ts';
+import { standingOf } from '../../core/standing.ts';
+import { type GoalState, isPaused, type Lease, leaseOn, type Message, tipsOf } from '../../core/state.ts';
+import { Stop } from '../../core/stop.ts';
+import { some, suggest } from '../../core/text.ts';
+import { isoOf } from '../../core/time.ts';
+import { situationOf } from '../../project/authority.ts';
+import { type Asker, callerOf } from '../../project/caller.ts';
+import { removeClaimFile } from '../../project/claim-files.ts';
+import type { Project } from '../../project/project.ts';
+import { closeOrphanedAttempts, refusedToAttempts } from '../../session/session.ts';
+import { messagesFor } from '../steer/inbox.ts';
+
+/** The pinned plan and one of its tasks, for an outside agent. */
+export function taskOf(project: Project, goal: string, id: string): { plan: PinnedPlan; task: Task } | Stop {
+  const { authority } = situationOf(project, goal);
+  if (!authority.holds) return new Stop('person', authority.reason, authority.fix);
+  const { plan } = authority;
+  const task = plan.tasks.find((one) => one.id.toLowerCase() === id.toLowerCase());
+  if (!task)
+    return new Stop(
+      'input',
+      `${goal} has no task "${id}".`,
+      suggest(
+        id,
+        plan.tasks.map((one) => one.id),
+      ),
+    );
+  return refusedToAttempts(project, 'claim or submit a task') ?? { plan, task };
+}
+
+/** Whether a lease is the asker's, or undefined where the asker shows neither a worktree nor a name to tell by. */
+export function owns({ home }: Project, asker: Asker, lease: Lease): boolean | undefined {
+  const caller = callerOf(asker, home);
+  if (caller.lease !== undefined) return caller.lease === lease.lease;
+  return asker.agent === undefined ? undefined : asker.agent === lease.agent;
+}
+
+/** Why a task's own history, or the goal's budget, lets nobody work on it. */
+export function standstill(plan: PinnedPlan, state: GoalState, task: Task): Stop | undefined {
+  const { goal } = plan;
+  const standing = standingOf(plan, state, task);
+  if (standing.is === 'landed')
+    return new Stop('refused', `${task.id} has already landed.`, `Ask for another: pawl next ${goal}`);
+  if (standing.is === 'waiting') return new Stop('person', standing.reason, standing.fix);
+  const spent = spentBudget(plan.intake.budget, state);
+  return spent === undefined
+    ? undefined
+    : new Stop('person', spent, `Raise it in ${intakeFile(goal)}, then: pawl approve ${goal}`);
+}
+
+function unavailable(plan: PinnedPlan, state: GoalState, board: Board, task: Task, now: number): Stop | undefined {
+  const { goal } = plan;
+  const another = `Ask for another: pawl next ${goal}`;
+  const refuse = (why: string, fix = another) => new Stop('refused', `${task.id} can't be claimed: ${why}`, fix);
+  const [scope, lease, hold] = [scopeGuard(plan, task), leaseOn(state, task.id, now), delayOn(plan.intake, state, now)];
+  const is = board.states.get(task.id);
+  if (!scope.holds) return refuse(scope.reason, `A person can change the task or the scope. ${another}`);
+  if (lease) return refuse(`${lease.agent ?? 'another agent'} holds it until ${isoOf(lease.expires)}.`);
+  if (is === 'running') return refuse('it is being worked on.');
+  if (is === 'pending' || is === 'blocked')
+    return refuse(`it comes after ${some(task.after.filter((id) => board.states.get(id) !== 'landed'))}.`);
+  if (isPaused(state)) return new Stop('person', `${goal} is paused.`, `pawl unpause ${goal}`);
+  if (hold?.cause === 'quota') return new Stop('person', hold.reason, 'Try again then.');
+  if (is === 'broken' || board.startable.includes(task)) return undefined;
+  return board.closing.length > 0
+    ? refuse('the gate of an earlier wave is due.', `Run that gate: pawl run ${goal}`)
+    : refuse('an earlier wave is still open, or a task that is being worked on writes the same files.');
+}
+
+export interface Wanted {
+  lease: string;
+  worktree: string;
+  ms: number;
+}
+
+/** Takes a task, or renews the asker's own lease on it, in one transaction. No two agents ever hold one task. */
+export function takeLease(
+  project: Project,
+  plan: PinnedPlan,
+  task: Task,
+  asker: Asker,
+  wanted: Wanted,
+): { lease: Lease; messages: Message[] } | Stop {
+  const { goal } = plan;
+  let [stop, messages]: [Stop | undefined, Message[]] = [undefined, []];
+  closeOrphanedAttempts(project, goal);
+  project.ledger.transact(goal, (state): Event[] => {
+    const now = project.clock.now();
+    const current = leaseOn(state, task.id, now);
+    const renews = current && owns(project, asker, current);
+    const board = boardOf(plan, state, now, new Set([...state.open.values()].flatMap(({ start }) => start.task ?? [])));
+    const revoked =
+      state.phases.grant !== 'granted' &&
+      new Stop('person', `The approval of ${goal} was revoked.`, `pawl approve ${goal}`);
+    stop =
+      revoked || (standstill(plan, state, task) ?? (renews ? undefined : unavailable(plan, state, board, task, now)));
+    if (stop) return [];
+    // A diff that is made already can't take advice.
+    messages = wanted.worktree ? messagesFor(state, task.id) : [];
+    const terms = { goal, task: task.id, expires: now + wanted.ms, messages: messages.map(({ seq }) => seq) };
+    if (renews) return [{ type: 'lease.renewed', ...terms }];
+    const claimed: Event = {
+      type: 'task.claimed',
+      ...terms,
+      ...wanted,
+      agent: asker.agent,
+      base: tipsOf(state, task.repo).at(-1) ?? '',
+    };
+    return state.leases.has(task.id)
+      ? [{ type: 'lease.ended', goal, task: task.id, why: 'expired' }, claimed]
+      : [claimed];
+  });
+  const lease = project.ledger.state(goal).leases.get(task.id);
+  return (
+    stop ??
+    (lease
+      ? { lease, messages }
+      : new Stop('refused', `The lease on ${task.id} ran out at once.`, 'Ask for a longer one with --lease.'))
+  );
+}
+
+/** Ends a lease, if it is still the one on its task. */
+export function endLease(
+  { ledger, stateDir }: Project,
+  { goal, task, lease }: Lease,
+  why: 'released' | 'stopped',
+): void {
+  removeClaimFile(stateDir, lease);
+  ledger.transact(goal, ({ leases }) =>
+    leases.get(task)?.lease === lease ? [{ type: 'lease.ended', goal, task, why }] : [],
+  );
+}

@@ -1,0 +1,80 @@
+import { escapeRegExp } from '../../core/text.ts';
+import type { Project } from '../../project/project.ts';
+import { blot, findSecrets } from '../../syntax/secrets.ts';
+import { goalView } from './goal-view.ts';
+import { type AttemptView, attemptView, type TaskView, taskView } from './task-view.ts';
+
+/** Beyond this many, a task that was never worked on gets a row and no section. */
+const MOST_DETAILED = 200;
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|DATABASE_URL/i;
+
+export type Report = Awaited<ReturnType<typeof reportOf>>;
+
+/** The same data with no credential and no path of this machine in any of its texts. */
+async function scrubbed<T>({ env, root, stateDir, cacheDir }: Project, data: T): Promise<T> {
+  const texts: string[] = [];
+  const json = JSON.stringify(data, (_, value: unknown) => {
+    if (typeof value === 'string') texts.push(value);
+    return value;
+  });
+  const found = await findSecrets([
+    { path: 'report', status: 'added', kind: 'file', after: texts.join('\n').replace(/^[-+]/gm, '') },
+  ]);
+  const own = Object.entries(env).flatMap(([name, value = '']) =>
+    SECRET_NAME.test(name) && value.length >= 8 ? value : [],
+  );
+  const places: [string | undefined, string][] = [
+    [stateDir, '<state>'],
+    [cacheDir, '<cache>'],
+    [root, '.'],
+    [env.HOME === '/' ? undefined : env.HOME, '~'],
+  ];
+  const clean = (text: string) => {
+    const placed = places.reduce(
+      (left, [path, short]) => (path ? left.replace(new RegExp(`${escapeRegExp(path)}(?![\\w-])`, 'g'), short) : left),
+      text,
+    );
+    return blot(
+      own.reduce((left, value) => left.replaceAll(value, '[secret]'), placed),
+      found,
+    );
+  };
+  return JSON.parse(json, (_, value: unknown) => (typeof value === 'string' ? clean(value) : value));
+}
+
+/** A goal, to be shared. It has the diffs that landed, and neither prompts, logs nor refused diffs. */
+export async function reportOf(project: Project, goal: string) {
+  const view = goalView(project, goal);
+  const worked = view.tasks.filter(({ id }) => project.ledger.state(goal).tasks.has(id)).slice(0, MOST_DETAILED);
+  const details = worked.flatMap(({ id }) => {
+    const task: TaskView | object = taskView(project, goal, id);
+    if (!('history' in task)) return [];
+    const attempts = task.history
+      .filter(({ lane, role }) => !lane && role !== 'reviewer')
+      .map((one) => attemptView(project, goal, one.id))
+      .filter((one): one is AttemptView => 'diff' in one);
+    const { title, state, commit, reason, evidence, selection } = task;
+    const refusals = attempts
+      .filter(({ outcome }) => outcome === 'refused')
+      .map(({ role, number, findings }) => ({ role, number, findings }));
+    const last = commit ? attempts.at(-1) : undefined;
+    const proof = evidence && {
+      hash: evidence.hash,
+      sandbox: evidence.sandbox,
+      suite: evidence.suite && { ...evidence.suite, tests: [] },
+    };
+    return {
+      id,
+      title,
+      state,
+      commit,
+      reason,
+      refusals,
+      proof,
+      selection: selection?.metric,
+      diff: last?.diff ?? '',
+      warnings: last?.findings ?? [],
+    };
+  });
+  return scrubbed(project, { view, details });
+}

@@ -1,0 +1,183 @@
+import { join } from 'node:path';
+import { boardOf, type TaskState } from '../../core/board.ts';
+import type { Finding } from '../../core/finding.ts';
+import { scopeGuard } from '../../core/guards.ts';
+import { dueAt, type Health, healthOf, isMonitor, lastWatch } from '../../core/monitors.ts';
+import { branchOf } from '../../core/plan/paths.ts';
+import { parsePlan } from '../../core/plan/plan.ts';
+import type { Task } from '../../core/plan/story.ts';
+import { type Route, routeOf } from '../../core/route.ts';
+import { latestFindings, standingOf } from '../../core/standing.ts';
+import { type GoalState, isPaused, leaseOn, recordOf, type TaskRecord } from '../../core/state.ts';
+import { Stop } from '../../core/stop.ts';
+import { isoOf } from '../../core/time.ts';
+import { sincePin } from '../../gates/dependency.ts';
+import { pinnedText, type Situation, situationOf } from '../../project/authority.ts';
+import { changedSince, readPlanFiles } from '../../project/plan-files.ts';
+import { logDir, type Project } from '../../project/project.ts';
+import { livingAttempts, runLock } from '../../session/session.ts';
+
+export interface TaskStatus {
+  id: string;
+  title: string;
+  /** A monitor's is its health, unless it is stuck. */
+  state: TaskState | Health;
+  /** Who holds it, and until when. */
+  lease?: { agent?: string; worktree: string; expires: string };
+  /** The tester's and the builder's attempts that reached a verdict or asked. */
+  attempts: number;
+  findings: Finding[];
+  reason?: string;
+  fix?: string;
+  commit?: string;
+  /** Its latest round of lanes. That some lane cleared the gates is pass@N, and says nothing of whether it repeats. */
+  selection?: { metric: string; passed: boolean; lanes: { lane: string; outcome: string; diff: string }[] };
+  /** The folder with the latest attempt's prompt and output. */
+  log?: string;
+}
+
+export type GoalPhase =
+  'unapproved' | 'ready' | 'running' | 'watching' | 'paused' | 'waiting' | 'refused' | 'broken' | 'done';
+
+/** Tasks with an open attempt count as running only while a process is alive to end it. */
+export const busyTasks = (project: Project, state: GoalState): Set<string> =>
+  new Set(livingAttempts(project, state).flatMap(({ start }) => start.task ?? []));
+
+function phaseOf(route: Route, live: boolean): GoalPhase {
+  if (route.route === 'done') return 'done';
+  if (route.route === 'wait' && route.cause === 'paused') return 'paused';
+  if (live) return 'running';
+  if (route.route === 'wait')
+    return route.cause === 'idle' ? 'watching' : route.cause === 'running' ? 'running' : 'waiting';
+  if (route.route === 'ask') return route.cause === 'refused' || route.cause === 'broken' ? route.cause : 'waiting';
+  return route.route === 'task' && route.guards.some(({ holds }) => !holds) ? 'waiting' : 'ready';
+}
+
+function whyStuck({ state, authority }: Situation, task: Task, is: TaskState): Pick<TaskStatus, 'reason' | 'fix'> {
+  if (!authority.holds) return {};
+  const { plan } = authority;
+  if (is === 'held')
+    return {
+      reason: scopeGuard(plan, task).reason,
+      fix: `Change the task or the scope, then: pawl approve ${plan.goal}`,
+    };
+  if (is === 'blocked')
+    return { reason: `It comes after ${task.after.filter((id) => !recordOf(state, id).landed).join(', ')}.` };
+  const standing = standingOf(plan, state, task);
+  return 'reason' in standing ? { reason: standing.reason, fix: standing.fix } : {};
+}
+
+function tasksOnDisk({ root }: Project, goal: string): Task[] {
+  const files = readPlanFiles(root, goal);
+  const plan = files instanceof Stop ? files : parsePlan(goal, files);
+  return plan instanceof Stop ? [] : plan.tasks;
+}
+
+function selectionOf(project: Project, goal: string, { lanes, selection }: TaskRecord): TaskStatus['selection'] {
+  if (!lanes?.length) return undefined;
+  const rows = lanes.map(({ start: { lane = '', attempt }, end }) => {
+    const cleared =
+      selection?.winner === lane ? 'won' : selection?.unsteady.includes(lane) ? 'did not repeat' : 'cleared';
+    return {
+      lane,
+      outcome: end?.outcome === 'passed' ? cleared : (end?.outcome ?? 'running'),
+      diff: join(logDir(project, goal, attempt), 'change.diff'),
+    };
+  });
+  return {
+    metric: `pass@${lanes.length}`,
+    passed: lanes.some(({ end }) => end?.outcome === 'passed'),
+    lanes: rows.sort((a, b) => a.lane.localeCompare(b.lane)),
+  };
+}
+
+export type Status = ReturnType<typeof statusOf>;
+
+export function statusOf(project: Project, goal: string) {
+  const situation = situationOf(project, goal);
+  const { state, authority } = situation;
+  const plan = authority.holds ? authority.plan : undefined;
+  const [live, busy, now] = [project.store.isLocked(runLock(goal)), busyTasks(project, state), project.clock.now()];
+  const route = routeOf(authority, state, { now, busy });
+  const states = plan && boardOf(plan, state, now, busy).states;
+  const pinned = pinnedText(authority);
+  const changed = pinned ? changedSince(project.root, goal, pinned) : [];
+
+  // Somebody who lists a refused package in the story should learn at once that the edit isn't in force.
+  const edited = sincePin(changed);
+  const withEdits = (finding: Finding): Finding =>
+    finding.gate === 'dependency' && !finding.message.includes(edited)
+      ? { ...finding, message: `${finding.message}\n${edited}` }
+      : finding;
+
+  const tasks = (plan?.tasks ?? tasksOnDisk(project, goal)).map((task): TaskStatus => {
+    const record = recordOf(state, task.id);
+    const is = states?.get(task.id) ?? (record.landed ? 'landed' : 'pending');
+    const own = record.attempts.filter(({ start }) => start.role !== 'reviewer');
+    const lease = leaseOn(state, task.id, now);
+    const latest = own.at(-1)?.start.attempt;
+    return {
+      id: task.id,
+      title: task.title,
+      state: isMonitor(task) && (is === 'ready' || is === 'running') ? healthOf(state, task, now) : is,
+      lease: lease && { agent: lease.agent, worktree: lease.worktree, expires: isoOf(lease.expires) },
+      attempts: own.filter(({ end }) => end && end.outcome !== 'broken' && end.outcome !== 'interrupted').length,
+      findings: latestFindings(record).map(withEdits),
+      ...whyStuck(situation, task, is),
+      commit: record.landed?.commit,
+      selection: selectionOf(project, goal, record),
+      log: latest && logDir(project, goal, latest),
+    };
+  });
+  const planned = new Set(tasks.map(({ id }) => id));
+  for (const [id, { landed }] of state.tasks) {
+    if (landed && !planned.has(id))
+      tasks.push({
+        id,
+        title: '(no longer in the plan)',
+        state: 'landed',
+        attempts: 0,
+        findings: [],
+        commit: landed.commit,
+      });
+  }
+  const monitors = (plan?.tasks ?? []).filter(isMonitor).map((monitor) => {
+    const last = lastWatch(state, monitor);
+    const times = last && { ran: isoOf(last.at), due: isoOf(dueAt(state, monitor)) };
+    return {
+      id: monitor.id,
+      state: healthOf(state, monitor, now),
+      ...times,
+      reason: last?.reason ?? last?.findings[0]?.message,
+    };
+  });
+  const { usd, inputTokens, outputTokens, ms } = state.spent;
+  return {
+    goal,
+    title: plan?.intake.title,
+    // An unread message comes first in the route, and must not hide that the goal has no grant.
+    state: authority.holds ? phaseOf(route, live) : 'unapproved',
+    reason: authority.holds ? route.reason : authority.reason,
+    fix: authority.holds ? (route.route === 'ask' ? route.fix : undefined) : authority.fix,
+    grant: authority.holds ? authority.plan.mode : authority.why,
+    branch: branchOf(goal),
+    base: state.tips[0] ?? null,
+    tip: state.tips.at(-1) ?? null,
+    unproven: state.adopted,
+    changed,
+    budget: plan?.intake.budget,
+    spent: { usd: Math.round(usd * 1e6) / 1e6, inputTokens, outputTokens, minutes: Math.round(ms / 600) / 100 },
+    proof:
+      state.baseline &&
+      (state.baseline.runners.length > 0 ? 'per-test' : 'exit-code: weaker, since no test runner was recognised'),
+    failingBefore: state.baseline?.failing ?? [],
+    findings: state.closeRefusal ?? [],
+    route: route.route,
+    paused: isPaused(state),
+    until: route.until === undefined ? undefined : isoOf(route.until),
+    messages: state.messages.filter(({ reader }) => !reader).map(({ text, task }) => ({ text, task })),
+    replan: state.replan && { cause: state.replan.cause, failure: state.replan.failure },
+    monitors,
+    tasks,
+  };
+}

@@ -1,0 +1,63 @@
+import { waitsOn } from '../../core/standing.ts';
+import { type GoalState, isPaused, type Message, recordOf } from '../../core/state.ts';
+import { Stop } from '../../core/stop.ts';
+import { inert, suggest } from '../../core/text.ts';
+import { situationOf } from '../../project/authority.ts';
+import type { Project } from '../../project/project.ts';
+import { refusedToAttempts } from '../../session/session.ts';
+
+const MAX_MESSAGE_CHARS = 20_000;
+
+/** The messages that no attempt has had, and that one at `task` should. */
+export const messagesFor = ({ messages }: GoalState, task: string | null): Message[] =>
+  messages.filter((message) => !message.reader && (message.task === undefined || message.task === task));
+
+/** Leaves a message. Unless it names a task, it answers the oldest open question, or else goes to whoever works next. */
+export function say(
+  project: Project,
+  goal: string,
+  written: string,
+  named: string | undefined,
+): { task?: string } | Stop {
+  const text = inert(written).trim();
+  if (text === '') return new Stop('input', 'The message is empty.', `Write it in quotes: pawl say ${goal} "<text>"`);
+  if (text.length > MAX_MESSAGE_CHARS)
+    return new Stop(
+      'input',
+      'The message is over the limit of 20,000 characters.',
+      "Put it in the goal's standards.md, and approve that.",
+    );
+  const { state, authority } = situationOf(project, goal);
+  const open = authority.holds
+    ? authority.plan.tasks.filter(({ id, kind }) => kind !== 'monitor' && !recordOf(state, id).landed)
+    : [];
+  const ids = open.map(({ id }) => id);
+  if (named !== undefined && !ids.includes(named))
+    return new Stop(
+      'input',
+      `${goal} has no open task "${named}".`,
+      ids.length > 0 ? suggest(named, ids) : 'Leave --task out.',
+    );
+  const askedAt = (id: string) => recordOf(state, id).attempts.at(-1)?.seq ?? 0;
+  const waiting = (on: string) =>
+    open
+      .filter((task) => authority.holds && waitsOn(authority.plan, state, task) === on)
+      .map(({ id }) => id)
+      .sort((a, b) => askedAt(a) - askedAt(b));
+  const task = named ?? waiting('answer')[0] ?? waiting('advice')[0];
+  const refused = refusedToAttempts(project, 'speak for a person');
+  if (!refused) project.ledger.append(goal, { type: 'message.said', goal, text, task });
+  return refused ?? { task };
+}
+
+/** Attempts that are under way finish, and no new one starts. Returns whether anything changed. */
+export function setPaused(project: Project, goal: string, paused: boolean): boolean | Stop {
+  const refused = refusedToAttempts(project, 'pause or unpause a goal');
+  if (refused) return refused;
+  let changed = false;
+  project.ledger.transact(goal, (state) => {
+    changed = isPaused(state) !== paused;
+    return changed ? [{ type: paused ? 'goal.paused' : 'goal.unpaused', goal }] : [];
+  });
+  return changed;
+}
