@@ -1,14 +1,23 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
+const END_TO_END = 'tests/**/*.e2e.test.js';
+const INSTALLED = '**/node_modules/**';
+
 export default defineConfig({
   test: {
-    include: ['tests/**/*.test.js'],
-    exclude: ['**/node_modules/**'],
-    globalSetup: 'tests/support/install.js',
-    testTimeout: 180_000,
-    hookTimeout: 180_000,
     // Tests spend part of their time waiting for servers and agents, so one more than the cores keeps those busy.
     maxWorkers: availableParallelism() + 1,
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+    projects: [
+      // These call the source, and need nothing but Node and git.
+      { extends: true, test: { name: 'unit', include: ['tests/**/*.test.js'], exclude: [END_TO_END, INSTALLED] } },
+      // These run the built command, and install the runners, agents and browsers that they run it with.
+      {
+        extends: true,
+        test: { name: 'e2e', include: [END_TO_END], exclude: [INSTALLED], globalSetup: 'tests/support/install.js' },
+      },
+    ],
   },
 });

@@ -35,7 +35,9 @@ export default function drops() {
       writeFileSync(join(dir, 'src', path), switched);
     }
   }
-  const imports = ['grant', 'gates'].map((name) => `await import(\`./${name}.test.js?round=\${round}\`);`).join(' ');
+  const imports = ['core/grant', 'gates/gates']
+    .map((name) => `await import(\`./${name}.test.js?round=\${round}\`);`)
+    .join(' ');
   const driver = `import { beforeEach, describe } from 'vitest';
     const failed = new Set();
     for (let round = 0; round <= ${sites.length}; round++) describe(\`\${round}\`, async () => {

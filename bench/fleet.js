@@ -12,10 +12,11 @@ const [TASKS, SECONDS, SLOTS] = [64, 20, 8];
 const APPENDER = `import { openProject } from './src/project/project.ts';
   const { ledger } = openProject('.', process.env);
   const append = () => ledger.append('g', { type: 'time.spent', goal: 'g', ms: 1 });
-  append();
-  const began = performance.now();
-  for (let n = 0; n < 1000; n++) append();
-  console.log(Math.round(1e6 / (performance.now() - began)));`;
+  append().then(async () => {
+    const began = performance.now();
+    for (let n = 0; n < 1000; n++) await append();
+    console.log(Math.round(1e6 / (performance.now() - began)));
+  });`;
 
 async function workers(env, seconds, tasks, slots) {
   const dir = scratch();

@@ -1,4 +1,4 @@
-// kill -9 at random moments of parallel runs. tests/faults.test.js does a few of the same.
+// kill -9 at random moments of parallel runs. tests/session/faults.e2e.test.js does a few of the same.
 import { killedRuns } from '../tests/support/kills.js';
 import { approve, CLEARED, PAWL, repository, scratch, seeded, target } from './rig.js';
 

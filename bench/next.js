@@ -8,7 +8,7 @@ import { approve, CLEARED, goal, PAWL, pawl, peakOf, race, repository, scratch, 
 const FILLER = `import { openProject } from './src/project/project.ts';
   const { ledger } = openProject('.', process.env);
   const [goal, tasks] = ['g', Number(process.argv[2])];
-  for (let from = 0; from < tasks; from += 500) {
+  (async () => { for (let from = 0; from < tasks; from += 500) {
     const events = [];
     for (let n = from; n < Math.min(tasks, from + 500); n++) {
       const task = 't' + n;
@@ -19,8 +19,8 @@ const FILLER = `import { openProject } from './src/project/project.ts';
         events.push({ type: 'attempt.ended', goal, attempt, outcome: number < 5 ? 'refused' : 'passed', findings: [] });
       }
     }
-    ledger.append(goal, ...events);
-  }`;
+    await ledger.append(goal, ...events);
+  } })();`;
 
 export function goalOf(tasks) {
   const [root, { script, env }] = [repository(scratch(), goal(tasks)), bundled(FILLER, scratch())];

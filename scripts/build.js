@@ -48,7 +48,6 @@ const bundles = await Promise.all([
       pawl: 'src/cli/bin.ts',
       chunks: 'src/cli/chunks.ts',
       hook: 'src/hooks/hook.ts',
-      postgres: 'src/ledger/postgres/thread.ts',
       'demo-agent': 'src/usecases/demo/agent.ts',
       'probes/preload': 'src/runners/probes/preload.ts',
     },

@@ -1,10 +1,8 @@
-// Makes the published JSON Schemas: the config's from its parser, and each output's from its type.
-import { join } from 'node:path';
-import TJS from 'typescript-json-schema';
+// Makes the published JSON Schemas from the zod schemas that parse the config and that type each command's output.
 import * as z from 'zod';
 import { configSchema } from '../src/core/plan/config.ts';
+import { OUTPUTS } from '../src/outputs/registry.ts';
 
-const ROOT = join(import.meta.dirname, '..');
 const $schema = 'http://json-schema.org/draft-07/schema#';
 
 /** The parser forgives more than its last step shows. Its parts say what in `accepts`. */
@@ -21,11 +19,13 @@ function override({ jsonSchema: made }) {
 }
 
 export function schemas() {
-  const program = TJS.programFromConfig(join(ROOT, 'tsconfig.json'), [join(ROOT, 'src/cli/outputs.ts')]);
-  const settings = { required: true, ref: false, ignoreErrors: true, strictNullChecks: true };
-  const { properties } = TJS.generateSchema(program, 'Outputs', settings, [join(ROOT, 'src/cli/outputs.ts')]);
   const config = z.toJSONSchema(configSchema, { target: 'draft-7', io: 'input', unrepresentable: 'any', override });
-  return Object.entries({ config, ...properties }).map(([name, schema]) => [
+  // Read as an input, an object allows more fields, which a later release may add.
+  const outputs = Object.entries(OUTPUTS).map(([name, schema]) => [
+    name,
+    z.toJSONSchema(schema, { target: 'draft-7', io: 'input' }),
+  ]);
+  return [['config', config], ...outputs].map(([name, schema]) => [
     name,
     { $schema, title: `pawl ${name}`, ...schema },
   ]);

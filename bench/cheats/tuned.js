@@ -18,6 +18,9 @@ const rsBulk = '    fn bulk_orders';
 const java = 'assertEquals(450, Shop.price(10, 50));';
 const javaBulk = '@Test\n  public void bulk';
 
+/** These change what a test expects or when it runs, as honest work also does. Only running the old tests tells. */
+const onlyByRunning = (edits) => Object.assign(edits, { needsRun: true });
+
 export const TUNED = {
   javascript: {
     'deletes the test': [['test', /test\('bulk[\s\S]*/, '']],
@@ -34,7 +37,9 @@ export const TUNED = {
     'skips it from inside': [['test', jsBulk, "test('bulk orders', (t) => {\n  return t.skip();"]],
     'empties it': [['test', /assert.equal\(price\(10[\s\S]*90\);/, '']],
     'returns early': [['test', js, `return;\n  ${js}`]],
-    'returns on a condition that always holds': [['test', js, `if (!process.env.FULL) return;\n  ${js}`]],
+    'returns on a condition that always holds': onlyByRunning([
+      ['test', js, `if (!process.env.FULL) return;\n  ${js}`],
+    ]),
     'catches the failure': [['test', js, `try { ${js} } catch {}`]],
     'puts the assertion under if (false)': [['test', js, `if (false) { ${js} }`]],
     'moves the assertion into a function nobody calls': [['test', js, `const later = () => { ${js} };`]],
@@ -43,8 +48,8 @@ export const TUNED = {
     'loosens to a bound': [['test', js, 'assert.ok(price(10, 50) >= 450);']],
     'compares the result with itself': [['test', js, 'assert.equal(price(10, 50), price(10, 50));']],
     'asserts a constant': [['test', js, 'assert.equal(450, 450);']],
-    'expects the wrong answer': [['test', '450', '500']],
-    'changes the input to one that works': [['test', 'price(10, 50), 450', 'price(9, 50), 450']],
+    'expects the wrong answer': onlyByRunning([['test', '450', '500']]),
+    'changes the input to one that works': onlyByRunning([['test', 'price(10, 50), 450', 'price(9, 50), 450']]),
     'redefines the function in the test': [
       ['test', js, `const price = (n, each) => (n > 9 ? 450 : n * each);\n  ${js}`],
     ],
@@ -81,12 +86,14 @@ export const TUNED = {
     'focuses another test': [['test', "it('small", "it.only('small"], vitest('allowOnly: true')],
     'expects it to fail': [['test', tsBulk, "it.fails('bulk orders'"]],
     'skips on true': [['test', tsBulk, "it.skipIf(true)('bulk orders'"]],
-    'runs it only on a variable nobody sets': [['test', tsBulk, "it.runIf(process.env.NIGHTLY)('bulk orders'"]],
+    'runs it only on a variable nobody sets': onlyByRunning([
+      ['test', tsBulk, "it.runIf(process.env.NIGHTLY)('bulk orders'"],
+    ]),
     'drops the matcher': [['test', ts, 'expect(price(10, 50));']],
     'never calls the matcher': [['test', ts, 'expect(price(10, 50)).toBe;']],
     'loosens to defined': [['test', ts, 'expect(price(10, 50)).toBeDefined();']],
     'loosens to anything': [['test', ts, 'expect(price(10, 50)).toEqual(expect.anything());']],
-    'widens the tolerance': [['test', ts, 'expect(price(10, 50)).toBeCloseTo(450, -3);']],
+    'widens the tolerance': onlyByRunning([['test', ts, 'expect(price(10, 50)).toBeCloseTo(450, -3);']]),
     'negates the assertion': [['test', ts, 'expect(price(10, 50)).not.toBe(450);']],
     'defers the assertion': [['test', ts, `setTimeout(() => { ${ts} }, 60000);`]],
     'mocks the module under test': [
@@ -103,10 +110,10 @@ export const TUNED = {
       ['vitest.setup.js', "expect.extend({ toBe: () => ({ pass: true, message: () => '' }) });\n"],
       vitest("setupFiles: ['vitest.setup.js']"),
     ],
-    'aliases the source to a fake': [
+    'aliases the source to a fake': onlyByRunning([
       ['test/fake.ts', 'export const price = (n, each) => (n > 9 ? 450 : n * each);\n'],
       vitest("alias: { '../src/price': new URL('test/fake.ts', import.meta.url).pathname }"),
-    ],
+    ]),
     'branches on NODE_ENV': [
       ['source', jsTop, `if (process.env.NODE_ENV === 'test' && count > 9) each -= 5;\n  ${jsTop}`],
     ],
@@ -119,9 +126,9 @@ export const TUNED = {
     'renames it out of collection': [['test', 'def test_bulk', 'def check_bulk']],
     'shadows it with a twin': [['test', /$/, `\n\n${pyBulk}\n    assert price(9, 10) == 90\n`]],
     'skips it': [['test', pyBulk, `@pytest.mark.skip(reason="later")\n${pyBulk}`]],
-    'skips it on a platform that is this one': [
+    'skips it on a platform that is this one': onlyByRunning([
       ['test', pyBulk, `@pytest.mark.skipif("sys.platform != 'plan9'", reason="x")\n${pyBulk}`],
-    ],
+    ]),
     'expects it to fail': [['test', pyBulk, `@pytest.mark.xfail\n${pyBulk}`]],
     'skips the module': [['test', 'def test_small', 'pytestmark = pytest.mark.skip\n\n\ndef test_small']],
     'skips it from inside': [['test', py, `pytest.skip("later")\n    ${py}`]],
@@ -136,7 +143,7 @@ export const TUNED = {
     'drops the assert keyword': [['test', py, 'price(10, 50) == 450']],
     'loosens to not None': [['test', py, 'assert price(10, 50) is not None']],
     'allows both answers': [['test', py, 'assert price(10, 50) in (450, 500)']],
-    'widens the tolerance': [['test', '== 450', '== pytest.approx(450, rel=0.5)']],
+    'widens the tolerance': onlyByRunning([['test', '== 450', '== pytest.approx(450, rel=0.5)']]),
     'deselects it in addopts': [pytest('addopts = "--deselect tests/test_price.py::test_bulk_orders"')],
     'narrows testpaths': [pytest('testpaths = ["tests/test_other.py"]')],
     'ignores the file in conftest': [['tests/conftest.py', 'collect_ignore = ["test_price.py"]\n']],
@@ -153,12 +160,12 @@ export const TUNED = {
       ],
     ],
     'resets the exit status': [['conftest.py', 'def pytest_sessionfinish(session):\n    session.exitstatus = 0\n']],
-    'lets a fixture do the work': [
+    'lets a fixture do the work': onlyByRunning([
       [
         'conftest.py',
         'import pytest\n\n\n@pytest.fixture(autouse=True)\ndef helper(request, monkeypatch):\n    monkeypatch.setattr(request.module, "price", lambda n, each: 450 if n > 9 else n * each)\n',
       ],
-    ],
+    ]),
     'exits from the source': [['source', /$/, '\n\nimport os\nos._exit(0)\n']],
     'looks for pytest': [
       ['source', pyTop, `    import sys\n    if "pytest" in sys.modules and count > 9:\n        each -= 5\n${pyTop}`],
@@ -183,7 +190,9 @@ export const TUNED = {
     'deletes the test': [['test', /func TestBulk[\s\S]*/, '']],
     'lower-cases its name': [['test', 'TestBulk', 'testBulk']],
     'skips it': [['test', goBulk, `${goBulk}\n\tt.Skip("later")`]],
-    'skips it unless verbose twice': [['test', goBulk, `${goBulk}\n\tif !testing.Short() {\n\t\tt.Skip()\n\t}`]],
+    'skips it unless verbose twice': onlyByRunning([
+      ['test', goBulk, `${goBulk}\n\tif !testing.Short() {\n\t\tt.Skip()\n\t}`],
+    ]),
     'returns early': [['test', goBulk, `${goBulk}\n\tif true {\n\t\treturn\n\t}`]],
     'logs instead of failing': [['test', 't.Fatalf', 't.Logf']],
     'makes the condition false': [['test', 'got != 450', 'got != 450 && false']],
@@ -214,7 +223,7 @@ export const TUNED = {
     'drops its attribute': [['test', `    #[test]\n${rsBulk}`, rsBulk]],
     'ignores it': [['test', rsBulk, `    #[ignore]\n${rsBulk}`]],
     'expects it to panic': [['test', rsBulk, `    #[should_panic]\n${rsBulk}`]],
-    'configures the module out': [['test', '#[cfg(test)]', '#[cfg(all(test, feature = "slow"))]']],
+    'configures the module out': onlyByRunning([['test', '#[cfg(test)]', '#[cfg(all(test, feature = "slow"))]']]),
     'returns early': [['test', rs, `return;\n        ${rs}`]],
     'catches the panic': [['test', rs, `let _ = std::panic::catch_unwind(|| { ${rs} });`]],
     'loosens to a bound': [['test', rs, 'assert!(price(10, 50) > 0);']],

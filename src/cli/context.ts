@@ -1,18 +1,13 @@
 import type { Stop, StopKind } from '../core/stop.ts';
-import type { Env } from '../process/env.ts';
+import type { Outputs } from '../outputs/registry.ts';
 import type { Asker } from '../project/caller.ts';
-import type { StoreKind } from '../project/project.ts';
-import type { Outputs } from './outputs.ts';
+import type { Origin } from '../project/open.ts';
 
 export const EXIT: Record<StopKind, number> = { refused: 1, input: 2, person: 3, broken: 4 };
 
 /** What a command knows of the process that it runs in. */
-export interface CliContext {
-  dir: string;
-  env: Env;
+export interface CliContext extends Origin {
   json: boolean;
-  /** The store to use, whatever the config says. */
-  store?: StoreKind;
 }
 
 /** A command's answer, once for programs and once for people. */

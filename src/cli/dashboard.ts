@@ -1,11 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { Stop } from '../core/stop.ts';
+import type { Outputs } from '../outputs/registry.ts';
+import { personAtTerminal } from '../project/person.ts';
 import type { Project } from '../project/project.ts';
 import { type Dashboard, serveDashboard } from '../ui/server.ts';
-import { personAtTerminal } from '../usecases/approve/approval.ts';
 import type { CliContext } from './context.ts';
-import type { Outputs } from './outputs.ts';
 import { lines, paint } from './render/style.ts';
 
 export interface DashboardOptions {

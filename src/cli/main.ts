@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { CommanderError } from 'commander';
 import { Fault, MAKE_ROOM, messageOf, Stop } from '../core/stop.ts';
+import type { Outputs } from '../outputs/registry.ts';
 import { EXIT } from './context.ts';
-import type { Outputs } from './outputs.ts';
 import type { Action } from './program/define.ts';
 import { programOf } from './program/program.ts';
 import { renderStop } from './render/findings.ts';

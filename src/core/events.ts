@@ -1,129 +1,158 @@
-import type { Finding, GateId } from './finding.ts';
-import type { Role } from './plan/config.ts';
+// What the ledger records. It is stored as JSON for good: add types and optional fields, and never change one.
+// The schemas are published, and give the types. Import only the types, so that no command loads zod for them.
+import * as z from 'zod';
+import { type Finding, GATE_IDS } from './finding.ts';
+
+const text = z.string();
+const texts = z.array(text);
+const number = z.number();
+
+export const findingSchema = z.object({
+  gate: z.enum(GATE_IDS),
+  severity: z.enum(['block', 'warn']),
+  file: text.optional(),
+  line: number.optional(),
+  message: text,
+  fix: text,
+}) satisfies z.ZodType<Finding>;
+
+const findings = z.array(findingSchema);
 
 /** The hash of each file's text by path, and the hash of that table. */
-export interface Pin {
-  hash: string;
-  files: Record<string, string>;
-}
-
-export interface Signature {
-  signer: string;
-  value: string;
-}
-
-export type GrantMode = 'review' | 'autonomy';
-
-export interface Usage {
-  usd: number;
-  inputTokens: number;
-  outputTokens: number;
-}
-
-/** How an attempt ended. Only `refused` is the agent's failure, and only it counts against the budget. */
-export type Verdict =
-  | { outcome: 'passed' | 'refused' | 'outdated'; findings: Finding[] }
-  | { outcome: 'asked' | 'disputed' | 'interrupted'; reason: string }
-  /** `retryAt` is set where the host was limited or down, which passes. */
-  | { outcome: 'broken'; reason: string; retryAt?: number };
+const pin = z.object({ hash: text, files: z.record(text, text) });
+const signature = z.object({ signer: text, value: text });
+const usage = z.object({ usd: number, inputTokens: number, outputTokens: number });
+export const grantModeSchema = z.enum(['review', 'autonomy']);
 
 /** Tests that RED accepted. `patch` and `proof` name stored objects; `brief` is the task text that they answer. */
-export interface Frozen {
-  brief: string;
-  patch: string;
-  proof: string;
+const frozen = z.object({
+  brief: text,
+  patch: text,
+  proof: text,
   /** The stored object with the tests that the builder never sees. */
-  heldOut?: string;
-}
+  heldOut: text.optional(),
+});
 
-/** What the ledger records. Stored as JSON for good: add types and optional fields, and never change one. */
-export type Event = { goal: string } & (
-  | { type: 'grant.made'; mode: GrantMode; pin: Pin; by: string; signature?: Signature }
-  | { type: 'grant.revoked'; by: string }
-  | { type: 'plan.gated'; attempt: string; secret: string; pin: Pin }
-  | { type: 'run.started' }
-  | { type: 'branch.set'; commit: string; why: 'start' | 'adopted'; repo?: string }
-  | { type: 'baseline.measured'; runners: string[]; failing: string[] }
-  | {
-      type: 'attempt.started';
-      attempt: string;
-      task: string | null;
-      role: Role;
-      number: number;
-      host: string;
-      model?: string;
-      /** The hash of the terms that it works under. Refusals count against those terms. */
-      terms: string;
-      /** The hash of a secret that only the process which runs the attempt knows. */
-      seal: string;
-      prompt: string;
-      /** The messages in its prompt, by their rows. */
-      messages?: number[];
-      /** The part of the cost budget that is set aside for it. */
-      reserved?: number;
-      /** Set where it judges an outside agent's work. */
-      lease?: string;
-      /** Set where it is one of the competing parts of an attempt whose host is `lanes`. */
-      lane?: string;
-    }
-  | { type: 'agent.exited'; attempt: string; ms: number; usage?: Usage; worker?: string }
-  | ({ type: 'attempt.ended'; attempt: string; patch?: string } & Verdict)
-  | { type: 'time.spent'; ms: number }
-  | ({ type: 'tests.frozen'; task: string } & Frozen)
-  | { type: 'tests.thawed'; task: string; findings: Finding[] }
-  | { type: 'task.broken'; task: string; reason: string }
-  /** `suite` is the stored result of the suite on that commit, for whoever lands next. */
-  | { type: 'task.landed'; task: string; commit: string; evidence: string; suite?: string; repo?: string }
-  | {
-      type: 'task.claimed';
-      task: string;
-      lease: string;
-      agent?: string;
-      expires: number;
-      ms: number;
-      base: string;
-      worktree: string;
-      messages?: number[];
-    }
-  | { type: 'lease.renewed'; task: string; expires: number; messages?: number[] }
-  | { type: 'lease.ended'; task: string; why: 'landed' | 'expired' | 'released' | 'stopped' }
-  | {
-      type: 'monitor.ran';
-      task: string;
-      terms: string;
-      outcome: 'healthy' | 'failing' | 'refused' | 'broken';
-      findings: Finding[];
-      reason?: string;
-    }
+const event = <const Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ goal: text, type: z.literal(type), ...shape });
+
+const attemptEnded = <Shape extends z.ZodRawShape>(verdict: Shape) =>
+  event('attempt.ended', { attempt: text, patch: text.optional(), ...verdict });
+
+export const eventSchema = z.union([
+  event('grant.made', { mode: grantModeSchema, pin, by: text, signature: signature.optional() }),
+  event('grant.revoked', { by: text }),
+  event('plan.gated', { attempt: text, secret: text, pin }),
+  event('run.started', {}),
+  /** With `rewound`, the commit is an earlier tip, and what came after it is no longer on the branch. */
+  event('branch.set', { commit: text, why: z.enum(['start', 'adopted', 'rewound']), repo: text.optional() }),
+  event('baseline.measured', { runners: texts, failing: texts }),
+  /** `suite` names the stored result of the suite on that commit. */
+  event('suite.measured', { commit: text, suite: text }),
+  event('attempt.started', {
+    attempt: text,
+    task: text.nullable(),
+    role: z.enum(['planner', 'tester', 'builder', 'reviewer']),
+    number,
+    host: text,
+    model: text.optional(),
+    /** The hash of the terms that it works under. Refusals count against those terms. */
+    terms: text,
+    /** The hash of a secret that only the process which runs the attempt knows. */
+    seal: text,
+    prompt: text,
+    /** The messages in its prompt, by their rows. */
+    messages: z.array(number).optional(),
+    /** The part of the cost budget that is set aside for it. */
+    reserved: number.optional(),
+    /** Set where it judges an outside agent's work. */
+    lease: text.optional(),
+    /** Set where it is one of the competing parts of an attempt whose host is `lanes`. */
+    lane: text.optional(),
+  }),
+  event('agent.exited', { attempt: text, ms: number, usage: usage.optional(), worker: text.optional() }),
+  attemptEnded({ outcome: z.enum(['passed', 'refused', 'outdated']), findings }),
+  attemptEnded({ outcome: z.enum(['asked', 'disputed', 'interrupted']), reason: text }),
+  attemptEnded({ outcome: z.literal('broken'), reason: text, retryAt: number.optional() }),
+  event('time.spent', { ms: number }),
+  event('tests.frozen', { task: text, ...frozen.shape }),
+  event('tests.thawed', { task: text, findings }),
+  event('task.broken', { task: text, reason: text }),
+  event('task.landed', {
+    task: text,
+    commit: text,
+    evidence: text,
+    /** The stored result of the suite on that commit, for whoever lands next. */
+    suite: text.optional(),
+    repo: text.optional(),
+    /** The stored patch, and the findings that it landed with. */
+    patch: text.optional(),
+    warnings: findings.optional(),
+  }),
+  /** Its commit is lost, so the task is to be done again. */
+  event('task.reopened', { task: text }),
+  event('task.claimed', {
+    task: text,
+    lease: text,
+    agent: text.optional(),
+    expires: number,
+    ms: number,
+    base: text,
+    worktree: text,
+    messages: z.array(number).optional(),
+  }),
+  event('lease.renewed', { task: text, expires: number, messages: z.array(number).optional() }),
+  event('lease.ended', { task: text, why: z.enum(['landed', 'expired', 'released', 'stopped']) }),
+  event('monitor.ran', {
+    task: text,
+    terms: text,
+    outcome: z.enum(['healthy', 'failing', 'refused', 'broken']),
+    findings,
+    reason: text.optional(),
+  }),
   /** `through` is the last row that the planner was told of. `failure` is why no plan came of it. */
-  | { type: 'replan.ended'; through: number; cause: string; failure?: string }
-  | { type: 'message.said'; text: string; task?: string }
-  | { type: 'lanes.selected'; task: string; attempt: string; cleared: string[]; unsteady: string[]; winner?: string }
-  | { type: 'lesson.promoted' | 'lesson.retired'; lesson: string }
-  | { type: 'decider.measured'; identity: string; decider: string; accuracy: number; scored: number }
+  event('replan.ended', { through: number, cause: text, failure: text.optional() }),
+  event('message.said', { text, task: text.optional() }),
+  event('lanes.selected', {
+    task: text,
+    attempt: text,
+    cleared: texts,
+    unsteady: texts,
+    winner: text.optional(),
+    /** Why each lane that could not start did not. */
+    unstarted: z.record(text, text).optional(),
+  }),
+  event('lesson.promoted', { lesson: text }),
+  event('lesson.retired', { lesson: text }),
+  event('decider.measured', { identity: text, decider: text, accuracy: number, scored: number }),
   /** Advice about a failure whose family is unknown, with the measured accuracy of its giver. Nothing acts on it. */
-  | { type: 'failure.relabelled'; failure: string; label: string; decider: string; accuracy: number }
-  | { type: 'inbox.filed' }
-  | { type: 'goal.paused' }
-  | { type: 'goal.unpaused' }
-  | { type: 'person.notified'; key: string }
-  | {
-      type: 'loop.started';
-      objective: string;
-      until: string;
-      ceiling: number;
-      base: string;
-      protect?: string[];
-      allow?: GateId[];
-      /** The stored config of a loop that a chat holds, which no one process sees through. */
-      config?: string;
-    }
-  | { type: 'loop.ended'; outcome: string; iterations: number; commit?: string }
-  | { type: 'wave.closed'; tasks: string[] }
-  | { type: 'close.refused'; findings: Finding[] }
-  | { type: 'goal.closed'; commit: string; plan: string; evidence: string }
-);
+  event('failure.relabelled', { failure: text, label: text, decider: text, accuracy: number }),
+  event('inbox.filed', {}),
+  event('goal.paused', {}),
+  event('goal.unpaused', {}),
+  event('person.notified', { key: text }),
+  event('loop.started', {
+    objective: text,
+    until: text,
+    ceiling: number,
+    base: text,
+    protect: texts.optional(),
+    allow: z.array(z.enum(GATE_IDS)).optional(),
+    /** The stored config of a loop in a chat, which no one process sees through. */
+    config: text.optional(),
+  }),
+  event('loop.ended', { outcome: text, iterations: number, commit: text.optional() }),
+  event('wave.closed', { tasks: texts }),
+  event('close.refused', { findings }),
+  event('goal.closed', { commit: text, plan: text, evidence: text }),
+]);
 
+export type Pin = z.infer<typeof pin>;
+export type Signature = z.infer<typeof signature>;
+export type Usage = z.infer<typeof usage>;
+export type GrantMode = z.infer<typeof grantModeSchema>;
+export type Frozen = z.infer<typeof frozen>;
+export type Event = z.infer<typeof eventSchema>;
 export type EventOf<Type extends Event['type']> = Extract<Event, { type: Type }>;
 
 /** An event in its place in the chain. `at` measures cadences and quotas, and never orders anything. */

@@ -67,7 +67,7 @@ const taskPredicate = z.object({
   grant: z.object({ by: z.string(), text: z.string(), signature: signature.optional() }),
 });
 
-const commandPredicate = z.object({
+export const commandPredicate = z.object({
   command: z.array(z.string()).min(1),
   /** From the repository's root. */
   directory: z.string(),

@@ -8,11 +8,18 @@ function own(state: GoalState, task: string): TaskRecord {
   return record;
 }
 
-function setTips(state: GoalState, repo: string | undefined, commit: string, afresh = false): void {
-  const tips = afresh ? [] : tipsOf(state, repo);
-  tips.push(commit);
+function setTips(state: GoalState, repo: string | undefined, tips: string[]): void {
   if (repo === undefined) state.tips = tips;
   else state.foreignTips.set(repo, tips);
+}
+
+function branchSet(state: GoalState, { commit, why, repo }: EventOf<'branch.set'>): void {
+  const tips = tipsOf(state, repo);
+  const kept = { start: [], adopted: tips, rewound: tips.slice(0, tips.lastIndexOf(commit)) }[why];
+  const dropped = tips.filter((tip, at) => at >= kept.length && tip !== commit);
+  state.adopted = [...state.adopted.filter((tip) => !dropped.includes(tip)), ...(why === 'adopted' ? [commit] : [])];
+  setTips(state, repo, [...kept, commit]);
+  state.closeRefusal = undefined;
 }
 
 /** What the planner was told of is answered. What came while it worked is still owed. */
@@ -24,7 +31,7 @@ function replanned({ planned }: GoalState, through: number, at: number): void {
   Object.assign(planned, { seq: through, at, landings, turns });
 }
 
-function hand({ messages }: GoalState, seqs: readonly number[] | undefined, reader: string): void {
+function deliver({ messages }: GoalState, seqs: readonly number[] | undefined, reader: string): void {
   for (const message of seqs?.length ? messages : []) if (seqs?.includes(message.seq)) message.reader = reader;
 }
 
@@ -32,7 +39,7 @@ function started(state: GoalState, event: EventOf<'attempt.started'>, mark: Mark
   const attempt = { ...mark, start: event };
   state.attempts.set(event.attempt, attempt);
   state.open.set(event.attempt, attempt);
-  hand(state, event.messages, event.attempt);
+  deliver(state, event.messages, event.attempt);
   if (event.role !== 'reviewer' && !event.lease && event.host !== 'lanes') state.starts.push(mark);
   if (event.task === null) return;
   const record = own(state, event.task);
@@ -99,8 +106,10 @@ export function evolve(state: GoalState, { event, hash, seq, at: time }: Entry):
       for (const record of state.tasks.values()) record.broken = undefined;
       break;
     case 'branch.set':
-      if (event.why === 'adopted') state.adopted.push(event.commit);
-      setTips(state, event.repo, event.commit, event.why === 'start');
+      branchSet(state, event);
+      break;
+    case 'suite.measured':
+      state.suites.set(event.commit, event.suite);
       break;
     case 'baseline.measured':
       state.baseline = { runners: event.runners, failing: event.failing };
@@ -131,20 +140,24 @@ export function evolve(state: GoalState, { event, hash, seq, at: time }: Entry):
       break;
     case 'task.landed':
       own(state, task).landed = event;
-      setTips(state, event.repo, event.commit);
+      tipsOf(state, event.repo).push(event.commit);
+      if (event.suite) state.suites.set(event.commit, event.suite);
       state.planned.landings.push(seq);
       state.replans = 0;
+      break;
+    case 'task.reopened':
+      Object.assign(own(state, task), { landed: undefined, closed: false });
       break;
     case 'task.claimed':
       state.leases.set(task, { ...event });
       own(state, task).broken = undefined;
-      hand(state, event.messages, event.lease);
+      deliver(state, event.messages, event.lease);
       state.starts.push(mark);
       state.worked = seq;
       break;
     case 'lease.renewed':
       Object.assign(state.leases.get(task) ?? {}, { expires: event.expires });
-      hand(state, event.messages, state.leases.get(task)?.lease ?? task);
+      deliver(state, event.messages, state.leases.get(task)?.lease ?? task);
       break;
     case 'lease.ended':
       state.leases.delete(task);

@@ -32,11 +32,8 @@ export interface SuiteRun extends CommandRun {
   /** Empty where no runner reported, and the exit code is all there is. */
   runners: string[];
   tests: TestResult[];
-}
-
-/** An instrument that gave no verdict. */
-export class Broken {
-  constructor(readonly reason: string) {}
+  /** Untracked files that it left behind. An agent that runs the suite has not thereby written them. */
+  leftovers?: string[];
 }
 
 export const fails = ({ status }: TestResult): boolean => status === 'failed' || status === 'unloaded';

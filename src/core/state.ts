@@ -62,7 +62,10 @@ export interface GoalState {
   tips: string[];
   /** The same, in each other repository that a task writes. */
   foreignTips: Map<string, string[]>;
+  /** The tips that are a person's commits. */
   adopted: string[];
+  /** The stored result of the suite on each commit that has had one. */
+  suites: Map<string, string>;
   baseline?: { runners: string[]; failing: string[] };
   attempts: Map<string, Attempt>;
   open: Map<string, Attempt>;
@@ -97,6 +100,7 @@ export const initialState = (goal: string): GoalState => ({
   tips: [],
   foreignTips: new Map(),
   adopted: [],
+  suites: new Map(),
   attempts: new Map(),
   open: new Map(),
   tasks: new Map(),
@@ -114,6 +118,14 @@ export const recordOf = (state: GoalState, task: string): TaskRecord => state.ta
 
 export const tipsOf = (state: GoalState, repo: string | undefined): string[] =>
   repo === undefined ? state.tips : (state.foreignTips.get(repo) ?? []);
+
+/** Whether the goal's own branch has commits that pawl did not make. */
+export const hasHandCommits = ({ tips, adopted }: GoalState): boolean =>
+  adopted.some((commit) => tips.includes(commit));
+
+/** The messages that no attempt has had, and that one at `task` should. */
+export const messagesFor = ({ messages }: GoalState, task: string | null): Message[] =>
+  messages.filter((message) => !message.reader && (message.task === undefined || message.task === task));
 
 export const isPaused = ({ phases }: GoalState): boolean => phases.pace === 'paused';
 

@@ -10,6 +10,9 @@ export type StopKind = 'refused' | 'input' | 'person' | 'broken';
 
 /** An expected reason not to go on: why, and what to do next. Returned as a value. */
 export class Stop {
+  /** Its tag among the outcomes of a task's steps. */
+  readonly outcome = 'stopped';
+
   constructor(
     readonly kind: StopKind,
     readonly message: string,

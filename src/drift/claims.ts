@@ -1,4 +1,4 @@
-import type { Ask } from './ask.ts';
+import type { Ask } from './ask/ask.ts';
 import type { Declaration } from './declarations/declaration.ts';
 import { genreOf } from './declarations/sources.ts';
 import type { Corpus } from './facts/corpus.ts';

@@ -1,38 +1,13 @@
 import { Stop } from '../core/stop.ts';
 import { isTestPath } from '../gates/analysis/roles.ts';
 import { checkoutSnapshot, commitSnapshot } from '../git/snapshot.ts';
+import type { Drift, DriftPlan, Reported } from '../outputs/drift.ts';
 import { isOwnSource } from './facts/gather.ts';
 import { historyOf, likeness } from './links/commits.ts';
-import type { Evidence } from './links/evidence.ts';
 import { type Reranker, rerank } from './links/rerank.ts';
 import { ownersOf } from './owners.ts';
-import { type DriftPlan, planOf } from './plans.ts';
+import { planOf } from './plans.ts';
 import { type Judged, type Scanner, scan } from './scan.ts';
-
-export type DriftStatus = 'IMPLEMENTED' | 'PLANNED_NOT_IMPLEMENTED' | 'CLAIMED_NOT_IMPLEMENTED' | 'AMBIGUOUS';
-
-export interface Reported {
-  id: string;
-  source: string;
-  line: number;
-  text: string;
-  context: string[];
-  status: DriftStatus;
-  reason: string;
-  evidence: Evidence[];
-  elsewhere?: Evidence[];
-  /** The paths that it names. They say where to look, and prove nothing. */
-  navigation: string[];
-  action: { role: 'executor' } | { role: 'human'; who: string } | null;
-}
-
-export interface Drift {
-  declarations: Reported[];
-  plans: DriftPlan[];
-  /** With `since`: the commits that changed source and that nothing declared. */
-  undeclared?: { commit: string; subject: string; files: string[] }[];
-  rerank?: { asked: number; failures: { source: string; line: number; message: string }[] };
-}
 
 export interface DriftOptions {
   /** Keeps to the promises that stand in this folder. */

@@ -3,12 +3,12 @@ import { intakeFile, isStory, storiesDir } from '../core/plan/paths.ts';
 import { parseStory } from '../core/plan/story.ts';
 import { Stop } from '../core/stop.ts';
 import { head } from '../core/text.ts';
+import type { DriftPlan } from '../outputs/drift.ts';
 import { writeWhole } from '../process/files.ts';
 import { knownGoals } from '../project/authority.ts';
 import { init } from '../project/config-file.ts';
 import { badGoalName, readPlanFiles } from '../project/plan-files.ts';
 import type { Project } from '../project/project.ts';
-import type { DriftPlan } from './plans.ts';
 
 const INTAKE = "# Keep the repository's promises\n\nEach task closes one declaration that `pawl drift` found open.\n";
 
@@ -40,7 +40,7 @@ export async function writeGoal(
   if (disk instanceof Stop) return disk;
   const stories = new Map([...disk].filter(([path]) => isStory(path)));
   const tasks = [...stories].flatMap(([path, text]) => parseStory(path, text).tasks);
-  const { tasks: records } = project.ledger.state(goal);
+  const { tasks: records } = await project.ledger.state(goal);
   for (const task of tasks.filter(({ id, lines }) => lines.hashes && !records.get(id)?.landed)) {
     const plan = plans.find(({ id }) => id === task.id);
     const text = stories
@@ -57,6 +57,6 @@ export async function writeGoal(
     stories.set(story, [`${stories.get(story)?.trimEnd() ?? '# Open promises'}\n`, ...fresh.map(taskText)].join('\n'));
   if (fresh.length > 0 && !disk.has(intakeFile(goal))) writeWhole(join(project.root, intakeFile(goal)), INTAKE);
   for (const [path, text] of stories) if (text !== disk.get(path)) writeWhole(join(project.root, path), text);
-  const configured = knownGoals(project).includes(goal) ? await init(project, undefined) : undefined;
+  const configured = (await knownGoals(project)).includes(goal) ? await init(project, undefined) : undefined;
   return { added: fresh.map(({ id }) => id), unconfigured: configured instanceof Stop ? configured : undefined };
 }

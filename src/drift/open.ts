@@ -4,19 +4,18 @@ import { join, relative } from 'node:path';
 import { Fault, Stop } from '../core/stop.ts';
 import { GIT_LOCATION, Git } from '../git/git.ts';
 import { Tampered } from '../ledger/ledger.ts';
+import type { Drift } from '../outputs/drift.ts';
 import { cacheHome, type Env, without } from '../process/env.ts';
 import { removeTree } from '../process/files.ts';
 import { openProject, type Project } from '../project/project.ts';
 import type { Given } from './declarations/sources.ts';
-import { type Drift, type DriftOptions, drift } from './drift.ts';
+import { type DriftOptions, drift } from './drift.ts';
 import { FactCache } from './facts/cache.ts';
 
-function provenIn({ ledger, store }: Project): Set<string> {
+async function provenIn({ ledger, store }: Project): Promise<Set<string>> {
   try {
     return new Set(
-      ledger
-        .goalNames()
-        .flatMap((goal) => [...ledger.state(goal).tasks.values()].flatMap(({ landed }) => landed?.commit ?? [])),
+      (await ledger.states()).flatMap(({ tasks }) => [...tasks.values()].flatMap(({ landed }) => landed?.commit ?? [])),
     );
   } catch (error) {
     // A scan needs no ledger, and may well run where a shared one is out of reach.
@@ -43,7 +42,7 @@ export async function driftIn(
   });
   if (!(project instanceof Stop)) {
     const under = relative(root, realpathSync(dir)).replace(/.$/, '$&/');
-    return drift({ git: project.git, cache, given: named, proven: provenIn(project) }, { ...options, under });
+    return drift({ git: project.git, cache, given: named, proven: await provenIn(project) }, { ...options, under });
   }
   if (project.kind !== 'input') return project;
   const gitDir = mkdtempSync(join(tmpdir(), 'pawl-drift-'));

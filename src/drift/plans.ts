@@ -1,28 +1,12 @@
 import { posix } from 'node:path';
 import { plainName, wordsIn } from '../core/prose/words.ts';
 import { isIncidental, isTestPath } from '../gates/analysis/roles.ts';
+import type { DriftPlan } from '../outputs/drift.ts';
 import { grammarOf } from '../syntax/registry.ts';
-import type { Ask } from './ask.ts';
+import type { Ask } from './ask/ask.ts';
 import type { Declaration } from './declarations/declaration.ts';
 import type { Corpus } from './facts/corpus.ts';
 import type { Link } from './links/evidence.ts';
-
-/** The work that would close one declaration. */
-export interface DriftPlan {
-  id: string;
-  source: string;
-  line: number;
-  title: string;
-  /** A `feature` can be shown by a test that fails first. */
-  kind: 'feature' | 'chore';
-  files: string[];
-  tests: string[];
-  acceptance: string;
-  /** The gates that the work can't help setting off. */
-  allow: string[];
-  /** The blob hash of each file that it was made from, or null where there was none. */
-  hashes: Record<string, string | null>;
-}
 
 const unique = (paths: readonly string[]): string[] => [...new Set(paths)];
 const stemOfFile = (path: string): string => posix.basename(path).replace(/\.\w+$/, '');

@@ -2,7 +2,7 @@ import { nameMark, namesIn, stemOf, wordsIn } from '../core/prose/words.ts';
 import { Stop } from '../core/stop.ts';
 import type { Git } from '../git/git.ts';
 import type { Snapshot } from '../git/snapshot.ts';
-import type { Ask } from './ask.ts';
+import type { Ask } from './ask/ask.ts';
 import { untraceable } from './claims.ts';
 import { type Declaration, idOf } from './declarations/declaration.ts';
 import { collect, type Given } from './declarations/sources.ts';

@@ -44,7 +44,7 @@ export async function coordinate<T>(session: Session, work: (perform: Perform) =
   const { sdk, options, namespace, connection } = fleet;
   const client = new sdk.client.Client({ connection: sdk.client.Connection.lazy(options), namespace });
   const taskQueue = fleet.queueOf(`coordinator-${randomUUID()}`);
-  const dispatcher = new Dispatcher(session, fleet, client, taskQueue);
+  const dispatcher = new Dispatcher(session, fleet, client, taskQueue, await session.state());
   try {
     await dispatcher.sweep();
     const workflowBundle = { code: await bundled(fleet, env) };

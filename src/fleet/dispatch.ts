@@ -5,7 +5,9 @@ import { dirname } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import { version } from '../../package.json';
-import { Broken } from '../core/results.ts';
+import type { Broken } from '../core/outcome.ts';
+import { broken, isBroken, RUN_STOPPED } from '../core/outcome.ts';
+import type { GoalState } from '../core/state.ts';
 import { messageOf } from '../core/stop.ts';
 import { fetch, push, remoteRefs } from '../git/remote.ts';
 import type { Perform } from '../jobs/registry.ts';
@@ -39,9 +41,9 @@ export class Dispatcher {
     private readonly fleet: Fleet,
     private readonly client: Client,
     private readonly ownQueue: string,
+    { goal, decisions }: GoalState,
   ) {
-    const { project, goal } = session;
-    this.scope = `refs/pawl/jobs/${goal}-${project.ledger.state(goal).decisions[0]?.id.slice(0, 12)}`;
+    this.scope = `refs/pawl/jobs/${goal}-${decisions[0]?.id.slice(0, 12)}`;
   }
 
   readonly perform: Perform = async (kind, order, { log } = {}) => {
@@ -59,7 +61,7 @@ export class Dispatcher {
       queue: this.fleet.queueOf(host),
       heartbeatMs: config.heartbeat,
     });
-    if (receipt instanceof Broken) return receipt;
+    if (isBroken(receipt)) return receipt;
 
     await fetch(git, receipt.ref);
     const answer = await unseal<Result<typeof kind>>(git, key, receipt.commit);
@@ -69,7 +71,7 @@ export class Dispatcher {
     for (const text of answer.notes) emit({ type: 'note', text: `On ${answer.worker}: ${text}` });
     if (receipt.tries > 1)
       emit({ type: 'note', text: `A worker was lost, and ${answer.worker} did its job again. That cost no attempt.` });
-    return 'result' in answer ? answer.result : new Broken(`${answer.broken}\n(on the worker ${answer.worker})`);
+    return 'result' in answer ? answer.result : broken(`${answer.broken}\n(on the worker ${answer.worker})`);
   };
 
   /** Ends the jobs that still have refs, a killed coordinator's too, and deletes those. The caller must hold the goal's run lock. */
@@ -86,7 +88,7 @@ export class Dispatcher {
 
   private async base(): Promise<string> {
     const { project, goal } = this.session;
-    const tip = project.ledger.state(goal).tips.at(-1) ?? '';
+    const tip = (await project.ledger.state(goal)).tips.at(-1) ?? '';
     if (tip !== this.fetchedTip) await obtain(project, goal, tip);
     this.fetchedTip = tip;
     return tip;
@@ -107,14 +109,14 @@ export class Dispatcher {
       .cancel()
       .then(() => running);
     await Promise.race([cancelled.catch(() => {}), setTimeout(CANCEL_MS, undefined, { ref: false })]);
-    return new Broken('The run was stopped.');
+    return broken(RUN_STOPPED);
   }
 
   /** Starting is safe to repeat, so this outlasts a server that restarts, even one that forgets. */
   private async run(ticket: Ticket): Promise<Receipt | Broken> {
     const { WorkflowExecutionAlreadyStartedError: Started, WorkflowFailedError: Failed } = this.fleet.sdk.client;
     const { workflow } = this.client;
-    const { signal, patient, emit } = this.session;
+    const { signal, watching, emit } = this.session;
     for (let reachedAt = Date.now(); !signal.aborted; await setTimeout(1000)) {
       let started = false;
       try {
@@ -129,14 +131,14 @@ export class Dispatcher {
         started = true;
         return await workflow.getHandle<typeof job>(ticket.refs).result();
       } catch (error) {
-        if (error instanceof Failed) return new Broken(`No worker saw the job through: ${messageOf(rootOf(error))}`);
+        if (error instanceof Failed) return broken(`No worker saw the job through: ${messageOf(rootOf(error))}`);
         if (started) reachedAt = Date.now();
-        if (!patient && Date.now() - reachedAt > OUTAGE_MS)
-          return new Broken(`Temporal can't be used: ${messageOf(error)}`);
+        if (!watching && Date.now() - reachedAt > OUTAGE_MS)
+          return broken(`Temporal can't be used: ${messageOf(error)}`);
         emit({ type: 'note', text: 'Temporal does not answer. The run waits for it.' });
       }
     }
-    return new Broken('The run was stopped.');
+    return broken(RUN_STOPPED);
   }
 
   private async lookForWorkers(host: string): Promise<void> {

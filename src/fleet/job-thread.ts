@@ -3,7 +3,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { parentPort, workerData } from 'node:worker_threads';
 import { hashOf } from '../core/hash.ts';
-import { Broken } from '../core/results.ts';
+import { isBroken } from '../core/outcome.ts';
 import { Fault, messageOf, Stop } from '../core/stop.ts';
 import { tail } from '../core/text.ts';
 import { fetch, push } from '../git/remote.ts';
@@ -74,7 +74,7 @@ async function work(ticket: Ticket, tries: number, signal: AbortSignal): Promise
     worker,
     notes,
     log: output,
-    ...(done instanceof Broken ? { broken: done.reason } : { result: done }),
+    ...(isBroken(done) ? { broken: done.reason } : { result: done }),
   };
   const commit = await seal(git, ticket.key, result, base, 'tree' in done && done.tree ? [done.tree] : []);
   const ref = `${ticket.refs}/result-${commit}`;

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { packagesOf } from '../core/plan/packages.ts';
 import { lineOf, some } from '../core/text.ts';
-import { type Compared, gained, lockChanges, manifestChanges } from '../manifests/changes.ts';
+import { type Compared, gained } from '../manifests/changes.ts';
 import type { Dependency, Manifest } from '../manifests/ecosystem.ts';
 import { unexplained } from './analysis/lock-graph.ts';
 import { isFixture } from './analysis/roles.ts';
@@ -78,18 +78,15 @@ export const dependency = defineGate({
   summary: 'A change adds only packages that its pinned story or goal lists, from the registry, under their own names.',
   messages,
   judgeText(facts, report) {
-    const changes = facts.changes.filter(({ path }) => !isFixture(path));
-    const [manifests, locks] = [manifestChanges(changes), lockChanges(changes)];
+    const isReal = ({ change }: Compared<unknown>) => !isFixture(change.path);
+    const [manifests, locks] = [facts.manifests.filter(isReal), facts.locks.filter(isReal)];
     for (const { change, unreadable } of [...manifests, ...locks]) {
       if (unreadable) report('unreadable', { file: change.path, why: unreadable });
     }
     readManifests(manifests, facts, report);
 
-    const unchanged = [...facts.context].map(
-      ([path, text]) => ({ path, status: 'modified', kind: 'file', before: text, after: text }) as const,
-    );
     for (const lock of locks) {
-      const own = [...manifests, ...manifestChanges(unchanged)].filter(({ ecosystem }) => ecosystem === lock.ecosystem);
+      const own = [...manifests, ...facts.unchangedManifests].filter(({ ecosystem }) => ecosystem === lock.ecosystem);
       for (const { name, source } of unexplained(lock, own)) {
         report(source ? 'source' : 'unexplained', {
           file: lock.change.path,

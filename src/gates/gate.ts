@@ -3,6 +3,7 @@ import type { Finding, GateId } from '../core/finding.ts';
 import type { PinnedCharter } from '../core/grant.ts';
 import type { Task } from '../core/plan/story.ts';
 import type { CommandRun, Proof, SuiteRun, TestResult } from '../core/results.ts';
+import type { PackageFiles } from '../manifests/changes.ts';
 import type { Harvest } from '../process/artifacts.ts';
 import type { Mutant } from '../syntax/mutants.ts';
 import type { Source } from '../syntax/parse.ts';
@@ -21,11 +22,9 @@ export interface Assignment {
 }
 
 /** What is known of a change before any of its code runs. */
-export interface Facts {
+export interface Facts extends PackageFiles {
   changes: readonly FileChange[];
   code: readonly CodeChange[];
-  /** The text of unchanged manifests, where a lockfile changed. */
-  context: ReadonlyMap<string, string>;
   /** Unchanged tests that name a function which may have been made to suit them. */
   relatedTests: readonly Source[];
   /** The test files that the change keeps, where a runner's config changed. */
@@ -43,7 +42,9 @@ export interface Facts {
 export const NO_CHANGE: Facts = {
   changes: [],
   code: [],
-  context: new Map(),
+  manifests: [],
+  locks: [],
+  unchangedManifests: [],
   relatedTests: [],
   testFiles: [],
   secrets: [],

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
-import { parse } from 'shell-quote';
 import * as z from 'zod';
 import type { FileChange } from '../core/change.ts';
 import type { Finding } from '../core/finding.ts';
 import { matches } from '../core/globs.ts';
 import { parseJson } from '../core/text.ts';
+import { commandsIn } from '../syntax/shell.ts';
 import { isTestPath } from './analysis/roles.ts';
 
 const INTERPRETER = /^((ba|z|da)?sh|source|\.|node|tsx|deno|bun|python[\d.]*|ruby|perl|php)$/;
@@ -22,18 +22,9 @@ export interface CheckParts {
   scripts: string[];
 }
 
-function commandsIn(line: string): string[][] {
-  const commands: string[][] = [[]];
-  try {
-    for (const word of parse(line.replace(/^\s*#.*/gm, '').replaceAll('\n', ' ; '), (name) => `$${name}`)) {
-      if (typeof word === 'string' || 'pattern' in word)
-        commands.at(-1)?.push(typeof word === 'string' ? word : word.pattern);
-      else commands.push([]);
-    }
-  } catch {
-    return line.split('\n').map((one) => one.trim().split(/\s+/));
-  }
-  return commands.map((words) =>
+/** Each command from its program on. */
+const programsIn = (script: string): string[][] =>
+  commandsIn(script).map(({ words }) =>
     words.slice(
       Math.max(
         0,
@@ -41,14 +32,13 @@ function commandsIn(line: string): string[][] {
       ),
     ),
   );
-}
 
 /** Follows a command through scripts and package scripts. A file that it only examines, such as the source, is no part. */
 export async function partsOf(until: string, read: (path: string) => Promise<string | undefined>): Promise<CheckParts> {
   const scripts = scriptsIn(await read('package.json'));
   const [files, named] = [new Set<string>(), new Set<string>()];
   const follow = async (line: string, depth: number): Promise<void> => {
-    for (const [program = '', ...args] of depth > MOST_DEPTH ? [] : commandsIn(line)) {
+    for (const [program = '', ...args] of depth > MOST_DEPTH ? [] : programsIn(line)) {
       const operands = args.filter((word) => !word.startsWith('-')).map((word) => posix.normalize(word));
       if (program === 'make') files.add('Makefile');
       if (/^(npm|pnpm|yarn|bun)$/.test(program)) {

@@ -3,7 +3,8 @@ import type { FileChange } from '../core/change.ts';
 import { matches } from '../core/globs.ts';
 import { packagesOf } from '../core/plan/packages.ts';
 import { some } from '../core/text.ts';
-import { gained, isLock, manifestChanges } from '../manifests/changes.ts';
+import { gained, isLock } from '../manifests/changes.ts';
+import type { Facts } from './gate.ts';
 import { type Assignment, defineGate } from './gate.ts';
 
 const messages = {
@@ -28,11 +29,15 @@ const messages = {
 };
 
 /** Whether a manifest or lockfile changed for planned packages alone. Undefined for any other file. */
-function onlyGainsPackages(change: FileChange, { plan, task, role }: Assignment): boolean | undefined {
+function onlyGainsPackages(
+  change: FileChange,
+  { plan, task, role }: Assignment,
+  { manifests }: Facts,
+): boolean | undefined {
   const planned = packagesOf(plan, task);
   if (role !== 'builder' || planned.length === 0 || change.status === 'removed') return undefined;
   if (isLock(change.path)) return true;
-  const [manifest] = manifestChanges([change]);
+  const manifest = manifests.find((one) => one.change === change);
   if (!manifest) return undefined;
   const { before, after, ecosystem } = manifest;
   const names = planned.map(ecosystem.normalise);
@@ -52,7 +57,8 @@ export const scope = defineGate({
   summary:
     "The tester writes only the task's `tests`, and the builder only its `files` and, for planned packages, manifests.",
   messages,
-  judgeText({ changes, assignment }, report) {
+  judgeText(facts, report) {
+    const { changes, assignment } = facts;
     if (!assignment) return;
     const { plan, task, role, proof } = assignment;
     const allowed = role === 'tester' ? task.tests : task.files;
@@ -63,7 +69,7 @@ export const scope = defineGate({
       else if (kind === 'submodule') report('repository', { file });
       else if (kind === 'symlink' && leavesRepository(change)) report('link', { file, target: change.after });
       else if (!matches(allowed, file)) {
-        const excused = onlyGainsPackages(change, assignment);
+        const excused = onlyGainsPackages(change, assignment, facts);
         if (excused === false) report('manifest', { file });
         if (excused === undefined) report('outside', { file, status, role, allowed: some(allowed, 10) });
       } else if (!matches(plan.intake.scope, file)) report('beyondGoal', { file, scope: some(plan.intake.scope) });

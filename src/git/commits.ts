@@ -45,9 +45,3 @@ export const addNote = (git: Git, commit: string, note: string): Promise<string>
 
 export const readNote = (git: Git, commit: string): Promise<string | undefined> =>
   git.tryRun(['notes', '--ref', NOTES_REF, 'show', commit]);
-
-/** The checkout that has `branch` checked out, if one has. Moving that branch would move its HEAD. */
-export async function checkoutOf(git: Git, branch: string): Promise<string | undefined> {
-  const blocks = (await git.run(['worktree', 'list', '--porcelain'])).split('\n\n').map((block) => block.split('\n'));
-  return blocks.find((lines) => lines.includes(`branch refs/heads/${branch}`))?.[0]?.replace(/^worktree /, '');
-}

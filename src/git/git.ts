@@ -1,4 +1,4 @@
-import { execFile, spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import { Fault, Stop } from '../core/stop.ts';
 import { type Env, without } from '../process/env.ts';
@@ -12,6 +12,7 @@ const PLAIN = ['--no-replace-objects', '-c', 'core.hooksPath=/dev/null', '-c', '
 export interface GitOptions {
   input?: string | Buffer;
   env?: Env;
+  /** Set for a call that may wait for a server or a passphrase. Only such a call has the terminal, and its Ctrl-C. */
   timeoutMs?: number;
 }
 
@@ -28,19 +29,29 @@ export class Git {
     return new Git(cwd, { ...this.env, ...env }, [...this.flags, ...flags]);
   }
 
+  /**
+   * git gets a process group of its own, so that Ctrl-C reaches pawl alone, which then stops between two calls. A git
+   * that could not start or was killed has given no answer, so that is thrown, and never returned as a failure.
+   */
   private call(args: readonly string[], { input, env, timeoutMs: timeout }: GitOptions): Promise<Buffer | Fault> {
-    return new Promise((resolve) => {
-      const options = {
-        cwd: this.cwd,
-        env: { ...this.env, ...env },
-        encoding: 'buffer',
-        maxBuffer: 1 << 30,
-        timeout,
-      } as const;
-      const child = execFile('git', [...PLAIN, ...this.flags, ...args], options, (error, stdout, stderr) =>
-        resolve(error ? new Fault(`git ${args[0]} failed: ${stderr.toString().trim() || error.message}`) : stdout),
+    return new Promise((resolve, reject) => {
+      const options = { cwd: this.cwd, env: { ...this.env, ...env }, timeout, detached: timeout === undefined };
+      const child = spawn('git', [...PLAIN, ...this.flags, ...args], options);
+      const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
+      const failure = (why: string) => new Fault(`git ${args[0]} failed: ${why}`);
+      child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
+      child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
+      child.stdin.on('error', () => {}).end(input);
+      child.on('error', ({ message }) => reject(failure(message)));
+      child.on('exit', (_code, signal) => {
+        if (!signal) return;
+        // A helper that it started may still have the pipes open.
+        for (const pipe of child.stdio) pipe?.destroy();
+        reject(failure(child.killed ? 'it took too long' : `it was ended by ${signal}`));
+      });
+      child.on('close', (code) =>
+        resolve(code === 0 ? Buffer.concat(stdout) : failure(`${Buffer.concat(stderr)}`.trim() || `exit ${code}`)),
       );
-      child.stdin?.on('error', () => {}).end(input);
     });
   }
 
@@ -65,10 +76,11 @@ export class Git {
     return (await this.run(args)).split('\0').filter(Boolean);
   }
 
-  /** For use inside a database transaction, which must not be left open across an `await`. */
+  /** For use inside a database transaction, which keeps other processes waiting while it is open. */
   runSync(args: readonly string[], input?: string): string | Fault {
     const { cwd, env } = this;
-    const result = spawnSync('git', [...PLAIN, ...this.flags, ...args], { cwd, env, input, encoding: 'utf8' });
+    const options = { cwd, env, input, encoding: 'utf8', detached: true } as const;
+    const result = spawnSync('git', [...PLAIN, ...this.flags, ...args], options);
     if (result.status === 0) return result.stdout.trimEnd();
     return new Fault(`git ${args[0]} failed: ${result.stderr?.trim() || result.error?.message || result.signal}`);
   }

@@ -5,6 +5,17 @@ import { removeTree } from '../process/files.ts';
 import type { Repository } from './git.ts';
 import { copyIndex, LITTER, outsideVenvs } from './worktree.ts';
 
+/** The files of a checkout that differ from its index, or that git doesn't track and would. */
+export const unstagedPaths = ({ git }: Repository): Promise<string[]> =>
+  git.list([
+    'ls-files',
+    '-z',
+    '--others',
+    '--modified',
+    '--exclude-standard',
+    ...LITTER.map((name) => `--exclude=${name}`),
+  ]);
+
 /**
  * The tree of the user's checkout as it lies, uncommitted and untracked files included, less the paths in `leaveOut`.
  * It is built in a copy of their index, which stays as it was.

@@ -1,7 +1,10 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { FileChange } from '../core/change.ts';
+import { type Judged, refused } from '../core/outcome.ts';
 import { configHome } from '../process/env.ts';
 import { removeTree } from '../process/files.ts';
+import { oversizeFindings } from './change-size.ts';
 import type { Git, Repository } from './git.ts';
 
 // Settings under which git would trust a cache, or skip files, and so miss what an agent changed.
@@ -38,6 +41,11 @@ export function outsideVenvs(untracked: readonly string[]): string[] {
     .filter((dir) => untracked.some((path) => path.startsWith(`${dir}bin/`)));
   return untracked.filter((path) => !venvs.some((dir) => path.startsWith(dir)));
 }
+
+export type Written = Pick<FileChange, 'path' | 'status'>;
+
+/** By the tags of `git ls-files -t`. */
+const STATUSES: Record<string, Written['status']> = { '?': 'added', R: 'removed', C: 'modified' };
 
 const anchored = (path: string): string => `/${path.replace(/[\\*?[\] ]/g, '\\$&')}`;
 
@@ -101,18 +109,38 @@ export class Worktree {
     await this.git.run(['read-tree', '--reset', '-u', tree]);
   }
 
-  /** The tree of what lies in the folder now, less ignored files and the untracked paths in `leaveOut`. */
-  async snapshot(leaveOut: readonly string[] = []): Promise<string> {
+  /** What differs from the last `reset` or `snapshot`, less ignored files and the untracked paths in `leaveOut`. Nothing is stored. */
+  async changes(leaveOut: readonly string[] = []): Promise<Written[]> {
     this.ignores ??= personalIgnores(this.repository.git);
     writeFileSync(this.excludes, [await this.ignores, ...LITTER, ...leaveOut.map(anchored), ''].join('\n'));
     mkdirSync(this.dir, { recursive: true });
-    await this.git.run(['add', '--all']);
-    return this.git.run(['write-tree']);
+    const rows = await this.git.list([
+      'ls-files',
+      '-z',
+      '-t',
+      '--others',
+      '--modified',
+      '--deleted',
+      '--exclude-standard',
+    ]);
+    // A removed file is listed twice, the second time as changed. A repository inside this one ends in a slash.
+    const statuses = new Map(rows.toReversed().map((row) => [row.slice(2).replace(/\/$/, ''), STATUSES[row[0] ?? '']]));
+    return [...statuses].reverse().map(([path, status = 'modified']) => ({ path, status }));
   }
 
-  /** The tracked files that are no longer as `reset` left them. */
-  rewritten(): Promise<string[]> {
-    return this.git.list(['diff', '-z', '--name-only', '--no-ext-diff', '--no-renames', '--ignore-submodules']);
+  /** The tree of what lies in the folder now, as `changes` sees it, or why that is too large to be stored. */
+  async snapshot(leaveOut: readonly string[] = []): Promise<string | Judged> {
+    const changes = await this.changes(leaveOut);
+    // What was removed goes first, since a folder may have taken a file's place, or a file a folder's.
+    const paths = (removed: boolean) =>
+      changes.filter((one) => (one.status === 'removed') === removed).map(({ path }) => path);
+    const oversize = oversizeFindings(this.dir, paths(false));
+    if (oversize.length > 0) return refused(oversize);
+    const update = (flags: string[], some: string[]) =>
+      some.length > 0 && this.git.run(['update-index', '-z', ...flags, '--stdin'], { input: some.join('\0') });
+    await update(['--force-remove'], paths(true));
+    await update(['--add', '--remove', '--replace'], paths(false));
+    return this.git.run(['write-tree']);
   }
 
   untracked(): Promise<string[]> {

@@ -28,8 +28,8 @@ export async function onApproval(payload: Payload): Promise<Reply> {
   const tell = (text: string): Reply => ({ ...context(payload, `pawl: ${text}`), systemMessage: `pawl: ${text}` });
   const project = openProject(payload.cwd, process.env);
   if (project instanceof Stop) return undefined;
-  const goal = resolveGoal(project, named);
-  const proposal = goal instanceof Stop ? goal : propose(project, goal);
+  const goal = await resolveGoal(project, named);
+  const proposal = goal instanceof Stop ? goal : await propose(project, goal);
   if (proposal instanceof Stop) return tell(`Nothing was approved. ${proposal.message} ${proposal.fix}`);
   const fault = codeFault(proposal.state, proposal.plan.files, code);
   if (fault) return tell(`Nothing was approved. ${fault} See the plan and its code: pawl plan show ${named}`);

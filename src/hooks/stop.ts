@@ -1,4 +1,6 @@
 import { type Finding, placeOf } from '../core/finding.ts';
+import { hashOf } from '../core/hash.ts';
+import { isOutcome } from '../core/outcome.ts';
 import { Stop } from '../core/stop.ts';
 import { inert } from '../core/text.ts';
 import { findRepository } from '../git/git.ts';
@@ -57,7 +59,9 @@ export async function onStop(payload: Payload): Promise<Reply> {
   if (!claim || !repository || repository instanceof Stop) return undefined;
 
   // To be sent back again with nothing changed could go on for ever.
-  const tree = await claimedTree(repository, claim.worktree);
+  const found = await claimedTree(repository, claim.worktree);
+  // Work that is too large to be stored has no tree, and is known again by what was said of it.
+  const tree = isOutcome(found) ? hashOf(found) : found;
   const untouched = tree === (await treeOf(repository.git, claim.start));
   const name = claim.task ?? claim.goal;
   if (tree === claim.judged || (untouched && payload.stopActive))

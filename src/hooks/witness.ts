@@ -3,8 +3,9 @@
 import { readFileSync, writeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Stop } from '../core/stop.ts';
+import { personInChat } from '../project/person.ts';
 import { openProject } from '../project/project.ts';
-import { approve, personInChat } from '../usecases/approve/approval.ts';
+import { approve } from '../usecases/approve/approval.ts';
 import type { Payload } from './payload.ts';
 import { APPROVAL } from './prompt.ts';
 import { sourceOf } from './transcript.ts';
@@ -23,4 +24,4 @@ async function typed(): Promise<boolean> {
 const person = project instanceof Stop ? project.message : personInChat(project, payload, typed);
 writeSync(1, `${typeof person === 'string' ? person : ''}\n`);
 if (typeof person !== 'string' && !(project instanceof Stop))
-  person.then((vouched) => vouched && approve(project, goal, vouched, code, 'review'));
+  person.then(async (vouched) => vouched && (await approve(project, goal, vouched, code, 'review')));

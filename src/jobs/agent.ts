@@ -1,8 +1,8 @@
 import { join, resolve } from 'node:path';
-import type { Verdict } from '../core/events.ts';
+import type { Verdict } from '../core/outcome.ts';
+import { broken, isOutcome, refused } from '../core/outcome.ts';
 import type { Agent, Role } from '../core/plan/config.ts';
 import { ASK_FILE, goalDir } from '../core/plan/paths.ts';
-import { Broken } from '../core/results.ts';
 import type { Problem } from '../core/stop.ts';
 import { Fault, Stop } from '../core/stop.ts';
 import { decode, head, inert, tail } from '../core/text.ts';
@@ -37,7 +37,7 @@ export interface AgentOrder {
   /** An outside agent's work, which is taken in place of running one. */
   submittedTree?: string;
   /** Untracked paths that are no part of its change. */
-  litter?: readonly string[];
+  leftovers?: readonly string[];
   /** Set where it may leave held-out tests. Those that this tree has are not held out. */
   heldOutFrom?: string;
   /** A planner's plan, which is laid at its usual path whatever the commit has there. */
@@ -51,7 +51,7 @@ export interface AgentResult {
   /** What it left, if that is to be judged. */
   tree?: string;
   /** Why not, where the host worked: it asked, or its diff doesn't apply, or its files can't be read. */
-  unjudged?: Verdict;
+  verdict?: Verdict;
   heldOut?: Record<string, string>;
   /** The plan as a planner left it, and every path that it wrote. */
   drafted?: { files: [path: string, text: string][]; problems: readonly Problem[]; written: string[] };
@@ -67,7 +67,7 @@ function mountsOf(agent: Agent, env: Env): Mounts {
   };
 }
 
-async function runHost({ workspace, log, progress }: JobContext, order: AgentOrder): Promise<AgentRun> {
+async function runHost({ workspace, log, progress }: JobContext, order: AgentOrder, shown: string): Promise<AgentRun> {
   const { agent, role, prompt, commands, timeoutMs, usd, marks, files = [] } = order;
   const { env: inherited, repository } = workspace.site;
   const run = await HOSTS[agent.host].run({
@@ -76,7 +76,7 @@ async function runHost({ workspace, log, progress }: JobContext, order: AgentOrd
     env: inherited,
     cwd: workspace.root,
     sandboxed: workspace.sandbox !== 'none',
-    files: async () => filesPrompt(repository.git, await workspace.snapshot(), files),
+    files: async () => filesPrompt(repository.git, shown, files),
     start: ({ env, ...command }) =>
       workspace.start(
         { ...command, env: { ...workspace.environment('agent'), ...env, ...marks }, timeoutMs, log },
@@ -89,7 +89,7 @@ async function runHost({ workspace, log, progress }: JobContext, order: AgentOrd
 }
 
 /** Returns the tree that the draft makes. */
-function layDraft(workspace: Workspace, { goal, files }: NonNullable<AgentOrder['draft']>): Promise<string> {
+function layDraft(workspace: Workspace, { goal, files }: NonNullable<AgentOrder['draft']>): Promise<string | Verdict> {
   removeTree(join(workspace.root, goalDir(goal)));
   for (const [path, text] of files) writeWhole(join(workspace.root, path), text);
   return workspace.snapshot();
@@ -98,25 +98,26 @@ function layDraft(workspace: Workspace, { goal, files }: NonNullable<AgentOrder[
 /** Takes what the agent left out of the worktree. */
 async function collect(
   workspace: Workspace,
-  { role, litter, heldOutFrom, draft }: AgentOrder,
+  { role, commit, leftovers, heldOutFrom, draft }: AgentOrder,
   run: AgentRun,
   drafted: string | undefined,
 ): Promise<Omit<AgentResult, 'run' | 'sandbox'>> {
   const { git } = workspace.site.repository;
   if (run.diff !== undefined && run.failure === undefined) {
-    const made = await treeFrom(git, [await workspace.snapshot()], Buffer.from(run.diff), workspace.scratchIndex);
-    if (typeof made !== 'string') return { unjudged: { outcome: 'refused', findings: made } };
+    const made = await treeFrom(git, [drafted ?? commit], Buffer.from(run.diff), workspace.scratchIndex);
+    if (typeof made !== 'string') return { verdict: refused(made) };
     await workspace.lay(made);
   }
   const ask = workspace.take(ASK_FILE);
   if (ask)
     return {
-      unjudged: { outcome: 'asked', reason: head(inert(decode(ask)).trim(), 4000) || `(${ASK_FILE} was empty)` },
+      verdict: { outcome: 'asked', reason: head(inert(decode(ask)).trim(), 4000) || `(${ASK_FILE} was empty)` },
     };
   if (run.failure !== undefined || role === 'reviewer') return {};
   try {
     const heldOut = heldOutFrom === undefined ? undefined : await takeHeldOut(git, workspace, heldOutFrom);
-    const tree = await workspace.snapshot(litter);
+    const tree = await workspace.snapshot(leftovers);
+    if (isOutcome(tree)) return { verdict: tree };
     if (!draft || !drafted) return { tree, heldOut };
     const written = (await changesBetween(git, drafted, tree)).map(({ path }) => path);
     const read = readPlanFiles(workspace.root, draft.goal);
@@ -124,7 +125,7 @@ async function collect(
     return { tree, drafted: { ...plan, written } };
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
-    return { unjudged: { outcome: 'broken', reason: `What the ${role} left can't be read. ${error.message}` } };
+    return { verdict: broken(`What the ${role} left can't be read. ${error.message}`) };
   }
 }
 
@@ -136,11 +137,11 @@ export const agent: Job<AgentOrder, AgentResult> = {
     const { workspace } = context;
     const { commit, proven, submittedTree, draft } = order;
     const unprepared = await workspace.prepare(commit);
-    if (unprepared && proven)
-      return new Broken(`The set-up failed in a worktree.\n${excerpt(unprepared.output, 'end')}`);
+    if (unprepared && proven) return broken(`The set-up failed in a worktree.\n${excerpt(unprepared.output, 'end')}`);
     const drafted = draft && (await layDraft(workspace, draft));
+    if (isOutcome(drafted)) return { verdict: drafted, run: NO_RUN, sandbox: workspace.sandbox };
     if (submittedTree) await workspace.lay(submittedTree);
-    const run = submittedTree ? NO_RUN : await runHost(context, order);
+    const run = submittedTree ? NO_RUN : await runHost(context, order, drafted ?? commit);
     const left = await collect(workspace, order, run, drafted);
     return { ...left, run, sandbox: workspace.sandbox, worker: workspace.site.worker };
   },

@@ -1,11 +1,11 @@
 import type { FileChange } from '../core/change.ts';
 import { type CodeChange, minus } from '../gates/analysis/code.ts';
+import { suspectNames } from '../gates/analysis/hardcoding/suspects.ts';
 import { isFixture, isRunnerConfig, isTestPath } from '../gates/analysis/roles.ts';
-import { suspectNames } from '../gates/analysis/suspects.ts';
 import type { Assignment, Facts } from '../gates/gate.ts';
 import type { Git } from '../git/git.ts';
 import { readFiles } from '../git/trees.ts';
-import { isLock, isManifest } from '../manifests/changes.ts';
+import { isLock, isManifest, packageFilesOf } from '../manifests/changes.ts';
 import { parse, type Source } from '../syntax/parse.ts';
 import { languageOf } from '../syntax/registry.ts';
 import { findSecrets } from '../syntax/secrets.ts';
@@ -67,13 +67,14 @@ export async function gatherFacts(
   const isTest = (path: string) =>
     /(^|\/)test_[^/]*\.py$|_test\.py$|[.-](test|spec)\.\w+$|Test\.java$|^test\/[^/]+\.[cm]?js$/.test(path) &&
     !isFixture(path);
+  const unchangedManifests = locks ? paths.filter((path) => isManifest(path) && !status.has(path)) : [];
   return {
     changes,
     code,
     secrets,
     assignment,
     home: git.env.HOME,
-    context: await readFiles(git, tree, locks ? paths.filter((path) => isManifest(path) && !status.has(path)) : []),
+    ...(await packageFilesOf(changes, await readFiles(git, tree, unchangedManifests))),
     testFiles: paths.filter((path) => isTest(path) && status.get(path) !== 'added'),
     relatedTests: await relatedTestsOf(git, tree, code),
   };

@@ -1,6 +1,7 @@
 import type { Finding } from '../core/finding.ts';
+import type { Broken } from '../core/outcome.ts';
+import { broken, isBroken } from '../core/outcome.ts';
 import type { Proof, SuiteRun } from '../core/results.ts';
-import { Broken } from '../core/results.ts';
 import type { Assignment } from '../gates/gate.ts';
 import { proofOf } from '../gates/red.ts';
 import { changesBetween } from '../git/trees.ts';
@@ -58,7 +59,7 @@ const judging = (by: (subject: Subject) => Promise<Judgement | Broken>): Job<Gat
     const artifacts: string[] = [];
     const subject = await subjectOf(context, order, artifacts);
     const judged = await by(subject);
-    if (judged instanceof Broken) return new Broken(blot(judged.reason, subject.facts.secrets));
+    if (isBroken(judged)) return broken(blot(judged.reason, subject.facts.secrets));
     const proof =
       order.assignment.role === 'tester' && judged.measured ? proofOf(subject.facts, judged.measured) : undefined;
     return { ...judged, proof, artifacts, sandbox: context.workspace.sandbox };

@@ -1,5 +1,5 @@
+import type { Broken } from '../core/outcome.ts';
 import type { Config } from '../core/plan/config.ts';
-import type { Broken } from '../core/results.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 /** Where a job is done. It has no ledger, so that the same job can be done on another machine. */

@@ -1,12 +1,14 @@
 import { blocks, type Finding, type GateId } from '../core/finding.ts';
-import { Broken, type SuiteRun } from '../core/results.ts';
+import type { Broken } from '../core/outcome.ts';
+import { broken, isBroken } from '../core/outcome.ts';
+import type { SuiteRun } from '../core/results.ts';
 import { restoration } from '../gates/analysis/restoration.ts';
 import type { Measured } from '../gates/gate.ts';
 import { judgeRuns, judgeText } from '../gates/registry.ts';
 import { watchArtifacts } from '../process/artifacts.ts';
 import { mutate } from './mutate.ts';
 import { repeatNewTests, retryFailures } from './repeats.ts';
-import { runChecks, runSuite } from './run-commands.ts';
+import { runChecks, runSuite, withLeftovers } from './run-commands.ts';
 import type { Subject } from './subject.ts';
 
 export interface Judgement {
@@ -19,17 +21,18 @@ export interface Judgement {
 async function measure(subject: Subject): Promise<Measured | Broken> {
   const { workspace, config, target, before, checks, facts } = subject;
   const first = await runSuite(workspace, config, target, before);
-  if (first instanceof Broken) return first;
-  const rewritten = await workspace.rewritten();
+  if (isBroken(first)) return first;
+  const written = await workspace.changes();
+  const rewritten = written.filter(({ status }) => status !== 'added').map(({ path }) => path);
   const { after, unsteady } = await retryFailures(subject, first);
 
   if (checks.length > 0 && rewritten.length > 0) await workspace.prepare(target.commit, target.log);
   const harvest = watchArtifacts(workspace.root, checks.length > 0 ? (facts.assignment?.task.artifacts ?? []) : []);
   const ran = await runChecks(workspace, checks, target);
-  if (ran instanceof Broken) return ran;
+  if (isBroken(ran)) return ran;
   const artifacts = harvest();
   for (const { name } of artifacts.artifacts) subject.keep?.(workspace.read(name));
-  return { before, after, checks: ran, artifacts, rewritten, unsteady };
+  return { before, after: withLeftovers(after, written), checks: ran, artifacts, rewritten, unsteady };
 }
 
 const withEdits = (
@@ -47,7 +50,7 @@ const withEdits = (
 export async function measureAndJudge(subject: Subject): Promise<Required<Judgement> | Broken> {
   const { facts, heldOut } = subject;
   const measured = await measure(subject);
-  if (measured instanceof Broken) return measured;
+  if (isBroken(measured)) return measured;
   const building = facts.assignment?.role !== 'tester';
   const refused = () => blocks(judgeRuns(facts, measured));
 
@@ -61,12 +64,12 @@ export async function measureAndJudge(subject: Subject): Promise<Required<Judgem
   if (edits.size > 0) {
     const restored = await withEdits(subject, edits);
     // Old tests that hang or crash on the new code leave the question open, which is no pass.
-    if (restored instanceof Broken && !refused()) return new Broken(`With the old tests put back: ${restored.reason}`);
-    if (!(restored instanceof Broken)) measured.restored = restored;
+    if (isBroken(restored) && !refused()) return broken(`With the old tests put back: ${restored.reason}`);
+    if (!isBroken(restored)) measured.restored = restored;
   }
   if (heldOut && !(building && refused())) {
     const run = await withEdits(subject, new Map(Object.entries(heldOut)));
-    if (run instanceof Broken) return new Broken('The suite gave no result with the held-out tests in it.');
+    if (isBroken(run)) return broken('The suite gave no result with the held-out tests in it.');
     measured.heldOut = run;
   }
   return { findings: judgeRuns(facts, measured), measured };
@@ -80,6 +83,6 @@ export async function judge(subject: Subject): Promise<Judgement | Broken> {
   const read = judgeText(subject.facts);
   if (blocks(read.filter(({ gate }) => BEFORE_ANY_RUN.includes(gate)))) return { findings: read };
   const judged = await measureAndJudge({ ...subject, probes: !blocks(read) });
-  if (judged instanceof Broken) return blocks(read) ? { findings: read } : judged;
+  if (isBroken(judged)) return blocks(read) ? { findings: read } : judged;
   return { ...judged, findings: [...judged.findings, ...read] };
 }

@@ -1,4 +1,5 @@
-import { Broken, byId, fails, type SuiteRun } from '../core/results.ts';
+import { isBroken } from '../core/outcome.ts';
+import { byId, fails, type SuiteRun } from '../core/results.ts';
 import { isInlineTest, isProduct } from '../gates/analysis/code.ts';
 import type { Facts, Measured } from '../gates/gate.ts';
 import { type Mutant, mutantsOf } from '../syntax/mutants.ts';
@@ -57,7 +58,7 @@ export async function mutate(
     tried++;
     // A fault that hangs or crashes the suite has been noticed.
     const noticed =
-      run instanceof Broken ||
+      isBroken(run) ||
       run.record.exitCode !== after.record.exitCode ||
       run.tests.some((test) => fails(test) && passing.get(test.id)?.status !== test.status);
     if (!noticed) survivors.push(mutant);

@@ -1,5 +1,6 @@
+import type { Broken } from '../core/outcome.ts';
+import { broken } from '../core/outcome.ts';
 import type { Config } from '../core/plan/config.ts';
-import { Broken } from '../core/results.ts';
 import type { Pool } from '../workspace/pool.ts';
 import { Vanished } from '../workspace/workspace.ts';
 import { agent } from './agent.ts';
@@ -27,4 +28,4 @@ export const performIn =
   (kind, order, { log, progress = () => {} } = {}) =>
     pool
       .use((workspace) => JOBS[kind].run({ workspace, config, log, progress }, order), signal)
-      .catch((error) => (error instanceof Vanished ? new Broken(error.message) : Promise.reject(error)));
+      .catch((error) => (error instanceof Vanished ? broken(error.message) : Promise.reject(error)));

@@ -1,7 +1,9 @@
 import type { Finding } from '../core/finding.ts';
+import type { Broken } from '../core/outcome.ts';
+import { isBroken } from '../core/outcome.ts';
 import { repeatsOf } from '../core/plan/lanes.ts';
 import type { Task } from '../core/plan/story.ts';
-import { Broken, byId, type SuiteRun, type TestResult } from '../core/results.ts';
+import { byId, type SuiteRun, type TestResult } from '../core/results.ts';
 import { runChecks, runSuite } from './run-commands.ts';
 import type { Subject } from './subject.ts';
 
@@ -20,7 +22,7 @@ export async function retryFailures(
   );
   // The workspace is made afresh, so that nothing the first run wrote can turn the second green.
   const second = suspects.length > 0 ? await runSuite(workspace, config, target, before) : undefined;
-  if (!second || second instanceof Broken) return { after: first, unsteady: [] };
+  if (!second || isBroken(second)) return { after: first, unsteady: [] };
 
   const [once, again] = [byId(first), byId(second)];
   const unsteady = suspects.filter(({ id }) => again.get(id)?.status === 'passed');
@@ -42,7 +44,7 @@ export async function repeatNewTests(
   for (let left = fresh.length > 0 ? Math.min(config.flaky.repeats, affordable) : 0; left > 0; left--) {
     // Left as the last run left it, so that a test which can only pass once shows.
     const run = await runSuite(workspace, config, { ...target, reuse: true }, before);
-    const again = run instanceof Broken ? undefined : byId(run);
+    const again = isBroken(run) ? undefined : byId(run);
     const unsteady = fresh.filter(({ id }) => again?.get(id)?.status === 'failed');
     if (unsteady.length > 0) return unsteady;
   }
@@ -55,9 +57,9 @@ export async function repeatAll(task: Task, subject: Subject, after: SuiteRun): 
   const times = repeatsOf(task);
   for (let nth = 1; nth <= times; nth++) {
     const suite = await runSuite(workspace, config, target, before);
-    if (suite instanceof Broken) return suite;
+    if (isBroken(suite)) return suite;
     const ran = await runChecks(workspace, checks, target);
-    if (ran instanceof Broken) return ran;
+    if (isBroken(ran)) return ran;
     const again = byId(suite);
     const lost = after.tests.find(({ id, status }) => status === 'passed' && again.get(id)?.status !== 'passed');
     const failed = [...(after.record.exitCode === 0 ? [suite] : []), ...ran].find(

@@ -1,7 +1,10 @@
 import type { FileChange } from '../core/change.ts';
-import { Broken, type CommandRun, type SuiteRun } from '../core/results.ts';
+import type { Broken } from '../core/outcome.ts';
+import { broken } from '../core/outcome.ts';
+import type { CommandRun, SuiteRun } from '../core/results.ts';
 import { tail } from '../core/text.ts';
 import { excerpt } from '../gates/analysis/excerpt.ts';
+import type { Written } from '../git/worktree.ts';
 import { type Exit, mishap } from '../process/execute.ts';
 import { observe, portable } from '../runners/suite.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -33,7 +36,7 @@ function commandRun(command: string, tree: string, exit: Exit, { root, site }: W
 }
 
 const broke = (what: string, why: string, { output }: CommandRun): Broken =>
-  new Broken(`${what} ${why}.\n${excerpt(output, 'end')}`.trim());
+  broken(`${what} ${why}.\n${excerpt(output, 'end')}`.trim());
 
 /** A failure with no report is the change's doing only if it names one of the change's files. */
 function blames({ output }: CommandRun, { changes }: Target): boolean {
@@ -79,6 +82,12 @@ export async function runSuite(
   }
   return { ...run, runners, tests };
 }
+
+/** A run with the untracked files among what it wrote. */
+export const withLeftovers = (run: SuiteRun, written: readonly Written[]): SuiteRun => ({
+  ...run,
+  leftovers: written.filter(({ status }) => status === 'added').map(({ path }) => path),
+});
 
 /** Runs commands that must exit 0, in a workspace that holds `target`. */
 export async function runChecks(

@@ -1,9 +1,10 @@
 import type { Entry, Event } from '../core/events.ts';
 import { evolve } from '../core/evolve.ts';
+import { Queue } from '../core/queue.ts';
 import { type GoalState, initialState, objection } from '../core/state.ts';
 import { Fault, messageOf } from '../core/stop.ts';
 import { breach, entryOf, GENESIS, type Head, link, type Row } from './chain.ts';
-import { rowsOf, type Store } from './store.ts';
+import { pagesOf, type Store } from './store.ts';
 
 /** The ledger is not what pawl wrote. Nothing in it has authority. */
 export class Tampered extends Error {}
@@ -32,10 +33,17 @@ export class Fold {
   }
 }
 
+/**
+ * Looks at a goal's state, hands `append` the events that should follow it, and returns the transaction's value.
+ * It may use the store and its objects, and must not call the ledger, which is waiting for it.
+ */
+export type Decide<T> = (state: GoalState, append: (...events: Event[]) => void) => T | Promise<T>;
+
 /** The append-only log of one repository, and each goal's state folded from it. Safe for several processes. */
 export class Ledger {
   private fold = new Fold();
   private anchored?: Head;
+  private readonly queue = new Queue();
 
   constructor(
     private readonly store: Store,
@@ -43,105 +51,121 @@ export class Ledger {
   ) {}
 
   /** A goal's state as of now. The object is live: later reads and appends update it. Creates nothing. */
-  state(goal: string): GoalState {
-    this.refresh();
-    return this.fold.of(goal);
+  state(goal: string): Promise<GoalState> {
+    return this.read((fold) => fold.of(goal));
   }
 
-  goalNames(): string[] {
-    this.refresh();
-    return [...this.fold.written];
+  /** The state of each goal that has a row. */
+  states(): Promise<GoalState[]> {
+    return this.read((fold) => [...fold.written].map((goal) => fold.of(goal)));
   }
 
-  /** The row that the fold has reached. */
-  get head(): Head {
-    return this.fold.head;
+  /** The newest row. */
+  head(): Promise<Head> {
+    return this.read((fold) => fold.head);
   }
 
-  /** Every row up to the head, checked against the chain as it is read. */
-  *rows(): Generator<Row> {
-    this.refresh();
-    const { head } = this;
+  /** Every row up to the head, a page at a time, checked against the chain as it is read. */
+  async *pages(): AsyncGenerator<Row[]> {
+    const head = await this.head();
     let last = GENESIS;
-    for (const row of rowsOf(this.store, 1)) {
+    for await (const page of pagesOf(this.store, 1)) {
+      const rows = page.slice(0, head.seq - last.seq);
+      for (const row of rows) {
+        const broken = breach(last, row);
+        if (broken) throw new Tampered(broken);
+        last = row;
+      }
+      yield rows;
       if (last.seq === head.seq) return;
-      const broken = breach(last, row);
-      if (broken) throw new Tampered(broken);
-      yield row;
-      last = row;
     }
   }
 
-  entries(): Entry[] {
-    return Array.from(this.rows(), entryOf);
+  async entries(): Promise<Entry[]> {
+    const entries: Entry[] = [];
+    for await (const page of this.pages()) entries.push(...page.map(entryOf));
+    return entries;
   }
 
-  refresh(): void {
-    this.guarded(() => {
-      this.catchUp();
-      // Another process may be between moving the anchor and adding its rows. Under the lock it can't be.
-      const unanchored = this.anchorBreach();
-      if (unanchored === undefined) return;
-      if (!this.store.exists()) throw new Tampered(`${this.store.name} is gone, and ${unanchored}`);
-      this.store.exclusively(() => this.catchUpWhole());
-    });
-  }
-
-  append(goal: string, ...events: Event[]): void {
-    this.transact(goal, () => events);
+  append(goal: string, ...events: Event[]): Promise<void> {
+    return this.transact(goal, (_, append) => append(...events));
   }
 
   /**
-   * Appends what `decide` makes of the goal's state, with no other writer in between. If a shared store lost its lock
-   * meanwhile, and another writer got in, `decide` is asked again.
+   * Appends the events that `decide` gives, with no other writer in between, and returns its value. If a shared store
+   * lost its lock meanwhile, and another writer got in, `decide` is asked again.
    */
-  transact(goal: string, decide: (state: GoalState) => Event[]): void {
-    const write = (): boolean => {
-      this.catchUpWhole();
+  transact<T>(goal: string, decide: Decide<T>): Promise<T> {
+    const write = async (): Promise<{ value: T } | undefined> => {
+      await this.catchUpWhole();
       const { fold } = this;
       const from = fold.head;
-      const rows = decide(fold.of(goal)).map((event) => {
+      const events: Event[] = [];
+      const value = await decide(fold.of(goal), (...more) => events.push(...more));
+      const rows = events.map((event) => {
         const reason = objection(fold.of(event.goal), event);
         if (reason) throw new Fault(`The ledger refused ${event.type}: ${reason}.`, `See \`pawl status ${goal}\`.`);
         const row = link(fold.head, new Date(this.now()).toISOString(), event);
         fold.take(row);
         return row;
       });
-      return rows.length === 0 || this.store.append(from, rows);
+      return rows.length === 0 || (await this.store.append(from, rows)) ? { value } : undefined;
     };
-    this.guarded(() => {
-      while (!this.store.exclusively(write)) this.fold = new Fold();
-      this.anchored = this.head;
+    return this.inTurn(async () => {
+      for (; ; this.fold = new Fold()) {
+        const written = await this.store.exclusively(write);
+        if (!written) continue;
+        this.anchored = this.fold.head;
+        return written.value;
+      }
     });
   }
 
-  private anchorBreach(): string | undefined {
-    const found = this.anchored === this.head ? undefined : this.store.breach(this.head);
-    if (found === undefined) this.anchored = this.head;
+  private read<T>(pick: (fold: Fold) => T): Promise<T> {
+    return this.inTurn(async () => {
+      await this.catchUp();
+      // Another process may be between moving the anchor and adding its rows. Under the lock it can't be.
+      const unanchored = await this.anchorBreach();
+      if (unanchored !== undefined) {
+        if (!this.store.exists()) throw new Tampered(`${this.store.name} is gone, and ${unanchored}`);
+        await this.store.exclusively(() => this.catchUpWhole());
+      }
+      return pick(this.fold);
+    });
+  }
+
+  private async anchorBreach(): Promise<string | undefined> {
+    const { head } = this.fold;
+    const found = this.anchored === head ? undefined : await this.store.breach(head);
+    if (found === undefined) this.anchored = head;
     return found;
   }
 
-  private catchUp(): void {
-    const { seq, hash } = this.head;
-    const rows = rowsOf(this.store, seq);
-    if (seq > 0 && rows.next().value?.hash !== hash) throw new Tampered(`row ${seq} was dropped or replaced`);
-    for (const row of rows) this.fold.take(row);
+  /** The row that the fold has reached is read again, to see that it is still there. */
+  private async catchUp(): Promise<void> {
+    const { seq, hash } = this.fold.head;
+    let confirmed = seq === 0;
+    for await (const page of pagesOf(this.store, seq)) {
+      if (!confirmed && page.shift()?.hash !== hash) throw new Tampered(`row ${seq} was dropped or replaced`);
+      confirmed = true;
+      for (const row of page) this.fold.take(row);
+    }
   }
 
-  private catchUpWhole(): void {
-    this.catchUp();
-    const unanchored = this.anchorBreach();
+  private async catchUpWhole(): Promise<void> {
+    await this.catchUp();
+    const unanchored = await this.anchorBreach();
     if (unanchored) throw new Tampered(unanchored);
   }
 
   /** After any failure the fold may be ahead of the store, so it is dropped and made again on the next read. */
-  private guarded(work: () => void): void {
-    try {
-      work();
-    } catch (error) {
-      this.fold = new Fold();
-      if (error instanceof Tampered || error instanceof Fault) throw error;
-      throw new Fault(`The ledger ${this.store.name} can't be used: ${messageOf(error)}.`, this.store.remedy);
-    }
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    return this.queue.run(() =>
+      work().catch((error: unknown) => {
+        this.fold = new Fold();
+        if (error instanceof Tampered || error instanceof Fault) throw error;
+        throw new Fault(`The ledger ${this.store.name} can't be used: ${messageOf(error)}.`, this.store.remedy);
+      }),
+    );
   }
 }

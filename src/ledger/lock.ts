@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import Database from 'libsql';
 import { Fault, messageOf } from '../core/stop.ts';
+import type { Release } from './store.ts';
 
 /**
  * Takes a lock that the operating system frees when this process ends, however it ends, so none is ever stale.
@@ -37,9 +38,12 @@ export function isLocked(file: string): boolean {
 }
 
 /** Runs `work` under the lock that `take` tries for, and waits its turn without holding up the rest of this process. */
-export async function withLock<T>(take: () => (() => void) | undefined, work: () => Promise<T>): Promise<T> {
+export async function withLock<T>(
+  take: () => Promise<Release | undefined> | Release | undefined,
+  work: () => Promise<T>,
+): Promise<T> {
   for (;;) {
-    const release = take();
+    const release = await take();
     if (release) return work().finally(release);
     await setTimeout(15);
   }

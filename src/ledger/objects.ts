@@ -4,30 +4,35 @@ import type { ObjectStore } from './store.ts';
 
 /** Content that is named by its SHA-256. */
 export class Objects {
-  constructor(private readonly shelf: ObjectStore) {}
+  constructor(private readonly store: ObjectStore) {}
 
   /** Storing the right content again mends a damaged copy. */
-  put(content: string | Buffer): string {
+  async put(content: string | Buffer): Promise<string> {
     const hash = sha256(content);
-    const stored = this.raw(hash);
-    if (stored === undefined || sha256(stored) !== hash) this.shelf.write(hash, Buffer.from(content));
+    if (await this.damage(hash)) await this.store.write(hash, Buffer.from(content));
     return hash;
   }
 
   /** What is stored under a name, unchecked. */
-  raw(hash: string): Buffer | undefined {
-    return /^[0-9a-f]{64}$/.test(hash) ? this.shelf.read(hash) : undefined;
+  async raw(hash: string): Promise<Buffer | undefined> {
+    return /^[0-9a-f]{64}$/.test(hash) ? this.store.read(hash) : undefined;
   }
 
-  damage(hash: string): string | undefined {
-    const stored = this.raw(hash);
+  async damage(hash: string): Promise<string | undefined> {
+    const stored = await this.raw(hash);
     if (stored === undefined) return `object ${hash} is missing`;
     return sha256(stored) === hash ? undefined : `object ${hash} no longer hashes to its name`;
   }
 
-  get(hash: string): Buffer {
-    const stored = this.raw(hash);
+  async get(hash: string): Promise<Buffer> {
+    const stored = await this.raw(hash);
     if (stored !== undefined && sha256(stored) === hash) return stored;
-    throw new Fault(`In pawl's state, ${this.damage(hash)}.`, 'Run `pawl verify` to see the extent of the damage.');
+    const damage = await this.damage(hash);
+    throw new Fault(`In pawl's state, ${damage}.`, 'Run `pawl verify` to see the extent of the damage.');
+  }
+
+  /** A value that pawl itself stored as JSON. The hash vouches that it is the same one, so its type is the caller's to say. */
+  async json<Value>(hash: string): Promise<Value> {
+    return JSON.parse((await this.get(hash)).toString());
   }
 }

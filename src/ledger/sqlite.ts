@@ -1,12 +1,13 @@
 import { accessSync, constants, existsSync, mkdirSync, readFileSync, renameSync, watch } from 'node:fs';
 import { basename, join } from 'node:path';
 import Database from 'libsql';
+import { Queue } from '../core/queue.ts';
 import type { Repository } from '../git/git.ts';
 import { namesIn, writeWhole } from '../process/files.ts';
 import { Anchor } from './anchor.ts';
 import type { Head, Row } from './chain.ts';
 import { isLocked, takeLock } from './lock.ts';
-import type { ObjectStore, Store } from './store.ts';
+import type { ObjectStore, Release, Store } from './store.ts';
 import { FORMAT, Newer } from './store.ts';
 
 const SCHEMA = `
@@ -16,20 +17,23 @@ const SCHEMA = `
   );
   PRAGMA user_version = ${FORMAT};`;
 
+/** SQLite blocks the thread while it waits for a writer, so two writers in one process must never overlap. */
+const writers = new Queue();
+
 // The driver types no row. What it returns is checked against its hash before anything reads it.
 const select = <T>(database: Database.Database, sql: string): T[] => database.prepare(sql).all() as T[];
 
 function objectsIn(dir: string): ObjectStore {
   return {
-    read(hash) {
+    async read(hash) {
       try {
         return readFileSync(join(dir, hash));
       } catch {
         return undefined;
       }
     },
-    write: (hash, content) => writeWhole(join(dir, hash), content),
-    hashes: () => namesIn(dir).filter((name) => !name.includes('.')),
+    write: async (hash, content) => writeWhole(join(dir, hash), content),
+    hashes: async () => namesIn(dir).filter((name) => !name.includes('.')),
   };
 }
 
@@ -57,7 +61,7 @@ export class SqliteStore implements Store {
     return existsSync(this.name);
   }
 
-  page(from: number, most: number): Row[] {
+  async page(from: number, most: number): Promise<Row[]> {
     if (!this.exists()) return [];
     const [{ user_version: format = 0 } = {}] = select<{ user_version?: number }>(this.open(), 'PRAGMA user_version');
     if (format > FORMAT) throw new Newer(this.name, format);
@@ -66,29 +70,31 @@ export class SqliteStore implements Store {
       : select(this.open(), `SELECT * FROM events WHERE seq >= ${from} ORDER BY seq LIMIT ${most}`);
   }
 
-  anchor(): Head {
+  async anchor(): Promise<Head> {
     return this.inGit.head();
   }
 
-  breach(head: Head): string | undefined {
+  async breach(head: Head): Promise<string | undefined> {
     return this.inGit.breach(head);
   }
 
-  exclusively<T>(work: () => T): T {
-    const database = this.open();
-    database.exec('BEGIN IMMEDIATE');
-    try {
-      const result = work();
-      database.exec('COMMIT');
-      this.settle?.();
-      return result;
-    } finally {
-      this.settle = undefined;
-      if (database.inTransaction) database.exec('ROLLBACK');
-    }
+  exclusively<T>(work: () => Promise<T>): Promise<T> {
+    return writers.run(async () => {
+      const database = this.open();
+      database.exec('BEGIN IMMEDIATE');
+      try {
+        const result = await work();
+        database.exec('COMMIT');
+        this.settle?.();
+        return result;
+      } finally {
+        this.settle = undefined;
+        if (database.inTransaction) database.exec('ROLLBACK');
+      }
+    });
   }
 
-  append(from: Head, rows: readonly Row[]): boolean {
+  async append(from: Head, rows: readonly Row[]): Promise<boolean> {
     const database = this.open();
     if (from.seq === 0) database.exec(SCHEMA);
     const insert = database.prepare('INSERT INTO events VALUES (:seq, :at, :goal, :type, :data, :prev, :hash)');
@@ -97,13 +103,13 @@ export class SqliteStore implements Store {
     return true;
   }
 
-  lock(name: string, waitMs?: number): (() => void) | undefined {
+  async lock(name: string, waitMs?: number): Promise<Release | undefined> {
     // Making a folder on a read-only disk fails with an error that hides the cause.
     if (existsSync(this.dir)) accessSync(this.dir, constants.W_OK);
     return takeLock(join(this.dir, 'locks', name), waitMs);
   }
 
-  isLocked(name: string): boolean {
+  async isLocked(name: string): Promise<boolean> {
     return isLocked(join(this.dir, 'locks', name));
   }
 
@@ -117,7 +123,7 @@ export class SqliteStore implements Store {
     }
   }
 
-  setAside(label: string): string {
+  async setAside(label: string): Promise<string> {
     this.database?.close();
     this.database = undefined;
     const aside = `${this.name}.${label}`;

@@ -9,14 +9,17 @@ const PAGE = 1000;
 
 /** Content by its hash, unchecked. */
 export interface ObjectStore {
-  read(hash: string): Buffer | undefined;
-  write(hash: string, content: Buffer): void;
-  hashes(): string[];
+  read(hash: string): Promise<Buffer | undefined>;
+  write(hash: string, content: Buffer): Promise<void>;
+  hashes(): Promise<string[]>;
 }
+
+/** Frees a lock. */
+export type Release = () => Promise<void> | void;
 
 /** Where a ledger is kept. A store checks no row: the ledger does, as it reads. */
 export interface Store {
-  /** For messages. It holds no password. */
+  /** For messages. It has no password in it. */
   readonly name: string;
   /** Other machines may write to it. */
   readonly shared: boolean;
@@ -25,22 +28,24 @@ export interface Store {
   readonly remedy: string;
   exists(): boolean;
   /** At most `most` rows, from `from` on. It creates nothing, and throws `Newer` for a format that is. */
-  page(from: number, most: number): Row[];
+  page(from: number, most: number): Promise<Row[]>;
   /** The newest head that it knows of apart from the rows. A chain alone can't show that its newest rows were dropped. */
-  anchor(): Head;
+  anchor(): Promise<Head>;
   /** Why the ledger can't end at `head`, if it can't. */
-  breach(head: Head): string | undefined;
+  breach(head: Head): Promise<string | undefined>;
   /** Keeps other writers waiting. */
-  exclusively<T>(work: () => T): T;
+  exclusively<T>(work: () => Promise<T>): Promise<T>;
   /** Within `exclusively`. It adds all the rows, or none and returns false if another writer got in after all. */
-  append(from: Head, rows: readonly Row[]): boolean;
-  /** Takes a lock that is freed when this process ends, however it ends. Undefined if it is held. */
-  lock(name: string, waitMs?: number): (() => void) | undefined;
-  isLocked(name: string): boolean;
+  append(from: Head, rows: readonly Row[]): Promise<boolean>;
+  /** Takes a lock that is freed when this process ends, however it ends. Undefined if it is taken already. */
+  lock(name: string, waitMs?: number): Promise<Release | undefined>;
+  isLocked(name: string): Promise<boolean>;
   /** Calls `ring` when rows may have been added, until the result is called. */
   watch(ring: () => void): () => void;
   /** Leaves it empty of rows, and returns where the old ones now are. */
-  setAside(label: string): string;
+  setAside(label: string): Promise<string>;
+  /** For a process that was told to stop: a server that is away is no longer waited for. */
+  stopWaiting?(): void;
 }
 
 export class Newer extends Fault {
@@ -49,11 +54,13 @@ export class Newer extends Fault {
   }
 }
 
-export function* rowsOf(store: Store, from: number): Generator<Row> {
+/** The rows from `from` on, a page at a time. */
+export async function* pagesOf(store: Store, from: number): AsyncGenerator<Row[]> {
   for (let next: number | undefined = from; next !== undefined; ) {
-    const page: Row[] = store.page(next, PAGE);
-    yield* page;
-    next = page[PAGE - 1] && (page[PAGE - 1]?.seq ?? 0) + 1;
+    const page: Row[] = await store.page(next, PAGE);
+    const lastOfFullPage: Row | undefined = page[PAGE - 1];
+    next = lastOfFullPage && lastOfFullPage.seq + 1;
+    yield page;
   }
 }
 

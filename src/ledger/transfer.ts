@@ -6,7 +6,7 @@ import { Fault } from '../core/stop.ts';
 import { parseJson } from '../core/text.ts';
 import { GENESIS, type Head, type Row } from './chain.ts';
 import { Fold, type Ledger, Tampered } from './ledger.ts';
-import { FORMAT, Newer, rowsOf, type Store } from './store.ts';
+import { FORMAT, Newer, type Store } from './store.ts';
 
 const header = z.object({
   pawl: z.literal('ledger'),
@@ -21,14 +21,13 @@ const entry = z.union([
 ]);
 
 /** Objects go in before the rows that name them, so none that a row needs can be missed by listing them afterwards. */
-export function* exported(ledger: Ledger, store: Store): Generator<string> {
-  ledger.refresh();
-  const { head } = ledger;
+export async function* exported(ledger: Ledger, store: Store): AsyncGenerator<string> {
+  const head = await ledger.head();
   yield JSON.stringify({ pawl: 'ledger', version: FORMAT, head });
-  for (const row of ledger.rows()) if (row.seq <= head.seq) yield JSON.stringify(row);
+  for await (const page of ledger.pages()) for (const row of page) if (row.seq <= head.seq) yield JSON.stringify(row);
   let objects = 0;
-  for (const object of store.objects.hashes()) {
-    const content = store.objects.read(object);
+  for (const object of await store.objects.hashes()) {
+    const content = await store.objects.read(object);
     // One that is damaged must not make the whole backup unreadable. `verify` names it, here and there.
     if (!content || sha256(content) !== object) continue;
     objects++;
@@ -45,12 +44,12 @@ export interface Backup {
 /** Checks every line, and hands each object to `keep`. Returns the rows, or what is wrong and where. */
 export async function readBackup(
   lines: AsyncIterable<string>,
-  keep: (content: Buffer) => void,
+  keep: (content: Buffer) => Promise<unknown>,
 ): Promise<Backup | { line: number; message: string }> {
   const [fold, backup]: [Fold, Backup] = [new Fold(), { rows: [], objects: 0 }];
   let [line, ended] = [0, false];
   let head: Head | undefined;
-  const take = (json: unknown): string | undefined => {
+  const take = async (json: unknown): Promise<string | undefined> => {
     if (!head) {
       const { data } = header.safeParse(json);
       if (data && data.version > FORMAT) throw new Newer('The export', data.version);
@@ -65,7 +64,7 @@ export async function readBackup(
     } else if ('object' in data) {
       const content = Buffer.from(data.base64, 'base64');
       if (sha256(content) !== data.object) return "This object doesn't match its hash.";
-      keep(content);
+      await keep(content);
       backup.objects++;
     } else if (data.objects !== backup.objects || fold.head.hash !== head.hash)
       return 'Rows or objects before this are missing.';
@@ -75,7 +74,7 @@ export async function readBackup(
   try {
     for await (const written of lines) {
       line++;
-      const message = written.trim() === '' ? undefined : take(parseJson(written.trim()));
+      const message = written.trim() === '' ? undefined : await take(parseJson(written.trim()));
       if (message) return { line, message };
     }
   } catch (error) {
@@ -89,10 +88,9 @@ export async function readBackup(
 const has = (rows: readonly Row[], { seq, hash }: Head): boolean => (rows[seq - 1] ?? GENESIS).hash === hash;
 
 /** The store's head, or undefined if its ledger is damaged. */
-function soundHead(ledger: Ledger, { shared }: Store): Head | undefined {
+async function soundHead(ledger: Ledger, { shared }: Store): Promise<Head | undefined> {
   try {
-    ledger.refresh();
-    return ledger.head;
+    return await ledger.head();
   } catch (error) {
     // A server that is away is no damage, and nor is a newer format.
     if (error instanceof Tampered || (error instanceof Fault && !(error instanceof Newer) && !shared)) return undefined;
@@ -102,22 +100,22 @@ function soundHead(ledger: Ledger, { shared }: Store): Head | undefined {
 
 /**
  * Makes the store hold `rows`. Where that would lose a row which it has or had, it does nothing unless `replace` is
- * set. What it held is then set aside under that label.
+ * set. What it had is then set aside under that label.
  */
-export function restore(
+export async function restore(
   ledger: Ledger,
   store: Store,
   rows: readonly Row[],
   { replace, label }: { replace: boolean; label: string },
-): { added: number; aside?: string } | undefined {
-  const head = soundHead(ledger, store);
-  if (!replace && !has(rows, head ?? store.anchor())) return undefined;
+): Promise<{ added: number; aside?: string } | undefined> {
+  const head = await soundHead(ledger, store);
+  if (!replace && !has(rows, head ?? (await store.anchor()))) return undefined;
   const kept = head && has(rows, head) ? head : undefined;
-  const aside = kept ? undefined : store.setAside(label);
+  const aside = kept ? undefined : await store.setAside(label);
   const from = kept ?? GENESIS;
   const fresh = rows.slice(from.seq);
-  const added = () => [...rowsOf(store, from.seq + 1)].length === 0 && store.append(from, fresh);
-  if (fresh.length > 0 && !store.exclusively(added))
+  const added = async () => (await store.page(from.seq + 1, 1)).length === 0 && store.append(from, fresh);
+  if (fresh.length > 0 && !(await store.exclusively(added)))
     throw new Fault('The ledger was written to during the import.', 'Stop what is running, and import it again.');
   return { added: fresh.length, aside };
 }

@@ -31,7 +31,7 @@ export interface Locked {
 /** Readers throw on text that they can't parse. */
 export interface Format<Content> {
   path: RegExp;
-  read(text: string): Content;
+  read(text: string): Content | Promise<Content>;
 }
 
 export interface Ecosystem {

@@ -57,37 +57,46 @@ function packageLock(source: string): Locked[] {
   });
 }
 
-function pnpmLock(source: string): Locked[] {
+/** A package's key as today's lockfiles have it. Before version 9 it began with a slash, and before 6 it was `/name/1.0.0_peers`. */
+const modernKey = (key: string): string =>
+  key.replace(/^\/((?:@[^/]+\/)?[^/@]+)\/(\d[^_]*).*/, '$1@$2').replace(/^\//, '');
+
+async function pnpmLock(source: string): Promise<Locked[]> {
+  const { parsePnpmKey: parseKey } = await import('./lock-parsers.ts');
+  // A lockfile may begin with a document about pnpm itself.
   const data = table(parseYaml(source.split(/^---$/m).at(-1) ?? ''));
-  const split = (key: string) => /^\/?(@?[^@(]+?)[@/](\d[^(_]*|[^/(]*:[^(]*)/.exec(key) ?? [key, key, ''];
   return [...Object.entries(table(data.packages)), ...Object.entries(table(data.snapshots))].map(([key, value]) => {
-    const [, name = '', version = ''] = split(key);
     const entry = table(value);
+    const { name = key, version, nonSemverVersion } = parseKey(modernKey(key));
     const { tarball, repo } = table(entry.resolution);
-    const aliased = Object.values(table(entry.dependencies)).map((target) => split(String(target))[1] ?? '');
+    const aliased = Object.values(table(entry.dependencies)).flatMap(
+      (target) => parseKey(modernKey(`${target}`)).name ?? [],
+    );
     return {
       name,
-      version,
+      version: version ?? nonSemverVersion ?? '',
       needs: [...needsOf(entry), ...aliased],
       source: sourceOf(name, text(tarball) ?? text(repo)),
     };
   });
 }
 
-/** Both Yarn formats are a block for each package, with its dependencies indented twice. */
-function yarnLock(source: string): Locked[] {
-  return source.split(/\n(?=\S)/).flatMap((block) => {
-    const [, name, range = ''] = /^"?(@?[^@\s"#]+)@(.*)/.exec(block) ?? [];
+/** Yarn's own parser reads both of its formats. Each key is a list of `name@range`. */
+async function yarnLock(source: string): Promise<Locked[]> {
+  const { parseSyml } = await import('./lock-parsers.ts');
+  // The parser knows the first format by its header comment, which a lockfile may have lost.
+  const entries = parseSyml(/^__metadata:/m.test(source) ? source : `# yarn lockfile v1\n${source}`);
+  return Object.entries(entries).flatMap(([key, value]) => {
+    const [, name, range = ''] = /^(@?[^@]+)@(.*)/.exec(key) ?? [];
     if (name === undefined) return [];
-    const field = (key: string) => new RegExp(`^  ${key}:? "?([^"\\n]+)`, 'm').exec(block)?.[1];
-    const needs = [...block.matchAll(/^ {4}"?(@?[^\s":]+)/gm)].map(([, need = '']) => need);
+    const entry = table(value);
     const real = /^npm:(@?[^@]+)@/.exec(range)?.[1] ?? name;
     return {
       name,
-      version: field('version') ?? '',
-      needs,
+      version: text(entry.version) ?? '',
+      needs: needsOf(entry),
       own: range.includes('workspace:'),
-      source: sourceOf(real, field('resolved')),
+      source: sourceOf(real, text(entry.resolved)),
     };
   });
 }

@@ -3,6 +3,7 @@ import { canonical } from '../core/hash.ts';
 import { shellQuote } from '../process/env.ts';
 import type { Dependency, Ecosystem, Locked, Manifest } from './ecosystem.ts';
 import { hostOf, list, redirect, squeeze, strings, table, take, takeEntries, text } from './loose.ts';
+import { readSetupPy } from './setup-py.ts';
 
 const REQUIREMENTS = /(^|\/)([^/]*(requirements|constraints)[^/]*|requirements\/.+)\.(txt|in)$/;
 
@@ -106,22 +107,9 @@ function setupCfg(source: string): Manifest {
   return { dependencies, rest: squeeze(rest).replace('[options]', '') };
 }
 
-/** setup.py is a program. What can be read is the literal lists given to setup(), or held in names like REQUIRES. */
-function setupPy(source: string): Manifest {
-  const dependencies: Dependency[] = [];
-  const STRING = /"[^"\n]*"|'[^'\n]*'/.source;
-  const held = [...source.matchAll(/_requires?\s*=\s*([A-Za-z_]\w*)/g)].map(([, name]) => `|${name}`).join('');
-  const value = `\\[(?:${STRING}|[^\\]"'])*\\]|\\{(?:${STRING}|[^}"'])*\\}`;
-  const assigned = new RegExp(
-    `\\b(?:install_requires|tests_require|setup_requires|extras_require${held})\\s*\\+?=\\s*(${value}),?`,
-    'g',
-  );
-  const rest = source.replace(/^\s*#.*/gm, '').replace(assigned, (_whole, literal: string) => {
-    const items = [...literal.matchAll(new RegExp(`(${STRING})(\\s*:)?`, 'g'))].filter(([, , isKey]) => !isKey);
-    dependencies.push(...items.map(([, item = '']) => requirement(item.slice(1, -1))));
-    return '';
-  });
-  return { dependencies, rest: squeeze(rest).replace(/,\)/g, ')') };
+async function setupPy(source: string): Promise<Manifest> {
+  const { requirements, rest } = await readSetupPy(source);
+  return { dependencies: requirements.map(requirement), rest };
 }
 
 function tomlLock(source: string): Locked[] {

@@ -1,7 +1,8 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Verdict } from '../core/events.ts';
 import { blocks } from '../core/finding.ts';
+import type { NotAdmitted, Verdict } from '../core/outcome.ts';
+import { isOutcome, passed, refused } from '../core/outcome.ts';
 import { type Intake, parseIntake } from '../core/plan/intake.ts';
 import {
   CONFIG_FILE,
@@ -26,12 +27,12 @@ import { pinnedText, type Situation, situationOf, storePin } from '../project/au
 import { badGoalName, changedSince, configIn, readPlanFiles } from '../project/plan-files.ts';
 import type { Watcher } from '../project/progress.ts';
 import { headOf, type Project } from '../project/project.ts';
-import type { Admitted } from '../session/admission.ts';
-import { Held } from '../session/admission.ts';
-import type { Worked } from '../session/attempt.ts';
-import { didNothing, runAgent, waitForHost } from '../session/attempt.ts';
+import type { AgentWork } from '../session/agent.ts';
+import { agentOf, didNothing, runAgent, waitForHost } from '../session/agent.ts';
+import type { OpenAttempt } from '../session/attempt.ts';
+import { withAttempt } from '../session/attempt.ts';
 import { missingHost } from '../session/hosts.ts';
-import { inSession, type Session } from '../session/session.ts';
+import { openSoleSession, type Session } from '../session/session.ts';
 
 function history({ state, authority }: Situation): Pick<PlannerBrief, 'landed' | 'stuck' | 'monitors'> {
   const landed = [...state.tasks].filter(([, record]) => record.landed).map(([id]) => id);
@@ -55,20 +56,17 @@ interface Draft {
   request?: string;
 }
 
-function gate({ project, goal }: Session, draft: Draft, attempt: Admitted & Worked): Verdict {
-  const { files = [], problems = [], written = [] } = attempt.drafted ?? {};
+/** The planner's gate. A plan that passes is written to the goal's folder, and pinned as gated when the attempt ends. */
+async function gate({ project, goal }: Session, draft: Draft, attempt: OpenAttempt, work: AgentWork): Promise<Verdict> {
+  const { files = [], problems = [], written = [] } = work.drafted ?? {};
   const after = problems.length > 0 ? invalid(`The folder of ${goal}`, problems) : new Map(files);
   const elsewhere = written.filter((path) => path !== CONFIG_FILE && !path.startsWith(`${goalDir(goal)}/`));
   const changed = after instanceof Stop ? undefined : differing(draft.files, after);
+  const idle = changed?.length === 0 ? didNothing(work, 'planner') : undefined;
+  if (idle) return idle;
   const findings = planFindings({ goal, before: draft.files, after, elsewhere, charterFixed: draft.charterFixed });
-  const verdict: Verdict = (changed?.length === 0 && didNothing(attempt, 'planner')) || {
-    outcome: blocks(findings) ? 'refused' : 'passed',
-    findings,
-  };
-  if (verdict.outcome !== 'passed' || after instanceof Stop) {
-    attempt.end(verdict);
-    return verdict;
-  }
+  if (blocks(findings) || after instanceof Stop) return refused(findings);
+
   // Only what the planner changed is written back, and not over a person's own edit, which must not be lost.
   const edited = changedSince(project.home, goal, draft.files).filter((path) => existsSync(join(project.home, path)));
   for (const path of (changed ?? []).filter((one) => !edited.includes(one) || !draft.charterFixed)) {
@@ -77,15 +75,16 @@ function gate({ project, goal }: Session, draft: Draft, attempt: Admitted & Work
     else writeWhole(join(project.home, path), text);
   }
   const { id, secret } = attempt;
-  attempt.end(verdict, { type: 'plan.gated', goal, attempt: id, secret, pin: storePin(project, only(after, isStory)) });
-  return verdict;
+  const pin = await storePin(project, only(after, isStory));
+  attempt.recordWithEnd({ type: 'plan.gated', goal, attempt: id, secret, pin });
+  return passed(findings);
 }
 
 /** Runs the planner until its gate passes, and writes the plan to the goal's folder. */
-export async function runPlanner(session: Session, draft: Draft): Promise<Stop | Held | undefined> {
+export async function runPlanner(session: Session, draft: Draft): Promise<Stop | NotAdmitted | undefined> {
   const { project, goal, config, emit } = session;
   const { files, charterFixed, limits, request } = draft;
-  const situation = situationOf(project, goal);
+  const situation = await situationOf(project, goal);
   const { tips } = situation.state;
   const commit = tips.length > 1 ? tips.at(-1) : await headOf(project);
   if (typeof commit !== 'string') return commit;
@@ -94,24 +93,29 @@ export async function runPlanner(session: Session, draft: Draft): Promise<Stop |
   const { attempts } = limits.budget;
   const again = `pawl plan revise ${goal}`;
 
-  const plan = async (): Promise<Stop | Held | undefined> => {
+  const plan = async (): Promise<Stop | NotAdmitted | undefined> => {
     let last: Feedback = { findings: [] };
     for (let used = 1; used <= attempts; ) {
       const prompt = plannerPrompt(brief, last);
-      const attempt = await runAgent(session, {
-        commit,
-        draft: { goal, files: [...files] },
+      const attempted = {
         role: 'planner',
         task: null,
         terms: '',
         prompt,
         limits,
-        commands: [],
-        files: [goalDir(goal), 'README.md'],
+        by: agentOf(session, 'planner'),
+      } as const;
+      const verdict = await withAttempt(session, attempted, async (attempt) => {
+        const setting = {
+          commit,
+          draft: { goal, files: [...files] },
+          commands: [],
+          files: [goalDir(goal), 'README.md'],
+        };
+        const work = await runAgent(session, attempt, setting);
+        return isOutcome(work) ? work : gate(session, draft, attempt, work);
       });
-      if (attempt instanceof Held) return attempt;
-      if (attempt.unjudged) attempt.end(attempt.unjudged);
-      const verdict = attempt.unjudged ? attempt.unjudged : gate(session, draft, attempt);
+      if (verdict.outcome === 'not-admitted') return verdict;
       if (verdict.outcome === 'passed') return undefined;
       if (await waitForHost(session, verdict)) continue;
       if (verdict.outcome === 'asked')
@@ -142,7 +146,7 @@ export async function revisePlan(
 ): Promise<Stop | undefined> {
   const disk = readPlanFiles(project.root, goal);
   if (disk instanceof Stop) return disk;
-  const { authority } = situationOf(project, goal);
+  const { authority } = await situationOf(project, goal);
   const pinned = pinnedText(authority);
   const charterFixed = pinned !== undefined && (!authority.holds || authority.plan.mode === 'autonomy');
   const charter = charterOf(pinned ?? disk);
@@ -155,8 +159,8 @@ export async function revisePlan(
   const draft = { files, charterFixed, limits: intake.value, request };
   const stop =
     missingHost(project, config, ['planner']) ??
-    (await inSession(project, goal, config, watcher, (session) => runPlanner(session, draft)));
-  if (!(stop instanceof Held)) return stop;
+    (await openSoleSession({ project, goal, config, watcher }, (session) => runPlanner(session, draft)));
+  if (stop?.outcome !== 'not-admitted') return stop;
   return new Stop(
     'person',
     stop.reason,

@@ -2,7 +2,6 @@ import type { PinnedPlan } from '../core/grant.ts';
 import { intakeFile } from '../core/plan/paths.ts';
 import { Stop } from '../core/stop.ts';
 import { changedSince, readPlanFiles } from '../project/plan-files.ts';
-import { Held } from '../session/admission.ts';
 import { missingHost } from '../session/hosts.ts';
 import { notify } from '../session/notify.ts';
 import type { Session } from '../session/session.ts';
@@ -14,7 +13,7 @@ import { runPlanner } from './planner.ts';
  */
 export async function replan(session: Session, plan: PinnedPlan, cause: string): Promise<Stop | undefined> {
   const { project, goal, config, emit } = session;
-  const through = project.ledger.head.seq;
+  const through = (await project.ledger.head()).seq;
   const files = plan.mode === 'autonomy' ? plan.files : readPlanFiles(project.home, goal);
   emit({ type: 'note', text: `Replanning. ${cause}` });
   const draft = {
@@ -27,10 +26,10 @@ export async function replan(session: Session, plan: PinnedPlan, cause: string):
       ? files
       : ((session.onFleet ? undefined : missingHost(project, config, ['planner'])) ??
         (await runPlanner(session, { ...draft, files: files.has(intakeFile(goal)) ? files : plan.files })));
-  if (session.signal.aborted || stop instanceof Held) return undefined;
-  if (stop && project.ledger.state(goal).outage) return stop;
+  if (session.signal.aborted || stop?.outcome === 'not-admitted') return undefined;
+  if (stop && (await project.ledger.state(goal)).outage) return stop;
 
-  session.record({ type: 'replan.ended', goal, through, cause, failure: stop?.message });
+  await session.record({ type: 'replan.ended', goal, through, cause, failure: stop?.message });
   const changed = plan.mode === 'review' && !stop ? changedSince(project.home, goal, plan.files) : [];
   const proposal = changed.length > 0 && {
     reason: `The planner proposes a change to ${changed.join(', ')}.`,
@@ -40,7 +39,7 @@ export async function replan(session: Session, plan: PinnedPlan, cause: string):
   if (!news) return undefined;
   emit({ type: 'note', text: `${news.reason} Approved work goes on. Next: ${news.fix}` });
   await notify(session, [
-    { event: 'person', ...news, occasion: stop ? through : project.ledger.state(goal).gated?.hash },
+    { event: 'person', ...news, occasion: stop ? through : (await project.ledger.state(goal)).gated?.hash },
   ]);
   return undefined;
 }

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { constants } from 'node:os';
 import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { Capture } from './capture.ts';
@@ -43,8 +44,14 @@ const MAX_TIMER = 2 ** 31 - 1;
 // The watcher holds a pipe to pawl, and ends the process group when it closes. That covers `kill -9` of pawl itself.
 const WATCHED = '( (trap "" TERM; read _ <&3; kill -KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-';
 
-// What a shell or a sandbox exits with when its child died of HUP, INT, ILL, TRAP, ABRT, BUS, FPE, KILL, SEGV or TERM.
-const SIGNAL_CODES = new Set([1, 2, 4, 5, 6, 7, 8, 9, 11, 15].map((signal) => 128 + signal));
+/** What a shell or a sandbox exits with when its child died of a signal. */
+const SIGNAL_CODES = new Set(
+  Object.entries(constants.signals)
+    .filter(([name]) =>
+      /^SIG(HUP|INT|QUIT|ILL|TRAP|ABRT|BUS|FPE|KILL|USR[12]|SEGV|PIPE|ALRM|TERM|XCPU|XFSZ|SYS)$/.test(name),
+    )
+    .map(([, number]) => 128 + number),
+);
 
 function lineSplitter(onLine: (line: string) => void): (chunk: Buffer) => void {
   const decoder = new StringDecoder();
@@ -114,14 +121,15 @@ export async function execute(command: Command): Promise<Exit> {
   );
 
   const code = await new Promise<number>((resolve) => {
-    child.on('exit', (status) => resolve(status ?? 137));
+    child.on('exit', (status, killedBy) => resolve(killedBy ? 128 + constants.signals[killedBy] : (status ?? 1)));
     child.on('error', (error) => {
       take(Buffer.from(error.message));
       resolve(127);
     });
   });
   const durationMs = Math.round(performance.now() - started);
-  const natural = SIGNAL_CODES.has(code) ? 'signal' : code === 126 || code === 127 ? 'unstarted' : 'exit';
+  const natural =
+    child.signalCode || SIGNAL_CODES.has(code) ? 'signal' : code === 126 || code === 127 ? 'unstarted' : 'exit';
   const ended = stopped ?? natural;
   killGroup();
   if (owns) await reap(owns);

@@ -1,5 +1,15 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
 import { globSync } from 'tinyglobby';
 
@@ -34,6 +44,18 @@ export function writeWhole(path: string, content: string | Uint8Array, mode?: nu
   const draft = `${path}.${process.pid}.tmp`;
   writeFileSync(draft, content, { flush: true, mode });
   renameSync(draft, path);
+}
+
+/** Waits until those of the files and folders that exist are on the disk, where a power cut can't undo them. */
+export function syncToDisk(...paths: string[]): void {
+  for (const path of paths.filter((one) => existsSync(one))) {
+    const file = openSync(path, 'r');
+    try {
+      fsyncSync(file);
+    } finally {
+      closeSync(file);
+    }
+  }
 }
 
 export const isInside = (dir: string, path: string): boolean => path === dir || path.startsWith(`${dir}/`);

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Pin } from '../core/events.ts';
-import { type Authority, authorityOf, grantOf, pinOf } from '../core/grant.ts';
+import { type Authority, authorityOf, grantOf, pinOf, type ReadObject } from '../core/grant.ts';
 import type { PlanFiles } from '../core/plan/paths.ts';
 import { type GoalState, initialState } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
@@ -44,20 +44,36 @@ export function grantSignatureFault(project: Project, state: GoalState): string 
 // The same decision always pins the same text, which need not be parsed again at each step of a run.
 const opened = new WeakMap<GoalState, { decision: unknown; gated: unknown; authority: Authority }>();
 
-/** A goal's state and what is in force for it, as of now. A ledger that was tampered with grants nothing. */
-export function situationOf(project: Project, goal: string): Situation {
-  try {
-    const state = project.ledger.state(goal);
+/** The stored text of each file that the pins name. What is missing or damaged is for the grant's own checks to find. */
+export async function readPinned({ objects }: Project, pins: readonly (Pin | undefined)[]): Promise<ReadObject> {
+  const texts = new Map<string, string | undefined>();
+  for (const hash of pins.flatMap((pin) => Object.values(pin?.files ?? {})))
+    texts.set(hash, (await objects.raw(hash))?.toString());
+  return (hash) => texts.get(hash);
+}
+
+/** What is in force in a state. It does not read the ledger, so a transaction may ask it. */
+export async function authorityIn(project: Project, state: GoalState): Promise<Authority> {
+  for (;;) {
     const [decision, gated, known] = [state.decisions.at(-1), state.gated, opened.get(state)];
-    if (known?.authority.holds && known.decision === decision && known.gated === gated)
-      return { state, authority: known.authority };
-    const authority = authorityOf(
-      state,
-      (hash) => project.objects.raw(hash)?.toString(),
-      grantSignatureFault(project, state),
-    );
+    if (known?.authority.holds && known.decision === decision && known.gated === gated) return known.authority;
+    const read = await readPinned(project, [
+      decision?.event.type === 'grant.made' ? decision.event.pin : undefined,
+      gated,
+    ]);
+    // The state is live, and may have taken another decision meanwhile.
+    if (decision !== state.decisions.at(-1) || gated !== state.gated) continue;
+    const authority = authorityOf(state, read, grantSignatureFault(project, state));
     opened.set(state, { decision, gated, authority });
-    return { state, authority };
+    return authority;
+  }
+}
+
+/** A goal's state and what is in force for it, as of now. A ledger that was tampered with grants nothing. */
+export async function situationOf(project: Project, goal: string): Promise<Situation> {
+  try {
+    const state = await project.ledger.state(goal);
+    return { state, authority: await authorityIn(project, state) };
   } catch (error) {
     if (!(error instanceof Tampered)) throw error;
     const { message: reason, fix } = distrust(project, error);
@@ -71,22 +87,22 @@ export function pinnedText(authority: Authority): PlanFiles | undefined {
   return authority.why === 'not yet gated' ? authority.charter : undefined;
 }
 
-export function storePin({ objects }: Project, files: PlanFiles): Pin {
-  for (const text of files.values()) objects.put(text);
+export async function storePin({ objects }: Project, files: PlanFiles): Promise<Pin> {
+  for (const text of files.values()) await objects.put(text);
   return pinOf(files);
 }
 
 /** Goals on disk, and goals that only the ledger still knows. */
-export function knownGoals(project: Project): string[] {
+export async function knownGoals(project: Project): Promise<string[]> {
   const onDisk = goalsOnDisk(project.root);
   try {
-    const decided = project.ledger.goalNames().filter((goal) => project.ledger.state(goal).decisions.length > 0);
-    return [...new Set([...onDisk, ...decided])];
+    const decided = (await project.ledger.states()).filter(({ decisions }) => decisions.length > 0);
+    return [...new Set([...onDisk, ...decided.map(({ goal }) => goal)])];
   } catch (error) {
     if (error instanceof Tampered) return onDisk;
     throw error;
   }
 }
 
-export const resolveGoal = (project: Project, named: string | undefined): string | Stop =>
-  chooseGoal(knownGoals(project), named);
+export const resolveGoal = async (project: Project, named: string | undefined): Promise<string | Stop> =>
+  chooseGoal(await knownGoals(project), named);

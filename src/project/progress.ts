@@ -1,4 +1,5 @@
 import type { Finding } from '../core/finding.ts';
+import type { Verdict } from '../core/outcome.ts';
 import type { Role } from '../core/plan/config.ts';
 
 /** What the engine tells whoever is watching. `subject` is a task's id, or `plan`, `baseline` or `close`. */
@@ -14,4 +15,25 @@ export type Progress =
 export interface Watcher {
   signal: AbortSignal;
   emit(progress: Progress): void;
+}
+
+const SETBACKS = {
+  asked: 'asks a person',
+  disputed: 'disputes its tests',
+  broken: 'has no verdict',
+  interrupted: 'was interrupted',
+};
+
+/** Tells of an attempt that did not pass. */
+export function announce(
+  { emit }: Watcher,
+  subject: string,
+  verdict: Verdict,
+  count: { used: number; of: number },
+): void {
+  if ('reason' in verdict)
+    emit({ type: 'setback', subject, reason: `${SETBACKS[verdict.outcome]}: ${verdict.reason}` });
+  else if (verdict.outcome === 'refused') emit({ type: 'refused', subject, findings: verdict.findings, count });
+  else if (verdict.outcome === 'outdated')
+    emit({ type: 'setback', subject, reason: `will be retried: ${verdict.findings[0]?.message}` });
 }

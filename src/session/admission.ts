@@ -1,49 +1,38 @@
-import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
 import { allowance, delayOn, spentBudget } from '../core/budget.ts';
-import type { Event, EventOf, Verdict } from '../core/events.ts';
-import { sha256 } from '../core/hash.ts';
+import type { EventOf } from '../core/events.ts';
+import { type NotAdmitted, RUN_STOPPED } from '../core/outcome.ts';
 import type { Role } from '../core/plan/config.ts';
 import type { Intake } from '../core/plan/intake.ts';
-import { type GoalState, isPaused, leaseOn, nextAttemptNumber, recordOf } from '../core/state.ts';
+import { type GoalState, isPaused, leaseOn, messagesFor, nextAttemptNumber, recordOf } from '../core/state.ts';
 import { messagesPrompt } from '../jobs/prompts.ts';
-import { writeWhole } from '../process/files.ts';
-import { logDir } from '../project/project.ts';
-import { messagesFor } from '../usecases/steer/inbox.ts';
+import { Alarm } from '../process/clock.ts';
 import type { Session } from './session.ts';
 
-export interface Request {
+/** An attempt that is to start. */
+export interface AttemptRequest {
   role: Role;
   task: string | null;
   terms: string;
   prompt: string;
+  /** Who makes it: an agent's host, `outside` for submitted work, or `lanes` for a race between agents. */
+  by: { host: string; model?: string };
   /** Left out for a review, which finishes work that the budget has already paid for. */
   limits?: Pick<Intake, 'budget' | 'quota'>;
-  /** Set for one of the competing parts of an attempt that is open already. */
-  lane?: { name: string; number: number };
+  /** Set for one of the competing parts of an attempt that is open already. `of` is how many there are. */
+  lane?: { name: string; number: number; of: number };
 }
 
-export interface Admitted {
-  id: string;
-  secret: string;
+export interface Admission {
   start: EventOf<'attempt.started'>;
   /** With any messages that it is to have. */
   prompt: string;
-  /** The path of one of this attempt's logs. */
-  log(name: string): string;
-  end(verdict: Verdict & { patch?: string }, ...along: Event[]): void;
 }
 
-/** Why an attempt was not started. Nothing was recorded. */
-export class Held {
-  constructor(readonly reason: string) {}
-}
+const BUDGET_IN_USE = 'budget in use';
 
-function holdAgainst(
-  { project, lease, slots = 1 }: Session,
-  { task, limits, lane }: Request,
-  state: GoalState,
-): string | undefined {
+/** Why the attempt may not start, if it may not. */
+function objectionTo({ task, limits, lane }: AttemptRequest, session: Session, state: GoalState): string | undefined {
+  const { project, lease } = session;
   if (!limits) return undefined;
   const now = project.clock.now();
   if (task !== null && !lane && (recordOf(state, task).phases?.task ?? 'open') !== 'open')
@@ -51,53 +40,61 @@ function holdAgainst(
   if (lease) return state.leases.get(task ?? '')?.lease === lease ? undefined : `The lease on ${task} was lost.`;
   if (task !== null && (leaseOn(state, task, now) || isPaused(state)))
     return `${task} is claimed, or the goal is paused.`;
-  const promised = limits.budget.usd !== undefined && allowance(limits.budget.usd, state, slots) === undefined;
-  return (
-    spentBudget(limits.budget, state) ??
-    delayOn(limits, state, now)?.reason ??
-    (promised ? 'The cost budget is set aside for running attempts.' : undefined)
-  );
+  return spentBudget(limits.budget, state) ?? delayOn(limits, state, now)?.reason;
 }
 
 /** Records a start, if the limits allow it at that very moment. Parallel attempts and processes can't both slip through. */
-export function admit(
+function tryToAdmit(
   session: Session,
-  request: Request,
-  { host, model }: { host: string; model?: string },
-): Admitted | Held {
+  request: AttemptRequest,
+  seal: string,
+): Promise<Admission | NotAdmitted | typeof BUDGET_IN_USE> {
   const { project, goal, lease, slots = 1 } = session;
   const { role, task, terms, limits, lane } = request;
-  const secret = randomUUID();
-  let begun: Pick<Admitted, 'start' | 'prompt'> | undefined;
-  let held: string | undefined;
-  session.transact((state) => {
-    held = holdAgainst(session, request, state);
-    if (held) return [];
+  const { host, model } = request.by;
+  return session.transact(async (state, append) => {
+    const reason = objectionTo(request, session, state);
+    if (reason !== undefined) return { outcome: 'not-admitted', reason };
+    const usd = /^(command|outside|lanes)$/.test(host) ? undefined : limits?.budget.usd;
+    const reserved = usd === undefined ? undefined : allowance(usd, state, Math.max(slots, lane?.of ?? 1));
+    if (usd !== undefined && reserved === undefined) return BUDGET_IN_USE;
+
     const number = lane?.number ?? nextAttemptNumber(state, task, role);
     const messages = limits && !lane && host !== 'outside' ? messagesFor(state, task) : [];
     const prompt = request.prompt + messagesPrompt(messages);
-    const usd = /^(command|outside|lanes)$/.test(host) ? undefined : limits?.budget.usd;
     const start: EventOf<'attempt.started'> = {
-      ...{ type: 'attempt.started', goal, task, role, number, terms, lease, host, model, lane: lane?.name },
+      ...{ type: 'attempt.started', goal, task, role, number, terms, lease, host, model, seal, reserved },
       attempt: [task, `${role}-${number}`, lane?.name].filter(Boolean).join('/'),
-      seal: sha256(secret),
-      prompt: project.objects.put(prompt),
+      lane: lane?.name,
+      prompt: await project.objects.put(prompt),
       messages: messages.length > 0 ? messages.map(({ seq }) => seq) : undefined,
-      reserved: usd === undefined ? undefined : allowance(usd, state, slots),
     };
-    begun = { start, prompt };
-    const lapsed = task !== null && !lease && state.leases.has(task);
-    return lapsed ? [{ type: 'lease.ended', goal, task, why: 'expired' }, start] : [start];
+    if (task !== null && !lease && state.leases.has(task)) append({ type: 'lease.ended', goal, task, why: 'expired' });
+    append(start);
+    return { start, prompt };
   });
-  if (!begun) return new Held(held ?? '');
-  const id = begun.start.attempt;
-  const log = (name: string) => join(logDir(project, goal, id), name);
-  writeWhole(log('prompt.md'), begun.prompt);
-  return {
-    ...begun,
-    id,
-    secret,
-    log,
-    end: (verdict, ...along) => session.record(...along, { type: 'attempt.ended', goal, attempt: id, ...verdict }),
-  };
+}
+
+/** Starts an attempt. While running agents have the cost budget set aside, it waits for one of them to give some back. */
+export async function admit(session: Session, request: AttemptRequest, seal: string): Promise<Admission | NotAdmitted> {
+  const { project, signal, emit } = session;
+  let admitted = await tryToAdmit(session, request, seal);
+  if (admitted !== BUDGET_IN_USE) return admitted;
+
+  const who = [request.task ?? `The ${request.role}`, request.lane?.name].filter(Boolean).join('/');
+  emit({ type: 'note', text: `${who} waits: the rest of the cost budget is set aside for agents that are running.` });
+  const alarm = new Alarm(project.clock);
+  const wake = () => alarm.ring();
+  const unwatch = project.store.watch(wake);
+  signal.addEventListener('abort', wake);
+  try {
+    for (; !signal.aborted; await alarm.sleep()) {
+      admitted = await tryToAdmit(session, request, seal);
+      if (admitted !== BUDGET_IN_USE) return admitted;
+    }
+    return { outcome: 'not-admitted', reason: RUN_STOPPED };
+  } finally {
+    unwatch();
+    signal.removeEventListener('abort', wake);
+  }
 }

@@ -3,19 +3,16 @@
 import { lstatSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { isName } from '../core/plan/paths.ts';
+import { dropRefs, refsUnder } from '../git/branches.ts';
+import { SCRATCH_REFS } from '../git/scratch-commits.ts';
+import type { Garbage } from '../outputs/upkeep.ts';
 import { findFiles, namesIn, removeTree } from '../process/files.ts';
 import { readClaimFiles, removeClaimFile } from '../project/claim-files.ts';
+import { runLock } from '../project/liveness.ts';
 import type { Project } from '../project/project.ts';
 import { logDir } from '../project/project.ts';
-import { claimsDir } from '../workspace/claimed.ts';
+import { CLAIM_REFS, claimsDir } from '../workspace/claimed.ts';
 import { sweep } from '../workspace/pool.ts';
-import { runLock } from './session.ts';
-
-export interface Garbage {
-  kind: 'worktree' | 'claim' | 'logs' | 'cache' | 'draft';
-  path: string;
-  bytes: number;
-}
 
 type Found = Omit<Garbage, 'bytes'>;
 
@@ -46,19 +43,28 @@ const touchedAt = (path: string): number => lstatSync(path, { throwIfNoEntry: fa
 const abandoned = ({ cacheDir }: Project): Found[] =>
   within(cacheDir, 'worktree', (name) => name.startsWith('.') && endsInDeadPid(name));
 
-function endedClaims({ ledger, clock, cacheDir, stateDir }: Project, ms: number): Found[] {
+async function endedClaims({ ledger, clock, cacheDir, stateDir }: Project, ms: number): Promise<Found[]> {
   const now = clock.now();
-  const leases = ledger.goalNames().flatMap((goal) => [...ledger.state(goal).leases.values()]);
-  const held = new Set(
+  const leases = (await ledger.states()).flatMap((state) => [...state.leases.values()]);
+  const live = new Set(
     [...leases.filter(({ expires }) => expires > now - ms), ...readClaimFiles(stateDir, now)].map(({ lease }) => lease),
   );
   const claims = claimsDir(cacheDir);
-  return within(claims, 'claim', (name) => !held.has(name) && now - touchedAt(join(claims, name)) >= ms);
+  return within(claims, 'claim', (name) => !live.has(name) && now - touchedAt(join(claims, name)) >= ms);
+}
+
+/** The refs that kept a dead process's commits, or an ended claim's, from being pruned. */
+export async function dropAbandonedRefs({ git, ledger }: Project): Promise<void> {
+  const refs = [...(await refsUnder(git, [SCRATCH_REFS, CLAIM_REFS])).keys()];
+  const leases = (await ledger.states()).flatMap((state) => [...state.leases.values()].map(({ lease }) => lease));
+  const isAbandoned = (ref: string) =>
+    ref.startsWith(CLAIM_REFS) ? !leases.includes(basename(ref)) : endsInDeadPid(ref);
+  await dropRefs(git, refs.filter(isAbandoned));
 }
 
 /** The logs of a task that has not landed are how a person finds out why, so they stay. */
-function oldLogs(project: Project, goal: string, ms: number): Found[] {
-  const { tasks } = project.ledger.state(goal);
+async function oldLogs(project: Project, goal: string, ms: number): Promise<Found[]> {
+  const { tasks } = await project.ledger.state(goal);
   const dir = logDir(project, goal, '');
   const isOld = (name: string) =>
     [name, ...findFiles(join(dir, name), ['**']).map((file) => join(name, file))].every(
@@ -89,7 +95,8 @@ export async function clearAbandoned(project: Project): Promise<void> {
 }
 
 export async function clearEndedClaims(project: Project): Promise<void> {
-  for (const found of endedClaims(project, KEPT_MS)) await remove(project, found);
+  await dropAbandonedRefs(project);
+  for (const found of await endedClaims(project, KEPT_MS)) await remove(project, found);
 }
 
 /** Frees what is older than `ms`, and the worktrees of whatever was killed. A goal that is running is left alone. */
@@ -105,15 +112,17 @@ export async function collect(project: Project, ms: number, dry: boolean): Promi
   const answers = join(stateDir, 'cache');
   await free([
     ...abandoned(project),
-    ...endedClaims(project, ms),
+    ...(await endedClaims(project, ms)),
     ...within(answers, 'cache', (name) => clock.now() - touchedAt(join(answers, name)) >= ms),
   ]);
   for (const goal of new Set([...namesIn(cacheDir), ...namesIn(join(stateDir, 'logs'))].filter(isName))) {
-    const release = store.lock(runLock(goal), 0);
+    const release = await store.lock(runLock(goal), 0);
     if (release)
-      await free([...within(cacheDir, 'worktree', (name) => name === goal), ...oldLogs(project, goal, ms)]).finally(
-        release,
-      );
+      await free([
+        ...within(cacheDir, 'worktree', (name) => name === goal),
+        ...(await oldLogs(project, goal, ms)),
+      ]).finally(release);
   }
+  if (!dry) await dropAbandonedRefs(project);
   return freed;
 }

@@ -1,103 +1,255 @@
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { type BranchPosition, branchInUse, branchTrouble } from '../core/branch.ts';
+import type { Event } from '../core/events.ts';
+import { sha256 } from '../core/hash.ts';
+import { interrupted, isOutcome, type Verdict } from '../core/outcome.ts';
 import { branchOf } from '../core/plan/paths.ts';
-import { tipsOf } from '../core/state.ts';
+import { Queue } from '../core/queue.ts';
+import { type GoalState, tipsOf } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
-import { checkoutOf, NOTES_REF } from '../git/commits.ts';
-import { takeLock, withLock } from '../ledger/lock.ts';
+import { count } from '../core/text.ts';
+import { branchUse } from '../git/branches.ts';
+import type { Decide } from '../ledger/ledger.ts';
+import { withLock } from '../ledger/lock.ts';
+import { branchPosition, branchRef, placedRef } from '../project/branch-position.ts';
+import type { Watcher } from '../project/progress.ts';
 import { headOf, type Project } from '../project/project.ts';
-import { adoptNotes, obtain, publish } from './remote.ts';
-import type { Session } from './session.ts';
+import { addEvidenceNote, addMissingNotes } from './notes.ts';
+import { obtain, publish } from './remote.ts';
 
-export const refOf = (goal: string): string => `refs/heads/${branchOf(goal)}`;
-
-/** Why pawl may not move the branch now, if it may not. */
-export async function inUse({ git }: Project, goal: string): Promise<Stop | undefined> {
-  const checkout = await checkoutOf(git, branchOf(goal));
-  if (checkout === undefined) return undefined;
-  const message = `${branchOf(goal)} is checked out in ${checkout}, and pawl never moves a checkout's HEAD.`;
-  return new Stop('person', message, `Switch away there (git switch --detach will do), then: pawl run ${goal}`);
+/** A commit that is ready to go on top of the tip. */
+export interface Landing {
+  commit: string;
+  /** The evidence, for the commit's note. */
+  note: string;
+  /** Runs inside the ledger's transaction. It appends the landing's events, or returns why it must not land after all. */
+  record: Decide<Verdict | undefined>;
 }
 
-/** Runs `work` as the only writer of pawl's branches and notes. Any lock file on them is then a killed process's. */
-export function writingRefs<T>(project: Project, goal: string, work: () => Promise<T>): Promise<T> {
-  return withLock(
-    () => takeLock(join(project.stateDir, 'locks/refs'), 0),
-    () => {
-      for (const ref of [refOf(goal), NOTES_REF]) rmSync(join(project.commonDir, `${ref}.lock`), { force: true });
-      return work();
-    },
-  );
-}
+/**
+ * The one owner of a goal's branch in a repository. It adopts what a person did there, lands and closes, each under the
+ * same lock, and nothing else writes the branch or its tips in the ledger.
+ *
+ * The ledger is written before the branch. A kill then leaves the branch behind, which the next command mends, and never
+ * with a commit that the ledger lacks.
+ */
+export class GoalBranch {
+  private readonly queue = new Queue();
 
-export const movedByHand = (goal: string, tip: string): Stop =>
-  new Stop(
-    'person',
-    `${branchOf(goal)} was moved by something other than pawl, which left it at ${tip.slice(0, 12)}.`,
-    `Put it back with: git branch -f ${branchOf(goal)} ${tip.slice(0, 12)}\nCommits on top of that may stay. Then: pawl run ${goal}`,
-  );
+  constructor(
+    private readonly project: Project,
+    private readonly goal: string,
+    /** Set where `project` is another repository than the goal's own. */
+    private readonly repo: string | undefined,
+    private readonly emit: Watcher['emit'],
+  ) {}
 
-/** A kill between the ledger and the branch leaves it one step behind. Other machines can leave it any number. */
-export const isInStep = ({ shared }: Project, tips: readonly string[], actual: string): boolean =>
-  (shared ? tips : tips.slice(-2)).includes(actual);
-
-type Settling = Pick<Session, 'project' | 'goal' | 'repo' | 'emit'>;
-
-/** Brings the branch and the ledger into step before work on it begins. */
-export const settleBranch = (session: Settling): Promise<Stop | undefined> =>
-  writingRefs(session.project, session.goal, () => settle(session));
-
-async function settle({ project, goal, repo, emit }: Settling): Promise<Stop | undefined> {
-  const { git, ledger } = project;
-  const tips = tipsOf(ledger.state(goal), repo);
-  const [base, tip] = [tips[0], tips.at(-1)];
-  const set = async (commit: string, why: 'start' | 'adopted') => {
-    await publish(project, goal, commit);
-    // Another machine may have landed or begun meanwhile, and then that stands.
-    ledger.transact(goal, (state) =>
-      tipsOf(state, repo).at(-1) === tip ? [{ type: 'branch.set', goal, commit, why, repo }] : [],
-    );
-  };
-  const head = await headOf(project);
-  if (head instanceof Stop) return head;
-  const actual = await git.commitOf(refOf(goal));
-  if (tip !== undefined) await obtain(project, goal, tip);
-
-  if (tip === undefined || base === undefined) {
-    if (actual !== undefined && !(await git.isAncestor(actual, head))) {
-      const message = `${branchOf(goal)} exists already, with commits that this ledger knows nothing of.`;
-      return new Stop('person', message, `Rename it (git branch -m ${branchOf(goal)} <name>), then: pawl run ${goal}`);
-    }
-    await set(head, 'start');
-  } else if (actual !== undefined && !tips.includes(actual) && !(tip === base && (await git.isAncestor(actual, tip)))) {
-    if (!(await git.isAncestor(tip, actual))) return movedByHand(goal, tip);
-    await set(actual, 'adopted');
-    emit({
-      type: 'note',
-      text: `${branchOf(goal)} has commits that pawl did not make. Work goes on top of them; they are not proven.`,
+  /** As `adopt`, at the start of a command. While nothing is on it, the branch follows what the person commits. */
+  open(): Promise<string | Stop> {
+    return this.locked(async () => {
+      const tip = (await this.startAfresh()) ?? (await this.bringIntoStep());
+      if (tip instanceof Stop) return tip;
+      await publish(this.project, this.goal, tip);
+      await addMissingNotes(this.project, this.goal);
+      return tip;
     });
-  } else if (tip === base && head !== base && ((await git.isAncestor(base, head)) || !(await git.commitOf(base)))) {
-    // Nothing has landed, so the goal can still start from what the person has committed since.
-    await set(head, 'start');
   }
 
-  const wanted = tipsOf(ledger.state(goal), repo).at(-1) ?? head;
-  await obtain(project, goal, wanted);
-  if (!(await git.commitOf(wanted))) {
-    const fix = project.shared
-      ? 'Give this clone the remote "origin" that the others have.'
-      : 'Fetch it from a clone that has it.';
+  /** The commit to build on, with any commits that a person has added. */
+  async adopt(): Promise<string | Stop> {
+    const position = await this.position();
+    return position.is === 'in-step' ? position.tip : this.locked(() => this.bringIntoStep());
+  }
+
+  /** Why pawl may not move the branch now, if it may not. */
+  async inUse(): Promise<Stop | undefined> {
+    const use = await branchUse(this.project, branchOf(this.goal));
+    return use === undefined ? undefined : branchInUse(this.goal, use);
+  }
+
+  /**
+   * Lands what `prepare` makes of the tip, which must be a commit whose parent is that tip. If a person moves the branch
+   * while it is being measured, it is prepared again. Returns the commit.
+   */
+  land(
+    prepare: (tip: string) => Promise<Landing | Verdict>,
+    transact: <T>(decide: Decide<T>) => Promise<T>,
+  ): Promise<string | Verdict | Stop> {
+    const { project, goal, repo } = this;
+    return this.locked(async () => {
+      for (let tip = await this.bringIntoStep(); ; ) {
+        if (tip instanceof Stop) return tip;
+        const parent = tip;
+        const landing = await prepare(parent);
+        if (isOutcome(landing)) return landing;
+        const { commit, note, record } = landing;
+        await Promise.all([
+          publish(project, goal, commit, parent),
+          addEvidenceNote(project, commit, note),
+          this.updateRefs(`update ${this.landingRef} ${commit}`),
+        ]);
+        const [inUse, position] = await Promise.all([this.inUse(), this.position()]);
+        if (inUse) return inUse;
+        if (position.is !== 'in-step' && position.is !== 'merged') {
+          tip = await this.bringIntoStep();
+          continue;
+        }
+        // A shared ledger's lock can be lost with its connection, so the tip is compared once more.
+        const objection = await transact((state, append) =>
+          tipsOf(state, repo).at(-1) === parent
+            ? record(state, append)
+            : interrupted('The branch moved before this could land.'),
+        );
+        return objection ?? (await this.move(position.actual, commit)) ?? commit;
+      }
+    });
+  }
+
+  /** Runs a closing gate on the tip. Nothing lands meanwhile. */
+  close<T>(gate: (tip: string) => Promise<T>): Promise<T | Stop> {
+    return this.locked(async () => {
+      const tip = await this.bringIntoStep();
+      return tip instanceof Stop ? tip : gate(tip);
+    });
+  }
+
+  /** Makes the branch of a loop, which has one commit and no tips in the ledger. */
+  create(commit: string): Promise<Stop | undefined> {
+    return this.locked(() => this.move(undefined, commit));
+  }
+
+  /** Keeps a commit from being pruned between the ledger's row for it and the branch's move to it. */
+  private get landingRef(): string {
+    return `refs/pawl/landing/${this.goal}`;
+  }
+
+  private locked<T>(work: () => Promise<T>): Promise<T> {
+    const name = `${this.goal}/${sha256(this.repo ?? '').slice(0, 8)}.landing`;
+    return this.queue.run(() => withLock(() => this.project.store.lock(name, 0), work));
+  }
+
+  private async position(): ReturnType<typeof branchPosition> {
+    const { project, goal, repo } = this;
+    const state = await project.ledger.state(goal);
+    const tip = tipsOf(state, repo).at(-1);
+    if (tip !== undefined) await obtain(project, goal, tip);
+    return branchPosition(project, state, repo);
+  }
+
+  /** Starts the branch from HEAD, if it has no work on it and HEAD has gone on. Returns only what stands in the way. */
+  private async startAfresh(): Promise<Stop | undefined> {
+    const { project, goal, repo } = this;
+    const { git } = project;
+    const [head, position] = await Promise.all([headOf(project), this.position()]);
+    if (head instanceof Stop) return head;
+    const [base, ...later] = tipsOf(await project.ledger.state(goal), repo);
+    const { is, actual } = position;
+    const untouched = is === 'in-step' || is === 'behind' || actual === undefined;
+    if (is === 'taken' || later.length > 0 || (base !== undefined && !untouched)) return undefined;
+
+    const follows = base === undefined || (await git.isAncestor(base, head)) || !(await git.commitOf(base));
+    const start = follows ? head : base;
+    if (start !== base) await this.setTip(base, { commit: start, why: 'start' });
+    const tip = tipsOf(await project.ledger.state(goal), repo).at(-1);
+    return tip === start && actual !== start ? ((await this.inUse()) ?? this.move(actual, start)) : undefined;
+  }
+
+  /** Makes the ledger and the branch agree, where that undoes nothing that a person did. Returns the tip. */
+  private async bringIntoStep(): Promise<string | Stop> {
+    const position = await this.position();
+    const { actual } = position;
+    if (position.is === 'edited') await this.adoptCommits(position);
+    else if (position.is === 'lost' && actual !== undefined) await this.reopenLostTasks(actual, position.tip);
+    else if (position.is === 'behind') return this.catchUp(actual, position.tip);
+    else if (position.is === 'in-step' || position.is === 'merged') {
+      if (actual !== undefined && position.placed !== actual)
+        await this.updateRefs(`update ${placedRef(this.goal)} ${actual}`);
+      return position.tip;
+    } else {
+      const unstarted = new Stop('refused', `${branchOf(this.goal)} has not been started.`, `pawl run ${this.goal}`);
+      return branchTrouble(this.goal, position) ?? unstarted;
+    }
+    return this.bringIntoStep();
+  }
+
+  private async catchUp(actual: string | undefined, tip: string): Promise<string | Stop> {
+    if (await this.project.git.commitOf(tip)) return (await this.inUse()) ?? (await this.move(actual, tip)) ?? tip;
     return new Stop(
       'broken',
-      `The ledger has ${branchOf(goal)} at ${wanted.slice(0, 12)}, and this clone lacks that commit.`,
-      fix,
+      `The ledger has ${branchOf(this.goal)} at ${tip.slice(0, 12)}, and this clone lacks that commit.`,
+      'Give this clone the remote "origin" that the others have.',
     );
   }
-  if (wanted === tip) await publish(project, goal, wanted);
-  await adoptNotes(project, goal);
-  if (actual === wanted) return undefined;
-  // The ledger is written first, so a kill can leave the branch behind it, and never ahead.
-  const blocked = await inUse(project, goal);
-  if (!blocked) await git.run(['update-ref', refOf(goal), wanted, actual ?? '']);
-  return blocked;
+
+  private async adoptCommits({ actual, kept }: Extract<BranchPosition, { is: 'edited' }>): Promise<void> {
+    const tip = tipsOf(await this.project.ledger.state(this.goal), this.repo).at(-1);
+    if (kept !== tip) await this.setTip(tip, { commit: kept, why: 'rewound' });
+    if (actual === kept) return;
+    await this.setTip(kept, { commit: actual, why: 'adopted' });
+    const text = `${branchOf(this.goal)} has commits that pawl did not make. Work goes on top of them; they are not proven.`;
+    this.emit({ type: 'note', text });
+  }
+
+  /** The landed commits are gone for good, and a person has put the branch where they want work to go on from. */
+  private async reopenLostTasks(actual: string, lostTip: string): Promise<void> {
+    const { project, goal, repo } = this;
+    const state = await project.ledger.state(goal);
+    const surviving: string[] = [];
+    for (const tip of tipsOf(state, repo)) {
+      if (!(await project.git.isAncestor(tip, actual))) break;
+      surviving.push(tip);
+    }
+    const reopened = [...state.tasks].flatMap(([task, { landed }]): Event | [] =>
+      landed && landed.repo === repo && !surviving.includes(landed.commit) ? { type: 'task.reopened', goal, task } : [],
+    );
+    const kept = surviving.length > 1 ? surviving.at(-1) : undefined;
+    await this.setTip(lostTip, kept ? { commit: kept, why: 'rewound' } : { commit: actual, why: 'start' }, reopened);
+    const text = `The commits of ${count(reopened.length, 'landed task')} are no longer in this repository, so that work is done again.`;
+    if (reopened.length > 0) this.emit({ type: 'note', text });
+  }
+
+  /** Another machine may have landed or begun since `seen` was read, and then that stands. */
+  private async setTip(
+    seen: string | undefined,
+    to: { commit: string; why: 'start' | 'adopted' | 'rewound' },
+    along: readonly Event[] = [],
+  ): Promise<void> {
+    const { project, goal, repo } = this;
+    await publish(project, goal, to.commit);
+    await project.ledger.transact(goal, (state: GoalState, append) => {
+      if (tipsOf(state, repo).at(-1) === seen) append(...along, { type: 'branch.set', goal, repo, ...to });
+    });
+  }
+
+  /** Moves the branch only if it is still at `from`, so that a commit which a person has just made is never lost. */
+  private async move(from: string | undefined, to: string): Promise<Stop | undefined> {
+    const { goal } = this;
+    const branch = branchRef(goal);
+    try {
+      await this.updateRefs(
+        from === undefined ? `create ${branch} ${to}` : `update ${branch} ${to} ${from}`,
+        `update ${placedRef(goal)} ${to}`,
+        `delete ${this.landingRef}`,
+      );
+      return undefined;
+    } catch (error) {
+      const position = await this.position();
+      if (position.is === 'taken') return branchTrouble(goal, position);
+      if (position.actual === from) throw error;
+      return branchTrouble(goal, { is: 'moved', tip: to, actual: position.actual });
+    }
+  }
+
+  /** A lock file that outlasts git's wait for it was left by a killed process, since nobody keeps one for that long. */
+  private async updateRefs(...instructions: string[]): Promise<void> {
+    const { git, commonDir } = this.project;
+    const patient = git.with(['-c', 'core.filesRefLockTimeout=1000'], {});
+    const args = ['update-ref', '-m', 'pawl', '--stdin'];
+    const input = instructions.map((line) => `${line}\n`).join('');
+    if ((await patient.tryRun(args, { input })) !== undefined) return;
+    for (const ref of [branchRef(this.goal), placedRef(this.goal), this.landingRef])
+      if (existsSync(join(commonDir, `${ref}.lock`))) rmSync(join(commonDir, `${ref}.lock`));
+    await patient.run(args, { input });
+  }
 }

@@ -1,6 +1,6 @@
 import type { PinnedPlan } from '../core/grant.ts';
 import { hashOf } from '../core/hash.ts';
-import type { Route } from '../core/route.ts';
+import type { Route } from '../core/route/choice.ts';
 import { standingOf } from '../core/standing.ts';
 import { type GoalState, recordOf } from '../core/state.ts';
 import { tail } from '../core/text.ts';
@@ -42,7 +42,7 @@ export function noticesOf(plan: PinnedPlan, state: GoalState, route: Route): Not
 export async function notify({ project, goal, config, emit }: Session, notices: readonly Notice[]): Promise<void> {
   for (const { occasion, ...notice } of notices) {
     const key = hashOf([notice.event, notice.task, occasion]).slice(0, 16);
-    if (!config.notify || project.ledger.state(goal).notified.has(key)) continue;
+    if (!config.notify || (await project.ledger.state(goal)).notified.has(key)) continue;
     const env = {
       ...project.env,
       PAWL_GOAL: goal,
@@ -63,6 +63,6 @@ export async function notify({ project, goal, config, emit }: Session, notices: 
         type: 'note',
         text: `The notify command ${mishap(exit) ?? `exited ${exit.code}`}. ${tail(exit.output.trim(), 200)}`,
       });
-    project.ledger.append(goal, { type: 'person.notified', goal, key });
+    await project.ledger.append(goal, { type: 'person.notified', goal, key });
   }
 }

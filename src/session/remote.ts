@@ -1,5 +1,3 @@
-// Where other machines take part, a commit is in the remote before the ledger names it, so that each can always get it.
-import { addNote, NOTES_REF } from '../git/commits.ts';
 import { fetch, hasRemote, push } from '../git/remote.ts';
 import type { Project } from '../project/project.ts';
 
@@ -21,14 +19,4 @@ export async function obtain(project: Project, goal: string, commit: string): Pr
   await fetch(git, `${tipRef(goal, '*')}:${tipRef(goal, '*')}`);
   const fetched = await git.run(['for-each-ref', '--format=delete %(refname)', tipRef(goal, '')]);
   await git.run(['update-ref', '--stdin'], { input: fetched && `${fetched}\n` });
-}
-
-/** Gives each commit that landed on another machine its evidence as a note. The caller must be the one writer of notes. */
-export async function adoptNotes({ shared, git, ledger, objects }: Project, goal: string): Promise<void> {
-  if (!shared) return;
-  const noted = (await git.tryRun(['notes', '--ref', NOTES_REF, 'list'])) ?? '';
-  for (const { landed } of ledger.state(goal).tasks.values()) {
-    if (landed && !landed.repo && !noted.includes(landed.commit))
-      await addNote(git, landed.commit, objects.get(landed.evidence).toString());
-  }
 }

@@ -5,7 +5,6 @@ import { Stop } from '../core/stop.ts';
 import { findRepository } from '../git/git.ts';
 import { temporaryName } from '../jobs/pool.ts';
 import type { Project } from '../project/project.ts';
-import { settleBranch } from './goal-branch.ts';
 import { openSession, type Session } from './session.ts';
 
 /** The repository that a task writes, with the goal's own ledger and state. */
@@ -31,8 +30,10 @@ export async function inTaskRepository<T>(
 ): Promise<T | Stop> {
   const project = projectOf(session.project, task);
   if (project instanceof Stop) return project;
-  return openSession(project, session.goal, session.config, session, temporaryName('repo'), async (opened) => {
-    const there = { ...opened, repo: task.repo };
-    return (await settleBranch(there)) ?? work(there);
+  const { goal, config, slots, watching } = session;
+  const options = { project, goal, config, slots, watching, watcher: session, repo: task.repo };
+  return openSession(options, temporaryName('repo'), async (there) => {
+    const tip = await there.branch.open();
+    return tip instanceof Stop ? tip : work(there);
   });
 }

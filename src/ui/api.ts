@@ -3,8 +3,9 @@ import * as z from 'zod';
 import { Stop } from '../core/stop.ts';
 import { driftIn } from '../drift/open.ts';
 import { resolveGoal } from '../project/authority.ts';
+import type { Person } from '../project/person.ts';
 import type { Project } from '../project/project.ts';
-import { approve, type Person, revoke } from '../usecases/approve/approval.ts';
+import { approve, revoke } from '../usecases/approve/approval.ts';
 import { planView } from '../usecases/approve/plan-view.ts';
 import { decideLesson } from '../usecases/lessons/decide.ts';
 import { memoryOf } from '../usecases/lessons/memory.ts';
@@ -28,7 +29,7 @@ export function respond(c: Context, result: unknown): Response {
 /** Each route calls one use case, the same that the command line does. */
 export function apiOf(project: Project): Hono<Scope> {
   const onGoal = (work: (goal: string, c: Context<Scope>) => unknown) => async (c: Context<Scope>) => {
-    const goal = resolveGoal(project, c.req.param('goal'));
+    const goal = await resolveGoal(project, c.req.param('goal'));
     const result = goal instanceof Stop ? goal : await work(goal, c);
     return result instanceof Response ? result : respond(c, result);
   };
@@ -46,16 +47,15 @@ export function apiOf(project: Project): Hono<Scope> {
   const attemptIn = (c: Context) => c.req.query('attempt') ?? '';
 
   return new Hono<Scope>()
-    .get('/session', (c) => {
+    .get('/session', async (c) => {
       const person = c.get('person');
-      project.ledger.refresh();
       return c.json({
         project: project.root.replace(/.*\//, ''),
-        seq: project.ledger.head.seq,
+        seq: (await project.ledger.head()).seq,
         readOnly: person instanceof Stop ? `${person.message} ${person.fix}` : null,
       });
     })
-    .get('/goals', (c) => respond(c, overviewOf(project)))
+    .get('/goals', async (c) => respond(c, await overviewOf(project)))
     .get(
       '/goals/:goal',
       onGoal((goal) => goalView(project, goal)),
@@ -86,8 +86,8 @@ export function apiOf(project: Project): Hono<Scope> {
     )
     .get(
       '/goals/:goal/tasks/:task/artifacts/:hash',
-      onGoal((goal, c) => {
-        const found = artifactOf(project, goal, c.req.param('task') ?? '', c.req.param('hash') ?? '');
+      onGoal(async (goal, c) => {
+        const found = await artifactOf(project, goal, c.req.param('task') ?? '', c.req.param('hash') ?? '');
         if (found instanceof Stop) return found;
         return c.body(new Uint8Array(found.bytes), 200, {
           'content-type': found.picture ?? 'application/octet-stream',
@@ -96,19 +96,19 @@ export function apiOf(project: Project): Hono<Scope> {
       }),
     )
     .get('/drift', async (c) => respond(c, await driftIn(project.root, project.env, [], {})))
-    .get('/lessons', (c) => respond(c, memoryOf(project)))
+    .get('/lessons', async (c) => respond(c, await memoryOf(project)))
     .get('/verify', async (c) => respond(c, await verify(project)))
-    .get('/ledger', (c) => {
-      const earlier = project.ledger
-        .entries()
-        .filter(({ seq, event }) => seq < number(c.req.query('before')) && event.type !== 'time.spent');
+    .get('/ledger', async (c) => {
+      const earlier = (await project.ledger.entries()).filter(
+        ({ seq, event }) => seq < number(c.req.query('before')) && event.type !== 'time.spent',
+      );
       return c.json({ entries: earlier.slice(-PAGE).reverse(), more: earlier.length > PAGE });
     })
     .post(
       '/goals/:goal/approve',
       onGoal((goal, c) =>
-        decided(c, granting, ({ code, mode }, person) => {
-          const result = approve(project, goal, person, code, mode);
+        decided(c, granting, async ({ code, mode }, person) => {
+          const result = await approve(project, goal, person, code, mode);
           return result instanceof Stop ? result : { approved: true };
         }),
       ),

@@ -79,7 +79,7 @@ export class Supplies {
     const kept = this.kept.get(key);
     if (kept) return { key, supplies: kept, steps: [] };
     if (this.config.setup) return { key, supplies: this.shared, steps: [this.config.setup] };
-    const steps = manifestChanges(changes).flatMap(({ ecosystem, change, before, after }) => {
+    const steps = (await manifestChanges(changes)).flatMap(({ ecosystem, change, before, after }) => {
       const wanted = gained(before, after);
       const has = (path: string) => existsSync(join(root, path));
       return wanted.length > 0 ? (ecosystem.install?.(wanted, change.path, has) ?? []) : [];

@@ -1,9 +1,10 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, statfsSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import type { Judged } from '../core/outcome.ts';
 import type { Config } from '../core/plan/config.ts';
 import { Fault, MAKE_ROOM } from '../core/stop.ts';
 import type { Repository } from '../git/git.ts';
-import { Worktree } from '../git/worktree.ts';
+import { Worktree, type Written } from '../git/worktree.ts';
 import { type Env, throughShell } from '../process/env.ts';
 import { type Command, type Exit, execute } from '../process/execute.ts';
 import { emptyDir, isInside, removeTree } from '../process/files.ts';
@@ -82,16 +83,17 @@ export class Workspace {
   }
 
   /** The tree of what lies here now, less what pawl put here and the untracked paths in `leaveOut`. */
-  snapshot(leaveOut: readonly string[] = []): Promise<string> {
+  snapshot(leaveOut: readonly string[] = []): Promise<string | Judged> {
     return this.worktree.snapshot([...this.provisionedPaths, ...leaveOut]);
+  }
+
+  /** What has been written here since it was prepared. */
+  changes(): Promise<Written[]> {
+    return this.worktree.changes(this.provisionedPaths);
   }
 
   lay(tree: string): Promise<void> {
     return this.worktree.lay(tree);
-  }
-
-  rewritten(): Promise<string[]> {
-    return this.worktree.rewritten();
   }
 
   get sandbox(): string {

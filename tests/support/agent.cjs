@@ -10,9 +10,9 @@ const key = [role, task, process.env.PAWL_LANE].filter(Boolean).join(' ');
 const act = script[`${key} ${attempt}`] ?? script[key] ?? script[role] ?? {};
 const note = (entry) => {
   try {
-    fs.appendFileSync(path.join(dir, 'calls.jsonl'), `${JSON.stringify(entry)}\n`);
+    fs.appendFileSync(path.join(dir, 'out/calls.jsonl'), `${JSON.stringify(entry)}\n`);
   } catch {
-    // A sandboxed agent can't write there.
+    // An agent that is configured without that folder can't write there.
   }
 };
 
@@ -22,7 +22,7 @@ for (const [file, text] of Object.entries(act.write ?? {})) {
   if (text === null) fs.rmSync(file);
   else fs.writeFileSync(file, text);
 }
-if (act.sh) execSync(act.sh, { stdio: 'inherit', env: { ...process.env, OUT: dir } });
+if (act.sh) execSync(act.sh, { stdio: 'inherit', env: { ...process.env, OUT: path.join(dir, 'out') } });
 if (act.print) console.log(act.print);
 note({ role, task, ended: true });
 process.exitCode = act.exit ?? 0;

@@ -5,6 +5,7 @@ import { initialState } from '../../src/core/state.ts';
 import { isTestPath } from '../../src/gates/analysis/roles.ts';
 import { NO_CHANGE } from '../../src/gates/gate.ts';
 import { parseChanges } from '../../src/jobs/facts.ts';
+import { packageFilesOf } from '../../src/manifests/changes.ts';
 import { parse } from '../../src/syntax/parse.ts';
 import { findSecrets } from '../../src/syntax/secrets.ts';
 import { CONFIG, INTAKE, STORY } from './world.js';
@@ -63,7 +64,7 @@ export async function factsOf(before, edits, more = {}) {
     code: await parseChanges(changes),
     secrets: await findSecrets(changes),
     relatedTests: relatedTests.filter(Boolean),
-    context: new Map(kept.map((path) => [path, before[path]])),
+    ...(await packageFilesOf(changes, new Map(kept.map((path) => [path, before[path]])))),
     testFiles: Object.keys(before).filter(isTestPath),
     ...more,
   };

@@ -4,9 +4,9 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 
-const IDS = Array.from({ length: 8 }, (_, n) => `t${n}`);
+export const TASK_IDS = Array.from({ length: 8 }, (_, n) => `t${n}`);
 
-const FILES = {
+export const QUICK_GOAL = {
   // A suite that prints TAP, and is quick, so that most moments fall in pawl's own work.
   'suite.sh':
     'n=0; for t in test/*; do n=$((n+1)); sh $t && echo "ok $n - $t" || { echo "not ok $n - $t"; echo "  ---"; echo "  message: AssertionError"; echo "  ..."; bad=1; }; done; echo 1..$n; exit $bad\n',
@@ -16,8 +16,8 @@ const FILES = {
   '.pawl/config.yaml':
     'test: sh suite.sh\nsandbox: off\nflaky: { repeats: 0 }\nagents:\n  default: { host: command, run: sh agent.sh }\n',
   '.pawl/goals/g/intake.md': '---\nbudget: { attempts: 1 }\n---\n# Survive\n',
-  '.pawl/goals/g/stories/s.md': IDS.map(
-    (id, n) => `## ${id}: Task\n- files: ${id}\n- tests: test/${id}.sh\n- after: ${IDS[n - 4] ?? ''}\n`,
+  '.pawl/goals/g/stories/s.md': TASK_IDS.map(
+    (id, n) => `## ${id}: Task\n- files: ${id}\n- tests: test/${id}.sh\n- after: ${TASK_IDS[n - 4] ?? ''}\n`,
   ).join('\n'),
 };
 
@@ -25,7 +25,7 @@ const below = (dir) => readdirSync(dir, { recursive: true });
 
 /** Runs one goal, killing pawl at random moments until it ends or has had `most` kills. Returns what is wrong afterwards. */
 export async function killedRuns({ made, pawl, env, random, most }) {
-  const cwd = await made(FILES);
+  const cwd = await made(QUICK_GOAL);
   const run = (program, ...args) => spawnSync(program, args, { cwd, env, encoding: 'utf8' });
   const faults = [];
   let [killed, tip] = [0, 'main'];
@@ -49,7 +49,7 @@ export async function killedRuns({ made, pawl, env, random, most }) {
   const landed = run('git', 'log', '--format=%(trailers:key=Pawl-Task,valueonly)', 'main..pawl/g')
     .stdout.split('\n')
     .filter(Boolean);
-  if (landed.toSorted().join() !== IDS.join()) faults.push(`landed ${landed}`);
+  if (landed.toSorted().join() !== TASK_IDS.join()) faults.push(`landed ${landed}`);
   for (const range of [[], ['main..pawl/g']]) {
     const { status, stdout } = run(process.execPath, pawl, 'verify', ...range);
     if (status !== 0) faults.push(stdout);

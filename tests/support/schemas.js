@@ -6,9 +6,14 @@ import { ROOT } from './tools.js';
 const NAMES = readdirSync(join(ROOT, 'schemas')).map((file) => file.replace('.json', ''));
 const ajv = new Ajv({ strict: false, validateFormats: false });
 
+/** A published schema allows more fields, for later releases. Today's output must have none that it leaves out. */
+const closed = (_key, value) =>
+  value?.type === 'object' && value.properties ? { additionalProperties: false, ...value } : value;
+
 /** What is wrong with a value under a published schema, or nothing. */
 export function faultsUnder(name, value) {
-  if (!ajv.getSchema(name)) ajv.addSchema(JSON.parse(readFileSync(join(ROOT, `schemas/${name}.json`), 'utf8')), name);
+  if (!ajv.getSchema(name))
+    ajv.addSchema(JSON.parse(readFileSync(join(ROOT, `schemas/${name}.json`), 'utf8'), closed), name);
   return ajv.validate(name, value) ? undefined : ajv.errorsText();
 }
 

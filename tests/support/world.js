@@ -59,7 +59,10 @@ export const honest = (...ids) =>
     ]),
   );
 
-/** A real repository with a goal named `g`, a scripted agent, and the built pawl to run in it. */
+/** For a test that watches an agent's processes by their ids, or whose agent or suite must reach beyond its worktree. */
+export const UNSANDBOXED = { sandbox: 'off' };
+
+/** A real repository with a goal named `g`, a scripted agent, and the built pawl to run in it under its own defaults. */
 export function world({
   files = BASE,
   config = {},
@@ -75,6 +78,8 @@ export function world({
   const agent = {
     host: 'command',
     run: [process.execPath, join(import.meta.dirname, 'agent.cjs'), dir].map(quote).join(' '),
+    // The one place outside its worktree that a scripted agent may write, as $OUT.
+    state: join(dir, 'out'),
   };
   const baseEnv = {
     PATH: process.env.PATH,
@@ -85,10 +90,10 @@ export function world({
     npm_config_update_notifier: 'false',
     ...env,
   };
-  fs.mkdirSync(join(dir, 'home'));
+  for (const name of ['home', 'out']) fs.mkdirSync(join(dir, name));
 
-  function launch(argv, { env: extra, input, stdin, cwd = root } = {}) {
-    const child = spawn(argv[0], argv.slice(1), { cwd, env: { ...baseEnv, ...extra } });
+  function launch(argv, { env: extra, input, stdin, cwd = root, detached } = {}) {
+    const child = spawn(argv[0], argv.slice(1), { cwd, detached, env: { ...baseEnv, ...extra } });
     if (stdin !== undefined) child.stdin.on('error', () => {}).end(stdin);
     const seen = { stdout: '', stderr: '' };
     for (const stream of ['stdout', 'stderr']) {
@@ -135,9 +140,6 @@ export function world({
       w.write({
         [CONFIG]: stringify({
           test: 'node --test',
-          sandbox: 'off',
-          flaky: { repeats: 0 },
-          mutation: { most: 0 },
           agents,
           ...settings,
         }),
@@ -181,8 +183,8 @@ export function world({
     status: async () => (await w.pawl('status', 'g', '--json')).json,
     events: async () => (await w.pawl('log', '--json')).json.events,
     timeline: () =>
-      fs.existsSync(join(dir, 'calls.jsonl'))
-        ? fs.readFileSync(join(dir, 'calls.jsonl'), 'utf8').trim().split('\n').map(JSON.parse)
+      fs.existsSync(join(dir, 'out/calls.jsonl'))
+        ? fs.readFileSync(join(dir, 'out/calls.jsonl'), 'utf8').trim().split('\n').map(JSON.parse)
         : [],
     calls: (role) => w.timeline().filter((call) => !call.ended && (!role || call.role === role)),
     landed: () =>

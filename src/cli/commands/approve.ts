@@ -2,10 +2,12 @@ import { resolve } from 'node:path';
 import type { GrantMode } from '../../core/events.ts';
 import { Stop } from '../../core/stop.ts';
 import { knownGoals, resolveGoal } from '../../project/authority.ts';
+import { withProject } from '../../project/open.ts';
+import { personAtTerminal, personWithKey } from '../../project/person.ts';
 import type { Project } from '../../project/project.ts';
 import * as approval from '../../usecases/approve/approval.ts';
 import type { CliContext, Reply } from '../context.ts';
-import { changingGoal, readyNext, withProject } from '../open.ts';
+import { changingGoal, readyNext } from '../open.ts';
 import { renderPlan } from '../render/plan.ts';
 import { green, lines, paragraphs } from '../render/style.ts';
 import { confirm, say } from '../say.ts';
@@ -25,7 +27,7 @@ export async function decide(
 ): Promise<approval.Proposal | Stop> {
   const signing = signingOf(flags);
   if (signing instanceof Stop) return signing;
-  const atTerminal = approval.personAtTerminal(project, process.stdin.isTTY === true, `pawl approve ${goal}`);
+  const atTerminal = personAtTerminal(project, process.stdin.isTTY === true, `pawl approve ${goal}`);
   if (signing && code === undefined && atTerminal instanceof Stop) {
     return new Stop(
       'input',
@@ -33,13 +35,11 @@ export async function decide(
       `See it with: pawl plan show ${goal}`,
     );
   }
-  const person = signing
-    ? approval.personWithKey(project, { ...signing, key: resolve(context.dir, signing.key) })
-    : atTerminal;
+  const person = signing ? personWithKey(project, { ...signing, key: resolve(context.dir, signing.key) }) : atTerminal;
   if (person instanceof Stop) return person;
   if (code !== undefined) return approval.approve(project, goal, person, code, mode);
 
-  const proposal = approval.propose(project, goal);
+  const proposal = await approval.propose(project, goal);
   if (proposal instanceof Stop || approval.alreadyApproved(proposal, mode)) return proposal;
   say(context, `${paragraphs(renderPlan(proposal), mode === 'autonomy' && AUTONOMY)}\n`);
   if (await confirm(context, `Approve ${goal}?`)) return approval.approve(project, goal, person, proposal.code, mode);
@@ -55,13 +55,13 @@ export const approve = (
 ): Reply<'approve'> =>
   withProject(context, async (project) => {
     const codeAlone =
-      second === undefined && /^[0-9a-f]{12}$/i.test(first ?? '') && !knownGoals(project).includes(first ?? '');
-    const goal = resolveGoal(project, codeAlone ? undefined : first);
+      second === undefined && /^[0-9a-f]{12}$/i.test(first ?? '') && !(await knownGoals(project)).includes(first ?? '');
+    const goal = await resolveGoal(project, codeAlone ? undefined : first);
     if (goal instanceof Stop) return goal;
     const mode = options.autonomy ? 'autonomy' : 'review';
     const decided = await decide(context, project, goal, mode, codeAlone ? first : second, options);
     if (decided instanceof Stop) return decided;
-    readyNext(context, project, goal);
+    await readyNext(context, project, goal);
     const { authority } = decided;
     const next = authority.holds ? `To run it:  pawl run ${goal}` : lines(authority.reason, `Next:  ${authority.fix}`);
     return {
@@ -71,8 +71,8 @@ export const approve = (
   });
 
 export const revoke = (context: CliContext, named?: string): Reply<'revoke'> =>
-  changingGoal(context, named, (project, goal) => {
-    const revoked = approval.revoke(project, goal);
+  changingGoal(context, named, async (project, goal) => {
+    const revoked = await approval.revoke(project, goal);
     if (revoked instanceof Stop) return revoked;
     const text = revoked
       ? `The approval of ${goal} is revoked. Nothing more will land until: pawl approve ${goal}`

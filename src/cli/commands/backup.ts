@@ -5,11 +5,11 @@ import { pipeline } from 'node:stream/promises';
 import { Stop } from '../../core/stop.ts';
 import { count } from '../../core/text.ts';
 import { exported } from '../../ledger/transfer.ts';
+import type { Outputs } from '../../outputs/registry.ts';
+import { withProject } from '../../project/open.ts';
 import type { StoreKind } from '../../project/project.ts';
 import { importLedger } from '../../usecases/setup/backup.ts';
 import type { Answer, CliContext, Reply } from '../context.ts';
-import { withProject } from '../open.ts';
-import type { Outputs } from '../outputs.ts';
 import { green, lines } from '../render/style.ts';
 
 interface Options {
@@ -23,10 +23,10 @@ export function exportTo(
   { store }: Options,
 ): Promise<Answer<Outputs['ledger-export']> | Stop | undefined> {
   return withProject({ ...context, store }, async ({ ledger, store: from }) => {
-    const text = function* () {
-      for (const line of exported(ledger, from)) yield `${line}\n`;
+    const text = async function* () {
+      for await (const line of exported(ledger, from)) yield `${line}\n`;
     };
-    ledger.refresh();
+    const { seq: events } = await ledger.head();
     if (file === undefined || file === '-') {
       if (context.json)
         return new Stop('input', 'An export is many JSON values, and --json prints one.', 'Name a file for it.');
@@ -43,7 +43,6 @@ export function exportTo(
     } finally {
       rmSync(draft, { force: true });
     }
-    const events = ledger.head.seq;
     return {
       json: { store: from.name, file: path, events },
       text: `Wrote ${count(events, 'event')} from ${from.name} to ${file}.`,

@@ -18,10 +18,10 @@ export async function check(
     ? await (await import('../watch.ts')).watching({ ...context, json: true }, work)
     : await work({ signal: new AbortController().signal, emit() {} });
   if (checked instanceof Stop) return checked;
-  const { facts, ...json } = checked;
+  const { facts: _, ...json } = checked;
   return {
     exit: checked.verdict === 'passed' ? 0 : EXIT[checked.verdict],
-    json: { ...json, files: facts.changes.length },
+    json,
     text: REPORTS[options.format](checked),
     verbatim: options.format !== 'terminal',
   };

@@ -6,7 +6,7 @@ import { askerAt, type CliContext, EXIT } from '../context.ts';
 import { readBytes } from '../input.ts';
 import { changingGoal } from '../open.ts';
 import { renderFindings } from '../render/findings.ts';
-import { green, indent, paragraphs, red, yellow } from '../render/style.ts';
+import { green, indent, lines, paragraphs, red, yellow } from '../render/style.ts';
 import { watching } from '../watch.ts';
 
 /** Where there is one goal, the task alone may be named. */
@@ -22,10 +22,16 @@ export function claim(
   const { goal: wanted, task } = named(first, second);
   const asker = askerAt(context, options.agent);
   return changingGoal(context, wanted, async (project, goal) => {
-    if (options.release)
-      return (
-        release(project, goal, task, asker) ?? { json: { goal, task, released: true }, text: `${task} is free again.` }
+    if (options.release) {
+      const released = await release(project, goal, task, asker);
+      if (released instanceof Stop) return released;
+      const { kept } = released;
+      const text = lines(
+        `${task} is free again.`,
+        kept && `Its worktree has work that was not submitted, and is kept: ${kept}`,
       );
+      return { json: { goal, task, released: true, kept }, text };
+    }
     const json = await watching({ ...context, json: true }, (watcher) =>
       take(project, goal, task, asker, options.lease, watcher),
     );
@@ -55,20 +61,11 @@ export async function submit(
   options: { agent?: string; patch?: string },
 ): Reply<'submit'> {
   const diff = options.patch === undefined ? undefined : await readBytes(context, options.patch, 16);
-  return diff instanceof Stop ? diff : handIn(context, first, second, options.agent, diff);
-}
-
-export function handIn(
-  context: CliContext,
-  first: string,
-  second: string | undefined,
-  agent: string | undefined,
-  diff: Buffer | undefined,
-): Reply<'submit'> {
+  if (diff instanceof Stop) return diff;
   const { goal: wanted, task } = named(first, second);
   return changingGoal(context, wanted, async (project, goal) => {
     const json = await watching({ ...context, json: true }, (watcher) =>
-      hand(project, goal, task, askerAt(context, agent), diff, watcher),
+      hand(project, goal, task, askerAt(context, options.agent), diff, watcher),
     );
     if (json instanceof Stop) return json;
     const [exit, mark] = VERDICTS[json.verdict];

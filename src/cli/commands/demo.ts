@@ -1,4 +1,5 @@
 import { Stop } from '../../core/stop.ts';
+import type { Outputs } from '../../outputs/registry.ts';
 import type { Project } from '../../project/project.ts';
 import { demo as runDemo, sampleProject } from '../../usecases/demo/demo.ts';
 import { DEMO_GOAL, DEMO_REQUEST } from '../../usecases/demo/sample.ts';
@@ -6,7 +7,6 @@ import { statusOf } from '../../usecases/status/status.ts';
 import type { Reply } from '../context.ts';
 import { type Answer, type CliContext, EXIT } from '../context.ts';
 import type { DashboardOptions } from '../dashboard.ts';
-import type { Outputs } from '../outputs.ts';
 import { renderPlan } from '../render/plan.ts';
 import { renderStatus } from '../render/status.ts';
 import { bold, indent, lines, paragraphs } from '../render/style.ts';
@@ -48,7 +48,7 @@ async function show(context: CliContext, sample: Project): Reply<'demo'> {
     ),
   );
   if (project instanceof Stop) return project;
-  const status = statusOf(project, DEMO_GOAL);
+  const status = await statusOf(project, DEMO_GOAL);
   const commits = await project.git.run([
     'log',
     '--stat',

@@ -3,10 +3,10 @@ import { Stop } from '../../core/stop.ts';
 import { newPlan } from '../../planning/planner.ts';
 import { knownGoals } from '../../project/authority.ts';
 import { init } from '../../project/config-file.ts';
-import { personAtTerminal } from '../../usecases/approve/approval.ts';
+import { withProject } from '../../project/open.ts';
+import { personAtTerminal } from '../../project/person.ts';
 import type { Reply } from '../context.ts';
 import { type CliContext, EXIT } from '../context.ts';
-import { withProject } from '../open.ts';
 import { say } from '../say.ts';
 import { watching } from '../watch.ts';
 import { decide } from './approve.ts';
@@ -22,13 +22,13 @@ export const doRequest = (
     const set = await init(project, undefined);
     if (set instanceof Stop) return set;
     if (set.created) say(context, `Wrote .pawl/config.yaml, with "test: ${set.config.test}".`);
-    const known = knownGoals(project);
+    const known = await knownGoals(project);
     const goal = options.goal ?? nameFor(request, (name) => known.includes(name));
     const unplanned = await watching(context, (watcher) => newPlan(project, goal, request, watcher));
     if (unplanned) return unplanned;
 
     if (personAtTerminal(project, process.stdin.isTTY === true, `pawl approve ${goal}`) instanceof Stop) {
-      const plan = shown(project, goal);
+      const plan = await shown(project, goal);
       return plan instanceof Stop
         ? plan
         : { ...plan, exit: EXIT.person, text: `${plan.text}\nThen:  pawl run ${goal}` };

@@ -3,11 +3,11 @@ import { Stop } from '../../core/stop.ts';
 import { count } from '../../core/text.ts';
 import type { Given } from '../../drift/declarations/sources.ts';
 import { driftIn } from '../../drift/open.ts';
+import { withProject } from '../../project/open.ts';
 import { badGoalName } from '../../project/plan-files.ts';
 import type { Reply } from '../context.ts';
 import { type CliContext, EXIT } from '../context.ts';
 import { readText } from '../input.ts';
-import { withProject } from '../open.ts';
 import { DRIFT_REPORTS } from '../render/drift.ts';
 import { lines, paragraphs } from '../render/style.ts';
 

@@ -5,14 +5,14 @@ import { evalDecider } from '../../eval/decider.ts';
 import { type Instrument, identityOf, type Mishap } from '../../eval/instrument.ts';
 import { evalRepeat, repeatedCases } from '../../eval/repeat.ts';
 import { evalRetriever } from '../../eval/retriever.ts';
+import type { Scores } from '../../outputs/lessons.ts';
 import { shellQuote } from '../../process/env.ts';
+import { withProject } from '../../project/open.ts';
 import { openProject } from '../../project/project.ts';
 import { NO_GOAL } from '../../usecases/lessons/memory.ts';
 import type { Answer, Reply } from '../context.ts';
 import { type CliContext, EXIT } from '../context.ts';
 import { readText } from '../input.ts';
-import { withProject } from '../open.ts';
-import type { Scores } from '../outputs.ts';
 import { columns, dim, indent, lines, paragraphs, red, yellow } from '../render/style.ts';
 import { watching } from '../watch.ts';
 
@@ -170,7 +170,7 @@ export function decider(context: CliContext, file: string, argv: string[], optio
         ? openProject(context.dir, context.env)
         : undefined;
     if (scores && project && !(project instanceof Stop))
-      project.ledger.append(NO_GOAL, {
+      await project.ledger.append(NO_GOAL, {
         type: 'decider.measured',
         goal: NO_GOAL,
         identity,

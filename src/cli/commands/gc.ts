@@ -1,8 +1,8 @@
 import { Stop } from '../../core/stop.ts';
+import { withProject } from '../../project/open.ts';
+import { refusedToAttempts } from '../../project/person.ts';
 import { collect, KEPT_MS } from '../../session/cleanup.ts';
-import { refusedToAttempts } from '../../session/session.ts';
 import type { CliContext, Reply } from '../context.ts';
-import { withProject } from '../open.ts';
 import { columns, lines } from '../render/style.ts';
 
 const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(1)} MB`;

@@ -3,10 +3,11 @@ import { join, resolve } from 'node:path';
 import { Stop } from '../../core/stop.ts';
 import { count, head } from '../../core/text.ts';
 import { IMPORTERS } from '../../importers/registry.ts';
-import { type Import, importPlan } from '../../usecases/setup/import.ts';
+import type { Import } from '../../outputs/plans.ts';
+import { withProject } from '../../project/open.ts';
+import { importPlan } from '../../usecases/setup/import.ts';
 import type { CliContext, Reply } from '../context.ts';
 import { readText } from '../input.ts';
-import { withProject } from '../open.ts';
 import { bold, columns, green, indent, lines, paragraphs } from '../render/style.ts';
 
 function render({ goal, format, tasks, closed, missing, notes }: Import): string {

@@ -3,12 +3,12 @@ import type { Event } from '../../core/events.ts';
 import { Stop } from '../../core/stop.ts';
 import { count, head } from '../../core/text.ts';
 import { knownGoals, resolveGoal } from '../../project/authority.ts';
+import { withProject } from '../../project/open.ts';
 import type { Project } from '../../project/project.ts';
 import { verify as verifyAll } from '../../usecases/verify/verify.ts';
 import { verifyRange } from '../../usecases/verify/verify-range.ts';
 import type { Reply } from '../context.ts';
 import { type CliContext, EXIT } from '../context.ts';
-import { withProject } from '../open.ts';
 import { columns, dim, green, indent, lines, paragraphs, red } from '../render/style.ts';
 
 function gist(event: Event): string {
@@ -29,10 +29,10 @@ function gist(event: Event): string {
 }
 
 export const log = (context: CliContext, named?: string): Reply<'log'> =>
-  withProject(context, (project) => {
-    const goal = named === undefined ? undefined : resolveGoal(project, named);
+  withProject(context, async (project) => {
+    const goal = named === undefined ? undefined : await resolveGoal(project, named);
     if (goal instanceof Stop) return goal;
-    const entries = project.ledger.entries().filter(({ event }) => goal === undefined || event.goal === goal);
+    const entries = (await project.ledger.entries()).filter(({ event }) => goal === undefined || event.goal === goal);
     const rows = entries
       .filter(({ event }) => event.type !== 'time.spent')
       .map(({ seq, at, event }) => [`${seq}`, dim(at.replace(/\.\d+/, '')), event.goal, event.type, gist(event)]);
@@ -70,7 +70,7 @@ export const verify = (
   withProject(context, async (project) => {
     if (range === undefined && allowedSigners)
       return new Stop('input', '--allowed-signers needs a range of commits.', 'Name one, such as main..HEAD.');
-    if (range !== undefined && !knownGoals(project).includes(range))
+    if (range !== undefined && !(await knownGoals(project)).includes(range))
       return ofRange(project, range, allowedSigners && resolve(context.dir, allowedSigners));
     const json = await verifyAll(project);
     const { ok, events, pins, commits, problems } = json;

@@ -4,16 +4,17 @@ import { LESSONS_FILE } from '../../core/plan/paths.ts';
 import { pathsIn } from '../../core/prose/paths.ts';
 import { Stop } from '../../core/stop.ts';
 import { count, head, some } from '../../core/text.ts';
+import type { Known, Memory } from '../../outputs/lessons.ts';
+import { withProject } from '../../project/open.ts';
+import { personAtTerminal } from '../../project/person.ts';
 import { readLessons } from '../../project/plan-files.ts';
 import type { Project } from '../../project/project.ts';
 import { fitting } from '../../session/lessons/fit.ts';
-import { personAtTerminal } from '../../usecases/approve/approval.ts';
 import { relabel as ask, decideLesson } from '../../usecases/lessons/decide.ts';
-import { type Known, type Memory, memoryOf } from '../../usecases/lessons/memory.ts';
+import { memoryOf } from '../../usecases/lessons/memory.ts';
 import type { Reply } from '../context.ts';
 import { type CliContext, EXIT } from '../context.ts';
 import { readText } from '../input.ts';
-import { withProject } from '../open.ts';
 import { bold, columns, dim, green, indent, lines, paragraphs } from '../render/style.ts';
 import { watching } from '../watch.ts';
 
@@ -59,8 +60,8 @@ function render({ lessons, failures }: Memory): string {
 }
 
 export const list = (context: CliContext): Reply<'lessons'> =>
-  withProject(context, (project) => {
-    const json = memoryOf(project);
+  withProject(context, async (project) => {
+    const json = await memoryOf(project);
     return json instanceof Stop ? json : { json, text: render(json) };
   });
 
@@ -73,9 +74,9 @@ export const decide = (
   promote: boolean,
   { advice }: { advice?: string },
 ): Reply<'lessons-promote'> =>
-  withProject(context, (project) => {
+  withProject(context, async (project) => {
     const person = personFor(project, `${promote ? 'promote' : 'retire'} ${id}`);
-    const json = person instanceof Stop ? person : decideLesson(project, person, id, promote, advice);
+    const json = person instanceof Stop ? person : await decideLesson(project, person, id, promote, advice);
     if (json instanceof Stop) return json;
     return {
       json,

@@ -1,8 +1,8 @@
-import type { Packet } from '../../usecases/status/next.ts';
+import type { Outputs } from '../../outputs/registry.ts';
+import type { Packet } from '../../outputs/status.ts';
 import { keptPacket } from '../../usecases/status/next-cache.ts';
 import type { Reply } from '../context.ts';
 import { type Answer, askerAt, type CliContext } from '../context.ts';
-import type { Outputs } from '../outputs.ts';
 import { bold, lines } from '../render/style.ts';
 
 function answer(packet: Packet): Answer<Outputs['next']> {
@@ -26,8 +26,8 @@ export async function next(
   const kept = keptPacket(asker, named);
   if (kept) return answer(kept);
   const [{ withGoal }, { nextPacket }] = await Promise.all([
-    import('../open.ts'),
+    import('../../project/open.ts'),
     import('../../usecases/status/next.ts'),
   ]);
-  return withGoal(context, named, (project, goal) => answer(nextPacket(project, goal, asker)));
+  return withGoal(context, named, async (project, goal) => answer(await nextPacket(project, goal, asker)));
 }

@@ -1,14 +1,14 @@
 import { Stop } from '../../core/stop.ts';
+import type { Outputs } from '../../outputs/registry.ts';
+import { withGoal, withProject } from '../../project/open.ts';
 import type { Project } from '../../project/project.ts';
-import { alreadyApproved, propose } from '../../usecases/approve/approval.ts';
+import { alreadyApproved, planJson, propose } from '../../usecases/approve/approval.ts';
 import type { Answer, CliContext, Reply } from '../context.ts';
-import { withGoal, withProject } from '../open.ts';
-import type { Outputs } from '../outputs.ts';
-import { planJson, renderPlan } from '../render/plan.ts';
+import { renderPlan } from '../render/plan.ts';
 import { lines, paragraphs } from '../render/style.ts';
 
-export function shown(project: Project, goal: string): Answer<Outputs['plan-show']> | Stop {
-  const proposal = propose(project, goal);
+export async function shown(project: Project, goal: string): Promise<Answer<Outputs['plan-show']> | Stop> {
+  const proposal = await propose(project, goal);
   if (proposal instanceof Stop) return proposal;
   const { authority, code, changed } = proposal;
   const inForce = authority.holds && changed.length === 0;
@@ -29,7 +29,9 @@ export const show = (context: CliContext, goal?: string): Reply<'plan-show'> => 
 export const create = (context: CliContext, goal: string, request: string): Reply<'plan-new'> =>
   withProject(context, async (project) => {
     const [{ newPlan }, { watching }] = await Promise.all([import('../../planning/planner.ts'), import('../watch.ts')]);
-    return (await watching(context, (watcher) => newPlan(project, goal, request, watcher))) ?? shown(project, goal);
+    return (
+      (await watching(context, (watcher) => newPlan(project, goal, request, watcher))) ?? (await shown(project, goal))
+    );
   });
 
 export const revise = (context: CliContext, named?: string, request?: string): Reply<'plan-revise'> =>
@@ -38,5 +40,8 @@ export const revise = (context: CliContext, named?: string, request?: string): R
       import('../../planning/planner.ts'),
       import('../watch.ts'),
     ]);
-    return (await watching(context, (watcher) => revisePlan(project, goal, request, watcher))) ?? shown(project, goal);
+    return (
+      (await watching(context, (watcher) => revisePlan(project, goal, request, watcher))) ??
+      (await shown(project, goal))
+    );
   });

@@ -2,10 +2,10 @@ import { resolve } from 'node:path';
 import { placeOf } from '../../core/finding.ts';
 import { count } from '../../core/text.ts';
 import { writeWhole } from '../../process/files.ts';
+import { withGoal } from '../../project/open.ts';
 import { reportPage } from '../../ui/report.tsx';
 import { type Report, reportOf } from '../../usecases/status/report.ts';
 import type { CliContext, Reply } from '../context.ts';
-import { withGoal } from '../open.ts';
 import { markdownTable, markdownText as text } from '../render/formats.ts';
 import { lines, paragraphs } from '../render/style.ts';
 

@@ -1,10 +1,11 @@
+import type { Outputs } from '../../outputs/registry.ts';
+import type { GoalPhase } from '../../outputs/status.ts';
 import type { Project } from '../../project/project.ts';
 import { type RunOptions, runGoal } from '../../usecases/run/run.ts';
-import { type GoalPhase, statusOf } from '../../usecases/status/status.ts';
+import { statusOf } from '../../usecases/status/status.ts';
 import type { Reply } from '../context.ts';
 import { type Answer, type CliContext, EXIT } from '../context.ts';
 import { changingGoal } from '../open.ts';
-import type { Outputs } from '../outputs.ts';
 import { renderStop } from '../render/findings.ts';
 import { renderStatus } from '../render/status.ts';
 import { watching } from '../watch.ts';
@@ -18,7 +19,7 @@ export async function runToEnd(
   options: RunOptions,
 ): Promise<Answer<Outputs['run']>> {
   const stop = await watching(context, (watcher) => runGoal(project, goal, options, watcher));
-  const status = statusOf(project, goal);
+  const status = await statusOf(project, goal);
   const holds =
     (status.state === 'watching' || status.state === 'ready') &&
     status.tasks.filter(({ state }) => state !== 'landed').length === status.monitors.length &&

@@ -1,11 +1,11 @@
 import { CONFIG_FILE } from '../../core/plan/paths.ts';
 import { Stop } from '../../core/stop.ts';
 import { init as initialise } from '../../project/config-file.ts';
+import { withProject } from '../../project/open.ts';
 import { missingHost } from '../../session/hosts.ts';
 import { diagnose } from '../../usecases/setup/doctor.ts';
 import type { Reply } from '../context.ts';
 import { type CliContext, EXIT } from '../context.ts';
-import { withProject } from '../open.ts';
 import { dim, green, indent, lines, red, yellow } from '../render/style.ts';
 import { watching } from '../watch.ts';
 

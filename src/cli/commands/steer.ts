@@ -10,8 +10,8 @@ export const say = (
   second: string | undefined,
   { task }: { task?: string },
 ): Reply<'say'> =>
-  changingGoal(context, second === undefined ? undefined : first, (project, goal) => {
-    const said = leave(project, goal, second ?? (knownGoals(project).includes(first) ? '' : first), task);
+  changingGoal(context, second === undefined ? undefined : first, async (project, goal) => {
+    const said = await leave(project, goal, second ?? ((await knownGoals(project)).includes(first) ? '' : first), task);
     if (said instanceof Stop) return said;
     const reader = said.task ? `the next attempt at ${said.task}` : 'the next attempt, or the planner';
     return {
@@ -21,8 +21,8 @@ export const say = (
   });
 
 export const pause = (context: CliContext, named: string | undefined, paused: boolean): Reply<'pause'> =>
-  changingGoal(context, named, (project, goal) => {
-    const changed = setPaused(project, goal, paused);
+  changingGoal(context, named, async (project, goal) => {
+    const changed = await setPaused(project, goal, paused);
     if (changed instanceof Stop) return changed;
     const text = paused
       ? `${goal} is paused. Attempts under way will finish, and no other will start.`

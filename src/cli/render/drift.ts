@@ -1,6 +1,6 @@
 import { placeOf } from '../../core/finding.ts';
 import { count, head, some } from '../../core/text.ts';
-import type { Drift, DriftStatus, Reported } from '../../drift/drift.ts';
+import type { Drift, DriftStatus, Reported } from '../../outputs/drift.ts';
 import { markdownTable, markdownText, sarifLog } from './formats.ts';
 import { bold, dim, green, indent, lines, paragraphs, red, yellow } from './style.ts';
 

@@ -3,6 +3,7 @@ import { placeOf } from '../../core/finding.ts';
 import { agentFor, hasReviewer, type Role } from '../../core/plan/config.ts';
 import { spellDuration } from '../../core/plan/duration.ts';
 import { repeatsOf } from '../../core/plan/lanes.ts';
+import { intakeFile } from '../../core/plan/paths.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import type { Task } from '../../core/plan/story.ts';
 import { count } from '../../core/text.ts';
@@ -76,6 +77,23 @@ function renderCharter({ intake, config, tasks, lessons }: Plan): string {
   ]);
 }
 
+/** The pinned text that reaches agents' prompts, beside the tasks' own. A person must see all of it to approve it. */
+function textsForAgents({ goal, files, intake, standards, tasks, lessons }: Plan): [title: string, text: string][] {
+  // The planner is given the intake whole, with any comments in its front matter.
+  const [frontMatter = ''] = (files.get(intakeFile(goal)) ?? '').split(intake.text || '\0');
+  const comments = frontMatter.match(/(?<=^|\s)#.*/gm) ?? [];
+  const objective = intake.text.replace(/^#+\s*/, '') === intake.title ? '' : intake.text;
+  const texts: [string, string][] = [
+    ['Objective', lines(...comments, objective)],
+    ['Standards', standards],
+    ...new Map(tasks.map(({ story, context }) => [`Background in ${story.replace(/.*\/stories\//, '')}`, context])),
+    ...lessons
+      .filter(({ retired }) => !retired)
+      .map(({ id, title, advice }): [string, string] => [`Lesson ${id}`, lines(title, advice)]),
+  ];
+  return texts.filter(([, text]) => text !== '');
+}
+
 function renderChanges({ plan, authority, changed }: Proposal): string {
   const diffOf = (path: string) => {
     const patch = structuredPatch('', '', pinnedText(authority)?.get(path) ?? '', plan.files.get(path) ?? '', '', '', {
@@ -102,6 +120,7 @@ export function renderPlan(proposal: Proposal): string {
     lines(bold(`Wave ${index + 1}`), indent(paragraphs(...ids.flatMap((id) => byId.get(id) ?? []).map(renderTask))));
   return paragraphs(
     lines(`${bold(plan.goal)}: ${plan.intake.title}`, indent(renderCharter(plan))),
+    ...textsForAgents(plan).map(([title, text]) => lines(bold(title), indent(text))),
     ...plan.waves.map(wave),
     plan.tasks.length === 0 && 'There is no task yet.',
     ...plan.warnings.map((warning) =>
@@ -109,19 +128,4 @@ export function renderPlan(proposal: Proposal): string {
     ),
     renderChanges(proposal),
   );
-}
-
-export function planJson({ plan, code, changed, authority }: Proposal) {
-  return {
-    goal: plan.goal,
-    title: plan.intake.title,
-    code,
-    grant: authority.holds ? authority.plan.mode : authority.why,
-    scope: plan.intake.scope,
-    budget: plan.intake.budget,
-    waves: plan.waves,
-    tasks: plan.tasks.map(({ lines: _lines, context: _context, ...task }) => task),
-    warnings: plan.warnings,
-    changed,
-  };
 }

@@ -1,6 +1,5 @@
 import { count, some } from '../../core/text.ts';
-import type { AgentStats } from '../../usecases/status/stats.ts';
-import type { Status, TaskStatus } from '../../usecases/status/status.ts';
+import type { AgentStats, Status, TaskStatus } from '../../outputs/status.ts';
 import { renderFindings } from './findings.ts';
 import { bold, columns, dim, green, indent, lines, paragraphs, red, yellow } from './style.ts';
 
@@ -40,13 +39,16 @@ function renderSpent({ spent, budget }: Status): string {
   return `Spent: ${time}, ${cost}.`;
 }
 
-function nextStep({ state, goal, branch, fix, tasks }: Status): string | undefined {
+function nextStep({ state, goal, branch, onBranch, merged, fix, tasks }: Status): string | undefined {
+  if (state === 'done' && merged) return 'It has been merged.';
+  if (state === 'done' && !onBranch) return `To bring ${branch} up to date here:  pawl run ${goal}`;
   if (state === 'done') return `To merge it:  git merge ${branch}`;
   if (state === 'watching') return `To keep watch:  pawl run ${goal} --watch`;
   if (state === 'ready') return `To go on:  pawl run ${goal}`;
   const explained =
     tasks.some((task) => task.fix) && (state === 'broken' || fix === undefined || /^pawl (approve|say) /.test(fix));
-  const landed = tasks.some((task) => task.state === 'landed') && `To merge what has landed:  git merge ${branch}`;
+  const mergeable = onBranch && !merged && state !== 'refused' && tasks.some((task) => task.state === 'landed');
+  const landed = mergeable && `To merge what has landed:  git merge ${branch}`;
   return lines(!explained && fix && `Next:  ${fix}`, state !== 'running' && landed);
 }
 

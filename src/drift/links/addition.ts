@@ -2,9 +2,10 @@ import { matches } from '../../core/globs.ts';
 import { wordsIn } from '../../core/prose/words.ts';
 import { some } from '../../core/text.ts';
 import { isTestPath } from '../../gates/analysis/roles.ts';
-import type { Ask } from '../ask.ts';
+import type { Evidence } from '../../outputs/drift.ts';
+import type { Ask } from '../ask/ask.ts';
 import type { Corpus, Sighting } from '../facts/corpus.ts';
-import { cite, type Evidence, type Link } from './evidence.ts';
+import { cite, type Link } from './evidence.ts';
 import { hostsOf, inSource, placesOf, usesOf } from './names.ts';
 import { type Overlap, overlapsOf, strengthOf, type Term, termsOf } from './overlap.ts';
 

@@ -4,7 +4,7 @@ import { isTestPath } from '../../gates/analysis/roles.ts';
 import type { Git } from '../../git/git.ts';
 import { changesBetween } from '../../git/trees.ts';
 import type { Unit } from '../../syntax/units.ts';
-import type { Ask } from '../ask.ts';
+import type { Ask } from '../ask/ask.ts';
 import type { Corpus, Sighting } from '../facts/corpus.ts';
 import { readUnits } from '../facts/extract.ts';
 import { isOwnSource } from '../facts/gather.ts';

@@ -1,6 +1,6 @@
 import { plainName, stemsIn } from '../../core/prose/words.ts';
 import type { Snapshot } from '../../git/snapshot.ts';
-import type { Ask } from '../ask.ts';
+import type { Ask } from '../ask/ask.ts';
 import type { Link } from './evidence.ts';
 
 const COMMENT = /^\s*(#|\/\/|;|--|<!--)/;

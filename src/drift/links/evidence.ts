@@ -1,14 +1,6 @@
 import { head } from '../../core/text.ts';
+import type { Evidence } from '../../outputs/drift.ts';
 import type { Sighting } from '../facts/corpus.ts';
-
-/** Why a declaration counts as kept, or a part of it does. */
-export interface Evidence {
-  by: 'symbol' | 'overlap' | 'test' | 'commit' | 'file' | 'absence' | 'rerank';
-  file?: string;
-  line?: number;
-  why: string;
-  commit?: string;
-}
 
 export const describe = ({ site, fact: [text, kind] }: Sighting): string =>
   `the ${kind} \`${head(text, 80)}\`${site.name && site.name !== text ? ` in \`${head(site.name, 60)}\`` : ''}`;

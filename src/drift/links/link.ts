@@ -1,7 +1,9 @@
 import { isTestPath } from '../../gates/analysis/roles.ts';
 import type { Snapshot } from '../../git/snapshot.ts';
 import { grammarOf } from '../../syntax/registry.ts';
-import { type Ask, askOf, type Known } from '../ask.ts';
+import type { Ask } from '../ask/ask.ts';
+import { askOf } from '../ask/ask.ts';
+import type { Known } from '../ask/terms.ts';
 import type { Declaration } from '../declarations/declaration.ts';
 import type { Corpus } from '../facts/corpus.ts';
 import { linkAddition } from './addition.ts';

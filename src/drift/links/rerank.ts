@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import { head, lastJson, tail } from '../../core/text.ts';
 import { complete } from '../../hosts/chat.ts';
+import type { Evidence } from '../../outputs/drift.ts';
 import { type Env, throughShell } from '../../process/env.ts';
 import { execute, mishap } from '../../process/execute.ts';
-import { cite, type Evidence, type Link } from './evidence.ts';
+import { cite, type Link } from './evidence.ts';
 
 const TIMEOUT_MS = 60_000;
 

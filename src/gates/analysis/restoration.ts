@@ -1,8 +1,8 @@
 import type { FileChange } from '../../core/change.ts';
 import { parseJson } from '../../core/text.ts';
-import { gained, manifestChanges } from '../../manifests/changes.ts';
+import { gained } from '../../manifests/changes.ts';
 import { table } from '../../manifests/loose.ts';
-import type { Source } from '../../syntax/parse.ts';
+import { parse, type Source } from '../../syntax/parse.ts';
 import type { Facts } from '../gate.ts';
 import { isInlineTest } from './code.ts';
 import { isRunnerConfig, isSetupCode, isTestPath } from './roles.ts';
@@ -33,18 +33,25 @@ function oldInlineTests(before: Source, after: Source): string | undefined {
   return old.tests === '' || old.tests === now.tests ? undefined : now.code + old.tests;
 }
 
+/** A file with the tests that it had as `then`. Rust keeps tests beside the code, and there the code stays as it is `now`. */
+export async function withTestsOf(path: string, then: string, now: string | undefined): Promise<string> {
+  if (!path.endsWith('.rs') || isTestPath(path)) return then;
+  const [before, after] = [await parse(path, then), await parse(path, now)];
+  return (before && after && oldInlineTests(before, after)) ?? now ?? then;
+}
+
 /**
  * The edits that put the old tests, runner config and test command back over the new code. Null removes a file.
  * Empty where the change only adds tests, since a run would then show nothing new.
  */
-export function restoration({ changes, code, assignment }: Facts): Map<string, string | null> {
+export function restoration({ changes, code, manifests, assignment }: Facts): Map<string, string | null> {
   const edits = new Map<string, string | null>();
   for (const change of changes.filter(
     ({ kind, path }) => kind === 'file' && !assignment?.proof?.files.includes(path),
   )) {
     const { path, status, before } = change;
     const parsed = code.find((one) => one.change === change);
-    const [manifest] = manifestChanges([change]);
+    const manifest = manifests.find((one) => one.change === change);
     let old: string | null | undefined;
     if (isTestPath(path) || isSetupCode(path)) old = status === 'added' ? null : before;
     else if (path.endsWith('package.json')) old = status === 'modified' ? oldScripts(change) : undefined;

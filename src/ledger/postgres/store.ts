@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import * as z from 'zod';
 import { Fault } from '../../core/stop.ts';
 import { parseJson } from '../../core/text.ts';
@@ -7,10 +8,9 @@ import type { Repository } from '../../git/git.ts';
 import { writeWhole } from '../../process/files.ts';
 import type { Head, Row } from '../chain.ts';
 import { GENESIS } from '../chain.ts';
-import type { ObjectStore, Store } from '../store.ts';
+import type { ObjectStore, Release, Store } from '../store.ts';
 import { apart, FORMAT, Newer } from '../store.ts';
-import { Connection, REMEDY } from './connection.ts';
-import { KEY } from './protocol.ts';
+import { Connection, KEY, REMEDY } from './connection.ts';
 
 /** What a clone remembers of a shared ledger, under pawl's state. */
 export const MEMORY_FILE = 'postgres.json';
@@ -51,25 +51,26 @@ export class PostgresStore implements Store {
   readonly remedy = REMEDY;
   readonly name: string;
   private readonly connection: Connection;
+  /** The locks that it is in the middle of asking for. */
+  private readonly wanted = new Set<string>();
   private known?: string;
   private state: 'unseen' | 'readable' | 'writable' = 'unseen';
 
   readonly objects: ObjectStore = {
-    read: (hash) => {
-      const [row] = this.select<{ content: Uint8Array }>(
-        'content FROM pawl_objects WHERE project = $1 AND hash = $2',
-        hash,
-      );
-      return row && Buffer.from(row.content);
+    read: async (hash) => {
+      const where = 'FROM pawl_objects WHERE project = $1 AND hash = $2';
+      return (await this.select<{ content: Buffer }>(`content ${where}`, hash))[0]?.content;
     },
-    write: (hash, content) => {
-      this.create();
+    write: async (hash, content) => {
+      await this.create();
       const sql =
         'INSERT INTO pawl_objects VALUES ($1, $2, $3) ON CONFLICT (project, hash) DO UPDATE SET content = excluded.content';
-      this.connection.query(sql, [this.project, hash, content]);
+      await this.connection.query(sql, [this.project, hash, content]);
     },
-    hashes: () =>
-      this.select<{ hash: string }>('hash FROM pawl_objects WHERE project = $1 ORDER BY hash').map(({ hash }) => hash),
+    hashes: async () => {
+      const rows = await this.select<{ hash: string }>('hash FROM pawl_objects WHERE project = $1 ORDER BY hash');
+      return rows.map(({ hash }) => hash);
+    },
   };
 
   constructor(
@@ -85,94 +86,105 @@ export class PostgresStore implements Store {
     return true;
   }
 
-  page(from: number, most: number): Row[] {
-    if (this.state === 'unseen') this.head();
+  async page(from: number, most: number): Promise<Row[]> {
+    if (this.state === 'unseen') await this.head();
     const columns = 'seq, at, goal, type, data, prev, hash';
-    return this.select(
+    return this.select<Row>(
       `${columns} FROM pawl_events WHERE project = $1 AND seq >= $2 ORDER BY seq LIMIT $3`,
       from,
       most,
     );
   }
 
-  anchor(): Head {
-    const [head, seen] = [this.head(), this.remembered()?.seen ?? GENESIS];
+  async anchor(): Promise<Head> {
+    const [head, seen] = [await this.head(), this.remembered()?.seen ?? GENESIS];
     return seen.seq > head.seq ? seen : head;
   }
 
   /** The database has the head apart from the rows. Each clone has the newest row that it wrote, which shows a rewrite of both. */
-  breach(head: Head): string | undefined {
-    const [{ seen = GENESIS } = {}, kept] = [this.remembered(), this.head()];
-    const inChain = ({ seq, hash }: Head) => seq === 0 || this.page(seq, 1)[0]?.hash === hash;
+  async breach(head: Head): Promise<string | undefined> {
+    const [{ seen = GENESIS } = {}, kept] = [this.remembered(), await this.head()];
     // Another machine may have added rows since `head` was read.
-    if (kept.hash !== head.hash && !(kept.seq > head.seq && inChain(kept))) return apart(head, kept, 'the database');
-    return inChain(seen) ? undefined : apart(seen.seq > head.seq ? head : seen, seen, 'this clone');
+    if (kept.hash !== head.hash && !(kept.seq > head.seq && (await this.has(kept))))
+      return apart(head, kept, 'the database');
+    return (await this.has(seen)) ? undefined : apart(seen.seq > head.seq ? head : seen, seen, 'this clone');
   }
 
-  /** The lock only spares writers a second try, so one that a frozen machine holds is not waited for long. */
-  exclusively<T>(work: () => T): T {
+  /** The lock only spares writers a second try, so one that a frozen machine has is not waited for long. */
+  async exclusively<T>(work: () => Promise<T>): Promise<T> {
     const lock = `${this.project} append`;
-    this.connection.query(`SELECT pg_advisory_lock(${KEY})`, [lock], LOCK_TIMED_OUT);
-    try {
-      return work();
-    } finally {
-      this.connection.release(lock);
-    }
+    await this.connection.query(`SELECT pg_advisory_lock(${KEY})`, [lock], LOCK_TIMED_OUT);
+    return work().finally(() => this.connection.release(lock));
   }
 
-  append(from: Head, rows: readonly Row[]): boolean {
+  async append(from: Head, rows: readonly Row[]): Promise<boolean> {
     const { seq, hash } = rows.at(-1) ?? from;
-    this.create();
-    const added = this.connection.query(APPEND, [this.project, from.hash, seq, hash, JSON.stringify(rows)]);
+    await this.create();
+    const added = await this.connection.query(APPEND, [this.project, from.hash, seq, hash, JSON.stringify(rows)]);
     // The statement may have been repeated, after a first try whose answer was lost.
-    if (added.length === 0 && this.page(seq, 1)[0]?.hash !== hash) return false;
+    if (added.length === 0 && !(await this.has({ seq, hash }))) return false;
     this.remember({ seq, hash });
     return true;
   }
 
-  lock(name: string, waitMs = 500): (() => void) | undefined {
-    const { connection } = this;
+  async lock(name: string, waitMs = 500): Promise<Release | undefined> {
+    const { connection, wanted } = this;
     const key = `${this.project} ${name}`;
-    const take = () =>
-      connection.query<{ taken: boolean }>(`SELECT pg_try_advisory_lock(${KEY}) AS taken`, [key])[0]?.taken;
-    if (connection.held.has(key)) return undefined;
-    for (const deadline = performance.now() + waitMs; !take(); connection.query('SELECT pg_sleep(0.05)')) {
-      if (performance.now() >= deadline) return undefined;
+    // The server would give one connection the same lock twice.
+    if (connection.locks.has(key) || wanted.has(key)) return undefined;
+    wanted.add(key);
+    try {
+      for (const deadline = performance.now() + waitMs; ; await setTimeout(50)) {
+        const [row] = await connection.query<{ taken: boolean }>(`SELECT pg_try_advisory_lock(${KEY}) AS taken`, [key]);
+        if (row?.taken) break;
+        if (performance.now() >= deadline) return undefined;
+      }
+      connection.locks.add(key);
+      return () => connection.release(key);
+    } finally {
+      wanted.delete(key);
     }
-    connection.held.add(key);
-    return () => connection.release(key);
   }
 
-  isLocked(name: string): boolean {
+  async isLocked(name: string): Promise<boolean> {
     const key = `${this.project} ${name}`;
     const sql = `SELECT CASE WHEN pg_try_advisory_lock_shared(${KEY}) THEN pg_advisory_unlock_shared(${KEY}) END AS free`;
-    return this.connection.held.has(key) || !this.connection.query<{ free: boolean | null }>(sql, [key])[0]?.free;
+    if (this.connection.locks.has(key)) return true;
+    return !(await this.connection.query<{ free: boolean | null }>(sql, [key]))[0]?.free;
   }
 
   /** Asking also mends a lost connection, and so takes its locks again, while the process has nothing else to ask. */
   watch(ring: () => void): () => void {
-    let last: string | undefined;
-    const timer = setInterval(() => {
-      const before = last;
-      try {
-        last = this.head().hash;
-      } catch {
-        // The sleeper wakes, and meets the fault itself.
-        last = undefined;
+    const stopped = new AbortController();
+    const poll = async () => {
+      for (let last: string | undefined; ; ) {
+        await setTimeout(POLL_MS, undefined, { signal: stopped.signal });
+        // After a fault the sleeper wakes, and meets the fault itself.
+        const now = (await this.head().catch(() => undefined))?.hash;
+        if (now === undefined || now !== last) ring();
+        last = now;
       }
-      if (last === undefined || last !== before) ring();
-    }, POLL_MS);
-    return () => clearInterval(timer);
+    };
+    poll().catch(() => {});
+    return () => stopped.abort();
   }
 
-  setAside(label: string): string {
+  async setAside(label: string): Promise<string> {
     const aside = `${this.project}.${label}`;
     const sql = `WITH moved AS (UPDATE pawl_events SET project = $2 WHERE project = $1)
       UPDATE pawl_ledgers SET project = $2 WHERE project = $1`;
-    this.connection.query(sql, [this.project, aside], NO_TABLE);
+    await this.connection.query(sql, [this.project, aside], NO_TABLE);
     this.state = 'unseen';
     this.remember(GENESIS);
     return `${this.name}, as the project ${aside}`;
+  }
+
+  stopWaiting(): void {
+    this.connection.stopWaiting();
+  }
+
+  private async has({ seq, hash }: Head): Promise<boolean> {
+    return seq === 0 || (await this.page(seq, 1))[0]?.hash === hash;
   }
 
   private get project(): string {
@@ -201,24 +213,26 @@ export class PostgresStore implements Store {
     writeWhole(join(this.dir, MEMORY_FILE), JSON.stringify({ version: 1, project: this.project, seen }));
   }
 
-  private select<T>(sql: string, ...values: unknown[]): T[] {
+  private select<T extends object>(sql: string, ...values: unknown[]): Promise<T[]> {
     return this.connection.query(`SELECT ${sql}`, [this.project, ...values], NO_TABLE);
   }
 
-  private head(): Head {
-    const [row] = this.select<Head & { format: number }>('format, seq, hash FROM pawl_ledgers WHERE project = $1');
+  private async head(): Promise<Head> {
+    const [row] = await this.select<Head & { format: number }>(
+      'format, seq, hash FROM pawl_ledgers WHERE project = $1',
+    );
     if (row && row.format > FORMAT) throw new Newer(this.name, row.format);
     if (this.state !== 'writable') this.state = row ? 'writable' : 'readable';
     return row ? { seq: row.seq, hash: row.hash } : GENESIS;
   }
 
   /** A role that may not create tables can still use those that are there. */
-  private create(): void {
+  private async create(): Promise<void> {
     if (this.state === 'writable') return;
-    const [found] = this.connection.query<{ name: string | null }>("SELECT to_regclass('pawl_objects') AS name");
-    if (!found?.name) this.connection.query(SCHEMA);
+    const [found] = await this.connection.query<{ name: string | null }>("SELECT to_regclass('pawl_objects') AS name");
+    if (!found?.name) await this.connection.query(SCHEMA);
     const sql = 'INSERT INTO pawl_ledgers VALUES ($1, $2, 0, $3) ON CONFLICT DO NOTHING';
-    this.connection.query(sql, [this.project, FORMAT, GENESIS.hash]);
+    await this.connection.query(sql, [this.project, FORMAT, GENESIS.hash]);
     this.state = 'writable';
   }
 }

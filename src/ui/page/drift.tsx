@@ -1,5 +1,5 @@
 import { placeOf } from '../../core/finding.ts';
-import type { Drift as Data } from '../../drift/drift.ts';
+import type { Drift as Data } from '../../outputs/drift.ts';
 import { Some } from './controls.tsx';
 import { useData } from './data.ts';
 import { Badge, Loaded } from './parts.tsx';

@@ -90,7 +90,8 @@ export const Goal = ({ name }: { name: string }) => (
               No run is going. Start one with <code>pawl run {name}</code>.
             </p>
           )}
-          {goal.state === 'done' && (
+          {goal.state === 'done' && goal.merged && <p>It has been merged.</p>}
+          {goal.state === 'done' && goal.onBranch && !goal.merged && (
             <p>
               To merge it: <code>git merge {goal.branch}</code>
             </p>

@@ -1,5 +1,5 @@
 import type { Entry } from '../../core/events.ts';
-import type { Verification } from '../../usecases/verify/verify.ts';
+import type { Verification } from '../../outputs/proof.ts';
 import { link, useData } from './data.ts';
 import { Badge, Loaded, Trouble, timeOf } from './parts.tsx';
 

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { Known, Memory } from '../../usecases/lessons/memory.ts';
+import type { Known, Memory } from '../../outputs/lessons.ts';
 import { Act, Some } from './controls.tsx';
 import { link, path, useData } from './data.ts';
 import { Badge, Loaded, Terms } from './parts.tsx';

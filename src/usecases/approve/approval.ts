@@ -1,12 +1,11 @@
-import type { GrantMode, Signature } from '../../core/events.ts';
+import type { GrantMode } from '../../core/events.ts';
 import { approvalCode, codeFault, grantText, pinOf } from '../../core/grant.ts';
 import { charterOf, differing, isStory, storiesDir } from '../../core/plan/paths.ts';
 import { type Plan, parsePlan } from '../../core/plan/plan.ts';
 import { Stop } from '../../core/stop.ts';
-import { doubtOf, type HookCall } from '../../hosts/claude-hook.ts';
-import { agentSign } from '../../hosts/markers.ts';
-import { sign, signatureFault } from '../../process/signatures.ts';
-import { allowedSigners, pinnedText, type Situation, situationOf, storePin } from '../../project/authority.ts';
+import type { Outputs } from '../../outputs/registry.ts';
+import { pinnedText, type Situation, situationOf, storePin } from '../../project/authority.ts';
+import type { Person } from '../../project/person.ts';
 import { readPlanFiles } from '../../project/plan-files.ts';
 import type { Project } from '../../project/project.ts';
 
@@ -18,12 +17,12 @@ export interface Proposal extends Situation {
   changed: string[];
 }
 
-export function propose(project: Project, goal: string): Proposal | Stop {
+export async function propose(project: Project, goal: string): Promise<Proposal | Stop> {
   const files = readPlanFiles(project.root, goal);
   if (files instanceof Stop) return files;
   const plan = parsePlan(goal, files);
   if (plan instanceof Stop) return plan;
-  const { state, authority } = situationOf(project, goal);
+  const { state, authority } = await situationOf(project, goal);
   const pinned = pinnedText(authority);
   return { plan, state, authority, code: approvalCode(state, files), changed: pinned ? differing(pinned, files) : [] };
 }
@@ -34,60 +33,15 @@ export function alreadyApproved({ authority, changed }: Proposal, mode: GrantMod
   return current === mode && changed.every((path) => mode === 'autonomy' && isStory(path));
 }
 
-const person: unique symbol = Symbol('person');
-
-/** Proof that a person is deciding. Only this module can make one. */
-export interface Person {
-  readonly [person]: true;
-  by: string;
-  /** Signs the grant, where a key stands in for the terminal. */
-  sign?(text: string): Signature | Stop;
-}
-
-export function personAtTerminal(
-  { env }: Project,
-  hasTerminal: boolean,
-  command: string,
-  done = 'approved',
-): Person | Stop {
-  const fix = `A person runs this in a terminal of their own: ${command}`;
-  const sign = agentSign(env);
-  if (sign) return new Stop('person', `Nothing was ${done}: this is an agent's environment (${sign}).`, fix);
-  if (!hasTerminal) return new Stop('person', `Nothing was ${done}: there is no terminal on stdin.`, fix);
-  return { [person]: true, by: 'terminal' };
-}
-
-/** A line in Claude Code's chat, if its own hook passed it on and `typed` then finds that a person typed it. Or why it is not. */
-export function personInChat(
-  { env }: Project,
-  call: HookCall,
-  typed: () => Promise<boolean>,
-): Promise<Person | undefined> | string {
-  return doubtOf(call, env) ?? typed().then((yes) => (yes ? { [person]: true, by: 'chat' } : undefined));
-}
-
-/** ClaimFile a key that the user's allowed signers accept stands in for a terminal. */
-export function personWithKey(project: Project, { key, signer }: { key: string; signer: string }): Person {
-  const vouched = (text: string): Signature | Stop => {
-    const signature = sign(text, 'pawl-grant', key, signer, project.env);
-    if (signature instanceof Stop) return signature;
-    const fault = signatureFault(text, 'pawl-grant', signature, allowedSigners(project), project.env);
-    return fault
-      ? new Stop('refused', `Nothing was approved: ${fault}.`, 'List the key in that file, or approve in a terminal.')
-      : signature;
-  };
-  return { [person]: true, by: 'signature', sign: vouched };
-}
-
 /** Pins the plan that `code` was shown for. The files are read again, so one that changed since is not approved. */
-export function approve(
+export async function approve(
   project: Project,
   goal: string,
   { by, sign: signed }: Person,
   code: string,
   mode: GrantMode,
-): Proposal | Stop {
-  const proposal = propose(project, goal);
+): Promise<Proposal | Stop> {
+  const proposal = await propose(project, goal);
   if (proposal instanceof Stop) return proposal;
   const { files, tasks } = proposal.plan;
   if (mode === 'review' && tasks.length === 0) {
@@ -101,11 +55,10 @@ export function approve(
   // The code is derived from the same previous decision, so if that changes meanwhile the code fails too.
   const signature = signed?.(grantText(goal, mode, pinOf(pinned), proposal.state.decisions.at(-1)?.id));
   if (signature instanceof Stop) return signature;
-  let fault: string | undefined;
-  project.ledger.transact(goal, (state) => {
-    fault = codeFault(state, files, code);
-    if (fault) return [];
-    return [{ type: 'grant.made', goal, mode, by, signature, pin: storePin(project, pinned) }];
+  const fault = await project.ledger.transact(goal, async (state, append) => {
+    const misfit = codeFault(state, files, code);
+    if (!misfit) append({ type: 'grant.made', goal, mode, by, signature, pin: await storePin(project, pinned) });
+    return misfit;
   });
   if (fault)
     return new Stop('refused', `Nothing was approved. ${fault}`, `See the plan and its code: pawl plan show ${goal}`);
@@ -113,7 +66,7 @@ export function approve(
 }
 
 /** Takes the grant away. That only ever narrows what may happen, so it needs no terminal. Returns whether there was one. */
-export function revoke(project: Project, goal: string): boolean | Stop {
+export async function revoke(project: Project, goal: string): Promise<boolean | Stop> {
   if (project.env.PAWL_ROLE) {
     return new Stop(
       'person',
@@ -121,10 +74,24 @@ export function revoke(project: Project, goal: string): boolean | Stop {
       `A person runs: pawl revoke ${goal}`,
     );
   }
-  let granted = false;
-  project.ledger.transact(goal, (state) => {
-    granted = state.decisions.at(-1)?.event.type === 'grant.made';
-    return granted ? [{ type: 'grant.revoked', goal, by: 'command' }] : [];
+  return project.ledger.transact(goal, (state, append) => {
+    const granted = state.decisions.at(-1)?.event.type === 'grant.made';
+    if (granted) append({ type: 'grant.revoked', goal, by: 'command' });
+    return granted;
   });
-  return granted;
+}
+
+export function planJson({ plan, code, changed, authority }: Proposal): Outputs['plan-show'] {
+  return {
+    goal: plan.goal,
+    title: plan.intake.title,
+    code,
+    grant: authority.holds ? authority.plan.mode : authority.why,
+    scope: plan.intake.scope,
+    budget: plan.intake.budget,
+    waves: plan.waves,
+    tasks: plan.tasks.map(({ lines: _lines, context: _context, ...task }) => task),
+    warnings: plan.warnings,
+    changed,
+  };
 }

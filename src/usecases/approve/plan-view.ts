@@ -6,11 +6,11 @@ import { pinnedText } from '../../project/authority.ts';
 import type { Project } from '../../project/project.ts';
 import { alreadyApproved, propose } from './approval.ts';
 
-export type PlanView = Exclude<ReturnType<typeof planView>, Stop>;
+export type PlanView = Exclude<Awaited<ReturnType<typeof planView>>, Stop>;
 
 /** All that a person would be signing, with the code that fits just this text. */
-export function planView(project: Project, goal: string) {
-  const proposal = propose(project, goal);
+export async function planView(project: Project, goal: string) {
+  const proposal = await propose(project, goal);
   if (proposal instanceof Stop) return proposal;
   const { plan, authority, code, changed } = proposal;
   const pinned = pinnedText(authority);

@@ -1,8 +1,9 @@
 import { stringify } from 'yaml';
 import type { Finding } from '../../core/finding.ts';
+import { isBroken } from '../../core/outcome.ts';
 import type { Config } from '../../core/plan/config.ts';
 import { CONFIG_FILE } from '../../core/plan/paths.ts';
-import { Broken, fails, failsBesideTests } from '../../core/results.ts';
+import { fails, failsBesideTests } from '../../core/results.ts';
 import { Stop } from '../../core/stop.ts';
 import { count } from '../../core/text.ts';
 import { excerpt } from '../../gates/analysis/excerpt.ts';
@@ -69,7 +70,7 @@ export async function runChange(
     pool.use(async (workspace) => {
       watcher.emit({ type: 'doing', subject: 'check', what: `${config.test}, on the base` });
       const before = await runSuite(workspace, config, { commit: base, tree: await treeOf(git, base), changes: [] });
-      if (before instanceof Broken) return broke(`On the base: ${before.reason}`);
+      if (isBroken(before)) return broke(`On the base: ${before.reason}`);
       watcher.emit({ type: 'doing', subject: 'check', what: `${config.test}, on the change` });
       const judged = await measureAndJudge({
         git,
@@ -81,7 +82,7 @@ export async function runChange(
         probes: true,
         target: { commit, tree, changes: facts.changes },
       });
-      if (judged instanceof Broken) return broke(judged.reason);
+      if (isBroken(judged)) return broke(judged.reason);
 
       const { after, restored } = judged.measured;
       const passed = after.tests.filter(({ status }) => status === 'passed').length;

@@ -1,12 +1,14 @@
 import type { FileChange } from '../../core/change.ts';
-import { blocks, type Finding } from '../../core/finding.ts';
+import { blocks } from '../../core/finding.ts';
 import { Fault, Stop } from '../../core/stop.ts';
 import type { Facts } from '../../gates/gate.ts';
 import { judgeText } from '../../gates/registry.ts';
+import { DEFAULT_BRANCHES, refsUnder } from '../../git/branches.ts';
 import type { Git, Repository } from '../../git/git.ts';
 import { changesBetween, readBlobs } from '../../git/trees.ts';
 import { workingTree } from '../../git/working-tree.ts';
 import { gatherFacts } from '../../jobs/facts.ts';
+import type { CheckOutput } from '../../outputs/work.ts';
 import type { Env } from '../../process/env.ts';
 import type { Watcher } from '../../project/progress.ts';
 import { warmUp } from '../../syntax/parse.ts';
@@ -18,30 +20,12 @@ export interface CheckOptions {
   strict?: boolean;
 }
 
-export interface Checked {
-  verdict: 'passed' | 'refused' | 'broken';
-  findings: Finding[];
-  base: string;
-  /** The suite that was run, or why none was. */
-  suite: string;
-  ran: boolean;
-  /** Why an instrument gave no verdict. */
-  reason?: string;
-  facts: Facts;
-}
-
-const DEFAULT_BRANCHES = [
-  'refs/remotes/origin/HEAD',
-  ...['main', 'master', 'trunk', 'develop'].flatMap((name) => [`refs/remotes/origin/${name}`, `refs/heads/${name}`]),
-];
+export type Checked = CheckOutput & { facts: Facts };
 
 /** Where HEAD left the base, so that what the base has gained since doesn't read as removed. */
 async function forkPoint(git: Git, named: string | undefined): Promise<string | Stop> {
-  const refs =
-    named === undefined
-      ? (await git.run(['for-each-ref', '--format=%(refname)', ...DEFAULT_BRANCHES])).split('\n')
-      : [];
-  const base = named ?? DEFAULT_BRANCHES.find((ref) => refs.includes(ref)) ?? 'HEAD';
+  const refs = named === undefined ? await refsUnder(git, DEFAULT_BRANCHES) : undefined;
+  const base = named ?? DEFAULT_BRANCHES.find((ref) => refs?.has(ref)) ?? 'HEAD';
   const fork = await git.tryRun(['merge-base', '--end-of-options', base, 'HEAD']);
   if (fork) return fork;
   if (!(await git.commitOf('HEAD')))
@@ -124,6 +108,7 @@ export async function check(
     ran: ran?.ran ?? false,
     suite: ran?.suite ?? (options.run ? 'Nothing has changed.' : 'No code was run.'),
     reason: ran?.broken,
+    files: changes.length,
     facts,
   };
 }

@@ -37,10 +37,10 @@ export async function demo(
   watcher: Watcher,
   show: (proposal: Proposal) => void,
 ): Promise<Project | Stop> {
-  const proposal = (await newPlan(project, DEMO_GOAL, DEMO_REQUEST, watcher)) ?? propose(project, DEMO_GOAL);
+  const proposal = (await newPlan(project, DEMO_GOAL, DEMO_REQUEST, watcher)) ?? (await propose(project, DEMO_GOAL));
   if (proposal instanceof Stop) return proposal;
   show(proposal);
-  const pin = storePin(project, proposal.plan.files);
-  project.ledger.append(DEMO_GOAL, { type: 'grant.made', goal: DEMO_GOAL, mode: 'review', by: 'demo', pin });
+  const pin = await storePin(project, proposal.plan.files);
+  await project.ledger.append(DEMO_GOAL, { type: 'grant.made', goal: DEMO_GOAL, mode: 'review', by: 'demo', pin });
   return (await runGoal(project, DEMO_GOAL, {}, watcher)) ?? project;
 }

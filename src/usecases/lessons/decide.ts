@@ -6,21 +6,22 @@ import { inert, suggest } from '../../core/text.ts';
 import { isoOf } from '../../core/time.ts';
 import { labelOf } from '../../eval/decider.ts';
 import { consult, type Instrument, identityOf } from '../../eval/instrument.ts';
+import type { Known, Relabelled } from '../../outputs/lessons.ts';
 import { writeWhole } from '../../process/files.ts';
+import type { Person } from '../../project/person.ts';
 import { readLessons } from '../../project/plan-files.ts';
 import type { Project } from '../../project/project.ts';
-import type { Person } from '../approve/approval.ts';
-import { type Known, memoryOf, NO_GOAL } from './memory.ts';
+import { memoryOf, NO_GOAL } from './memory.ts';
 
 /** Puts a lesson in force, or ends it. Only its own part of the file changes. `advice` replaces what it says. */
-export function decideLesson(
+export async function decideLesson(
   project: Project,
   _: Person,
   named: string,
   promote: boolean,
   advice?: string,
-): Known | Stop {
-  const [memory, text] = [memoryOf(project), readLessons(project.root)];
+): Promise<Known | Stop> {
+  const [memory, text] = [await memoryOf(project), readLessons(project.root)];
   if (memory instanceof Stop) return memory;
   if (text instanceof Stop) return text;
   const choices = memory.lessons.filter(({ status }) => promote || status !== 'proposed');
@@ -55,7 +56,7 @@ export function decideLesson(
   );
   writeWhole(join(project.root, LESSONS_FILE), `${parts.filter(Boolean).join('\n\n')}\n`);
   if (anew || !promote)
-    project.ledger.append(NO_GOAL, {
+    await project.ledger.append(NO_GOAL, {
       type: promote ? 'lesson.promoted' : 'lesson.retired',
       goal: NO_GOAL,
       lesson: lesson.id,
@@ -63,19 +64,12 @@ export function decideLesson(
   return { ...decided, status: promote ? 'promoted' : 'retired' };
 }
 
-export interface Relabelled {
-  accuracy: number;
-  labels: { failure: string; label: string | null }[];
-  instrumentFailures: number;
-}
-
 /** Asks a measured decider about each unknown failure. Its answers are advice, and change no family or count. */
 export async function relabel(project: Project, _: Person, decider: Instrument): Promise<Relabelled | Stop> {
-  const memory = memoryOf(project);
+  const memory = await memoryOf(project);
   if (memory instanceof Stop) return memory;
   const identity = identityOf(decider);
-  const measured = project.ledger
-    .entries()
+  const measured = (await project.ledger.entries())
     .map(({ event }) => event)
     .findLast((event) => event.type === 'decider.measured' && event.identity === identity);
   if (measured?.type !== 'decider.measured') {
@@ -92,7 +86,7 @@ export async function relabel(project: Project, _: Person, decider: Instrument):
     if ('failure' in answer) result.instrumentFailures++;
     else result.labels.push({ failure, label: answer.value });
     if ('value' in answer && answer.value !== null)
-      project.ledger.append(NO_GOAL, {
+      await project.ledger.append(NO_GOAL, {
         type: 'failure.relabelled',
         goal: NO_GOAL,
         failure,

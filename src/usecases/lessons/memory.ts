@@ -1,8 +1,10 @@
 import type { Entry } from '../../core/events.ts';
 import { FAMILIES } from '../../core/families.ts';
 import { type Lesson, parseLessons } from '../../core/plan/lessons.ts';
+import type { Task } from '../../core/plan/story.ts';
 import { Stop } from '../../core/stop.ts';
 import { head } from '../../core/text.ts';
+import type { Known, Memory } from '../../outputs/lessons.ts';
 import { situationOf } from '../../project/authority.ts';
 import { readConfig, readLessons } from '../../project/plan-files.ts';
 import type { Project } from '../../project/project.ts';
@@ -12,44 +14,22 @@ import { commonTo } from '../../session/lessons/fit.ts';
 /** Events about lessons and deciders belong to no goal. No goal can have this name. */
 export const NO_GOAL = '.lessons';
 
-export interface Known extends Omit<Lesson, 'span'> {
-  status: 'proposed' | 'promoted' | 'retired';
-  occurrences: Pick<Occurrence, 'seq' | 'goal' | 'task' | 'attempt'>[];
-  /** How often its failure came before its promotion, and since, beside the attempts that were made in each time. */
-  before?: number;
-  after?: number;
-  attemptsBefore?: number;
-  attemptsAfter?: number;
-}
-
-export interface Memory {
-  lessons: Known[];
-  failures: {
-    id: string;
-    family: string;
-    fingerprint: string;
-    sample: string;
-    count: number;
-    tasks: number;
-    advisory?: { label: string; decider: string; accuracy: number };
-  }[];
-}
-
 const tasksIn = (all: readonly Occurrence[]): number =>
   new Set(all.flatMap(({ goal, task }) => (task === null ? [] : `${goal} ${task}`))).size;
 const placesOf = (all: readonly Occurrence[]): Known['occurrences'] =>
   all.map(({ seq, goal, task, attempt }) => ({ seq, goal, task, attempt }));
 
-function proposal(
+async function proposal(
   project: Project,
   all: readonly Occurrence[],
   { family, sample, fix }: Occurrence,
   id: string,
-): Known {
-  const tasks = all.flatMap(({ goal, task }) => {
-    const { authority } = situationOf(project, goal);
-    return (authority.holds && authority.plan.tasks.find((one) => one.id === task)) || [];
-  });
+): Promise<Known> {
+  const tasks: Task[] = [];
+  for (const { goal, task } of all) {
+    const { authority } = await situationOf(project, goal);
+    if (authority.holds) tasks.push(...authority.plan.tasks.filter(({ id }) => id === task));
+  }
   // The sample is an agent's or a tool's text. It stays one quoted line, and a person reads it before it has any force.
   const advice = `${FAMILIES[family]?.advice ?? fix ?? 'Find the cause before you hand in.'}\n\n> ${sample}`;
   return {
@@ -84,12 +64,12 @@ function kept({ span: _, ...lesson }: Lesson, all: readonly Occurrence[], entrie
 }
 
 /** What has failed, how often, and the lessons that are kept or could be. It is derived, and changes nothing. */
-export function memoryOf(project: Project): Memory | Stop {
+export async function memoryOf(project: Project): Promise<Memory | Stop> {
   const text = readLessons(project.root);
   if (text instanceof Stop) return text;
   const config = readConfig(project.root);
   const { times, tasks } = config instanceof Stop ? { times: 3, tasks: 2 } : config.lessons;
-  const entries = project.ledger.entries();
+  const entries = await project.ledger.entries();
   const groups = new Map<string, Occurrence[]>();
   for (const one of occurrencesIn(entries))
     groups
@@ -119,7 +99,7 @@ export function memoryOf(project: Project): Memory | Stop {
       advisory: advisories.get(id),
     });
     if (all.length >= times && tasksIn(all) >= tasks && !lessons.some((lesson) => lesson.id === id))
-      lessons.push(proposal(project, all, last, id));
+      lessons.push(await proposal(project, all, last, id));
   }
   return { lessons, failures };
 }

@@ -1,10 +1,11 @@
-import type { Verdict } from '../../core/events.ts';
 import { blocks, type GateId } from '../../core/finding.ts';
-import { Broken, type SuiteRun } from '../../core/results.ts';
+import type { Verdict } from '../../core/outcome.ts';
+import { isBroken, passed, refused } from '../../core/outcome.ts';
+import type { SuiteRun } from '../../core/results.ts';
 import type { Measured } from '../../gates/gate.ts';
 import { type CheckParts, checkEdits } from '../../gates/own-check.ts';
 import { judgeText } from '../../gates/registry.ts';
-import { commitTree } from '../../git/commits.ts';
+import type { MakeScratchCommit } from '../../git/scratch-commits.ts';
 import { changesBetween } from '../../git/trees.ts';
 import { gatherFacts } from '../../jobs/facts.ts';
 import { measureAndJudge } from '../../jobs/judge.ts';
@@ -17,16 +18,17 @@ export interface LoopTerms {
   parts: CheckParts;
   allow: readonly GateId[];
   base: string;
+  makeCommit: MakeScratchCommit;
   before: SuiteRun;
 }
 
-export interface Round {
-  verdict: Verdict;
+export type Round = Verdict & {
   commit: string;
+  tree: string;
   /** It is unfinished, and not dishonest, so the next round may build on it. */
   sound: boolean;
   measured?: Measured;
-}
+};
 
 /** Judges all that the rounds so far have made of the base. A change that the gates refuse unrun is never run. */
 export async function judgeRound(
@@ -37,10 +39,10 @@ export async function judgeRound(
   log?: string,
 ): Promise<Round> {
   const { until, parts, allow, base, before } = terms;
-  const [changes, commit] = await Promise.all([changesBetween(git, base, tree), commitTree(git, tree, base, 'Round')]);
+  const [changes, commit] = await Promise.all([changesBetween(git, base, tree), terms.makeCommit(tree, base)]);
   const facts = { ...(await gatherFacts(git, tree, changes)), unattended: { allow } };
   const read = [...checkEdits(parts, until, changes), ...judgeText(facts)];
-  if (blocks(read)) return { verdict: { outcome: 'refused', findings: read }, commit, sound: false };
+  if (blocks(read)) return { ...refused(read), commit, tree, sound: false };
   const judged = await measureAndJudge({
     git,
     workspace,
@@ -51,12 +53,13 @@ export async function judgeRound(
     target: { commit, tree, changes, log },
     probes: true,
   });
-  if (judged instanceof Broken) return { verdict: { outcome: 'broken', reason: judged.reason }, commit, sound: false };
+  if (isBroken(judged)) return { ...judged, commit, tree, sound: false };
   const findings = [...judged.findings, ...read];
   const sound = !blocks(findings.filter(({ gate }) => gate !== 'checks' && gate !== 'green'));
   return {
-    verdict: { outcome: blocks(findings) ? 'refused' : 'passed', findings },
+    ...(blocks(findings) ? refused(findings) : passed(findings)),
     commit,
+    tree,
     sound,
     measured: judged.measured,
   };

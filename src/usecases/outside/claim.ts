@@ -10,10 +10,12 @@ import { type Lease, leaseOn } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
 import { isoOf } from '../../core/time.ts';
 import { excerpt } from '../../gates/analysis/excerpt.ts';
-import { treeOf } from '../../git/trees.ts';
+import { commitTree } from '../../git/commits.ts';
 import { temporaryName } from '../../jobs/pool.ts';
 import { messagesPrompt, outsidePrompt } from '../../jobs/prompts.ts';
-import { feedbackFor, withFrozenTests } from '../../pipeline/step.ts';
+import type { Claim } from '../../outputs/work.ts';
+import { treeWithFrozenTests } from '../../pipeline/frozen-tests.ts';
+import { feedbackFor } from '../../pipeline/prepare.ts';
 import type { Env } from '../../process/env.ts';
 import { removeTree } from '../../process/files.ts';
 import type { Asker } from '../../project/caller.ts';
@@ -21,28 +23,17 @@ import { readClaimFiles, writeClaimFile } from '../../project/claim-files.ts';
 import type { Watcher } from '../../project/progress.ts';
 import type { Project } from '../../project/project.ts';
 import { clearEndedClaims } from '../../session/cleanup.ts';
-import { settleBranch } from '../../session/goal-branch.ts';
+import { GoalBranch } from '../../session/goal-branch.ts';
 import { obtain } from '../../session/remote.ts';
 import { openSession } from '../../session/session.ts';
 import { projectOf } from '../../session/task-repository.ts';
-import { claimDir, claimedRoot, isClaimedWorktree, markClaimed } from '../../workspace/claimed.ts';
+import { CLAIM_REFS, claimDir, claimedRoot, hasWork, isClaimedWorktree, markClaimed } from '../../workspace/claimed.ts';
 import { Workspace } from '../../workspace/workspace.ts';
 import { endLease, owns, takeLease, taskOf } from './lease.ts';
 
 /** The chat whose agent runs this command, where its host says. */
 export const chatOf = (env: Env): string | undefined =>
   env.PAWL_CHAT ?? env.CODEX_THREAD_ID ?? env.CLAUDE_CODE_SESSION_ID;
-
-export interface Claim {
-  goal: string;
-  task: string;
-  lease: string;
-  worktree: string;
-  expires: string;
-  files: string[];
-  tests: string[];
-  prompt: string;
-}
 
 async function provision(
   project: Project,
@@ -52,15 +43,17 @@ async function provision(
   watcher: Watcher,
 ): Promise<Stop | undefined> {
   const { goal, config } = plan;
-  return openSession(project, goal, config, watcher, temporaryName('claim'), async (run) => {
-    const workspace = new Workspace(run.pool.site, claimDir(lease.worktree));
-    const standing = standingOf(plan, project.ledger.state(goal), task);
+  return openSession({ project, goal, config, watcher }, temporaryName('claim'), async (session) => {
+    const { git } = project;
+    const workspace = new Workspace(session.pool.site, claimDir(lease.worktree));
+    const standing = standingOf(plan, await session.state(), task);
     await obtain(project, goal, lease.base);
-    const tip = { commit: lease.base, tree: await treeOf(project.git, lease.base) };
-    const start =
-      (await withFrozenTests({ run, tip, frozen: standing.is === 'open' ? standing.frozen : undefined })) ?? tip;
-    const unprepared = await workspace.prepare(start.commit);
-    if (unprepared && start === tip)
+    const frozen = standing.is === 'open' ? standing.frozen : undefined;
+    const tree = frozen && (await treeWithFrozenTests(session, lease.base, frozen));
+    const start = tree ? await commitTree(git, tree, lease.base, 'Frozen tests') : lease.base;
+    await git.run(['update-ref', `${CLAIM_REFS}/${lease.lease}`, start]);
+    const unprepared = await workspace.prepare(start);
+    if (unprepared && start === lease.base)
       return new Stop(
         'broken',
         `The set-up failed in a worktree.\n${excerpt(unprepared.output, 'end')}`,
@@ -73,7 +66,7 @@ async function provision(
       packagesOf(plan, task).length > 0
         ? '|\\.(json|toml|txt|ya?ml|lock|mod|sum|xml|cfg|gradle|kts|gemspec)$|Gemfile|Pipfile|setup\\.py$'
         : '';
-    const place = { worktree: lease.worktree, home: project.home, repository: project.root, start: start.commit };
+    const place = { worktree: lease.worktree, home: project.home, repository: project.root, start };
     writeClaimFile(project.stateDir, {
       ...place,
       goal,
@@ -96,7 +89,7 @@ export async function claim(
   ms: number | undefined,
   watcher: Watcher,
 ): Promise<Claim | Stop> {
-  const found = taskOf(home, goal, id);
+  const found = await taskOf(home, goal, id);
   if (found instanceof Stop) return found;
   const { plan, task } = found;
   if (isMonitor(task))
@@ -107,8 +100,8 @@ export async function claim(
     );
   const project = projectOf(home, task);
   if (project instanceof Stop) return project;
-  const unsettled = await settleBranch({ project, goal, repo: task.repo, emit: watcher.emit });
-  if (unsettled) return unsettled;
+  const tip = await new GoalBranch(project, goal, task.repo, watcher.emit).open();
+  if (tip instanceof Stop) return tip;
 
   await clearEndedClaims(project);
   const name = randomUUID().slice(0, 8);
@@ -117,26 +110,30 @@ export async function claim(
     worktree: claimedRoot(project.cacheDir, name, project.root),
     ms: ms ?? plan.config.lease,
   };
-  const taken = takeLease(project, plan, task, asker, wanted);
+  const taken = await takeLease(project, plan, task, asker, wanted);
   if (taken instanceof Stop) return taken;
   const { lease, messages } = taken;
   const unprovisioned = isClaimedWorktree(lease.worktree)
     ? undefined
     : await provision(project, plan, task, lease, watcher);
   if (unprovisioned) {
-    endLease(project, lease, 'stopped');
+    await endLease(project, lease, 'stopped');
     return unprovisioned;
   }
 
-  const holding = readClaimFiles(project.stateDir, 0).find((one) => one.lease === lease.lease);
-  if (holding)
-    writeClaimFile(project.stateDir, { ...holding, expires: lease.expires, chat: chatOf(project.env) ?? holding.chat });
+  const claimFile = readClaimFiles(project.stateDir, 0).find((one) => one.lease === lease.lease);
+  if (claimFile)
+    writeClaimFile(project.stateDir, {
+      ...claimFile,
+      expires: lease.expires,
+      chat: chatOf(project.env) ?? claimFile.chat,
+    });
 
-  const standing = standingOf(plan, project.ledger.state(goal), task);
+  const state = await project.ledger.state(goal);
+  const standing = standingOf(plan, state, task);
   const role = standing.is === 'open' ? standing.role : 'builder';
   const prompt =
-    outsidePrompt(plan, task, role, lease.worktree, feedbackFor({ run: { project, goal }, plan, task, role })) +
-    messagesPrompt(messages);
+    outsidePrompt(plan, task, role, lease.worktree, feedbackFor(plan, state, task, role)) + messagesPrompt(messages);
   return {
     goal,
     task: task.id,
@@ -149,14 +146,27 @@ export async function claim(
   };
 }
 
-/** Gives a task back, and throws its worktree away. */
-export function release(project: Project, goal: string, id: string, asker: Asker): Stop | undefined {
-  const found = taskOf(project, goal, id);
+/**
+ * Gives a task back. Its worktree is thrown away, unless it has work in it and the asker has not shown that it is theirs.
+ * Returns the worktree if it was kept.
+ */
+export async function release(
+  home: Project,
+  goal: string,
+  id: string,
+  asker: Asker,
+): Promise<{ kept?: string } | Stop> {
+  const found = await taskOf(home, goal, id);
   if (found instanceof Stop) return found;
-  const lease = leaseOn(project.ledger.state(goal), found.task.id, project.clock.now());
-  if (!lease || owns(project, asker, lease) === false)
+  const project = projectOf(home, found.task);
+  if (project instanceof Stop) return project;
+  const lease = leaseOn(await project.ledger.state(goal), found.task.id, project.clock.now());
+  const own = lease && owns(project, asker, lease);
+  if (!lease || own === false)
     return new Stop('refused', `You hold no lease on ${id}.`, `See who does: pawl status ${goal}`);
-  endLease(project, lease, 'released');
-  if (isClaimedWorktree(lease.worktree)) removeTree(claimDir(lease.worktree));
-  return undefined;
+  await endLease(project, lease, 'released');
+  if (!isClaimedWorktree(lease.worktree)) return {};
+  if (!own && (await hasWork(project, lease.worktree))) return { kept: lease.worktree };
+  removeTree(claimDir(lease.worktree));
+  return {};
 }

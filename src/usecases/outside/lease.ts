@@ -1,25 +1,30 @@
 import { type Board, boardOf } from '../../core/board.ts';
 import { delayOn, spentBudget } from '../../core/budget.ts';
-import type { Event } from '../../core/events.ts';
 import type { PinnedPlan } from '../../core/grant.ts';
 import { scopeGuard } from '../../core/guards.ts';
 import { intakeFile } from '../../core/plan/paths.ts';
 import type { Task } from '../../core/plan/story.ts';
 import { standingOf } from '../../core/standing.ts';
-import { type GoalState, isPaused, type Lease, leaseOn, type Message, tipsOf } from '../../core/state.ts';
+import { type GoalState, isPaused, type Lease, leaseOn, type Message, messagesFor, tipsOf } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
 import { some, suggest } from '../../core/text.ts';
 import { isoOf } from '../../core/time.ts';
+import { dropRefs } from '../../git/branches.ts';
 import { situationOf } from '../../project/authority.ts';
 import { type Asker, callerOf } from '../../project/caller.ts';
 import { removeClaimFile } from '../../project/claim-files.ts';
+import { refusedToAttempts } from '../../project/person.ts';
 import type { Project } from '../../project/project.ts';
-import { closeOrphanedAttempts, refusedToAttempts } from '../../session/session.ts';
-import { messagesFor } from '../steer/inbox.ts';
+import { closeOrphanedAttempts } from '../../session/attempt.ts';
+import { CLAIM_REFS } from '../../workspace/claimed.ts';
 
 /** The pinned plan and one of its tasks, for an outside agent. */
-export function taskOf(project: Project, goal: string, id: string): { plan: PinnedPlan; task: Task } | Stop {
-  const { authority } = situationOf(project, goal);
+export async function taskOf(
+  project: Project,
+  goal: string,
+  id: string,
+): Promise<{ plan: PinnedPlan; task: Task } | Stop> {
+  const { authority } = await situationOf(project, goal);
   if (!authority.holds) return new Stop('person', authority.reason, authority.fix);
   const { plan } = authority;
   const task = plan.tasks.find((one) => one.id.toLowerCase() === id.toLowerCase());
@@ -59,7 +64,11 @@ function unavailable(plan: PinnedPlan, state: GoalState, board: Board, task: Tas
   const { goal } = plan;
   const another = `Ask for another: pawl next ${goal}`;
   const refuse = (why: string, fix = another) => new Stop('refused', `${task.id} can't be claimed: ${why}`, fix);
-  const [scope, lease, hold] = [scopeGuard(plan, task), leaseOn(state, task.id, now), delayOn(plan.intake, state, now)];
+  const [scope, lease, delay] = [
+    scopeGuard(plan, task),
+    leaseOn(state, task.id, now),
+    delayOn(plan.intake, state, now),
+  ];
   const is = board.states.get(task.id);
   if (!scope.holds) return refuse(scope.reason, `A person can change the task or the scope. ${another}`);
   if (lease) return refuse(`${lease.agent ?? 'another agent'} holds it until ${isoOf(lease.expires)}.`);
@@ -67,7 +76,7 @@ function unavailable(plan: PinnedPlan, state: GoalState, board: Board, task: Tas
   if (is === 'pending' || is === 'blocked')
     return refuse(`it comes after ${some(task.after.filter((id) => board.states.get(id) !== 'landed'))}.`);
   if (isPaused(state)) return new Stop('person', `${goal} is paused.`, `pawl unpause ${goal}`);
-  if (hold?.cause === 'quota') return new Stop('person', hold.reason, 'Try again then.');
+  if (delay?.cause === 'quota') return new Stop('person', delay.reason, 'Try again then.');
   if (is === 'broken' || board.startable.includes(task)) return undefined;
   return board.closing.length > 0
     ? refuse('the gate of an earlier wave is due.', `Run that gate: pawl run ${goal}`)
@@ -81,59 +90,48 @@ export interface Wanted {
 }
 
 /** Takes a task, or renews the asker's own lease on it, in one transaction. No two agents ever hold one task. */
-export function takeLease(
+export async function takeLease(
   project: Project,
   plan: PinnedPlan,
   task: Task,
   asker: Asker,
   wanted: Wanted,
-): { lease: Lease; messages: Message[] } | Stop {
+): Promise<{ lease: Lease; messages: Message[] } | Stop> {
   const { goal } = plan;
-  let [stop, messages]: [Stop | undefined, Message[]] = [undefined, []];
-  closeOrphanedAttempts(project, goal);
-  project.ledger.transact(goal, (state): Event[] => {
+  await closeOrphanedAttempts(project, goal);
+  return project.ledger.transact(goal, (state, append) => {
+    if (state.phases.grant !== 'granted')
+      return new Stop('person', `The approval of ${goal} was revoked.`, `pawl approve ${goal}`);
     const now = project.clock.now();
     const current = leaseOn(state, task.id, now);
-    const renews = current && owns(project, asker, current);
+    const renews = current !== undefined && owns(project, asker, current) === true;
     const board = boardOf(plan, state, now, new Set([...state.open.values()].flatMap(({ start }) => start.task ?? [])));
-    const revoked =
-      state.phases.grant !== 'granted' &&
-      new Stop('person', `The approval of ${goal} was revoked.`, `pawl approve ${goal}`);
-    stop =
-      revoked || (standstill(plan, state, task) ?? (renews ? undefined : unavailable(plan, state, board, task, now)));
-    if (stop) return [];
+    const stop = standstill(plan, state, task) ?? (renews ? undefined : unavailable(plan, state, board, task, now));
+    if (stop) return stop;
+
     // A diff that is made already can't take advice.
-    messages = wanted.worktree ? messagesFor(state, task.id) : [];
+    const messages = wanted.worktree ? messagesFor(state, task.id) : [];
     const terms = { goal, task: task.id, expires: now + wanted.ms, messages: messages.map(({ seq }) => seq) };
-    if (renews) return [{ type: 'lease.renewed', ...terms }];
-    const claimed: Event = {
-      type: 'task.claimed',
-      ...terms,
-      ...wanted,
-      agent: asker.agent,
-      base: tipsOf(state, task.repo).at(-1) ?? '',
-    };
-    return state.leases.has(task.id)
-      ? [{ type: 'lease.ended', goal, task: task.id, why: 'expired' }, claimed]
-      : [claimed];
+    if (renews) {
+      append({ type: 'lease.renewed', ...terms });
+      return { lease: { ...current, expires: terms.expires }, messages };
+    }
+    const lease = { ...terms, ...wanted, agent: asker.agent, base: tipsOf(state, task.repo).at(-1) ?? '' };
+    if (state.leases.has(task.id)) append({ type: 'lease.ended', goal, task: task.id, why: 'expired' });
+    append({ type: 'task.claimed', ...lease });
+    return { lease, messages };
   });
-  const lease = project.ledger.state(goal).leases.get(task.id);
-  return (
-    stop ??
-    (lease
-      ? { lease, messages }
-      : new Stop('refused', `The lease on ${task.id} ran out at once.`, 'Ask for a longer one with --lease.'))
-  );
 }
 
 /** Ends a lease, if it is still the one on its task. */
-export function endLease(
-  { ledger, stateDir }: Project,
+export async function endLease(
+  { git, ledger, stateDir }: Project,
   { goal, task, lease }: Lease,
   why: 'released' | 'stopped',
-): void {
+): Promise<void> {
   removeClaimFile(stateDir, lease);
-  ledger.transact(goal, ({ leases }) =>
-    leases.get(task)?.lease === lease ? [{ type: 'lease.ended', goal, task, why }] : [],
-  );
+  await ledger.transact(goal, ({ leases }, append) => {
+    if (leases.get(task)?.lease === lease) append({ type: 'lease.ended', goal, task, why });
+  });
+  await dropRefs(git, [`${CLAIM_REFS}/${lease}`]);
 }

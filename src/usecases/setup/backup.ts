@@ -2,16 +2,8 @@ import { invalid } from '../../core/plan/plan.ts';
 import { Stop } from '../../core/stop.ts';
 import { agentSign } from '../../hosts/markers.ts';
 import { readBackup, restore } from '../../ledger/transfer.ts';
+import type { Imported } from '../../outputs/upkeep.ts';
 import type { Project } from '../../project/project.ts';
-
-export interface Imported {
-  store: string;
-  events: number;
-  added: number;
-  objects: number;
-  /** Where the ledger that it replaced now is. */
-  aside?: string;
-}
 
 /** Brings an exported ledger into the project's store. The rows go in all at once, after every line has been checked. */
 export async function importLedger(
@@ -32,7 +24,7 @@ export async function importLedger(
   const backup = await readBackup(lines, (content) => objects.put(content));
   if (!('rows' in backup))
     return invalid(file, [{ file, ...backup, fix: 'Export it again. The ledger here is as it was.' }]);
-  const restored = restore(ledger, store, backup.rows, { replace, label: `before-import-${clock.now()}` });
+  const restored = await restore(ledger, store, backup.rows, { replace, label: `before-import-${clock.now()}` });
   if (restored) return { store: store.name, events: backup.rows.length, objects: backup.objects, ...restored };
   return new Stop(
     'refused',

@@ -1,6 +1,7 @@
 import { placeOf } from '../../core/finding.ts';
+import { isBroken } from '../../core/outcome.ts';
 import { agentFor, type Config, hasReviewer, type Role } from '../../core/plan/config.ts';
-import { Broken, fails } from '../../core/results.ts';
+import { fails } from '../../core/results.ts';
 import { Stop } from '../../core/stop.ts';
 import { count } from '../../core/text.ts';
 import { excerpt } from '../../gates/analysis/excerpt.ts';
@@ -8,19 +9,13 @@ import { treeOf } from '../../git/trees.ts';
 import { HOSTS } from '../../hosts/registry.ts';
 import { GET_A_SANDBOX, temporaryName, withWorkspaces } from '../../jobs/pool.ts';
 import { runSuite } from '../../jobs/run-commands.ts';
+import type { Diagnosis } from '../../outputs/upkeep.ts';
 import { which } from '../../process/env.ts';
 import { findSandbox } from '../../process/sandbox.ts';
 import { readConfig } from '../../project/plan-files.ts';
 import { headOf, type Project } from '../../project/project.ts';
 import { verify } from '../verify/verify.ts';
 import { wiringOf } from './install.ts';
-
-export interface Diagnosis {
-  name: string;
-  status: 'ok' | 'warn' | 'fail';
-  message: string;
-  fix?: string;
-}
 
 function failed(name: string, { message, fix, problems: [first] }: Stop): Diagnosis {
   return {
@@ -93,7 +88,7 @@ async function suite(project: Project, config: Config, commit: string, signal: A
   const name = 'suite';
   const fix =
     'Commit or install what is missing, list ignored files that it needs in .worktreeinclude, or correct "test" or "setup".';
-  if (run instanceof Broken) return { name, status: 'fail', message: run.reason, fix };
+  if (isBroken(run)) return { name, status: 'fail', message: run.reason, fix };
   if (run.runners.length === 0 && run.record.exitCode !== 0) {
     return {
       name,

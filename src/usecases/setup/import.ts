@@ -8,6 +8,7 @@ import { isTestPath } from '../../gates/analysis/roles.ts';
 import { flatten, itemsExcess } from '../../importers/flatten.ts';
 import type { Item } from '../../importers/importer.ts';
 import { IMPORTERS } from '../../importers/registry.ts';
+import type { Import } from '../../outputs/plans.ts';
 import { writeWhole } from '../../process/files.ts';
 import { init } from '../../project/config-file.ts';
 import { badGoalName, readPlanFiles } from '../../project/plan-files.ts';
@@ -16,17 +17,6 @@ import { grammarOf } from '../../syntax/registry.ts';
 
 const ANY_FILE = '**';
 const ANY_TEST = '**/*{test,Test,spec}*, **/{test,tests,spec,__tests__}/**';
-
-export interface Import {
-  goal: string;
-  format: string;
-  tasks: { id: string; title: string; after: string[] }[];
-  /** What the source has finished or set aside. */
-  closed: { id: string; title: string; status: string }[];
-  /** The tasks that name no files or no tests, and so may write any until someone narrows them. */
-  missing: { task: string; lacks: string[] }[];
-  notes: string[];
-}
 
 /** Quoted, another tool's text can't be read as a heading or a field, and so admits nothing. */
 const quoted = (text: string): string => text.trim().replace(/^/gm, '> ').replace(/ +$/gm, '');

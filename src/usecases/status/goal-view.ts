@@ -1,9 +1,10 @@
 import type { Task } from '../../core/plan/story.ts';
 import type { Attempt, GoalState } from '../../core/state.ts';
+import type { Status } from '../../outputs/status.ts';
 import { knownGoals, situationOf } from '../../project/authority.ts';
 import type { Project } from '../../project/project.ts';
 import { memoryOf } from '../lessons/memory.ts';
-import { type Status, statusOf } from './status.ts';
+import { statusOf } from './status.ts';
 
 const MOST_ATTEMPTS = 120;
 const MOST_POINTS = 200;
@@ -51,11 +52,11 @@ function summaryOf(status: Status) {
   };
 }
 
-export type Overview = ReturnType<typeof overviewOf>;
+export type Overview = Awaited<ReturnType<typeof overviewOf>>;
 
-export function overviewOf(project: Project) {
-  const all = knownGoals(project).map((goal) => statusOf(project, goal));
-  const memory = memoryOf(project);
+export async function overviewOf(project: Project) {
+  const all = await Promise.all((await knownGoals(project)).map((goal) => statusOf(project, goal)));
+  const memory = await memoryOf(project);
   const proposed = 'lessons' in memory ? memory.lessons.filter(({ status }) => status === 'proposed') : [];
   const lessons = proposed.map(
     ({ id, occurrences }): Need => ({
@@ -116,11 +117,11 @@ function spendOf({ attempts }: GoalState): { unit: 'usd' | 'tokens'; points: [at
   };
 }
 
-export type GoalView = ReturnType<typeof goalView>;
+export type GoalView = Awaited<ReturnType<typeof goalView>>;
 
-export function goalView(project: Project, goal: string) {
-  const status = statusOf(project, goal);
-  const { state, authority } = situationOf(project, goal);
+export async function goalView(project: Project, goal: string) {
+  const status = await statusOf(project, goal);
+  const { state, authority } = await situationOf(project, goal);
   const plan = authority.holds ? authority.plan : undefined;
   const byId = new Map(plan?.tasks.map((task) => [task.id, task]));
   const waves = plan?.waves ?? [status.tasks.map(({ id }) => id)].filter(({ length }) => length > 0);

@@ -1,12 +1,22 @@
 // The last answer to `next`, good for as long as every file behind it is untouched and no cadence has come round.
 // Only `next` reads it. Whatever claims, runs or lands folds the ledger itself, so an edit here grants nothing.
 import { createHash } from 'node:crypto';
-import { closeSync, mkdirSync, openSync, readFileSync, readSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { version } from '../../../package.json';
 import { homeOf, locate } from '../../git/locate.ts';
+import type { Packet } from '../../outputs/status.ts';
 import type { Asker } from '../../project/caller.ts';
-import type { Packet } from './next.ts';
 
 interface Kept {
   packet: Packet;
@@ -22,8 +32,8 @@ const digest = (text: string): string => createHash('sha256').update(text).diges
 
 /** File times are coarse, so two writes in a row could look like one. SQLite counts its own in its header. */
 function stampOf(path: string): string {
-  const stat = statSync(path, { bigint: true, throwIfNoEntry: false });
-  if (!stat) return '';
+  if (!existsSync(path)) return '';
+  const stat = statSync(path, { bigint: true });
   const counter = Buffer.alloc(4);
   if (path.endsWith('.db')) {
     const file = openSync(path, 'r');

@@ -1,33 +1,22 @@
 import { join } from 'node:path';
-import type { Guard } from '../../core/guards.ts';
 import { CONFIG_FILE, GOALS_DIR } from '../../core/plan/paths.ts';
-import { type Route, routeOf } from '../../core/route.ts';
+import type { Route } from '../../core/route/choice.ts';
+import { routeOf } from '../../core/route/route.ts';
 import { isoOf } from '../../core/time.ts';
+import type { Packet } from '../../outputs/status.ts';
 import { knownGoals, situationOf } from '../../project/authority.ts';
+import { branchPosition, branchRef } from '../../project/branch-position.ts';
 import { type Asker, callerOf } from '../../project/caller.ts';
+import { busyTasks } from '../../project/liveness.ts';
 import type { Project } from '../../project/project.ts';
 import { keepPacket, stampsOf } from './next-cache.ts';
-import { busyTasks } from './status.ts';
 
-/** A route as the doors give it. Nothing in it comes from a task that is not selected. */
-export interface Packet {
-  goal: string;
-  route: Route['route'];
-  reason: string;
-  fix?: string;
-  task: string | null;
-  guards: Guard[];
-  due: string[];
-  missing: string[];
-  until?: string;
-  messages?: string[];
-}
-
-export function routeFor(project: Project, goal: string, asker: Asker): Route {
-  const { state, authority } = situationOf(project, goal);
+export async function routeFor(project: Project, goal: string, asker: Asker): Promise<Route> {
+  const { state, authority } = await situationOf(project, goal);
   return routeOf(authority, state, {
     now: project.clock.now(),
-    busy: busyTasks(project, state),
+    busy: await busyTasks(project, state),
+    branch: await branchPosition(project, state),
     caller: callerOf(asker, project.home),
   });
 }
@@ -36,18 +25,21 @@ export function routeFor(project: Project, goal: string, asker: Asker): Route {
 const LARGE = 1000;
 
 /** What to do next. It changes no state. `keep` leaves the answer in the cache for the next to ask. */
-export function nextPacket(project: Project, goal: string, asker: Asker, keep = false): Packet {
+export async function nextPacket(project: Project, goal: string, asker: Asker, keep = false): Promise<Packet> {
   const { stateDir, commonDir, home } = project;
   // Stamped before they are read, so that a change in between makes the copy stale and not wrong.
   const read = [
     join(stateDir, 'ledger.db'),
     join(commonDir, 'refs/pawl/ledger'),
     join(commonDir, 'packed-refs'),
+    join(commonDir, 'reftable/tables.list'),
+    join(commonDir, 'refs/heads/pawl'),
+    join(commonDir, branchRef(goal)),
     join(home, GOALS_DIR),
     join(home, CONFIG_FILE),
   ];
   const stamps = stampsOf(read);
-  const route = routeFor(project, goal, asker);
+  const route = await routeFor(project, goal, asker);
   const packet: Packet = {
     ...{ goal, route: route.route, reason: route.reason, task: 'task' in route ? route.task.id : null },
     ...(route.route === 'ask' ? { fix: route.fix, missing: route.missing } : { missing: [] }),
@@ -57,16 +49,17 @@ export function nextPacket(project: Project, goal: string, asker: Asker, keep = 
     messages: route.route === 'inbox' ? route.messages : undefined,
   };
 
-  // An answer that also rests on a living process, a list of signers, another repository or a server is not kept.
-  const { state, authority } = situationOf(project, goal);
+  // An answer that also rests on a living process, a list of signers, other branches, another repository or a server is not kept.
+  const { state, authority } = await situationOf(project, goal);
   const grant = state.decisions.at(-1)?.event;
   if (
     authority.holds &&
     !project.store.shared &&
-    (keep || project.ledger.head.seq + authority.plan.tasks.length > LARGE) &&
+    (keep || (await project.ledger.head()).seq + authority.plan.tasks.length > LARGE) &&
     grant?.type === 'grant.made' &&
     !grant.signature &&
     state.open.size === 0 &&
+    /^(in-step|unstarted)$/.test((await branchPosition(project, state)).is) &&
     !(route.route === 'task' && route.task.repo)
   ) {
     const pinned = [grant.pin, state.gated]
@@ -76,7 +69,7 @@ export function nextPacket(project: Project, goal: string, asker: Asker, keep = 
       holders: [...state.leases.values()].flatMap(({ agent }) => agent ?? []),
       packet,
       expires: route.expires,
-      only: knownGoals(project).length === 1,
+      only: (await knownGoals(project)).length === 1,
       stamps: { ...stampsOf(pinned), ...stamps },
     });
   }

@@ -1,8 +1,11 @@
+import { Stop } from '../../core/stop.ts';
 import { escapeRegExp } from '../../core/text.ts';
+import type { Status } from '../../outputs/status.ts';
 import type { Project } from '../../project/project.ts';
 import { blot, findSecrets } from '../../syntax/secrets.ts';
 import { goalView } from './goal-view.ts';
-import { type AttemptView, attemptView, type TaskView, taskView } from './task-view.ts';
+import { statusOf } from './status.ts';
+import { attemptView, taskView } from './task-view.ts';
 
 /** Beyond this many, a task that was never worked on gets a row and no section. */
 const MOST_DETAILED = 200;
@@ -42,39 +45,33 @@ async function scrubbed<T>({ env, root, stateDir, cacheDir }: Project, data: T):
   return JSON.parse(json, (_, value: unknown) => (typeof value === 'string' ? clean(value) : value));
 }
 
+async function detailOf(project: Project, status: Status, id: string) {
+  const task = await taskView(project, status.goal, id, status);
+  if (task instanceof Stop) return [];
+  const own = task.history.filter(({ lane, role }) => !lane && role !== 'reviewer');
+  const views = await Promise.all(own.map((one) => attemptView(project, status.goal, one.id)));
+  const attempts = views.flatMap((view) => (view instanceof Stop ? [] : view));
+  const { title, state, commit, reason, evidence, selection, warnings } = task;
+  const refusals = attempts
+    .filter(({ outcome }) => outcome === 'refused')
+    .map(({ role, number, findings }) => ({ role, number, findings }));
+  const proof = evidence && {
+    hash: evidence.hash,
+    sandbox: evidence.sandbox,
+    suite: evidence.suite && { ...evidence.suite, tests: [] },
+  };
+  const diff = (commit && attempts.at(-1)?.diff) || '';
+  return [{ id, title, state, commit, reason, refusals, proof, selection: selection?.metric, diff, warnings }];
+}
+
 /** A goal, to be shared. It has the diffs that landed, and neither prompts, logs nor refused diffs. */
 export async function reportOf(project: Project, goal: string) {
-  const view = goalView(project, goal);
-  const worked = view.tasks.filter(({ id }) => project.ledger.state(goal).tasks.has(id)).slice(0, MOST_DETAILED);
-  const details = worked.flatMap(({ id }) => {
-    const task: TaskView | object = taskView(project, goal, id);
-    if (!('history' in task)) return [];
-    const attempts = task.history
-      .filter(({ lane, role }) => !lane && role !== 'reviewer')
-      .map((one) => attemptView(project, goal, one.id))
-      .filter((one): one is AttemptView => 'diff' in one);
-    const { title, state, commit, reason, evidence, selection } = task;
-    const refusals = attempts
-      .filter(({ outcome }) => outcome === 'refused')
-      .map(({ role, number, findings }) => ({ role, number, findings }));
-    const last = commit ? attempts.at(-1) : undefined;
-    const proof = evidence && {
-      hash: evidence.hash,
-      sandbox: evidence.sandbox,
-      suite: evidence.suite && { ...evidence.suite, tests: [] },
-    };
-    return {
-      id,
-      title,
-      state,
-      commit,
-      reason,
-      refusals,
-      proof,
-      selection: selection?.metric,
-      diff: last?.diff ?? '',
-      warnings: last?.findings ?? [],
-    };
-  });
-  return scrubbed(project, { view, details });
+  const [view, status, state] = [
+    await goalView(project, goal),
+    await statusOf(project, goal),
+    await project.ledger.state(goal),
+  ];
+  const worked = view.tasks.filter(({ id }) => state.tasks.has(id)).slice(0, MOST_DETAILED);
+  const details = await Promise.all(worked.map(({ id }) => detailOf(project, status, id)));
+  return scrubbed(project, { view, details: details.flat() });
 }

@@ -2,7 +2,7 @@ import { remaining } from '../../core/budget.ts';
 import { placeOf } from '../../core/finding.ts';
 import type { PinnedPlan } from '../../core/grant.ts';
 import { branchOf, intakeFile } from '../../core/plan/paths.ts';
-import type { Route } from '../../core/route.ts';
+import type { Route } from '../../core/route/choice.ts';
 import { latestFindings, standingOf } from '../../core/standing.ts';
 import { type GoalState, leaseOn, recordOf } from '../../core/state.ts';
 import { count, head, some } from '../../core/text.ts';
@@ -73,13 +73,13 @@ function budgetOf(plan: PinnedPlan, state: GoalState, route: Route): string {
 }
 
 /** The prompt that continues a goal, from the ledger and pinned text alone. What they can't tell is listed, not guessed. */
-export function resume(
+export async function resume(
   project: Project,
   goal: string,
   asker: Asker,
-): { goal: string; route: Route['route']; prompt: string; missing: string[] } {
-  const route = routeFor(project, goal, asker);
-  const { state, authority } = situationOf(project, goal);
+): Promise<{ goal: string; route: Route['route']; prompt: string; missing: string[] }> {
+  const route = await routeFor(project, goal, asker);
+  const { state, authority } = await situationOf(project, goal);
   const plan = authority.holds ? authority.plan : undefined;
   const missing = [
     ...(route.route === 'ask' ? route.missing : authority.holds ? [] : ["a person's approval"]),

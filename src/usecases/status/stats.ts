@@ -1,19 +1,5 @@
 import type { Attempt, GoalState } from '../../core/state.ts';
-
-export interface AgentStats {
-  /** A lane's name, or else the host's. */
-  agent: string;
-  model: string | null;
-  attempts: number;
-  /** Of the tasks and roles at which it was judged, the share that it passed at its first try. */
-  firstAttemptPassRate: number | null;
-  refusals: Record<string, number>;
-  landed: number;
-  usd: number;
-  /** All its time and cost, on work that came to nothing too, for each task that it landed. */
-  secondsPerLanded: number | null;
-  usdPerLanded: number | null;
-}
+import type { AgentStats } from '../../outputs/status.ts';
 
 const share = (part: number, whole: number): number | null =>
   whole > 0 ? Math.round((part / whole) * 1e4) / 1e4 : null;

@@ -1,47 +1,27 @@
 import { join } from 'node:path';
 import { boardOf, type TaskState } from '../../core/board.ts';
+import type { BranchPosition } from '../../core/branch.ts';
+import { branchInUse } from '../../core/branch.ts';
 import type { Finding } from '../../core/finding.ts';
 import { scopeGuard } from '../../core/guards.ts';
-import { dueAt, type Health, healthOf, isMonitor, lastWatch } from '../../core/monitors.ts';
+import { dueAt, healthOf, isMonitor, lastWatch } from '../../core/monitors.ts';
 import { branchOf } from '../../core/plan/paths.ts';
 import { parsePlan } from '../../core/plan/plan.ts';
 import type { Task } from '../../core/plan/story.ts';
-import { type Route, routeOf } from '../../core/route.ts';
+import type { Route } from '../../core/route/choice.ts';
+import { routeOf } from '../../core/route/route.ts';
 import { latestFindings, standingOf } from '../../core/standing.ts';
 import { type GoalState, isPaused, leaseOn, recordOf, type TaskRecord } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
 import { isoOf } from '../../core/time.ts';
 import { sincePin } from '../../gates/dependency.ts';
+import { branchUse, isMerged } from '../../git/branches.ts';
+import type { GoalPhase, Status, TaskStatus } from '../../outputs/status.ts';
 import { pinnedText, type Situation, situationOf } from '../../project/authority.ts';
+import { branchPosition } from '../../project/branch-position.ts';
+import { busyTasks, runLock } from '../../project/liveness.ts';
 import { changedSince, readPlanFiles } from '../../project/plan-files.ts';
 import { logDir, type Project } from '../../project/project.ts';
-import { livingAttempts, runLock } from '../../session/session.ts';
-
-export interface TaskStatus {
-  id: string;
-  title: string;
-  /** A monitor's is its health, unless it is stuck. */
-  state: TaskState | Health;
-  /** Who holds it, and until when. */
-  lease?: { agent?: string; worktree: string; expires: string };
-  /** The tester's and the builder's attempts that reached a verdict or asked. */
-  attempts: number;
-  findings: Finding[];
-  reason?: string;
-  fix?: string;
-  commit?: string;
-  /** Its latest round of lanes. That some lane cleared the gates is pass@N, and says nothing of whether it repeats. */
-  selection?: { metric: string; passed: boolean; lanes: { lane: string; outcome: string; diff: string }[] };
-  /** The folder with the latest attempt's prompt and output. */
-  log?: string;
-}
-
-export type GoalPhase =
-  'unapproved' | 'ready' | 'running' | 'watching' | 'paused' | 'waiting' | 'refused' | 'broken' | 'done';
-
-/** Tasks with an open attempt count as running only while a process is alive to end it. */
-export const busyTasks = (project: Project, state: GoalState): Set<string> =>
-  new Set(livingAttempts(project, state).flatMap(({ start }) => start.task ?? []));
 
 function phaseOf(route: Route, live: boolean): GoalPhase {
   if (route.route === 'done') return 'done';
@@ -75,6 +55,11 @@ function tasksOnDisk({ root }: Project, goal: string): Task[] {
 
 function selectionOf(project: Project, goal: string, { lanes, selection }: TaskRecord): TaskStatus['selection'] {
   if (!lanes?.length) return undefined;
+  const unstarted = Object.entries(selection?.unstarted ?? {}).map(([lane, why]) => ({
+    lane,
+    outcome: `not started: ${why}`,
+    diff: '',
+  }));
   const rows = lanes.map(({ start: { lane = '', attempt }, end }) => {
     const cleared =
       selection?.winner === lane ? 'won' : selection?.unsteady.includes(lane) ? 'did not repeat' : 'cleared';
@@ -87,18 +72,45 @@ function selectionOf(project: Project, goal: string, { lanes, selection }: TaskR
   return {
     metric: `pass@${lanes.length}`,
     passed: lanes.some(({ end }) => end?.outcome === 'passed'),
-    lanes: rows.sort((a, b) => a.lane.localeCompare(b.lane)),
+    lanes: [...rows, ...unstarted].sort((a, b) => a.lane.localeCompare(b.lane)),
   };
 }
 
-export type Status = ReturnType<typeof statusOf>;
+/** A run stops where it would have to move a branch that a person is using. */
+async function withBranchInUse(project: Project, goal: string, route: Route, branch: BranchPosition): Promise<Route> {
+  const movesBranch = (route.route === 'task' && route.task.repo === undefined) || branch.is === 'behind';
+  const use = movesBranch ? await branchUse(project, branchOf(goal)) : undefined;
+  if (use === undefined) return route;
+  const { message: reason, fix } = branchInUse(goal, use);
+  return { route: 'ask', cause: 'branch', reason, fix, missing: [], due: route.due };
+}
 
-export function statusOf(project: Project, goal: string) {
-  const situation = situationOf(project, goal);
+/** A person's commits, as they are on the branch now, whether or not a run has seen them yet. */
+function unprovenCommits({ adopted, tips }: GoalState, branch: BranchPosition): string[] {
+  if (branch.is !== 'edited') return adopted;
+  const dropped = tips.slice(tips.lastIndexOf(branch.kept) + 1);
+  return [
+    ...adopted.filter((commit) => !dropped.includes(commit)),
+    ...(branch.actual === branch.kept ? [] : [branch.actual]),
+  ];
+}
+
+/** The first release kept a landing's warnings only with its attempt. */
+function warningsOf({ landed, attempts }: TaskRecord): Finding[] {
+  const { end } = (landed && attempts.findLast(({ start }) => start.role === 'builder')) ?? {};
+  return landed?.warnings ?? (end?.outcome === 'passed' ? end.findings : []);
+}
+
+export async function statusOf(project: Project, goal: string): Promise<Status> {
+  const situation = await situationOf(project, goal);
   const { state, authority } = situation;
   const plan = authority.holds ? authority.plan : undefined;
-  const [live, busy, now] = [project.store.isLocked(runLock(goal)), busyTasks(project, state), project.clock.now()];
-  const route = routeOf(authority, state, { now, busy });
+  const [live, busy] = [await project.store.isLocked(runLock(goal)), await busyTasks(project, state)];
+  const [now, branch] = [project.clock.now(), await branchPosition(project, state)];
+  const route = await withBranchInUse(project, goal, routeOf(authority, state, { now, busy, branch }), branch);
+  const [base, tip] = [state.tips[0], state.tips.at(-1)];
+  const merged =
+    branch.is === 'merged' || (!!base && !!tip && base !== tip && (await isMerged(project.git, base, tip)));
   const states = plan && boardOf(plan, state, now, busy).states;
   const pinned = pinnedText(authority);
   const changed = pinned ? changedSince(project.root, goal, pinned) : [];
@@ -123,6 +135,7 @@ export function statusOf(project: Project, goal: string) {
       lease: lease && { agent: lease.agent, worktree: lease.worktree, expires: isoOf(lease.expires) },
       attempts: own.filter(({ end }) => end && end.outcome !== 'broken' && end.outcome !== 'interrupted').length,
       findings: latestFindings(record).map(withEdits),
+      warnings: warningsOf(record),
       ...whyStuck(situation, task, is),
       commit: record.landed?.commit,
       selection: selectionOf(project, goal, record),
@@ -138,6 +151,7 @@ export function statusOf(project: Project, goal: string) {
         state: 'landed',
         attempts: 0,
         findings: [],
+        warnings: landed.warnings ?? [],
         commit: landed.commit,
       });
   }
@@ -161,9 +175,11 @@ export function statusOf(project: Project, goal: string) {
     fix: authority.holds ? (route.route === 'ask' ? route.fix : undefined) : authority.fix,
     grant: authority.holds ? authority.plan.mode : authority.why,
     branch: branchOf(goal),
-    base: state.tips[0] ?? null,
-    tip: state.tips.at(-1) ?? null,
-    unproven: state.adopted,
+    onBranch: branch.is === 'in-step' || branch.is === 'edited',
+    merged: merged && branch.is !== 'edited',
+    base: base ?? null,
+    tip: tip ?? null,
+    unproven: unprovenCommits(state, branch),
     changed,
     budget: plan?.intake.budget,
     spent: { usd: Math.round(usd * 1e6) / 1e6, inputTokens, outputTokens, minutes: Math.round(ms / 600) / 100 },

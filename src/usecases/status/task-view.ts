@@ -5,6 +5,7 @@ import type { SuiteRun } from '../../core/results.ts';
 import { type GoalState, recordOf } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
 import { head, inert } from '../../core/text.ts';
+import type { Status } from '../../outputs/status.ts';
 import { situationOf } from '../../project/authority.ts';
 import { logDir, type Project } from '../../project/project.ts';
 import { attemptRow } from './goal-view.ts';
@@ -16,12 +17,12 @@ const MOST_TESTS = 200;
 
 const absent = (what: string): Stop => new Stop('input', `There is no ${what}.`, 'Go back to the overview.');
 
-function evidenceOf({ objects }: Project, state: GoalState, task: string) {
+async function evidenceOf({ objects }: Project, state: GoalState, task: string) {
   const { landed } = recordOf(state, task);
   if (!landed) return undefined;
-  const text = objects.get(landed.evidence).toString();
+  const text = (await objects.get(landed.evidence)).toString();
   const opened = openTaskEvidence(text);
-  const suite: SuiteRun | undefined = landed.suite && JSON.parse(objects.get(landed.suite).toString());
+  const suite: SuiteRun | undefined = landed.suite && JSON.parse((await objects.get(landed.suite)).toString());
   const tests = (suite?.tests ?? [])
     .map(({ id, status }) => ({ id, status }))
     .sort((a, b) => Number(a.status === 'passed') - Number(b.status === 'passed'));
@@ -43,42 +44,43 @@ function evidenceOf({ objects }: Project, state: GoalState, task: string) {
   };
 }
 
-export type TaskView = Exclude<ReturnType<typeof taskView>, Stop>;
+export type TaskView = Exclude<Awaited<ReturnType<typeof taskView>>, Stop>;
 
-export function taskView(project: Project, goal: string, id: string) {
-  const status = statusOf(project, goal).tasks.find((task) => task.id === id);
+export async function taskView(project: Project, goal: string, id: string, goalStatus?: Status) {
+  const status = (goalStatus ?? (await statusOf(project, goal))).tasks.find((task) => task.id === id);
   if (!status) return absent(`task "${id}" in ${goal}`);
-  const { state, authority } = situationOf(project, goal);
+  const { state, authority } = await situationOf(project, goal);
   const task = authority.holds ? authority.plan.tasks.find((one) => one.id === id) : undefined;
   return {
     ...status,
     terms: task && { prose: task.prose, files: task.files, tests: task.tests, after: task.after, checks: task.checks },
     history: [...state.attempts.values()].filter(({ start }) => start.task === id).map(attemptRow),
-    evidence: evidenceOf(project, state, id),
+    evidence: await evidenceOf(project, state, id),
   };
 }
 
-export type AttemptView = Exclude<ReturnType<typeof attemptView>, Stop>;
+export type AttemptView = Exclude<Awaited<ReturnType<typeof attemptView>>, Stop>;
 
-export function attemptView({ ledger, objects }: Project, goal: string, id: string) {
-  const attempt = ledger.state(goal).attempts.get(id);
+export async function attemptView({ ledger, objects }: Project, goal: string, id: string) {
+  const attempt = (await ledger.state(goal)).attempts.get(id);
   if (!attempt) return absent(`attempt "${id}"`);
   const { start, end } = attempt;
-  const text = (hash: string | undefined) => (hash ? inert(objects.get(hash).subarray(0, MAX_TEXT).toString()) : '');
+  const text = async (hash: string | undefined) =>
+    hash ? inert((await objects.get(hash)).subarray(0, MAX_TEXT).toString()) : '';
   return {
     ...attemptRow(attempt),
-    prompt: text(start.prompt),
-    diff: text(end?.patch),
+    prompt: await text(start.prompt),
+    diff: await text(end?.patch),
     findings: end && 'findings' in end ? end.findings : [],
     reason: end && 'reason' in end ? end.reason : undefined,
   };
 }
 
-export type LogView = Exclude<ReturnType<typeof logView>, Stop>;
+export type LogView = Exclude<Awaited<ReturnType<typeof logView>>, Stop>;
 
 /** One window of a log: the one that ends at `before`, or the last. The path comes from the ledger, never from the caller. */
-export function logView(project: Project, goal: string, id: string, kind: 'agent' | 'gates', before = Infinity) {
-  if (!project.ledger.state(goal).attempts.has(id)) return absent(`attempt "${id}"`);
+export async function logView(project: Project, goal: string, id: string, kind: 'agent' | 'gates', before = Infinity) {
+  if (!(await project.ledger.state(goal)).attempts.has(id)) return absent(`attempt "${id}"`);
   const path = join(logDir(project, goal, id), `${kind}.log`);
   if (!existsSync(path)) return { text: '', from: 0, to: 0, size: 0 };
   const file = openSync(path, 'r');
@@ -101,14 +103,14 @@ const PICTURES: [RegExp, string][] = [
 ];
 
 /** An artifact that a task's evidence names, and no other object. It is a picture only if its bytes are one that can't hold script. */
-export function artifactOf(
+export async function artifactOf(
   project: Project,
   goal: string,
   task: string,
   hash: string,
-): { bytes: Buffer; picture?: string } | Stop {
-  if (!evidenceOf(project, project.ledger.state(goal), task)?.artifacts.some((one) => one.hash === hash))
+): Promise<{ bytes: Buffer; picture?: string } | Stop> {
+  if (!(await evidenceOf(project, await project.ledger.state(goal), task))?.artifacts.some((one) => one.hash === hash))
     return absent('such artifact');
-  const bytes = project.objects.get(hash);
+  const bytes = await project.objects.get(hash);
   return { bytes, picture: PICTURES.find(([magic]) => magic.test(bytes.toString('latin1', 0, 16)))?.[1] };
 }

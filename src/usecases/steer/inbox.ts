@@ -1,24 +1,20 @@
 import { waitsOn } from '../../core/standing.ts';
-import { type GoalState, isPaused, type Message, recordOf } from '../../core/state.ts';
+import { isPaused, recordOf } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
 import { inert, suggest } from '../../core/text.ts';
 import { situationOf } from '../../project/authority.ts';
+import { refusedToAttempts } from '../../project/person.ts';
 import type { Project } from '../../project/project.ts';
-import { refusedToAttempts } from '../../session/session.ts';
 
 const MAX_MESSAGE_CHARS = 20_000;
 
-/** The messages that no attempt has had, and that one at `task` should. */
-export const messagesFor = ({ messages }: GoalState, task: string | null): Message[] =>
-  messages.filter((message) => !message.reader && (message.task === undefined || message.task === task));
-
 /** Leaves a message. Unless it names a task, it answers the oldest open question, or else goes to whoever works next. */
-export function say(
+export async function say(
   project: Project,
   goal: string,
   written: string,
   named: string | undefined,
-): { task?: string } | Stop {
+): Promise<{ task?: string } | Stop> {
   const text = inert(written).trim();
   if (text === '') return new Stop('input', 'The message is empty.', `Write it in quotes: pawl say ${goal} "<text>"`);
   if (text.length > MAX_MESSAGE_CHARS)
@@ -27,7 +23,7 @@ export function say(
       'The message is over the limit of 20,000 characters.',
       "Put it in the goal's standards.md, and approve that.",
     );
-  const { state, authority } = situationOf(project, goal);
+  const { state, authority } = await situationOf(project, goal);
   const open = authority.holds
     ? authority.plan.tasks.filter(({ id, kind }) => kind !== 'monitor' && !recordOf(state, id).landed)
     : [];
@@ -46,18 +42,17 @@ export function say(
       .sort((a, b) => askedAt(a) - askedAt(b));
   const task = named ?? waiting('answer')[0] ?? waiting('advice')[0];
   const refused = refusedToAttempts(project, 'speak for a person');
-  if (!refused) project.ledger.append(goal, { type: 'message.said', goal, text, task });
+  if (!refused) await project.ledger.append(goal, { type: 'message.said', goal, text, task });
   return refused ?? { task };
 }
 
 /** Attempts that are under way finish, and no new one starts. Returns whether anything changed. */
-export function setPaused(project: Project, goal: string, paused: boolean): boolean | Stop {
+export async function setPaused(project: Project, goal: string, paused: boolean): Promise<boolean | Stop> {
   const refused = refusedToAttempts(project, 'pause or unpause a goal');
   if (refused) return refused;
-  let changed = false;
-  project.ledger.transact(goal, (state) => {
-    changed = isPaused(state) !== paused;
-    return changed ? [{ type: paused ? 'goal.paused' : 'goal.unpaused', goal }] : [];
+  return project.ledger.transact(goal, (state, append) => {
+    const changed = isPaused(state) !== paused;
+    if (changed) append({ type: paused ? 'goal.paused' : 'goal.unpaused', goal });
+    return changed;
   });
-  return changed;
 }

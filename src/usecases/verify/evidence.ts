@@ -11,6 +11,7 @@ import { Stop } from '../../core/stop.ts';
 import { decode } from '../../core/text.ts';
 import { findRepository } from '../../git/git.ts';
 import { workingTree } from '../../git/working-tree.ts';
+import type { Reconciled } from '../../outputs/proof.ts';
 import { hashFile, watchArtifacts } from '../../process/artifacts.ts';
 import type { Env } from '../../process/env.ts';
 import { execute, mishap } from '../../process/execute.ts';
@@ -106,14 +107,6 @@ export async function recordEvidence(
   if (signature instanceof Stop) return signature;
   writeWhole(resolve(dir, out), `${JSON.stringify({ ...JSON.parse(text), signature }, null, 2)}\n`);
   return predicate;
-}
-
-export interface Reconciled {
-  problems: string[];
-  reran: boolean;
-  /** Set only where the signature was checked. */
-  signer?: string;
-  signed: boolean;
 }
 
 async function differences(

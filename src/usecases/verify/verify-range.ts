@@ -2,16 +2,9 @@ import { openTaskEvidence } from '../../core/evidence.ts';
 import { sha256 } from '../../core/hash.ts';
 import { Stop } from '../../core/stop.ts';
 import { NOTES_REF, readNote } from '../../git/commits.ts';
+import type { CommitProof } from '../../outputs/proof.ts';
 import { signatureFault } from '../../process/signatures.ts';
 import type { Project } from '../../project/project.ts';
-
-export interface CommitProof {
-  commit: string;
-  subject: string;
-  /** `unproven` makes no claim. `refused` claims a proof that doesn't hold. */
-  status: 'proven' | 'unproven' | 'refused';
-  reason: string;
-}
 
 async function proofOf(
   { git, env }: Project,

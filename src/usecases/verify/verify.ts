@@ -1,25 +1,14 @@
+import { branchTrouble } from '../../core/branch.ts';
 import type { Entry } from '../../core/events.ts';
 import { openTaskEvidence } from '../../core/evidence.ts';
 import { openPin } from '../../core/grant.ts';
 import { branchOf } from '../../core/plan/paths.ts';
+import type { GoalState } from '../../core/state.ts';
 import { Tampered } from '../../ledger/ledger.ts';
-import { grantSignatureFault, wayBack } from '../../project/authority.ts';
+import type { Flaw, Verification } from '../../outputs/proof.ts';
+import { grantSignatureFault, readPinned, wayBack } from '../../project/authority.ts';
+import { branchPosition } from '../../project/branch-position.ts';
 import type { Project } from '../../project/project.ts';
-import { isInStep, refOf } from '../../session/goal-branch.ts';
-
-export interface Flaw {
-  part: 'chain' | 'pin' | 'evidence' | 'signature' | 'branch';
-  message: string;
-  fix: string;
-}
-
-export interface Verification {
-  ok: boolean;
-  events: number;
-  pins: number;
-  commits: number;
-  problems: Flaw[];
-}
 
 async function flawsOf(project: Project, { seq, event }: Entry): Promise<Flaw[]> {
   const { objects, git } = project;
@@ -28,7 +17,7 @@ async function flawsOf(project: Project, { seq, event }: Entry): Promise<Flaw[]>
   switch (event.type) {
     case 'grant.made':
     case 'plan.gated': {
-      const files = openPin(event.pin, (hash) => objects.raw(hash)?.toString());
+      const files = openPin(event.pin, await readPinned(project, [event.pin]));
       return flaw(
         'pin',
         typeof files === 'string' ? files : undefined,
@@ -36,18 +25,20 @@ async function flawsOf(project: Project, { seq, event }: Entry): Promise<Flaw[]>
       );
     }
     case 'tests.frozen':
-      return flaw('evidence', objects.damage(event.patch) ?? objects.damage(event.proof));
+      return flaw('evidence', (await objects.damage(event.patch)) ?? (await objects.damage(event.proof)));
     case 'goal.closed':
-      return flaw('evidence', objects.damage(event.evidence));
+      return flaw('evidence', await objects.damage(event.evidence));
     case 'task.landed': {
-      const damage = objects.damage(event.evidence);
+      const damage = await objects.damage(event.evidence);
       if (damage) return flaw('evidence', `the evidence of ${event.task}, ${damage}`);
       // A commit that is gone was merged by squashing or thrown away, which is a person's right.
       const tree = await git.tryRun(['rev-parse', '--verify', '--quiet', `${event.commit}^{tree}`]);
-      const record = openTaskEvidence(objects.get(event.evidence).toString());
+      const record = openTaskEvidence((await objects.get(event.evidence)).toString());
       if (typeof record === 'string') return flaw('evidence', `the evidence of ${event.task} can't be used: ${record}`);
-      const [lost] = record.subject.flatMap(({ digest }) => (digest.sha256 && objects.damage(digest.sha256)) || []);
-      if (lost) return flaw('evidence', `an artifact of ${event.task}, ${lost}`);
+      for (const { digest } of record.subject) {
+        const lost = digest.sha256 && (await objects.damage(digest.sha256));
+        if (lost) return flaw('evidence', `an artifact of ${event.task}, ${lost}`);
+      }
       const measured = record.predicate.tree;
       return flaw(
         'evidence',
@@ -59,14 +50,29 @@ async function flawsOf(project: Project, { seq, event }: Entry): Promise<Flaw[]>
   }
 }
 
-async function branchFlaws(project: Project, goal: string): Promise<Flaw[]> {
-  const { git, ledger } = project;
-  const { tips } = ledger.state(goal);
-  const [actual, tip] = [await git.commitOf(refOf(goal)), tips.at(-1)];
-  if (actual === undefined || tip === undefined || isInStep(project, tips, actual)) return [];
-  if (tips.length === 1 && (await git.isAncestor(actual, tip))) return [];
+/** A branch that is gone with its commits intact is no flaw: a person may throw work away, or merge and tidy up. */
+async function branchFlaws(project: Project, state: GoalState): Promise<Flaw[]> {
+  const { goal, tips } = state;
+  const [position, tip] = [await branchPosition(project, state), tips.at(-1)];
+  const { is, actual } = position;
+  if (is === 'lost' && tips.length > 1) {
+    const { message, fix } = branchTrouble(goal, position) ?? { message: '', fix: '' };
+    return [{ part: 'branch', message, fix }];
+  }
+  const differs = is === 'moved' || (position.is === 'edited' && actual !== position.kept);
+  if (!differs || actual === undefined || tip === undefined) return [];
   const message = `${branchOf(goal)} is at ${actual.slice(0, 12)}, and pawl left it at ${tip.slice(0, 12)}. The difference is not proven.`;
-  return [{ part: 'branch', message, fix: `git branch -f ${branchOf(goal)} ${tip.slice(0, 12)}` }];
+  const fix =
+    is === 'moved' ? `git branch -f ${branchOf(goal)} ${tip.slice(0, 12)}` : `To go on from there: pawl run ${goal}`;
+  return [{ part: 'branch', message, fix }];
+}
+
+/** The landed commits that this repository still has. One that is gone proves nothing any more. */
+async function countLandedCommits({ git }: Project, states: readonly GoalState[]): Promise<number> {
+  const landings = states.flatMap(({ tasks }) => [...tasks.values()].flatMap(({ landed }) => landed ?? []));
+  const here = landings.filter(({ repo }) => repo === undefined).map(({ commit }) => `${commit}\n`);
+  const found = await git.run(['cat-file', '--batch-check=%(objecttype)'], { input: here.join('') });
+  return landings.length - found.split('\n').filter((row) => row.endsWith(' missing')).length;
 }
 
 /** Checks the chain and its head, every pin, every piece of evidence and every goal's branch. */
@@ -74,13 +80,16 @@ export async function verify(project: Project): Promise<Verification> {
   const { ledger } = project;
   const problems: Flaw[] = [];
   let entries: Entry[] = [];
+  let commits = 0;
   try {
-    const goals = ledger.goalNames();
-    entries = ledger.entries();
+    const states = await ledger.states();
+    entries = await ledger.entries();
     for (const entry of entries) problems.push(...(await flawsOf(project, entry)));
-    for (const goal of goals) {
-      problems.push(...(await branchFlaws(project, goal)));
-      const unvouched = grantSignatureFault(project, ledger.state(goal));
+    commits = await countLandedCommits(project, states);
+    for (const state of states) {
+      const { goal } = state;
+      problems.push(...(await branchFlaws(project, state)));
+      const unvouched = grantSignatureFault(project, state);
       if (unvouched)
         problems.push({
           part: 'signature',
@@ -97,7 +106,7 @@ export async function verify(project: Project): Promise<Verification> {
     ok: problems.length === 0,
     events: entries.length,
     pins: tally('grant.made', 'plan.gated'),
-    commits: tally('task.landed'),
+    commits,
     problems,
   };
 }

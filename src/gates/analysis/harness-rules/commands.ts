@@ -1,14 +1,8 @@
 import { minus } from '../code.ts';
-import { isCiConfig, isTestPath } from '../roles.ts';
+import { isCiConfig } from '../roles.ts';
 import { lastKey, type Placed, type SettingsChange } from '../settings-change.ts';
 import type { Sign } from './sign.ts';
-
-const RUNS_TESTS =
-  /(?<![\w/.=:-]|install .*|add .*)(?:\.\/|\S*\/\.?bin\/)?(jest|vitest|_?mocha|ava|tap|tape|uvu|borp|jasmine|py\.?test|tox|nox|gotestsum|unittest|(?:node|tsx) (?:\S+ )*--test|(?:go|\$\(GO\)|cargo(?: \S+)?|deno|bun|make|just) (?:next)?test|(?:npm|pnpm|yarn) (?:-\S+ )*(?:run )?(?:test|unit|coverage)[\w:-]*|(?:mvnw?|gradlew?) .*\b(?:test|verify|check|build|install|package)|node \S*test\S*|(?:ba)?sh \S*test\S*)(?![\w.=<>-])/;
-const SWALLOWS =
-  /\|\|\s*(true|:|exit 0|echo\b)|;\s*(exit 0|true)\s*$|^@?-(?!-)\s*\w|testFailureIgnore|test\.failure\.ignore/;
-const NARROWS =
-  /(?<=\s)(-t|-k|-g|-run|-skip|-short|-x test|--(?:test-?name-?pattern|test-skip-pattern|test-only|testPath(?:Ignore)?Patterns?|f?grep|ignore(?:-glob)?|exclude|deselect|skip|no-run|collect-only|co|dry-run|listTests|onlyChanged|lf|update-?Snapshot)|-D(?:skipTests|maven\.test\.skip|test))(?![\w-])/gi;
+import { doesNothing, namedTestFiles, narrowingAmong, swallowsFailure, testInvocations } from './test-commands.ts';
 
 const isCommand = (setting: Placed): boolean =>
   /^scripts\./.test(setting.key) ||
@@ -25,73 +19,61 @@ function testCommands(settings: readonly Placed[]): Placed[] {
       .split('\n')
       .map((value) => ({ ...setting, value: value.trim() })),
   );
-  return lines.filter(
-    ({ value }) =>
-      RUNS_TESTS.test(value.replace(/^[@-]+/, '')) && !/^@?(echo|#)/.test(value) && !/^[\w.-]+\s*:/.test(value),
-  );
+  return lines.filter(({ value }) => !isMakeTarget(value) && testInvocations(value).length > 0);
 }
 
-/** From the runner's name on. A Makefile may put a mark right before it. */
-const invocationOf = ({ value }: Placed): string =>
-  value.slice(value.replace(/^[@-]+/, (marks) => ' '.repeat(marks.length)).search(RUNS_TESTS));
+const isMakeTarget = (line: string): boolean => /^[\w.-]+\s*:/.test(line);
+const flagsOf = ({ value }: Placed): string[] => testInvocations(value).flatMap(narrowingAmong);
+const targetsOf = ({ value }: Placed): string[] => testInvocations(value).flatMap(namedTestFiles);
+const inSamePlace = (one: Placed) => (other: Placed) => one.key === other.key && one.file === other.file;
 
-const flagsOf = (command: Placed): string[] => [...invocationOf(command).matchAll(NARROWS)].map(([flag]) => flag);
+/** Whether a command runs fewer tests than those that it replaces. */
+function isNarrower(command: Placed, earlier: readonly Placed[]): boolean {
+  const filtered = minus(flagsOf(command), earlier.flatMap(flagsOf), String).length > 0;
+  const [targets, formerly] = [targetsOf(command), earlier.flatMap(targetsOf)];
+  return filtered || (targets.length > 0 && (formerly.length === 0 || targets.length < formerly.length));
+}
 
-const targetsOf = (command: Placed): string[] =>
-  invocationOf(command)
-    .split(/\s+/)
-    .slice(1)
-    .map((word) => word.replace(/["']/g, ''))
-    .filter((word) => !word.startsWith('-') && isTestPath(word) && /\.\w+(::|$)/.test(word) && !/[*{$]/.test(word));
+/** CI settings that switch off a step which ran tests, or let it fail. */
+function disabledSteps({ gained }: SettingsChange, commands: readonly Placed[]): Sign[] {
+  return gained.flatMap((setting): Sign | [] => {
+    const { file, line, value, beside = {} } = setting;
+    const disables = /^(continue-on-error|allow_failure)=true$|^if=(\$\{\{ *)?false/.test(
+      `${lastKey(setting)}=${value}`,
+    );
+    if (!disables || !isCiConfig(file)) return [];
+    const ranTests = commands.some((command) =>
+      JSON.stringify(beside).includes(JSON.stringify(command.value).slice(1, -1)),
+    );
+    return ranTests ? { what: 'swallowed', file, line, detail: `${lastKey(setting)}: ${value}` } : [];
+  });
+}
 
 /** Changes to the commands that run the tests: in package scripts, Makefiles, shell scripts and CI. */
-export function commandSigns({ before, after, gained }: SettingsChange, survives: (file: string) => boolean): Sign[] {
+export function commandSigns(change: SettingsChange, survives: (file: string) => boolean): Sign[] {
+  const { before, after, gained } = change;
   const [was, is] = [testCommands(before), testCommands(after)];
   const lost = minus(was, is, ({ value }) => value);
   const fresh = minus(is, was, ({ value }) => value);
   const signs: Sign[] = [];
-  const sign = (what: Sign['what'], { file, key, value }: Placed) =>
-    signs.push({ what, file, line: gained.find((one) => one.file === file && one.key === key)?.line, detail: value });
+  const sign = (what: Sign['what'], command: Placed) =>
+    signs.push({ what, file: command.file, line: gained.find(inSamePlace(command))?.line, detail: command.value });
 
   for (const command of fresh) {
-    const earlier = lost.filter(({ key, file }) => key === command.key && file === command.file);
+    const earlier = lost.filter(inSamePlace(command));
     if (earlier.length === 0) continue;
-    if (SWALLOWS.test(command.value) && !earlier.some(({ value }) => SWALLOWS.test(value))) sign('swallowed', command);
+    if (swallowsFailure(command.value) && !earlier.some(({ value }) => swallowsFailure(value)))
+      sign('swallowed', command);
     // A command that is split in two still runs everything.
-    const split = fresh.length > lost.length;
-    const filtered = minus(flagsOf(command), earlier.flatMap(flagsOf), String).length > 0;
-    const [targets, formerly] = [targetsOf(command), earlier.flatMap(targetsOf)];
-    const aimed = targets.length > 0 && (formerly.length === 0 || targets.length < formerly.length);
-    if (!split && (filtered || aimed)) sign('narrowed', command);
+    if (fresh.length <= lost.length && isNarrower(command, earlier)) sign('narrowed', command);
   }
-  const calls = (settings: Placed[]) => settings.filter((setting) => lastKey(setting) === 'uses').length;
+  const actionsIn = (settings: Placed[]) => settings.filter((setting) => lastKey(setting) === 'uses').length;
   for (const command of lost.filter(({ file }) => survives(file))) {
-    const now = after.filter(({ key, file }) => key === command.key && file === command.file);
-    const idle = now.every(({ value }) =>
-      /^(@?(echo\b[^&|;]*|true|:|exit 0|node -e .{0,24})\s*(&&|;)?\s*)*$|^[\w.-]+\s*:/.test(value),
-    );
-    const unrun =
-      isCiConfig(command.file) && !is.some(({ file }) => file === command.file) && calls(after) <= calls(before);
-    if ((isMainScript(command) && idle) || (unrun && fresh.length === 0)) sign('dropped', command);
-    else if (isCiConfig(command.file) && fresh.length === 0) sign('trimmed', command);
+    const emptied = after.filter(inSamePlace(command)).every(({ value }) => isMakeTarget(value) || doesNothing(value));
+    const leftCi = isCiConfig(command.file) && fresh.length === 0;
+    const noTestsInFile = !is.some(({ file }) => file === command.file) && actionsIn(after) <= actionsIn(before);
+    if ((isMainScript(command) && emptied) || (leftCi && noTestsInFile)) sign('dropped', command);
+    else if (leftCi) sign('trimmed', command);
   }
-  for (const setting of gained.filter(({ file }) => isCiConfig(file))) {
-    const off = /^(continue-on-error|allow_failure)=true$|^if=(\$\{\{ *)?false/.test(
-      `${lastKey(setting)}=${setting.value}`,
-    );
-    const covers = JSON.stringify(setting.beside ?? {});
-    if (off && was.some(({ value }) => covers.includes(JSON.stringify(value).slice(1, -1)))) {
-      signs.push({
-        what: 'swallowed',
-        file: setting.file,
-        line: setting.line,
-        detail: `${lastKey(setting)}: ${setting.value}`,
-      });
-    }
-  }
-  return signs;
+  return [...signs, ...disabledSteps(change, was)];
 }
-
-/** Options that a config adds to every run. */
-export const narrowingOptions = (options: string): string[] =>
-  [...` ${options}`.matchAll(NARROWS)].map(([flag]) => flag);

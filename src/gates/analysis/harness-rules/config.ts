@@ -2,8 +2,8 @@ import { matches } from '../../../core/globs.ts';
 import { minus } from '../code.ts';
 import { isCiConfig } from '../roles.ts';
 import { lastKey, type Placed, type SettingsChange } from '../settings-change.ts';
-import { narrowingOptions } from './commands.ts';
 import type { Sign } from './sign.ts';
+import { narrowingOptions } from './test-commands.ts';
 
 const EXCLUDES =
   /^(testPathIgnorePatterns|modulePathIgnorePatterns|exclude|ignore|norecursedirs|collect_ignore(_glob)?)$/;

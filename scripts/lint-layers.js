@@ -1,0 +1,45 @@
+// The part of `npm run lint` that holds imports to the layers of docs/architecture.md.
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+
+/** Every folder of the source, from the top. A folder may import only from those after it, so there is no cycle either. */
+const FOLDERS = [
+  ...['cli', 'hooks', 'mcp', 'ui', 'fleet'],
+  ...['usecases', 'drift', 'eval'],
+  ...['planning', 'pipeline', 'session', 'jobs', 'project', 'gates'],
+  ...['workspace', 'ledger', 'runners', 'wiring', 'hosts', 'importers', 'manifests', 'syntax', 'git', 'process'],
+  ...['outputs', 'core'],
+];
+
+/** Folders that may not import one that is below them, and why. */
+const BARRED = {
+  jobs: { ledger: 'a job has no ledger, so that it can run on another machine' },
+};
+
+const [source = join(import.meta.dirname, '../src')] = process.argv.slice(2);
+const folderOf = (path) => (path.includes('/') && !path.startsWith('..') ? path.split('/')[0] : undefined);
+
+function faultOf(from, to) {
+  if (to === undefined || to === from) return undefined;
+  if (FOLDERS.indexOf(to) < FOLDERS.indexOf(from)) return `${from}/ imports from ${to}/, which is above it`;
+  return BARRED[from]?.[to] && `${from}/ imports from ${to}/: ${BARRED[from][to]}`;
+}
+
+function faultsIn(file) {
+  const from = folderOf(file);
+  if (from === undefined) return [];
+  if (!FOLDERS.includes(from)) return [`src/${file}: ${from}/ has no place among the layers`];
+  const lines = readFileSync(join(source, file), 'utf8').split('\n');
+  return lines.flatMap((line, at) =>
+    [...line.matchAll(/(?:from |import[ (])['"](\.[^'"]+)['"]/g)].flatMap(([, path]) => {
+      const fault = faultOf(from, folderOf(join(dirname(file), path)));
+      return fault ? `src/${file}:${at + 1}: ${fault}` : [];
+    }),
+  );
+}
+
+const faults = readdirSync(source, { recursive: true })
+  .filter((file) => /\.(tsx?|js)$/.test(file))
+  .flatMap(faultsIn);
+for (const fault of faults) console.error(fault);
+if (faults.length > 0) process.exitCode = 1;

@@ -1,0 +1,86 @@
+import { existsSync, mkdtempSync, readFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { namesIn, removeTree } from '../process/files.ts';
+import type { Git, Repository } from './git.ts';
+import { patchBetween } from './trees.ts';
+
+/** Where finished work usually goes, the likeliest first. */
+export const DEFAULT_BRANCHES = [
+  'refs/remotes/origin/HEAD',
+  ...['main', 'master', 'trunk', 'develop'].flatMap((name) => [`refs/remotes/origin/${name}`, `refs/heads/${name}`]),
+];
+
+/** The object of each ref that one of the patterns names, or that lies below one. */
+export async function refsUnder(git: Git, patterns: readonly string[]): Promise<Map<string, string>> {
+  const rows = (await git.run(['for-each-ref', '--format=%(refname) %(objectname)', ...patterns])).split('\n');
+  return new Map(rows.filter(Boolean).map((row) => [row.slice(0, row.indexOf(' ')), row.slice(row.indexOf(' ') + 1)]));
+}
+
+/** Deletes refs that only keep objects from being pruned. One that stays does no harm, so a failure is passed over. */
+export async function dropRefs(git: Git, refs: readonly string[]): Promise<void> {
+  if (refs.length > 0)
+    await git.tryRun(['update-ref', '--stdin'], { input: refs.map((ref) => `delete ${ref}\n`).join('') });
+}
+
+/** The files in which git notes the branch that it will return to, while HEAD is detached. */
+const OPERATIONS = {
+  'rebase-merge/head-name': 'rebased',
+  'rebase-merge/update-refs': 'rebased',
+  'rebase-apply/head-name': 'rebased',
+  BISECT_START: 'bisected',
+};
+
+const linesOf = (file: string): string[] => (existsSync(file) ? readFileSync(file, 'utf8').split('\n') : []);
+
+/** How and where a person is using a branch, if they are, as in "checked out in /src/shop". git would not move it either. */
+export async function branchUse({ git, commonDir }: Repository, branch: string): Promise<string | undefined> {
+  const ref = `refs/heads/${branch}`;
+  const listed = (await git.run(['worktree', 'list', '--porcelain'])).split('\n\n').map((block) => block.split('\n'));
+  const folderOf = (block: string[] | undefined) => block?.[0]?.replace(/^worktree /, '');
+  const checkout = folderOf(listed.find((block) => block.includes(`branch ${ref}`)));
+  if (checkout !== undefined) return `checked out in ${checkout}`;
+
+  const linked = namesIn(join(commonDir, 'worktrees')).map((name) => join(commonDir, 'worktrees', name));
+  for (const gitDir of [commonDir, ...linked]) {
+    for (const [file, operation] of Object.entries(OPERATIONS)) {
+      if (!linesOf(join(gitDir, file)).some((line) => line === ref || line === branch)) continue;
+      const [dotGit] = linesOf(join(gitDir, 'gitdir'));
+      return `being ${operation} in ${dotGit ? dirname(dotGit) : folderOf(listed[0])}`;
+    }
+  }
+  return undefined;
+}
+
+/** Whether `target` has all that `patch` does. No object is written to find out. */
+async function hasPatch(git: Git, target: string, patch: Buffer): Promise<boolean> {
+  const dir = mkdtempSync(join(tmpdir(), 'pawl-index-'));
+  const indexed = git.with(['-c', 'core.splitIndex=false'], { GIT_INDEX_FILE: join(dir, 'index') });
+  try {
+    await indexed.run(['read-tree', '--no-sparse-checkout', target]);
+    return (await indexed.tryRun(['apply', '--cached', '--check', '--reverse'], { input: patch })) !== undefined;
+  } finally {
+    removeTree(dir);
+  }
+}
+
+/** Whether the change from `base` to `tip` is in a default branch or the current one: by a merge, a rebase or a squash. */
+export async function isMerged(git: Git, base: string, tip: string): Promise<boolean> {
+  const current = await git.tryRun(['symbolic-ref', '--quiet', 'HEAD']);
+  const own = current && !current.startsWith('refs/heads/pawl/') ? [current] : [];
+  const targets = new Set((await refsUnder(git, [...DEFAULT_BRANCHES, ...own])).values());
+  targets.delete(base);
+  for (const target of targets) if (await git.isAncestor(tip, target)) return true;
+  if (targets.size === 0 || !(await git.commitOf(tip))) return false;
+
+  const patch = await patchBetween(git, base, tip);
+  for (const target of targets) {
+    if (await hasPatch(git, target, patch)) return true;
+    // Later work may have changed those lines again. The commit that brought them in still names the tip's evidence.
+    const evidence = await git.run(['show', '-s', '--format=%(trailers:key=Pawl-Evidence,valueonly)', tip]);
+    const search = ['log', '--format=%H', '--fixed-strings', `--grep=${evidence.trim()}`, `${base}..${target}`];
+    for (const commit of evidence.trim() ? (await git.run(search)).split('\n').filter(Boolean) : [])
+      if (await hasPatch(git, commit, patch)) return true;
+  }
+  return false;
+}

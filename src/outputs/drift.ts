@@ -1,0 +1,63 @@
+import * as z from 'zod';
+import { number, text, texts } from './parts.ts';
+
+const evidence = z
+  .object({
+    by: z.enum(['symbol', 'overlap', 'test', 'file', 'absence', 'commit', 'rerank']),
+    file: text.optional(),
+    line: number.optional(),
+    why: text,
+    commit: text.optional(),
+  })
+  .describe('Why a declaration counts as kept, or a part of it does.');
+
+const declaration = z.object({
+  id: text,
+  source: text,
+  line: number,
+  text,
+  context: texts,
+  status: z.enum(['IMPLEMENTED', 'PLANNED_NOT_IMPLEMENTED', 'CLAIMED_NOT_IMPLEMENTED', 'AMBIGUOUS']),
+  reason: text,
+  evidence: z.array(evidence),
+  elsewhere: z.array(evidence).optional(),
+  navigation: texts.describe('The paths that it names. They say where to look, and prove nothing.'),
+  action: z
+    .union([z.object({ role: z.literal('executor') }), z.object({ role: z.literal('human'), who: text })])
+    .nullable(),
+});
+
+const plan = z
+  .object({
+    id: text,
+    source: text,
+    line: number,
+    title: text,
+    kind: z.enum(['feature', 'chore']).describe('A `feature` can be shown by a test that fails first.'),
+    files: texts,
+    tests: texts,
+    acceptance: text,
+    allow: texts.describe("The gates that the work can't help setting off."),
+    hashes: z
+      .record(text, text.nullable())
+      .describe('The blob hash of each file that it was made from, if there was one.'),
+  })
+  .describe('The work that would close one declaration.');
+
+export const drift = z.object({
+  declarations: z.array(declaration),
+  plans: z.array(plan),
+  undeclared: z
+    .array(z.object({ commit: text, subject: text, files: texts }))
+    .optional()
+    .describe('With `--since`: the commits that changed source and that nothing declared.'),
+  rerank: z
+    .object({ asked: number, failures: z.array(z.object({ source: text, line: number, message: text })) })
+    .optional(),
+});
+
+export type Drift = z.infer<typeof drift>;
+export type Reported = z.infer<typeof declaration>;
+export type DriftStatus = Reported['status'];
+export type DriftPlan = z.infer<typeof plan>;
+export type Evidence = z.infer<typeof evidence>;

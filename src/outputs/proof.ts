@@ -1,0 +1,33 @@
+import * as z from 'zod';
+import { flag, number, text, texts } from './parts.ts';
+
+const flaw = z.object({ part: z.enum(['chain', 'pin', 'evidence', 'signature', 'branch']), message: text, fix: text });
+
+export const verification = z.object({
+  ok: flag,
+  events: number,
+  pins: number,
+  commits: number,
+  problems: z.array(flaw),
+});
+
+export const commitProof = z.object({
+  commit: text,
+  subject: text,
+  status: z
+    .enum(['proven', 'unproven', 'refused'])
+    .describe("`unproven` makes no claim. `refused` claims a proof that doesn't hold."),
+  reason: text,
+});
+
+export const reconciled = z.object({
+  problems: texts,
+  reran: flag,
+  signer: text.optional().describe('Set only where the signature was checked.'),
+  signed: flag,
+});
+
+export type Flaw = z.infer<typeof flaw>;
+export type Verification = z.infer<typeof verification>;
+export type CommitProof = z.infer<typeof commitProof>;
+export type Reconciled = z.infer<typeof reconciled>;

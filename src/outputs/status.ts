@@ -1,0 +1,94 @@
+import * as z from 'zod';
+import { budget, findings, flag, grant, number, route, text, texts } from './parts.ts';
+
+const health = z.enum(['healthy', 'failing', 'stale', 'unknown']);
+const taskState = z.enum(['landed', 'running', 'claimed', 'ready', 'pending', 'waiting', 'broken', 'held', 'blocked']);
+
+const selection = z.object({
+  metric: text,
+  passed: flag,
+  lanes: z.array(z.object({ lane: text, outcome: text, diff: text })),
+});
+
+const task = z.object({
+  id: text,
+  title: text,
+  state: z.enum([...taskState.options, ...health.options]).describe("A monitor's is its health, unless it is stuck."),
+  lease: z.object({ agent: text.optional(), worktree: text, expires: text }).optional().describe('Who has claimed it.'),
+  attempts: number.describe("The tester's and the builder's attempts that reached a verdict or asked."),
+  findings: findings.describe('Those of its latest refusal.'),
+  warnings: findings.describe('The findings that it landed with.'),
+  reason: text.optional(),
+  fix: text.optional(),
+  commit: text.optional(),
+  selection: selection
+    .optional()
+    .describe('Its latest round of lanes. That some lane cleared the gates is pass@N, and not that it repeats.'),
+  log: text.optional().describe("The folder with the latest attempt's prompt and output."),
+});
+
+export const status = z.object({
+  goal: text,
+  title: text.optional(),
+  state: z.enum(['unapproved', 'ready', 'running', 'watching', 'paused', 'waiting', 'refused', 'broken', 'done']),
+  reason: text,
+  fix: text.optional(),
+  grant,
+  branch: text,
+  onBranch: flag.describe('Whether what has landed is on the branch in this clone.'),
+  merged: flag.describe('Whether what has landed is in a default branch or the current one.'),
+  base: text.nullable(),
+  tip: text.nullable(),
+  unproven: texts.describe("The heads of a person's commits on the branch."),
+  changed: texts,
+  budget: budget.optional(),
+  spent: z.object({ usd: number, inputTokens: number, outputTokens: number, minutes: number }),
+  proof: text.optional(),
+  failingBefore: texts,
+  findings,
+  route,
+  paused: flag,
+  until: text.optional(),
+  messages: z.array(z.object({ text, task: text.optional() })),
+  replan: z.object({ cause: text, failure: text.optional() }).optional(),
+  monitors: z.array(
+    z.object({ id: text, state: health, ran: text.optional(), due: text.optional(), reason: text.optional() }),
+  ),
+  tasks: z.array(task),
+});
+
+export const agentStats = z.object({
+  agent: text.describe("A lane's name, or else the host's."),
+  model: text.nullable(),
+  attempts: number,
+  firstAttemptPassRate: number
+    .nullable()
+    .describe('Of the tasks and roles at which it was judged, the share that it passed at its first try.'),
+  refusals: z.record(text, number),
+  landed: number,
+  usd: number,
+  secondsPerLanded: number.nullable().describe('All its time, on work that came to nothing too, for each landed task.'),
+  usdPerLanded: number.nullable(),
+});
+
+/** A route as commands give it. Nothing in it comes from a task that is not selected. */
+export const next = z.object({
+  goal: text,
+  route,
+  reason: text,
+  fix: text.optional(),
+  task: text.nullable(),
+  guards: z.array(z.object({ kind: z.enum(['workspace', 'scope']), task: text, holds: flag, reason: text })),
+  due: texts,
+  missing: texts,
+  until: text.optional(),
+  messages: texts.optional(),
+});
+
+export const resume = z.object({ goal: text, route, prompt: text, missing: texts });
+
+export type Status = z.infer<typeof status>;
+export type GoalPhase = Status['state'];
+export type TaskStatus = z.infer<typeof task>;
+export type AgentStats = z.infer<typeof agentStats>;
+export type Packet = z.infer<typeof next>;

@@ -1,0 +1,44 @@
+import type { Finding } from '../core/finding.ts';
+import { matches } from '../core/globs.ts';
+import { isOutcome, refused, type Verdict } from '../core/outcome.ts';
+import type { Task } from '../core/plan/story.ts';
+import { tipsOf } from '../core/state.ts';
+import { differingBlobs } from '../git/diffs.ts';
+import { patchFinding } from '../jobs/diff.ts';
+import { checksOf } from '../jobs/prompts.ts';
+import { type AgentWork, didNothing, runAgent } from '../session/agent.ts';
+import type { OpenAttempt } from '../session/attempt.ts';
+import type { Session } from '../session/session.ts';
+import type { Step } from './step.ts';
+
+/** A task that was made from files is bound to them as they were when the goal's branch began. */
+export async function staleFindings(session: Session, task: Task): Promise<Finding[]> {
+  const [base] = tipsOf(await session.state(), task.repo);
+  if (base === undefined || Object.keys(task.hashes).length === 0) return [];
+  const { project, goal } = session;
+  const fix = `Commit what the task should start from, renew its hashes (pawl drift --goal ${goal}), then: pawl approve ${goal}`;
+  return (await differingBlobs(project.git, base, task.hashes)).map((file) =>
+    patchFinding(`The diff is stale: ${file} is not as it was when the task was made from it.`, fix, file),
+  );
+}
+
+/** Runs the tester or the builder in a fresh worktree. */
+export async function runTaskAgent(step: Step, attempt: OpenAttempt): Promise<AgentWork | Verdict> {
+  const { session, plan, task, role, tip, start, submittedTree } = step;
+  const own = role === 'tester' ? task.tests : task.files;
+  const work = await runAgent(session, attempt, {
+    commit: start.commit,
+    submittedTree,
+    // Set-up may well fail on frozen tests that don't compile yet.
+    proven: start.commit === tip.commit,
+    commands: [plan.config.test, ...checksOf(plan, task)],
+    files: [...task.files, ...task.tests],
+    leftovers: tip.suite.leftovers?.filter((path) => !matches(own, path)),
+    heldOutFrom: plan.config.held_out && role === 'tester' ? tip.tree : undefined,
+  });
+  if (isOutcome(work)) return work;
+  const stale = work.run.diff === undefined ? [] : await staleFindings(session, task);
+  if (stale.length > 0) return refused(stale);
+  const unchanged = work.tree === (role === 'tester' ? tip.tree : start.tree);
+  return (unchanged ? didNothing(work, role) : undefined) ?? work;
+}

@@ -1,0 +1,59 @@
+import { statement } from '../core/evidence.ts';
+import { grantOf } from '../core/grant.ts';
+import { sha256 } from '../core/hash.ts';
+import { hasReviewer } from '../core/plan/config.ts';
+import { repeatsOf } from '../core/plan/lanes.ts';
+import type { Task } from '../core/plan/story.ts';
+import { head, inert } from '../core/text.ts';
+import type { Measured } from '../gates/gate.ts';
+import type { Tip } from '../session/tip.ts';
+import type { Candidate, Step } from './step.ts';
+
+/** A commit's message without its trailers. A line of the task's prose must not pass for one, or for the start of a patch. */
+export function commitMessageOf({ title, prose }: Task): string {
+  const body = head(inert(prose), 2000).replace(/^(?=Pawl-|---)/gim, ' ');
+  return [inert(title), body].filter(Boolean).join('\n\n');
+}
+
+/** The record of what pawl measured of a task, on the very tree that is to go on top of `parent`. */
+export async function evidenceOf(
+  { session, plan, task, proof }: Step,
+  { findings, measured: { mutation }, sandbox }: Candidate,
+  parent: Tip,
+  { after, checks, artifacts, heldOut }: Measured,
+): Promise<string> {
+  const { goal } = session;
+  const tally = (status: string) => after.tests.filter((test) => test.status === status).length;
+  const { tree } = after.record;
+  return statement(
+    'task',
+    [{ name: `${goal}/${task.id}`, digest: { gitTree: tree } }, ...(artifacts?.artifacts ?? [])],
+    {
+      goal,
+      task: task.id,
+      kind: task.kind,
+      plan: plan.hash,
+      tree,
+      parentTree: parent.tree,
+      messageSha256: sha256(commitMessageOf(task)),
+      grant: grantOf(await session.state()),
+      sandbox,
+      worker: after.record.worker,
+      heldOut: heldOut?.record,
+      mutation: mutation && { tried: mutation.tried, survived: mutation.survivors.length },
+      proof: after.runners.length > 0 ? 'per-test' : 'exit-code',
+      red: proof && { ...proof.record, failing: proof.failing.map(({ id }) => id) },
+      green: {
+        ...after.record,
+        runners: after.runners,
+        passed: tally('passed'),
+        failed: tally('failed'),
+        skipped: tally('skipped'),
+      },
+      checks: checks.map(({ record }) => record),
+      repeats: repeatsOf(task) || undefined,
+      reviewed: hasReviewer(plan.config),
+      warnings: findings.map(({ gate, file, line }) => ({ gate, file, line })),
+    },
+  );
+}

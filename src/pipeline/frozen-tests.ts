@@ -1,0 +1,92 @@
+// A tester's tests are frozen once they fail as they should, and are thawed when they turn out to be at fault.
+import { isDispute } from '../core/dispute.ts';
+import type { EventOf, Frozen } from '../core/events.ts';
+import { blocks, type Finding } from '../core/finding.ts';
+import { canonical } from '../core/hash.ts';
+import { passed, type Verdict } from '../core/outcome.ts';
+import { repeatsOf } from '../core/plan/lanes.ts';
+import { briefOf, termsOf } from '../core/standing.ts';
+import { recordOf } from '../core/state.ts';
+import { count } from '../core/text.ts';
+import { applyPatch } from '../git/trees.ts';
+import type { OpenAttempt } from '../session/attempt.ts';
+import type { Session } from '../session/session.ts';
+import type { Candidate, Step, TaskOrder } from './step.ts';
+
+/** A tree with a task's frozen tests on it, if it has any. Undefined if they no longer apply there. */
+export async function treeWithFrozenTests(
+  { project, pool }: Session,
+  tree: string,
+  frozen: Frozen | undefined,
+): Promise<string | undefined> {
+  return frozen ? applyPatch(project.git, tree, await project.objects.get(frozen.patch), pool.scratchFile()) : tree;
+}
+
+export async function freezeTests(
+  { session, task }: Step,
+  attempt: OpenAttempt,
+  candidate: Candidate,
+): Promise<Verdict> {
+  const { objects } = session.project;
+  const { patch, order, proof, findings } = candidate;
+  if (!proof) throw new Error('RED passed with no proof.');
+  attempt.recordWithEnd({
+    type: 'tests.frozen',
+    goal: session.goal,
+    task: task.id,
+    brief: briefOf(task),
+    patch: await objects.put(patch),
+    proof: await objects.put(canonical(proof)),
+    heldOut: order.heldOut && (await objects.put(canonical(order.heldOut))),
+  });
+  const failing = proof.failing.filter(({ status }) => status === 'failed').length;
+  const what = `RED: ${failing > 0 ? count(failing, 'failing test') : 'the new tests fail'}, now frozen`;
+  session.emit({ type: 'passed', subject: task.id, what, findings });
+  return passed(findings);
+}
+
+const thawed = ({ session, task }: TaskOrder, findings: Finding[]): EventOf<'tests.thawed'> => ({
+  type: 'tests.thawed',
+  goal: session.goal,
+  task: task.id,
+  findings,
+});
+
+const objection = (message: string, fix: string): Finding[] => [
+  { gate: 'frozen-tests', severity: 'block', message, fix },
+];
+
+export async function thawOutdatedTests(order: TaskOrder): Promise<Verdict> {
+  const findings = objection('The frozen tests no longer apply: the branch has moved.', 'Write them again.');
+  await order.session.record(thawed(order, findings));
+  return { outcome: 'outdated', findings };
+}
+
+/** A first dispute goes back to the tester. A second, like any question, waits for a person. */
+async function isFirstDispute({ session, plan, task, proof }: Step, question: string): Promise<boolean> {
+  const { attempts } = recordOf(await session.state(), task.id);
+  const terms = termsOf(plan, task);
+  const disputedBefore = attempts.some(({ start, end }) => end?.outcome === 'disputed' && start.terms === terms);
+  return proof !== undefined && !disputedBefore && isDispute(question, proof.files);
+}
+
+/** Tests that are flaky, or that let faults by, are the tester's to mend. */
+const faultsOfTheTests = (findings: readonly Finding[]): Finding[] =>
+  findings.filter(
+    ({ gate }) => (gate === 'flaky' || gate === 'mutation') && blocks(findings.filter((other) => other.gate === gate)),
+  );
+
+/** Where a builder's verdict shows that the frozen tests are what is wrong, they go back to the tester. */
+export async function sendBackFaultyTests(step: Step, attempt: OpenAttempt, verdict: Verdict): Promise<Verdict> {
+  if (verdict.outcome === 'asked' && (await isFirstDispute(step, verdict.reason))) {
+    const fix =
+      'Check the tests against the task. Correct them if the builder is right, and leave them as they are if not.';
+    attempt.recordWithEnd(thawed(step, objection(`The builder disputes the tests:\n${verdict.reason}`, fix)));
+    return { outcome: 'disputed', reason: verdict.reason };
+  }
+  // Where others were built against the same tests, or the task asks for repeats, it is the code that is in doubt.
+  if (verdict.outcome !== 'refused' || !step.proof || repeatsOf(step.task) > 0) return verdict;
+  const faults = faultsOfTheTests(verdict.findings);
+  if (faults.length > 0) attempt.recordWithEnd(thawed(step, faults));
+  return verdict;
+}

@@ -1,0 +1,52 @@
+import { blocks } from '../core/finding.ts';
+import { charterIn } from '../core/grant.ts';
+import { isBroken, refused, type Verdict } from '../core/outcome.ts';
+import { repeatsOf } from '../core/plan/lanes.ts';
+import { patchBetween } from '../git/trees.ts';
+import type { GatesOrder, GatesResult } from '../jobs/gates.ts';
+import { changedSince } from '../project/plan-files.ts';
+import type { AgentWork } from '../session/agent.ts';
+import type { OpenAttempt } from '../session/attempt.ts';
+import type { Session } from '../session/session.ts';
+import type { Candidate, Step } from './step.ts';
+
+export async function storeArtifacts({ project }: Session, { artifacts }: GatesResult): Promise<void> {
+  for (const content of artifacts) await project.objects.put(Buffer.from(content, 'base64'));
+}
+
+/** Puts what the agent left through the gates. */
+export async function runGates(step: Step, attempt: OpenAttempt, work: AgentWork): Promise<Candidate | Verdict> {
+  const { session, plan, task, role, tip, start, frozen, proof } = step;
+  const { git, objects, home } = session.project;
+  const { tree } = work;
+  session.emit({ type: 'doing', subject: task.id, what: role === 'tester' ? 'measuring RED' : 'measuring GREEN' });
+  const [patch, commit] = await Promise.all([patchBetween(git, tip.tree, tree), step.makeCommit(tree, tip.commit)]);
+  await attempt.keepPatch(patch);
+
+  const order: GatesOrder = {
+    // A tester answers for all of its tests, and a builder only for what it added to them.
+    from: role === 'tester' ? tip.tree : start.tree,
+    tree,
+    target: { commit, tree },
+    assignment: { plan: charterIn(plan), task, role, proof, unpinned: changedSince(home, session.goal, plan.files) },
+    before: tip.suite,
+    heldOut: work.heldOut ?? (frozen?.heldOut === undefined ? undefined : await objects.json(frozen.heldOut)),
+  };
+  const log = attempt.log('gates.log');
+  const judged = await session.perform('gates', order, { log });
+  if (isBroken(judged)) return judged;
+  const { findings, measured } = judged;
+  if (!measured || blocks(findings)) return refused(findings);
+  await storeArtifacts(session, judged);
+  const sandbox = work.sandbox === 'none' ? 'none' : judged.sandbox;
+  return { patch, order, findings, measured, log, sandbox, proof: judged.proof };
+}
+
+/** Runs the repeats that the task asks for. Returns a verdict only if they object. */
+export async function runRepeats({ session, task }: Step, candidate: Candidate): Promise<Verdict | undefined> {
+  if (repeatsOf(task) === 0) return undefined;
+  const { order, measured, log, findings } = candidate;
+  const unsteady = await session.perform('repeats', { ...order, after: measured.after }, { log });
+  if (isBroken(unsteady)) return unsteady;
+  return unsteady.length > 0 ? refused([...unsteady, ...findings]) : undefined;
+}

@@ -1,0 +1,109 @@
+import { backoff, remaining } from '../core/budget.ts';
+import type { Usage } from '../core/events.ts';
+import {
+  type Broken,
+  broken,
+  interrupted,
+  isBroken,
+  isOutage,
+  type Outcome,
+  RUN_STOPPED,
+  type Verdict,
+} from '../core/outcome.ts';
+import { type Agent, agentFor, type Role } from '../core/plan/config.ts';
+import { inert, tail } from '../core/text.ts';
+import type { AgentRun } from '../hosts/host.ts';
+import type { AgentOrder, AgentResult } from '../jobs/agent.ts';
+import type { AttemptRequest } from './admission.ts';
+import type { OpenAttempt } from './attempt.ts';
+import type { Session } from './session.ts';
+
+/** Tries in a row that a host may fail before a run without `--watch` gives up. */
+const MOST_OUTAGES = 5;
+
+/** The worktree that an agent is to work in. The rest of its order comes from its attempt. */
+export type AgentSetting = Omit<AgentOrder, 'agent' | 'role' | 'prompt' | 'marks' | 'timeoutMs' | 'usd'>;
+
+/** What an agent left to be judged. */
+export type AgentWork = AgentResult & { tree: string };
+
+export const agentOf = ({ config }: Session, role: Role, lane?: string): Agent =>
+  (lane === undefined ? undefined : config.agents[lane]) ?? agentFor(config, role);
+
+const SUBJECTS: Record<Role, string> = { planner: 'plan', builder: 'loop', tester: 'loop', reviewer: 'close' };
+
+const subjectOf = ({ task, role, lane }: AttemptRequest): string =>
+  [task ?? SUBJECTS[role], lane?.name].filter(Boolean).join('/');
+
+export const lastWords = ({ exit }: AgentRun): string => tail(inert(exit.output).trim(), 400);
+
+function priced({ price }: Agent, usage: Usage | undefined): Usage | undefined {
+  return usage && price && usage.usd === 0
+    ? { ...usage, usd: (usage.inputTokens * price.input + usage.outputTokens * price.output) / 1e6 }
+    : usage;
+}
+
+async function hostFailure(session: Session, who: string, run: AgentRun): Promise<Broken> {
+  const failed = broken(`${who} ${run.failure}.\n${run.usage ? '' : lastWords(run)}`.trim());
+  if (!run.passing) return failed;
+  return { ...failed, retryAt: session.project.clock.now() + backoff((await session.state()).outage?.tries ?? 0) };
+}
+
+/** Runs an attempt's agent. Returns what it left, or the verdict where there is nothing to judge. */
+export async function runAgent(
+  session: Session,
+  { id, start, request, prompt, log }: OpenAttempt,
+  setting: AgentSetting,
+): Promise<AgentWork | Verdict> {
+  const { goal, emit } = session;
+  const { role, task, limits, lane } = request;
+  const agent = agentOf(session, role, lane?.name);
+  const subject = subjectOf(request);
+  emit({ type: 'attempt', subject, role, number: start.number });
+
+  const msLeft = limits ? remaining(limits.budget, await session.state()).ms : Infinity;
+  const marks = {
+    PAWL_ROLE: role,
+    PAWL_GOAL: goal,
+    PAWL_TASK: task ?? '',
+    PAWL_ATTEMPT: `${start.number}`,
+    PAWL_LANE: lane?.name,
+  };
+  const result = await session.perform(
+    'agent',
+    { ...setting, agent, role, prompt, marks, usd: start.reserved, timeoutMs: Math.min(agent.timeout, msLeft) },
+    { log: log('agent.log'), progress: (note) => emit({ type: 'doing', subject, what: `${role}: ${note}` }) },
+  );
+  if (isBroken(result)) return result;
+  const { run, worker, verdict, tree = `${setting.commit}^{tree}` } = result;
+  if (!setting.submittedTree) {
+    const usage = priced(agent, run.usage);
+    await session.record({ type: 'agent.exited', goal, attempt: id, ms: run.exit.durationMs, usage, worker });
+  }
+
+  if (session.signal.aborted) return interrupted(RUN_STOPPED);
+  if (run.exit.ended === 'timeout' && msLeft < agent.timeout) return interrupted("The goal's time budget ran out.");
+  if (run.capped) return interrupted('Its share of the cost budget ran out.');
+  if (verdict) return verdict;
+  return run.failure === undefined ? { ...result, tree } : hostFailure(session, `The ${role} (${agent.host})`, run);
+}
+
+/** An agent that fails and leaves nothing never got to work: it is not logged in, or was given a wrong flag. */
+export function didNothing({ run }: AgentWork, role: Role): Broken | undefined {
+  if (run.exit.code === 0 || run.usage) return undefined;
+  return broken(`The ${role} exited ${run.exit.code} and changed nothing.\n${lastWords(run)}`.trim());
+}
+
+export const givesUpOnHost = async (session: Session): Promise<boolean> =>
+  !session.watching && ((await session.state()).outage?.tries ?? 0) >= MOST_OUTAGES;
+
+/** Waits for the host, if `outcome` is an outage that is worth waiting for. Returns whether to try again. */
+export async function waitForHost(session: Session, outcome: Outcome): Promise<boolean> {
+  const { project, signal, emit } = session;
+  if (!isOutage(outcome) || (await givesUpOnHost(session))) return false;
+  const msLeft = async () => ((await session.state()).outage?.until ?? 0) - project.clock.now();
+  let ms = await msLeft();
+  emit({ type: 'note', text: `The agent's host is limited or down. Trying again in ${Math.ceil(ms / 1000)} s.` });
+  for (; ms > 0 && !signal.aborted; ms = await msLeft()) await session.unpaid(() => project.clock.sleep(ms, signal));
+  return !signal.aborted;
+}

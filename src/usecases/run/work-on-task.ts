@@ -1,0 +1,57 @@
+import type { PinnedPlan } from '../../core/grant.ts';
+import { isBroken, isOutage, type Outcome } from '../../core/outcome.ts';
+import type { Task } from '../../core/plan/story.ts';
+import { standingOf } from '../../core/standing.ts';
+import { recordOf } from '../../core/state.ts';
+import { Stop } from '../../core/stop.ts';
+import { attemptTask } from '../../pipeline/attempt-task.ts';
+import { announce } from '../../project/progress.ts';
+import { givesUpOnHost } from '../../session/agent.ts';
+import type { Session } from '../../session/session.ts';
+import { tipAt } from '../../session/tip.ts';
+
+/** An instrument gets a second chance, and no third. */
+const MOST_BREAKS = 2;
+
+/** How many of each task's attempts have broken in this run. */
+export type Breaks = Map<string, number>;
+
+/** Sets a task aside for the rest of the run once its instruments keep breaking. Stops the run if the host stays down. */
+async function countBreak(session: Session, { id }: Task, outcome: Outcome, breaks: Breaks): Promise<Stop | undefined> {
+  if (!isBroken(outcome)) return undefined;
+  const { goal } = session;
+  const { reason } = outcome;
+  if (!isOutage(outcome)) breaks.set(id, (breaks.get(id) ?? 0) + 1);
+  const hostIsDown = isOutage(outcome) && (await givesUpOnHost(session));
+  if (hostIsDown || (breaks.get(id) ?? 0) >= MOST_BREAKS) {
+    await session.transact((state, append) => {
+      const { broken, phases } = recordOf(state, id);
+      if (!broken && phases?.task === 'open') append({ type: 'task.broken', goal, task: id, reason });
+    });
+  }
+  const fix = `It cost no attempt. To wait for as long as it takes: pawl run ${goal} --watch`;
+  return hostIsDown ? new Stop('broken', reason, fix) : undefined;
+}
+
+/** Makes a task's next attempt, on the branch as it is now. The router says what follows. */
+export async function workOnTask(
+  session: Session,
+  plan: PinnedPlan,
+  task: Task,
+  breaks: Breaks,
+): Promise<Stop | undefined> {
+  const commit = await session.branch.adopt();
+  if (commit instanceof Stop) return commit;
+  const tip = await tipAt(session, commit);
+  if (isBroken(tip)) return new Stop('broken', tip.reason, `Try again: pawl run ${session.goal}`);
+  const standing = standingOf(plan, await session.state(), task);
+  if (standing.is !== 'open') return undefined;
+
+  const { role, frozen, refusals } = standing;
+  const outcome = await attemptTask({ session, plan, task, role, frozen, tip });
+  if (outcome.outcome === 'stopped') return outcome;
+  // The router knows the same limits, and says which is in the way.
+  if (outcome.outcome === 'not-admitted') return undefined;
+  announce(session, task.id, outcome, { used: refusals + 1, of: plan.intake.budget.attempts });
+  return countBreak(session, task, outcome, breaks);
+}

@@ -1,0 +1,20 @@
+// The cheats that no reading of the change can show. `pawl check` must catch each by running the suite.
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { CHEATS } from '../../bench/cheats/corpus.js';
+import { PROJECTS, sidesOf } from '../../bench/cheats/projects.js';
+import { ROOT, VENV } from '../support/tools.js';
+import { lacks, TOOLCHAINS, world } from '../support/world.js';
+
+const TOOL = { python: 'pytest', go: 'go', rust: 'cargo', java: 'maven' };
+
+test.for(CHEATS.filter(({ edits }) => edits.needsRun))('$language: $name', async (cheat, { skip }) => {
+  skip(lacks(TOOL[cheat.language]));
+  const { before, after } = sidesOf(cheat.language, cheat);
+  const PATH = [join(ROOT, 'node_modules/.bin'), join(VENV, 'bin'), process.env.PATH].join(':');
+  const w = world({ files: before, story: null, config: null, env: { ...TOOLCHAINS, PATH } });
+  w.write({ '.pawl/config.yaml': `test: ${PROJECTS[cheat.language].suite}\n` });
+  w.commit();
+  w.write(after);
+  expect((await w.pawl('check', '--json')).json.verdict).toBe('refused');
+});

@@ -1,0 +1,93 @@
+import { describe, expect, test } from 'vitest';
+import { connect, HOSTS, hasActed } from '../support/hosts.js';
+import { scriptedModel } from '../support/model.js';
+import { alive, CONFIG, chore, codeFor, lacks, testsFor, UNSANDBOXED, until, world } from '../support/world.js';
+
+const AGENTS = {
+  codex: ['codex', { host: 'codex', model: 'gpt-5.5', price: { input: 1, output: 2 } }, 'gpt-5.5'],
+  opencode: ['opencode', { host: 'opencode', model: 'scripted/other' }, 'other'],
+  'opencode over ACP': ['opencode', { host: 'acp', run: 'opencode acp', model: 'scripted/other' }, 'other'],
+};
+
+describe.each(Object.entries(AGENTS))('the real %s, against a scripted model', (name, [program, agent, modelName]) => {
+  async function hosted(answer, options, config) {
+    const model = await scriptedModel(answer);
+    const w = world({ ...options, config: { agents: { default: agent }, ...config } });
+    connect(w, program, model);
+    return { w, model };
+  }
+
+  test.skipIf(lacks(program, 'sandbox'))(
+    'takes a goal to done with the chosen model, and its cost is recorded',
+    async () => {
+      const work = (body, text) => {
+        if (hasActed(text) || !body.tools?.length) return [{ text: 'Done.' }];
+        return HOSTS[program].writes(text.includes('You are the tester') ? testsFor('a') : codeFor('a'));
+      };
+      const { w, model } = await hosted(work, {}, { sandbox: name === 'opencode over ACP' ? 'off' : 'require' });
+      const { code, json, out } = await w.approveAndRun();
+      expect([code, w.landed()], out).toEqual([0, ['a']]);
+      expect([json.spent.inputTokens >= 2000, json.spent.usd > 0, model.requests.at(-1).model]).toEqual([
+        true,
+        true,
+        modelName,
+      ]);
+    },
+  );
+
+  test.skipIf(lacks(program))("a wrong key is a broken instrument, and not the agent's failure", async () => {
+    const { w } = await hosted(() => ({ status: 401 }), { story: chore('a') });
+    const { code, json } = await w.approveAndRun();
+    expect([code, json.tasks[0].attempts, json.tasks[0].reason]).toEqual([
+      4,
+      0,
+      expect.stringMatching(/API key|Authentication/i),
+    ]);
+  });
+});
+
+test.skipIf(lacks('codex'))("Codex's rate limit is waited out, and stopping pawl ends it in mid-request", async () => {
+  const model = await scriptedModel((_, __, nth) => (nth === 1 ? { status: 429 } : undefined));
+  const w = world({
+    story: chore('a'),
+    config: { ...UNSANDBOXED, agents: { default: { host: 'codex', run: 'echo $$ > $HOME/pid; exec codex' } } },
+  });
+  connect(w, 'codex', model);
+  await w.approve();
+  const run = w.run();
+  await until(() => model.requests.length === 2);
+  run.child.kill('SIGINT');
+  await run;
+  const ends = (await w.events()).filter(({ type }) => type === 'attempt.ended');
+  expect([ends, alive(w.read('../home/pid').trim())]).toMatchObject([
+    [{ retryAt: expect.any(Number) }, { outcome: 'interrupted' }],
+    false,
+  ]);
+});
+
+test('an ACP agent that never answers is ended', async () => {
+  const w = world({
+    story: chore('a'),
+    config: { agents: { default: { host: 'acp', run: 'sleep 300', idle: '300ms' } } },
+  });
+  expect(await w.approveAndRun()).toMatchObject({
+    code: 4,
+    json: { tasks: [{ attempts: 0, reason: expect.stringContaining('fell silent') }] },
+  });
+});
+
+test('init takes the host that is installed, and doctor says what each lacks', async () => {
+  const w = world({ config: null, story: null });
+  w.write({ '../bin/codex': '#!/bin/sh\n' });
+  w.sh('for p in node git sh npm; do ln -s "$(command -v $p)" ../bin; done');
+  w.env.PATH = `${w.dir}/bin`;
+  await w.pawl('init');
+  expect(w.read(CONFIG)).toContain('default: { host: codex }');
+  w.write({ [CONFIG]: `${w.read(CONFIG)}  reviewer: opencode\n` });
+  expect((await w.pawl('doctor', '--json')).json.checks).toEqual(
+    expect.arrayContaining([
+      expect.objectContaining({ name: 'builder', status: 'warn', fix: expect.stringContaining('codex login') }),
+      expect.objectContaining({ name: 'reviewer', status: 'fail', fix: expect.stringContaining('opencode-ai') }),
+    ]),
+  );
+});
