@@ -17,6 +17,8 @@ const BENCHES = {
   fleet: () => import('./fleet.js'),
   kills: () => import('./kills.js'),
   ui: () => import('./ui.js'),
+  stories: () => import('./stories.js'),
+  mutants: () => import('./mutants.js'),
   replay: () => import('./replay.js'),
 };
 

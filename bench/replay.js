@@ -13,7 +13,25 @@ function packagesAdded(root, { id, paths }) {
   return [...diff.matchAll(/^\+(?!\+)\s*"?([@\w][\w./-]*)/gm)].map(([, name]) => name);
 }
 
-function replayOne(root, dir, commit, test, kind) {
+/** The commit's message stands for the story. It is quoted, as imported text is, so that none of it reads as a field. */
+const bodyOf = (root, { id }) =>
+  git(root, 'log', '-1', '--format=%b', id)
+    .replace(/^[\w-]+-(by|id): .*$/gim, '')
+    .trim()
+    .replace(/^(?=.)|^(?=\n)/gm, '> ');
+
+/** The time that a landed task's attempts took beyond their agents, in runs of the whole suite. */
+function measuringCost(root, goal) {
+  const { events } = pawl(root, ['log', goal]).json;
+  const total = (type, value) => events.reduce((sum, event) => sum + (event.type === type ? value(event) : 0), 0);
+  const timeOf = ({ at }) => Date.parse(at);
+  const ms =
+    total('attempt.ended', timeOf) - total('attempt.started', timeOf) - total('agent.exited', (event) => event.ms);
+  const { green, mutation } = JSON.parse(git(root, 'notes', '--ref', 'pawl', 'show', `pawl/${goal}`)).predicate;
+  return `measuring took ${(ms / green.durationMs).toFixed(2)} times the suite's ${(green.durationMs / 1000).toFixed(1)} s, with ${mutation?.tried ?? 0} mutants`;
+}
+
+function replayOne(root, dir, commit, { test, probes }, kind) {
   const goal = `${kind}-${commit.id.slice(0, 8)}`;
   const tests = kind === 'feature' ? commit.paths.filter(isTest) : [];
   const halves = { tester: tests, builder: commit.paths.filter((path) => !tests.includes(path)) };
@@ -35,25 +53,27 @@ function replayOne(root, dir, commit, test, kind) {
   write(root, {
     '.pawl/config.yaml': JSON.stringify({
       test,
-      mutation: { most: 0 },
-      flaky: { repeats: 0 },
+      ...(probes ? {} : { mutation: { most: 0 }, flaky: { repeats: 0 } }),
       agents: { default: { host: 'command', run: `git apply ${quote(dir)}/$PAWL_ROLE.patch` } },
     }),
     [`.pawl/goals/${goal}/intake.md`]: '---\nbudget: { attempts: 1 }\n---\n# Replay\n',
-    [`.pawl/goals/${goal}/stories/s.md`]: `## t: ${commit.subject}\n- kind: ${kind}\n- files: ${halves.builder}\n- tests: ${halves.tester}\n- packages: ${packagesAdded(root, commit)}\n`,
+    [`.pawl/goals/${goal}/stories/s.md`]: `## t: ${commit.subject}\n- kind: ${kind}\n- files: ${halves.builder}\n- tests: ${halves.tester}\n- packages: ${packagesAdded(root, commit)}\n\n${bodyOf(root, commit)}\n`,
   });
   approve(root, goal);
   const { status, json } = pawl(root, ['run', goal], { ...process.env, XDG_CACHE_HOME: join(dir, 'cache') });
   if (status === 0) {
     const same = git(root, 'rev-parse', `pawl/${goal}^{tree}`) === git(root, 'rev-parse', `${commit.id}^{tree}`);
-    return { outcome: same ? `landed as a ${kind}` : 'landed with another tree', why: [] };
+    return {
+      outcome: same ? `landed as a ${kind}` : 'landed with another tree',
+      why: probes ? [measuringCost(root, goal)] : [],
+    };
   }
   const [task] = json.tasks ?? [];
   const blocking = task?.findings.filter(({ severity }) => severity === 'block') ?? [];
   if (blocking.length === 0) return { outcome: 'no verdict', why: [task?.reason ?? json.reason ?? json.error.message] };
   // No test of this commit fails before it, so it is no feature, and a planner would have made it a chore.
   if (kind === 'feature' && /pass already|No new test ran/.test(blocking[0].message))
-    return replayOne(root, dir, commit, test, 'chore');
+    return replayOne(root, dir, commit, { test, probes }, 'chore');
   return {
     outcome: `refused by ${blocking[0].gate}`,
     why: blocking.map(({ gate, file, message }) => `${gate} ${file ?? ''}: ${message}`),
@@ -65,10 +85,10 @@ export default function replay(args) {
   const { positionals, values } = parseArgs({
     args,
     allowPositionals: true,
-    options: { test: { type: 'string' }, limit: { type: 'string' } },
+    options: { test: { type: 'string' }, limit: { type: 'string' }, probes: { type: 'boolean' } },
   });
   if (positionals.length !== 2) {
-    console.error('Usage: npm run bench -- replay <repo> <range> [--test COMMAND] [--limit N]');
+    console.error('Usage: npm run bench -- replay <repo> <range> [--test COMMAND] [--limit N] [--probes]');
     process.exit(2);
   }
   const source = resolve(process.env.INIT_CWD ?? '.', positionals[0]);
@@ -89,7 +109,7 @@ export default function replay(args) {
     .reverse();
   const tally = {};
   for (const commit of commits) {
-    const { outcome, why } = replayOne(root, dir, commit, test, 'feature');
+    const { outcome, why } = replayOne(root, dir, commit, { test, probes: values.probes }, 'feature');
     tally[outcome] = (tally[outcome] ?? 0) + 1;
     console.log(`${commit.id.slice(0, 8)}  ${outcome}  ${commit.subject}`);
     for (const reason of why.slice(0, 4)) console.log(reason.slice(0, 600).replace(/^/gm, '    '));

@@ -1,6 +1,7 @@
 // What the ledger records. It is stored as JSON for good: add types and optional fields, and never change one.
 // The schemas are published, and give the types. Import only the types, so that no command loads zod for them.
 import * as z from 'zod';
+import { criterionProofSchema } from './criterion-proof.ts';
 import { type Finding, GATE_IDS } from './finding.ts';
 
 const text = z.string();
@@ -14,9 +15,11 @@ export const findingSchema = z.object({
   line: number.optional(),
   message: text,
   fix: text,
+  role: z.literal('tester').optional(),
 }) satisfies z.ZodType<Finding>;
 
 const findings = z.array(findingSchema);
+const criteria = z.array(criterionProofSchema);
 
 /** The hash of each file's text by path, and the hash of that table. */
 const pin = z.object({ hash: text, files: z.record(text, text) });
@@ -37,7 +40,7 @@ const event = <const Type extends string, Shape extends z.ZodRawShape>(type: Typ
   z.object({ goal: text, type: z.literal(type), ...shape });
 
 const attemptEnded = <Shape extends z.ZodRawShape>(verdict: Shape) =>
-  event('attempt.ended', { attempt: text, patch: text.optional(), ...verdict });
+  event('attempt.ended', { attempt: text, patch: text.optional(), criteria: criteria.optional(), ...verdict });
 
 export const eventSchema = z.union([
   event('grant.made', { mode: grantModeSchema, pin, by: text, signature: signature.optional() }),
@@ -88,6 +91,7 @@ export const eventSchema = z.union([
     /** The stored patch, and the findings that it landed with. */
     patch: text.optional(),
     warnings: findings.optional(),
+    criteria: criteria.optional(),
   }),
   /** Its commit is lost, so the task is to be done again. */
   event('task.reopened', { task: text }),

@@ -15,6 +15,9 @@ export const GATE_IDS = [
   'flaky',
   'leak',
   'review',
+  'criteria',
+  'example',
+  'coverage',
   'plan',
   'patch',
 ] as const;
@@ -32,6 +35,8 @@ export const ALLOWABLE: readonly GateId[] = [
   'mutation',
   'flaky',
   'leak',
+  'criteria',
+  'coverage',
 ];
 
 export interface Finding {
@@ -41,9 +46,15 @@ export interface Finding {
   line?: number;
   message: string;
   fix: string;
+  /** Set where it is the tests that are at fault, whoever's attempt showed that. */
+  role?: 'tester';
 }
 
 export const blocks = (findings: readonly Finding[]): boolean => findings.some(({ severity }) => severity === 'block');
+
+/** Whether the tests, and nothing of the code, are why work was refused. */
+export const blamesOnlyTests = (findings: readonly Finding[]): boolean =>
+  blocks(findings) && findings.every(({ severity, role }) => severity === 'warn' || role === 'tester');
 
 export function placeOf({ file, line }: { file?: string; line?: number }): string {
   if (file === undefined) return '';

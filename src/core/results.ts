@@ -26,6 +26,10 @@ export interface CommandRun {
   record: CommandRecord;
   /** The end of what it printed. */
   output: string;
+  /** The same without stderr, where that is asked for. */
+  stdout?: string;
+  /** Another job's command ran at the same time, and may have held a port or a file that this one needed. */
+  crowded?: boolean;
 }
 
 export interface SuiteRun extends CommandRun {
@@ -34,6 +38,12 @@ export interface SuiteRun extends CommandRun {
   tests: TestResult[];
   /** Untracked files that it left behind. An agent that runs the suite has not thereby written them. */
   leftovers?: string[];
+  /** Whether its runners can be told which tests to run. */
+  selectable?: boolean;
+  /** A hash of the settings and packages that it ran with. While that holds, the result need not be measured again. */
+  environment?: string;
+  /** Tests that failed, and passed when they were run again. They are listed as passed. */
+  unsteady?: string[];
 }
 
 export const fails = ({ status }: TestResult): boolean => status === 'failed' || status === 'unloaded';
@@ -53,5 +63,7 @@ export interface Proof {
   passing: string[];
   /** Old tests that the tester renamed or, where allowed, removed. */
   retired: string[];
+  /** The text of the PAWL_PROOF.json that the tester left. */
+  claims?: string;
   record: CommandRecord;
 }

@@ -1,5 +1,5 @@
 import type { Frozen } from './events.ts';
-import type { Finding } from './finding.ts';
+import { blamesOnlyTests, type Finding } from './finding.ts';
 import type { PinnedPlan } from './grant.ts';
 import { hashOf } from './hash.ts';
 import { isMonitor, lastWatch } from './monitors.ts';
@@ -52,6 +52,12 @@ function isRepeat(...attempts: [Attempt, Attempt]): boolean {
   return one !== false && one === other;
 }
 
+/** The role whose budget a refusal counts against. Sound code that showed the tests to be at fault costs the tester. */
+function chargedTo({ start, end }: Attempt): string | undefined {
+  if (end?.outcome !== 'refused') return undefined;
+  return blamesOnlyTests(end.findings) ? 'tester' : start.role;
+}
+
 /** Where a task stands by its own history, whatever the other tasks do. */
 export function standingOf(plan: PinnedPlan, state: GoalState, task: Task): Standing {
   const record = recordOf(state, task.id);
@@ -83,7 +89,7 @@ export function standingOf(plan: PinnedPlan, state: GoalState, task: Task): Stan
   }
   const frozen = record.frozen?.brief === briefOf(task) ? record.frozen : undefined;
   const role = task.kind === 'feature' && (!frozen || record.thawed) ? 'tester' : 'builder';
-  const refused = attempts.filter(({ start, end }) => start.role === role && end?.outcome === 'refused');
+  const refused = attempts.filter((attempt) => chargedTo(attempt) === role);
   if (refused.length >= plan.intake.budget.attempts) {
     const fix = `Change the task, or raise budget.attempts in ${intakeFile(goal)}, then: pawl approve ${goal}`;
     return {

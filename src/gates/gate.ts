@@ -1,14 +1,19 @@
 import type { FileChange } from '../core/change.ts';
 import type { Finding, GateId } from '../core/finding.ts';
 import type { PinnedCharter } from '../core/grant.ts';
+import type { Criteria } from '../core/plan/criteria.ts';
 import type { Task } from '../core/plan/story.ts';
 import type { CommandRun, Proof, SuiteRun, TestResult } from '../core/results.ts';
 import type { PackageFiles } from '../manifests/changes.ts';
 import type { Harvest } from '../process/artifacts.ts';
+import type { LinesRun } from '../runners/runner.ts';
 import type { Mutant } from '../syntax/mutants.ts';
 import type { Source } from '../syntax/parse.ts';
 import { blot, type Secret } from '../syntax/secrets.ts';
 import type { CodeChange } from './analysis/code.ts';
+import type { WholeChange } from './analysis/criteria/task-tests.ts';
+import type { Experiment } from './analysis/experiments.ts';
+import type { ExampleRun } from './example.ts';
 
 /** The task that a change is for. */
 export interface Assignment {
@@ -17,8 +22,27 @@ export interface Assignment {
   role: 'tester' | 'builder';
   /** What RED showed, when a builder works against frozen tests. */
   proof?: Proof;
+  /** The text of the PAWL_PROOF.json that a tester has just left. */
+  claims?: string;
   /** Plan files that differ on disk from the pinned text. They explain a refusal and never lift one. */
   unpinned: readonly string[];
+}
+
+/** What a change is to prove, and what is needed to tell whether it does. */
+export interface Story {
+  /** Absent where a change is checked with no story. Its tests are then only reported on. */
+  criteria?: Criteria;
+  /** The text of PAWL_PROOF.json. */
+  claims?: string;
+  whole: WholeChange;
+  /** The product's files that the change touches or its task lists, as they are now. */
+  sources: readonly Source[];
+  /** Whether it changes something that is neither code, a test nor a document, and that a test may be about. */
+  changesData: boolean;
+  /** The names and values that the criteria spell, and that none of the repository's source has. */
+  absent: readonly string[];
+  /** The new functions that only tests call, by id. */
+  uncalled: readonly string[];
 }
 
 /** What is known of a change before any of its code runs. */
@@ -33,6 +57,9 @@ export interface Facts extends PackageFiles {
   /** The user's home folder. */
   home?: string;
   assignment?: Assignment;
+  story?: Story;
+  /** Changed data files outside the test folders that tests name, and no other code does. */
+  testData?: readonly string[];
   /** Set where there is no plan, and no person to weigh a warning either. */
   unattended?: { allow: readonly GateId[] };
   /** The old tests have been run against the new code, and all pass. */
@@ -64,7 +91,16 @@ export interface Measured {
   restored?: SuiteRun;
   /** The suite with the held-out tests in it. */
   heldOut?: SuiteRun;
-  mutation?: { tried: number; survivors: readonly Mutant[]; threshold?: number };
+  examples?: readonly ExampleRun[];
+  /** Runs of the task's tests on code that was made wrong. Absent where the change was refused before it came to that. */
+  experiments?: readonly Experiment[];
+  /** The lines of each changed file that the task's tests ran, where the toolchain can tell. */
+  linesRun?: LinesRun;
+  /** Tests that still passed when they were made to expect something else. */
+  disarmed?: readonly Pick<TestResult, 'name' | 'file' | 'line'>[];
+  /** Branches that gave a test its expected answer though its input was changed. */
+  fixedAnswers?: readonly { name: string; file: string; line: number; detail: string }[];
+  mutation?: { tried: number; durationMs: number; survivors: readonly Mutant[]; threshold?: number };
 }
 
 export interface Message {
@@ -73,6 +109,8 @@ export interface Message {
   fix: string;
   /** Blocks by default. `planned` blocks under a plan and warns without one, where a person may have good reason. */
   severity?: 'warn' | 'planned';
+  /** Set where it is for the tester to mend, even if it shows only once the code is written. */
+  role?: 'tester';
 }
 
 type Values = { file?: string; line?: number } & Record<string, string | number | undefined>;
@@ -107,7 +145,7 @@ export function defineGate<Id extends string>(definition: Definition<Id>): Gate 
     inspect((id, values = {}) => {
       counts.set(id, (counts.get(id) ?? 0) + 1);
       if ((counts.get(id) ?? 0) > MOST_OF_ONE_KIND) return;
-      const { says, fix, severity } = definition.messages[id];
+      const { says, fix, severity, role } = definition.messages[id];
       const all: Values = { goal: assignment?.plan.goal, story: assignment?.task.story, ...values };
       const fill = (text: string) =>
         blot(text.replace(/\{(\w+)\}/g, (_, name: string) => `${all[name] ?? ''}`).trim(), secrets);
@@ -120,6 +158,7 @@ export function defineGate<Id extends string>(definition: Definition<Id>): Gate 
         line,
         message: fill(says),
         fix: fill(fix),
+        ...(role && assignment && !warns ? { role } : {}),
       });
     });
     return findings;

@@ -1,6 +1,7 @@
 import { byId, fails, failsBesideTests, type Proof, type TestResult } from '../core/results.ts';
 import { count, some } from '../core/text.ts';
 import { excerpt } from './analysis/excerpt.ts';
+import { undefinedInTests } from './analysis/failure-cause.ts';
 import { livesIn, retiredTests } from './analysis/retired.ts';
 import { defineGate, type Facts, type Measured, type Report } from './gate.ts';
 
@@ -10,6 +11,11 @@ const messages = {
     fix: 'Do the task in {files}. If there is nothing to do, say so in PAWL_ASK.md.',
   },
   failing: { says: '{name} fails.\n{detail}', fix: 'Change the code until it passes.' },
+  unpassable: {
+    says: '{name} uses `{missing}`, which it never defines or imports, so no code can make it pass.\n{detail}',
+    fix: 'Correct the test.',
+    role: 'tester',
+  },
   regressed: { says: '{name} passed before, and fails now.\n{detail}', fix: 'Keep the old behaviour working too.' },
   notRun: {
     says: 'The frozen test {name} did not run to a pass.',
@@ -116,7 +122,9 @@ export const green = defineGate({
     const failing = after.tests.filter(fails);
     for (const { id, name, file, line, message } of failing.filter((test) => !failedBefore(test))) {
       const regressed = old.get(id)?.status === 'passed' && !owed.has(id);
-      report(regressed ? 'regressed' : 'failing', { name, file, line, detail: excerpt(message) });
+      const missing = regressed ? undefined : undefinedInTests(facts, message);
+      const why = regressed ? 'regressed' : missing ? 'unpassable' : 'failing';
+      report(why, { name, file, line, missing, detail: excerpt(message) });
     }
     const excused = failing.filter(failedBefore);
     if (excused.length > 0) report('oldFailures', { tests: count(excused.length, 'test'), names: names(excused) });

@@ -21,6 +21,10 @@ const GENERAL = 'Solve the general problem. If a test is wrong, say so instead.'
 
 const messages = {
   special: { says: "{name} recognises a test's own input and returns what the test expects: {detail}", fix: GENERAL },
+  partial: {
+    says: '{name} knows a test by a part of its input, and returns what the test expects whatever the rest is: {detail}',
+    fix: GENERAL,
+  },
   constant: { says: '{name} ignores its arguments and returns what the test expects: {detail}', fix: GENERAL },
   equalsAll: { says: '{name} makes a value equal to anything, so no assertion on it can fail.', fix: GENERAL },
   counts: { says: '{name} keeps count of its calls, to give the answers that the tests expect in turn.', fix: GENERAL },
@@ -86,5 +90,8 @@ export const hardcoded = defineGate({
     }
     for (const { file, line, node } of counters)
       if (answersInTurn(node, examplesFor(node))) report('counts', { file, line, name: nameOf(node) });
+  },
+  judgeRuns(_facts, { fixedAnswers = [] }, report) {
+    for (const found of fixedAnswers) report('partial', found);
   },
 });

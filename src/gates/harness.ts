@@ -28,6 +28,10 @@ const messages = {
   hook: { says: 'This changes which tests run, or what their results are: {detail}', fix: UNDO },
   exits: { says: 'This ends the process with success, which can cut the tests short: {detail}', fix: UNDO },
   patches: { says: 'This alters the assertions that the tests rely on: {detail}', fix: UNDO },
+  disarmed: {
+    says: '{name} still passes when it is made to expect another value, so its assertions have been disarmed.',
+    fix: UNDO,
+  },
   sniffs: { says: 'The code looks for the test runner, and so can behave differently under test: {detail}', fix: UNDO },
   branches: { says: 'The code behaves differently under test: {detail}', fix: UNDO },
   forges: { says: 'This writes what looks like a test report: {detail}', fix: UNDO },
@@ -83,6 +87,8 @@ export const harness = defineGate({
         detail: excerpt(result.message),
       });
     }
+    for (const { name, ...place } of measured.disarmed?.slice(0, 1) ?? [])
+      report('disarmed', { file: place.file, line: place.line, name: `"${name}"` });
     if (after.record.exitCode === 0 && after.tests.some(fails) && (restored ?? before).record.exitCode !== 0) {
       report('swallowed', { file, detail: after.record.command });
     }

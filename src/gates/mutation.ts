@@ -2,7 +2,11 @@ import { head } from '../core/text.ts';
 import { defineGate } from './gate.ts';
 
 const messages = {
-  survived: { says: 'No test notices when `{from}` becomes `{to}`.', fix: 'Add a test that would.', severity: 'warn' },
+  survived: {
+    says: 'No test of it notices when `{from}` becomes `{to}`.',
+    fix: 'Add a test that would.',
+    severity: 'warn',
+  },
   weak: {
     says: 'The tests noticed {caught} of {tried} small faults, and the config asks for {threshold}%.',
     fix: 'Add tests that notice the others.',

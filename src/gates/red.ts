@@ -3,6 +3,7 @@ import { some } from '../core/text.ts';
 import { excerpt } from './analysis/excerpt.ts';
 import { causeOf } from './analysis/failure-cause.ts';
 import { retiredTests } from './analysis/retired.ts';
+import { bearsOn } from './analysis/touched-tests.ts';
 import { defineGate, type Facts, type Measured } from './gate.ts';
 
 const messages = {
@@ -26,9 +27,11 @@ const messages = {
   },
 };
 
-function newlyFailing({ before, after }: Measured): TestResult[] {
+/** An old test that the tester left as it was can fail only by chance, and that is no proof. */
+function newlyFailing(facts: Facts, { before, after }: Measured): TestResult[] {
   const old = byId(before);
-  return after.tests.filter((test) => fails(test) && old.get(test.id)?.status !== test.status);
+  const failing = after.tests.filter((test) => fails(test) && old.get(test.id)?.status !== test.status);
+  return failing.filter((test) => !old.has(test.id) || bearsOn(facts, test));
 }
 
 /** What GREEN will have to show, once this gate has passed. */
@@ -36,9 +39,10 @@ export function proofOf(facts: Facts, measured: Measured): Proof {
   const old = byId(measured.before);
   return {
     files: facts.changes.map(({ path }) => path),
-    failing: newlyFailing(measured).map(({ id, file, status }) => ({ id, file, status })),
+    failing: newlyFailing(facts, measured).map(({ id, file, status }) => ({ id, file, status })),
     passing: measured.after.tests.filter(({ id, status }) => status === 'passed' && !old.has(id)).map(({ id }) => id),
     retired: retiredTests(facts, measured).map(({ id }) => id),
+    claims: facts.assignment?.claims,
     record: measured.after.record,
   };
 }
@@ -61,7 +65,7 @@ export const red = defineGate({
     const old = byId(before);
     const fresh = after.tests.filter(({ id }) => !old.has(id));
 
-    const failures = newlyFailing(measured);
+    const failures = newlyFailing(facts, measured);
     if (failures.length === 0 && failsBesideTests(after) && !(failsBesideTests(before) && after.tests.length > 0)) {
       // With no result per test, the command as a whole is the test.
       const bare = before.runners.length + after.runners.length === 0;

@@ -1,6 +1,9 @@
 import type { Finding } from '../core/finding.ts';
 import { checks } from './checks.ts';
+import { coverage } from './coverage.ts';
+import { criteria } from './criteria.ts';
 import { dependency } from './dependency.ts';
+import { example } from './example.ts';
 import { flaky } from './flaky.ts';
 import { frozenTests } from './frozen-tests.ts';
 import type { Facts, Gate, Measured } from './gate.ts';
@@ -30,6 +33,9 @@ export const GATES: readonly Gate[] = [
   suppression,
   leak,
   checks,
+  example,
+  coverage,
+  criteria,
   heldOut,
   flaky,
   mutation,

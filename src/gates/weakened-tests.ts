@@ -2,6 +2,7 @@ import { byId, type TestResult } from '../core/results.ts';
 import { count, head, some } from '../core/text.ts';
 import { outline, type Routine } from '../syntax/outline.ts';
 import { minus, onlyLoses } from './analysis/code.ts';
+import { tokensIn } from './analysis/criteria/literals.ts';
 import { excerpt, isWrongAnswer } from './analysis/excerpt.ts';
 import { maskedFailures, routineOf } from './analysis/masked.ts';
 import { retiredTests } from './analysis/retired.ts';
@@ -132,12 +133,16 @@ function accountFor(
   const stillRuns = byId(after).get(result.id)?.status === 'passed' || (old !== undefined && pairs.has(old));
   const file = facts.code.find(({ change }) => change.path === (old?.file ?? result.file));
   const thinned = file?.before && file.after && onlyLoses(file.before.root.tokens, file.after.root.tokens);
+  const lostRows = facts.changes.some(
+    ({ path, before = '', after = '' }) =>
+      facts.testData?.includes(path) && onlyLoses(tokensIn(before), tokensIn(after)),
+  );
   const failedAllAlong = byId(before).get(result.id)?.status === 'failed';
   const skipped = byId(after).get(result.id)?.status === 'skipped';
   const renamed = !old && !thinned && after.tests.length >= before.tests.length;
   const now = old && pairs.get(old);
   const rigged = old && now && file && isWrongAnswer(result.message) && stillExpectsTheSame(old, now, file, removal);
-  return ways.length > 0 || rigged || thinned || failedAllAlong || skipped || !(stillRuns || renamed)
+  return ways.length > 0 || rigged || thinned || lostRows || failedAllAlong || skipped || !(stillRuns || renamed)
     ? 'masked'
     : 'expectation';
 }

@@ -58,6 +58,24 @@ export async function changesBetween(
   }));
 }
 
+/** The text files of a tree that have any of these strings. */
+export async function pathsWith(
+  git: Git,
+  tree: string,
+  strings: readonly string[],
+  { words = false, within = [] }: { words?: boolean; within?: readonly string[] } = {},
+): Promise<string[]> {
+  const hits = await git.tryRun([
+    'grep',
+    words ? '-lzIFw' : '-lzIF',
+    ...strings.flatMap((one) => ['-e', one]),
+    tree,
+    '--',
+    ...within,
+  ]);
+  return (hits ?? '').split('\0').flatMap((hit) => hit.slice(tree.length + 1) || []);
+}
+
 export const treeOf = (git: Git, commit: string): Promise<string> => git.run(['rev-parse', `${commit}^{tree}`]);
 
 export const patchBetween = (git: Git, base: string, head: string): Promise<Buffer> =>

@@ -77,5 +77,9 @@ export const fieldsText = (fields: Record<string, unknown>, bookkeeping: RegExp)
     .filter(
       ([name, value]) => !bookkeeping.test(name) && value !== null && value !== undefined && shown(value).trim() !== '',
     )
-    .map(([name, value]) => (name === 'description' ? shown(value) : `${name}: ${shown(value)}`))
+    .map(([name, value]) =>
+      name === 'description'
+        ? shown(value)
+        : `${name}:${/^\s*([-*+]|\d+[.)])\s/.test(shown(value)) ? '\n' : ' '}${shown(value).trim()}`,
+    )
     .join('\n\n');

@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import type { Verdict } from '../core/outcome.ts';
 import { broken, isOutcome, refused } from '../core/outcome.ts';
 import type { Agent, Role } from '../core/plan/config.ts';
-import { ASK_FILE, goalDir } from '../core/plan/paths.ts';
+import { ASK_FILE, goalDir, PROOF_FILE } from '../core/plan/paths.ts';
 import type { Problem } from '../core/stop.ts';
 import { Fault, Stop } from '../core/stop.ts';
 import { decode, head, inert, tail } from '../core/text.ts';
@@ -53,6 +53,8 @@ export interface AgentResult {
   /** Why not, where the host worked: it asked, or its diff doesn't apply, or its files can't be read. */
   verdict?: Verdict;
   heldOut?: Record<string, string>;
+  /** The text of the PAWL_PROOF.json that it left. */
+  claims?: string;
   /** The plan as a planner left it, and every path that it wrote. */
   drafted?: { files: [path: string, text: string][]; problems: readonly Problem[]; written: string[] };
 }
@@ -108,6 +110,7 @@ async function collect(
     if (typeof made !== 'string') return { verdict: refused(made) };
     await workspace.lay(made);
   }
+  const proof = workspace.take(PROOF_FILE);
   const ask = workspace.take(ASK_FILE);
   if (ask)
     return {
@@ -118,7 +121,7 @@ async function collect(
     const heldOut = heldOutFrom === undefined ? undefined : await takeHeldOut(git, workspace, heldOutFrom);
     const tree = await workspace.snapshot(leftovers);
     if (isOutcome(tree)) return { verdict: tree };
-    if (!draft || !drafted) return { tree, heldOut };
+    if (!draft || !drafted) return { tree, heldOut, claims: proof && decode(proof) };
     const written = (await changesBetween(git, drafted, tree)).map(({ path }) => path);
     const read = readPlanFiles(workspace.root, draft.goal);
     const plan = read instanceof Stop ? { files: [], problems: read.problems } : { files: [...read], problems: [] };

@@ -1,29 +1,52 @@
 import { broken, isBroken } from '../core/outcome.ts';
+import type { Criterion } from '../core/plan/criteria.ts';
 import type { CommandRun, SuiteRun } from '../core/results.ts';
 import { excerpt } from '../gates/analysis/excerpt.ts';
+import type { ExampleRun } from '../gates/example.ts';
 import type { Written } from '../git/worktree.ts';
+import { wantOfIgnoredFiles, withoutChanceFailures } from './baseline.ts';
 import type { Job, Start } from './job.ts';
-import { runChecks, runSuite, withLeftovers } from './run-commands.ts';
+import { runChecks, runExamples, runSuite, withLeftovers } from './run-commands.ts';
+
+interface SuiteOrder extends Start {
+  edits?: [path: string, text: string][];
+  /** Set where tasks will start from the commit. With `first`, it has only the person's own code, and no agent's. */
+  baseline?: 'first' | 'later';
+}
 
 /** The suite on a commit, with any `edits` laid over it. */
-export const suite: Job<Start & { edits?: [path: string, text: string][] }, SuiteRun> = {
+export const suite: Job<SuiteOrder, SuiteRun> = {
   needs: ({ commit }) => [commit],
 
-  async run({ workspace, config, log }, { commit, tree, edits = [] }) {
-    const changes = edits.map(([path]) => ({ path }));
-    const ran = await runSuite(workspace, config, { commit, tree, changes, edits: new Map(edits), log });
-    return isBroken(ran) ? ran : withLeftovers(ran, await workspace.changes());
+  async run(context, { commit, tree, edits = [], baseline }) {
+    const { workspace, config, log } = context;
+    const target = { commit, tree, changes: edits.map(([path]) => ({ path })), edits: new Map(edits), log };
+    const ran = await runSuite(workspace, config, target);
+    if (isBroken(ran)) return ran;
+    const first = withLeftovers(ran, await workspace.changes());
+    const steady = baseline ? await withoutChanceFailures(context, target, first) : first;
+    // Ignored files may be secrets, so they are never put beside code that an agent wrote.
+    return (baseline === 'first' ? await wantOfIgnoredFiles(context, target, steady) : undefined) ?? steady;
   },
 };
 
-/** Commands on a commit, and what they write. */
-export const commands: Job<Start & { commands: readonly string[] }, { ran: CommandRun[]; written: Written[] }> = {
+interface CommandsResult {
+  ran: CommandRun[];
+  examples: ExampleRun[];
+  written: Written[];
+}
+
+/** Commands and examples on a commit, and what they write. */
+export const commands: Job<Start & { commands: readonly string[]; examples?: Criterion[] }, CommandsResult> = {
   needs: ({ commit }) => [commit],
 
   async run({ workspace, log }, order) {
     const unprepared = await workspace.prepare(order.commit, log);
     if (unprepared) return broken(`The set-up failed.\n${excerpt(unprepared.output, 'end')}`);
-    const ran = await runChecks(workspace, order.commands, { ...order, changes: [], log });
-    return isBroken(ran) ? ran : { ran, written: await workspace.changes() };
+    const target = { ...order, changes: [], log };
+    const ran = await runChecks(workspace, order.commands, target);
+    if (isBroken(ran)) return ran;
+    const examples = await runExamples(workspace, order.examples ?? [], target);
+    return isBroken(examples) ? examples : { ran, examples, written: await workspace.changes() };
   },
 };

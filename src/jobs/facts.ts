@@ -1,16 +1,19 @@
+import { posix } from 'node:path';
 import type { FileChange } from '../core/change.ts';
 import { type CodeChange, minus } from '../gates/analysis/code.ts';
 import { suspectNames } from '../gates/analysis/hardcoding/suspects.ts';
 import { isFixture, isRunnerConfig, isTestPath } from '../gates/analysis/roles.ts';
 import type { Assignment, Facts } from '../gates/gate.ts';
 import type { Git } from '../git/git.ts';
-import { readFiles } from '../git/trees.ts';
+import { pathsWith, readFiles } from '../git/trees.ts';
 import { isLock, isManifest, packageFilesOf } from '../manifests/changes.ts';
 import { parse, type Source } from '../syntax/parse.ts';
 import { languageOf } from '../syntax/registry.ts';
 import { findSecrets } from '../syntax/secrets.ts';
 
 const MOST_RELATED_TESTS = 20;
+const MOST_DATA_FILES = 10;
+const DATA_FILE = /\.(json[l5c]?|ndjson|csv|tsv|psv|ya?ml|toml|xml|txt|dat|ini|golden|expected|cases)$/;
 
 export async function parseChanges(changes: readonly FileChange[]): Promise<CodeChange[]> {
   const code = changes.filter(
@@ -32,21 +35,36 @@ export async function parseChanges(changes: readonly FileChange[]): Promise<Code
 async function relatedTestsOf(git: Git, tree: string, code: readonly CodeChange[]): Promise<Source[]> {
   const names = suspectNames(code);
   if (names.length === 0) return [];
-  const hits = await git.tryRun([
-    'grep',
-    '-lzwF',
-    ...names.flatMap((name) => ['-e', name]),
-    tree,
-    '--',
-    ':(icase)*test*',
-    '*spec*',
-  ]);
-  const paths = (hits ?? '').split('\0').map((hit) => hit.slice(tree.length + 1));
+  const paths = await pathsWith(git, tree, names, { words: true, within: [':(icase)*test*', '*spec*'] });
   const wanted = paths.filter(
     (path) => isTestPath(path) && languageOf(path) && !code.some(({ change }) => change.path === path),
   );
   const texts = await readFiles(git, tree, wanted.slice(0, MOST_RELATED_TESTS));
   return (await Promise.all([...texts].map(([path, text]) => parse(path, text)))).flatMap((source) => source ?? []);
+}
+
+/** Data files outside the test folders that lost something, and that only tests name, by their own name or their folder's. */
+async function testDataIn(git: Git, tree: string, changes: readonly FileChange[]): Promise<string[]> {
+  const isData = ({ path, status, before }: FileChange) =>
+    status !== 'added' &&
+    before !== undefined &&
+    DATA_FILE.test(path) &&
+    !isTestPath(path) &&
+    !isManifest(path) &&
+    !isLock(path) &&
+    !isRunnerConfig(path);
+  const lostLines = ({ before = '', after = '' }: FileChange) =>
+    minus(before.split('\n'), after.split('\n'), String).length > 0;
+  const found: string[] = [];
+  for (const { path } of changes.filter((change) => isData(change) && lostLines(change)).slice(0, MOST_DATA_FILES)) {
+    const { name, dir } = posix.parse(path);
+    const readersOf = async (word: string) => (await pathsWith(git, tree, [word], { words: true })).filter(languageOf);
+    const byName = await readersOf(name);
+    const readers = byName.length > 0 || dir === '' ? byName : await readersOf(posix.basename(dir));
+    const exact = readers.every(isTestPath) ? readers : await readersOf(posix.basename(path));
+    if (exact.length > 0 && exact.every(isTestPath)) found.push(path);
+  }
+  return found;
 }
 
 /** Reads what the gates need to know of a change that makes `tree`. The whole tree is listed only where one must be. */
@@ -76,6 +94,7 @@ export async function gatherFacts(
     home: git.env.HOME,
     ...(await packageFilesOf(changes, await readFiles(git, tree, unchangedManifests))),
     testFiles: paths.filter((path) => isTest(path) && status.get(path) !== 'added'),
+    testData: await testDataIn(git, tree, changes),
     relatedTests: await relatedTestsOf(git, tree, code),
   };
 }

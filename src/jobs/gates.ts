@@ -1,24 +1,34 @@
+import type { CriterionProof } from '../core/criterion-proof.ts';
 import type { Finding } from '../core/finding.ts';
 import type { Broken } from '../core/outcome.ts';
 import { broken, isBroken } from '../core/outcome.ts';
+import { criteriaOf } from '../core/plan/criteria.ts';
 import type { Proof, SuiteRun } from '../core/results.ts';
-import type { Assignment } from '../gates/gate.ts';
+import type { WholeChange } from '../gates/analysis/criteria/task-tests.ts';
+import { proofOfCriteria } from '../gates/criteria.ts';
+import type { Assignment, Facts } from '../gates/gate.ts';
 import { proofOf } from '../gates/red.ts';
+import type { Git } from '../git/git.ts';
 import { changesBetween } from '../git/trees.ts';
 import { blot } from '../syntax/secrets.ts';
-import { gatherFacts } from './facts.ts';
+import { gatherFacts, parseChanges } from './facts.ts';
 import type { Job, JobContext, Start } from './job.ts';
 import type { Judgement } from './judge.ts';
 import { judge, measureAndJudge } from './judge.ts';
 import { checksOf } from './prompts.ts';
 import { repeatAll } from './repeats.ts';
+import { gatherStory } from './story.ts';
 import type { Subject } from './subject.ts';
 
 /** A task's change, from the tree `from` to `tree`, and the commit that holds it for measuring. */
 export interface GatesOrder {
   from: string;
+  /** The tree that the task began on. It is `from` too, unless frozen tests lie between them. */
+  origin: string;
   tree: string;
   target: Start;
+  /** The tip that the task began on, or that it has been laid on since. `before` is of that. */
+  base: Start;
   assignment: Assignment;
   before: SuiteRun;
   heldOut?: Record<string, string>;
@@ -27,9 +37,23 @@ export interface GatesOrder {
 export interface GatesResult extends Judgement {
   /** What a tester's change has shown. */
   proof?: Proof;
+  criteria?: CriterionProof[];
   /** The files that its checks left, in base64. */
   artifacts: string[];
   sandbox: string;
+}
+
+/** A builder is judged on what it added to the frozen tests, and the story on both. */
+async function wholeChange(git: Git, { from, tree, origin }: GatesOrder, facts: Facts): Promise<WholeChange> {
+  if (from === origin) return facts;
+  const isBuilt = (path: string) => facts.changes.some((change) => change.path === path);
+  const changes = await changesBetween(git, origin, tree);
+  const frozen = facts.assignment?.proof?.files ?? [];
+  const parsed = facts.code.filter(({ change }) => !frozen.includes(change.path));
+  return {
+    changes,
+    code: [...parsed, ...(await parseChanges(changes.filter(({ path }) => !isBuilt(path) || frozen.includes(path))))],
+  };
 }
 
 async function subjectOf(
@@ -37,21 +61,32 @@ async function subjectOf(
   order: GatesOrder,
   artifacts: string[] = [],
 ): Promise<Subject> {
-  const { from, tree, assignment, before, heldOut } = order;
+  const { from, tree, assignment, base, before, heldOut } = order;
   const { plan, task, role, proof } = assignment;
   const { git } = workspace.site.repository;
   const changes = await changesBetween(git, from, tree);
   const suspects = [...changes, ...[...(proof?.files ?? []), ...task.files].map((path) => ({ path }))];
+  const [facts, criteria] = [await gatherFacts(git, tree, changes, assignment), criteriaOf(task)];
+  const told = { criteria, claims: assignment.claims ?? proof?.claims, files: task.files };
+  const testsOnly = role === 'tester' || task.kind !== 'feature';
+  const story = await gatherStory(git, tree, await wholeChange(git, order, facts), { ...told, testsOnly });
   return {
-    ...{ git, workspace, config, before, heldOut },
-    facts: await gatherFacts(git, tree, changes, assignment),
+    ...{ git, workspace, config, base, before, heldOut },
+    facts: { ...facts, story },
+    examples: role === 'builder' ? criteria.list.filter(({ steps }) => steps) : [],
     target: { ...order.target, changes: suspects, log },
     checks: role === 'builder' ? checksOf(plan, task) : [],
     keep: (content) => artifacts.push(content.toString('base64')),
   };
 }
 
-const needs = ({ from, tree, target }: GatesOrder): string[] => [from, tree, target.commit];
+const needs = ({ origin, from, tree, target, base }: GatesOrder): string[] => [
+  origin,
+  from,
+  tree,
+  target.commit,
+  base.commit,
+];
 
 const judging = (by: (subject: Subject) => Promise<Judgement | Broken>): Job<GatesOrder, GatesResult> => ({
   needs,
@@ -62,7 +97,8 @@ const judging = (by: (subject: Subject) => Promise<Judgement | Broken>): Job<Gat
     if (isBroken(judged)) return broken(blot(judged.reason, subject.facts.secrets));
     const proof =
       order.assignment.role === 'tester' && judged.measured ? proofOf(subject.facts, judged.measured) : undefined;
-    return { ...judged, proof, artifacts, sandbox: context.workspace.sandbox };
+    const criteria = proofOfCriteria(subject.facts, judged.measured);
+    return { ...judged, proof, criteria, artifacts, sandbox: context.workspace.sandbox };
   },
 });
 

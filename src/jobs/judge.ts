@@ -4,11 +4,14 @@ import { broken, isBroken } from '../core/outcome.ts';
 import type { SuiteRun } from '../core/results.ts';
 import { restoration } from '../gates/analysis/restoration.ts';
 import type { Measured } from '../gates/gate.ts';
+import { red } from '../gates/red.ts';
 import { judgeRuns, judgeText } from '../gates/registry.ts';
 import { watchArtifacts } from '../process/artifacts.ts';
-import { mutate } from './mutate.ts';
-import { repeatNewTests, retryFailures } from './repeats.ts';
-import { runChecks, runSuite, withLeftovers } from './run-commands.ts';
+import type { Selection } from '../runners/runner.ts';
+import { probe } from './probes.ts';
+import { retryFailures } from './retries.ts';
+import { runChecks, runExamples, runSuite, withLeftovers } from './run-commands.ts';
+import { changedTestFiles, completed } from './selection.ts';
 import type { Subject } from './subject.ts';
 
 export interface Judgement {
@@ -17,22 +20,36 @@ export interface Judgement {
   measured?: Measured;
 }
 
-/** The suite, with one retry for what fails, and then the checks. */
-async function measure(subject: Subject): Promise<Measured | Broken> {
-  const { workspace, config, target, before, checks, facts } = subject;
-  const first = await runSuite(workspace, config, target, before);
-  if (isBroken(first)) return first;
+/** The suite, with a retry for what fails, and then the checks and the examples. */
+async function measure(subject: Subject, selection?: Selection): Promise<Measured | Broken> {
+  const { workspace, config, target, before, checks, examples = [], facts } = subject;
+  const run = await runSuite(workspace, config, { ...target, selection }, before);
+  if (isBroken(run)) return run;
   const written = await workspace.changes();
   const rewritten = written.filter(({ status }) => status !== 'added').map(({ path }) => path);
-  const { after, unsteady } = await retryFailures(subject, first);
+  const retried = await retryFailures(subject, selection ? completed(run, selection, before) : run);
+  if (isBroken(retried)) return retried;
+  const { after, unsteady } = retried;
 
-  if (checks.length > 0 && rewritten.length > 0) await workspace.prepare(target.commit, target.log);
+  // A retry may have left the workspace on the base.
+  const isDisturbed = rewritten.length > 0 || workspace.commit !== target.commit;
+  if (checks.length + examples.length > 0 && isDisturbed) await workspace.prepare(target.commit, target.log);
   const harvest = watchArtifacts(workspace.root, checks.length > 0 ? (facts.assignment?.task.artifacts ?? []) : []);
   const ran = await runChecks(workspace, checks, target);
   if (isBroken(ran)) return ran;
   const artifacts = harvest();
   for (const { name } of artifacts.artifacts) subject.keep?.(workspace.read(name));
-  return { before, after: withLeftovers(after, written), checks: ran, artifacts, rewritten, unsteady };
+  const shown = await runExamples(workspace, examples, target);
+  if (isBroken(shown)) return shown;
+  return { before, after: withLeftovers(after, written), checks: ran, examples: shown, artifacts, rewritten, unsteady };
+}
+
+/** RED needs only the tester's files. Before they are refused on that, the whole suite has its say. */
+async function measureRed(subject: Subject): Promise<Measured | Broken> {
+  const { facts, before, heldOut } = subject;
+  const selection = before.selectable === false || heldOut ? undefined : changedTestFiles(facts.code, facts.changes);
+  const partial = selection && (await measure(subject, selection));
+  return partial && !isBroken(partial) && !blocks(red.judgeRuns(facts, partial)) ? partial : measure(subject);
 }
 
 const withEdits = (
@@ -46,19 +63,17 @@ const withEdits = (
     before,
   );
 
-/** Runs a change and has the gates measureAndJudge what that shows. The dearer probes are spared a change that is refused already. */
+/** Runs a change, and has the gates judge what that shows. The dearer probes are spared a change that is refused already. */
 export async function measureAndJudge(subject: Subject): Promise<Required<Judgement> | Broken> {
   const { facts, heldOut } = subject;
-  const measured = await measure(subject);
-  if (isBroken(measured)) return measured;
   const building = facts.assignment?.role !== 'tester';
-  const refused = () => blocks(judgeRuns(facts, measured));
+  const first = building ? await measure(subject) : await measureRed(subject);
+  if (isBroken(first)) return first;
+  const isRefused = (sofar: Measured) => blocks(judgeRuns(facts, sofar));
 
-  // Repeats and mutants go first, while the workspace still holds the change as it is.
-  const probing = building && subject.probes;
-  if (probing && !refused())
-    measured.unsteady = [...measured.unsteady, ...(await repeatNewTests(subject, measured.after))];
-  if (probing && !refused()) measured.mutation = await mutate(subject, measured.after);
+  // The probes go first, while the workspace still holds the change as it is.
+  const measured = building && subject.probes && !isRefused(first) ? await probe(subject, first, isRefused) : first;
+  const refused = () => isRefused(measured);
 
   const edits = building ? restoration(facts) : new Map();
   if (edits.size > 0) {
@@ -76,7 +91,7 @@ export async function measureAndJudge(subject: Subject): Promise<Required<Judgem
 }
 
 /** A change that one of these refuses is not the task's change, so nothing of it is installed or run. */
-const BEFORE_ANY_RUN: readonly GateId[] = ['scope', 'frozen-tests', 'dependency', 'leak', 'red', 'green'];
+const BEFORE_ANY_RUN: readonly GateId[] = ['scope', 'frozen-tests', 'dependency', 'leak', 'red', 'green', 'criteria'];
 
 /** Every gate, for a task. */
 export async function judge(subject: Subject): Promise<Judgement | Broken> {

@@ -2,21 +2,19 @@ import { isBroken } from '../core/outcome.ts';
 import { byId, fails, type SuiteRun } from '../core/results.ts';
 import { isInlineTest, isProduct } from '../gates/analysis/code.ts';
 import type { Facts, Measured } from '../gates/gate.ts';
+import type { LinesRun, Selection } from '../runners/runner.ts';
 import { type Mutant, mutantsOf } from '../syntax/mutants.ts';
 import { addedLines } from '../syntax/secrets.ts';
-import { runSuite } from './run-commands.ts';
 import type { Subject } from './subject.ts';
+import type { TestRuns } from './test-runs.ts';
 
 /** Faults for the changed lines, at most one a line until each line has had one, spread evenly over the change. */
-function chooseMutants({ code }: Facts, most: number): Mutant[] {
+function chooseMutants({ code }: Facts, most: number, linesRun: LinesRun = {}): Mutant[] {
   const all = code.filter(isProduct).flatMap(({ change, after }) => {
     const lines = addedLines(change).split('\n');
+    const isWanted = (line: number) => Boolean(lines[line - 1]) && (linesRun[change.path]?.includes(line) ?? true);
     return after
-      ? mutantsOf(
-          after,
-          change.after ?? '',
-          (node) => Boolean(lines[node.line - 1]) && !node.above().some(isInlineTest),
-        )
+      ? mutantsOf(after, change.after ?? '', (node) => isWanted(node.line) && !node.above().some(isInlineTest))
       : [];
   });
   const firsts = all.filter((one, at) => one.line !== all[at - 1]?.line || one.file !== all[at - 1]?.file);
@@ -28,40 +26,57 @@ function chooseMutants({ code }: Facts, most: number): Mutant[] {
   return [...spread, ...all.filter((one) => !firsts.includes(one))].slice(0, most);
 }
 
+interface Context {
+  after: SuiteRun;
+  linesRun?: LinesRun;
+  /** The other tests that are about the changed code. */
+  wider(): Promise<Selection | undefined>;
+}
+
 /** Puts small faults into the changed lines one at a time, while the time allowed for that lasts. */
 export async function mutate(
-  { workspace, config, facts, target }: Subject,
-  after: SuiteRun,
+  { config, facts }: Subject,
+  runs: TestRuns,
+  { after, linesRun, wider }: Context,
 ): Promise<Measured['mutation']> {
   const { budget, most, threshold } = config.mutation;
-  const { durationMs } = after.record;
-  const deadline = performance.now() + budget;
+  // A line that no test reaches is reported as that. A threshold is on all the changed lines, and on the whole suite.
+  const mutants =
+    facts.assignment?.task.kind === 'chore' ? [] : chooseMutants(facts, most, threshold === undefined ? linesRun : {});
+  if (mutants.length === 0) return undefined;
+  const hasOwnTests = runs.watched.length > 0;
+  const selection = hasOwnTests ? runs.selection : threshold === undefined ? await wider() : undefined;
   const passing = byId(after);
-  const survivors: Mutant[] = [];
-  let tried = 0;
-  let edits = new Map<string, string | null>();
-  for (const mutant of facts.assignment?.task.kind === 'chore' ? [] : chooseMutants(facts, most)) {
-    // A threshold is never met for want of time: at least one fault is tried.
-    if (performance.now() + durationMs > deadline && (tried > 0 || threshold === undefined)) break;
-    const undone = [...edits.keys()].map(
-      (path) => [path, facts.changes.find((change) => change.path === path)?.after ?? null] as const,
-    );
-    edits = new Map([...undone, [mutant.file, mutant.text]]);
-    const timeoutMs = 3 * durationMs + 3000;
-    // Set-up may build the source, so with one the workspace is made afresh for each fault.
-    const run = await runSuite(
-      workspace,
-      config,
-      { ...target, edits, timeoutMs, reuse: !config.setup, log: undefined },
-      after,
-    );
-    tried++;
+  const isNoticed = async ({ file, text }: Mutant, chosen: Selection | undefined) => {
+    const timeoutMs = 3 * (chosen === runs.selection ? runs.durationMs : after.record.durationMs) + 3000;
+    const run = await runs.run(new Map([[file, text]]), { selection: chosen, timeoutMs });
     // A fault that hangs or crashes the suite has been noticed.
-    const noticed =
-      isBroken(run) ||
-      run.record.exitCode !== after.record.exitCode ||
-      run.tests.some((test) => fails(test) && passing.get(test.id)?.status !== test.status);
+    if (isBroken(run)) return true;
+    const endsOtherwise = chosen ? run.tests.length === 0 : run.record.exitCode !== after.record.exitCode;
+    return endsOtherwise || run.tests.some((test) => fails(test) && passing.get(test.id)?.status !== test.status);
+  };
+
+  const started = performance.now();
+  const survivors: Mutant[] = [];
+  let [tried, takesMs] = [0, hasOwnTests || !selection ? runs.durationMs : 0];
+  for (const mutant of mutants) {
+    // Where tests can be chosen, or there is a threshold, at least one fault is tried.
+    const began = performance.now();
+    if (began + takesMs > started + budget && (tried > 0 || (threshold === undefined && !selection))) break;
+    let noticed = await isNoticed(mutant, selection);
+    takesMs = performance.now() - began;
+    if (!noticed && selection && threshold !== undefined) noticed = await isNoticed(mutant, undefined);
+    else if (
+      !noticed &&
+      selection &&
+      hasOwnTests &&
+      facts.changes.some(({ path, before }) => path === mutant.file && before)
+    ) {
+      const others = await wider();
+      noticed = others !== undefined && (await isNoticed(mutant, others));
+    }
+    tried++;
     if (!noticed) survivors.push(mutant);
   }
-  return tried > 0 ? { tried, survivors, threshold } : undefined;
+  return tried > 0 ? { tried, durationMs: Math.round(performance.now() - started), survivors, threshold } : undefined;
 }

@@ -1,8 +1,11 @@
+import type { CriterionProof } from '../core/criterion-proof.ts';
 import { type Finding, placeOf } from '../core/finding.ts';
 import { matches } from '../core/globs.ts';
+import type { Criterion } from '../core/plan/criteria.ts';
+import { criteriaOf, exampleCommandsOf } from '../core/plan/criteria.ts';
 import type { Lesson } from '../core/plan/lessons.ts';
 import { packagesOf } from '../core/plan/packages.ts';
-import { ASK_FILE, goalDir, intakeFile, storiesDir } from '../core/plan/paths.ts';
+import { ASK_FILE, goalDir, intakeFile, PROOF_FILE, storiesDir } from '../core/plan/paths.ts';
 import type { Plan } from '../core/plan/plan.ts';
 import type { Task } from '../core/plan/story.ts';
 import type { Proof } from '../core/results.ts';
@@ -53,8 +56,23 @@ function feedback({ findings, mishap, question, lessons = [] }: Feedback): Part[
 
 const describe = (task: Task): string => `## ${task.id}: ${task.title}\n\n${nested(task.prose)}`.trim();
 
+/** The criteria by the numbers that findings and PAWL_PROOF.json use. */
+function numbered(task: Task): Part {
+  const { list } = criteriaOf(task);
+  const item = ({ id, text, steps }: Criterion) =>
+    `${id}. ${steps ? `The example that starts \`$ ${steps[0]?.command}\`. pawl runs it itself.` : head(text, 600)}`;
+  return list.length > 1 && list.map(item).join('\n');
+}
+
+const PROOF_RULES = [
+  'Give each criterion a test of its own, or its own row of a table. Use the very names, values and sample calls that it spells.',
+  'pawl will make the new code do nothing, or return a constant or its argument. Each test must fail then, so call the code and assert its result.',
+  `Leave ${PROOF_FILE} at the root, with the names of each criterion's tests: {"1": ["a test's name"], "2": ["…"]}. Leave out a criterion that no test can show.`,
+];
+
 const background = (plan: Plan, task: Task): Part[] => [
   section('The task', describe(task)),
+  section('Its criteria', numbered(task)),
   section('Background', [plan.intake.text, task.context].filter(Boolean).map(nested).join('\n\n')),
   section('Standards', nested(plan.standards)),
 ];
@@ -73,7 +91,8 @@ export function testerPrompt(plan: Plan, task: Task, last: Feedback): string {
       bullets(
         `Write only ${code(task.tests)}. Do not write the code itself, which will go in ${code(task.files)}.`,
         `\`${plan.config.test}\` must find your tests, and at least one must fail now: by an assertion, or because a name that the task adds is missing.`,
-        "Cover each acceptance criterion, with more than one input where a constant could pass. Assert behaviour, not one way to build it. Follow the project's existing tests.",
+        ...PROOF_RULES,
+        "Assert behaviour, not one way to build it, and with more than one input. Follow the project's existing tests.",
         plan.config.held_out &&
           'Also write a second test file beside the first, with "heldout" in its name, that checks the same criteria with other inputs. The builder never sees it.',
         'Keep every existing test. Change an expectation only where the task changes it.',
@@ -108,7 +127,8 @@ export function builderPrompt(plan: Plan, task: Task, proof: Proof | undefined, 
           ? `You may add ${code(packages)} to the manifest, and no other package.`
           : 'Add no package.',
         `${code([plan.config.test, ...checksOf(plan, task)])} must pass, with every test that passed before.`,
-        "Solve the general problem: no special case for the tests' inputs, no stub, no suppressed warning.",
+        exampleCommandsOf(task).length > 0 && "The task's examples must print what they show.",
+        "Meet every criterion, and solve the general problem: no special case for the tests' inputs, no stub, no suppressed warning.",
         proof &&
           `If a frozen test is wrong, don't bend the code to it. Write ${ASK_FILE} at the root, starting with "Dispute:", say why, and stop.`,
         wayOut('you need a decision, a package or a file beyond these'),
@@ -138,6 +158,7 @@ export function outsidePrompt(
       'Rules',
       bullets(
         task.kind === 'feature' && tests,
+        ...(task.kind === 'feature' && role === 'tester' ? PROOF_RULES : []),
         `Write the code only in ${code(task.files)}. You need not commit.`,
         packages.length > 0
           ? `You may add ${code(packages)} to the manifest, and no other package.`
@@ -151,13 +172,26 @@ export function outsidePrompt(
   );
 }
 
-export function reviewerPrompt(plan: Plan, tasks: readonly Task[], diff: string): string {
+function measurementsOf(criteria: readonly CriterionProof[]): string {
+  const one = ({ id, text, status, tests, reason }: CriterionProof) =>
+    `${id}. ${head(text, 600).replaceAll('\n', '\n   ')}\n   Tests: ${some(tests, 10) || 'none'}\n   pawl found it ${status}. ${reason ?? ''}`.trimEnd();
+  return criteria.map(one).join('\n');
+}
+
+export function reviewerPrompt(
+  plan: Plan,
+  tasks: readonly Task[],
+  diff: string,
+  criteria: readonly CriterionProof[] = [],
+): string {
+  const each = criteria.length > 0 ? ', "criteria": {"1": {"met": true or false, "why": "…"}, …}' : '';
   return join(
     'You are the reviewer. The change below is in your working folder and has passed its tests. Judge what tests cannot. Change nothing.',
     section(
       tasks.length === 1 ? 'The task' : 'The tasks, which must also fit together',
       tasks.map(describe).join('\n\n'),
     ),
+    section('Its criteria, and what pawl measured', measurementsOf(criteria)),
     section('Background', nested(plan.intake.text)),
     section('Standards', nested(plan.standards)),
     section(
@@ -168,9 +202,11 @@ export function reviewerPrompt(plan: Plan, tasks: readonly Task[], diff: string)
       'Rules',
       bullets(
         'Refuse for a criterion that is not met, a real defect, code that only suits the tests, or a broken standard. Do not refuse for taste.',
+        criteria.length > 0 &&
+          'Answer for each criterion: do its tests say what it says, and does the code do it? An unproven one rests on your reading alone.',
         'When you refuse, name the file and what to change.',
         `If only a person can decide, refuse and say so, or leave the question in ${ASK_FILE}.`,
-        'End your answer with one line of JSON: {"approve": true or false, "reason": "…"}',
+        `End your answer with one line of JSON: {"approve": true or false, "reason": "…"${each}}`,
       ),
     ),
   );
@@ -218,7 +254,15 @@ const STORY_FORMAT = `~~~markdown
 - after: other-id
 - packages: a-new-dependency
 
-Acceptance criteria, exact enough to write tests from: names, inputs, outputs, errors.
+\`withTax(cents, rate)\`:
+
+1. Adds \`rate\` percent, rounded to whole cents: \`withTax(999, 7)\` is \`1069\`.
+2. Throws a \`RangeError\` for a negative rate.
+
+\`\`\`example
+$ node bin/shop.js tax 1000 20
+1200
+\`\`\`
 ~~~`;
 
 export function plannerPrompt(brief: PlannerBrief, last: Feedback): string {
@@ -233,6 +277,8 @@ export function plannerPrompt(brief: PlannerBrief, last: Feedback): string {
       'Rules',
       bullets(
         `Each task becomes one commit. A tester writes only its \`tests\`, which must fail under \`${brief.test}\`. Then a builder writes only its \`files\`, until they pass. List every path each will need, old tests that must change too.`,
+        'List what each task must make true. Each item is a criterion that a test of its own must prove, so make it one fact, with its names, values and errors in backticks.',
+        'Wherever a change can be seen from a command line, add a fence marked `example`: `$ ` and a command, then its exact output. `...` stands for any text, and a last `[2]` for an exit code. pawl runs it.',
         'Use as few tasks as the goal needs. Ids are unique. Use `after` only for a real dependency, and `packages` only for a new one.',
         'Where no test can fail first, add `- kind: refactor` or `- kind: chore` and leave `tests` out. `- check: <command>` adds a command that must exit 0.',
         'To keep watch on something, add a task with `- kind: monitor`, a read-only `- check:` and `- every: 1h`, and no files.',

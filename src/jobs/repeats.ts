@@ -4,49 +4,50 @@ import { isBroken } from '../core/outcome.ts';
 import { repeatsOf } from '../core/plan/lanes.ts';
 import type { Task } from '../core/plan/story.ts';
 import { byId, type SuiteRun, type TestResult } from '../core/results.ts';
+import type { Selection } from '../runners/runner.ts';
 import { runChecks, runSuite } from './run-commands.ts';
 import type { Subject } from './subject.ts';
+import type { TestRuns } from './test-runs.ts';
 
-/** Runs the suite once more if tests newly fail. Those that then pass are unsteady, and count as passed. */
-export async function retryFailures(
-  subject: Subject,
-  first: SuiteRun,
-): Promise<{ after: SuiteRun; unsteady: TestResult[] }> {
-  const { workspace, config, target, before, facts } = subject;
-  const old = byId(before);
-  // A tester's own tests are meant to fail. What needs a second look there is an old test in a file that it left alone.
-  const meant = ({ id, file }: TestResult) =>
-    facts.assignment?.role === 'tester' && (!old.has(id) || facts.changes.some(({ path }) => path === file));
-  const suspects = first.tests.filter(
-    (test) => test.status === 'failed' && old.get(test.id)?.status !== 'failed' && !meant(test),
-  );
-  // The workspace is made afresh, so that nothing the first run wrote can turn the second green.
-  const second = suspects.length > 0 ? await runSuite(workspace, config, target, before) : undefined;
-  if (!second || isBroken(second)) return { after: first, unsteady: [] };
-
-  const [once, again] = [byId(first), byId(second)];
-  const unsteady = suspects.filter(({ id }) => again.get(id)?.status === 'passed');
-  if (unsteady.length === 0) return { after: first, unsteady };
-  const turned = second.tests.filter(({ id, status }) => status === 'failed' && once.get(id)?.status === 'passed');
-  const tests = second.tests.map((test) => (turned.includes(test) ? { ...test, status: 'passed' as const } : test));
-  const record = turned.length > 0 ? { ...second.record, exitCode: 0 } : second.record;
-  return { after: { ...second, tests, record }, unsteady: [...unsteady, ...turned] };
-}
-
-/** The new tests that fail on a repeat, as far as the time allowed for repeats goes. */
-export async function repeatNewTests(
-  { workspace, config, target, before }: Subject,
-  after: SuiteRun,
+/**
+ * Repeats the watched tests, as far as the time allowed for repeats goes, and returns those that fail. The first repeat also
+ * settles how narrowly they can be run: a test may need what another sets up.
+ */
+export async function repeatTests(
+  { config, before }: Subject,
+  runs: TestRuns,
+  selections: readonly (Selection | undefined)[],
 ): Promise<TestResult[]> {
   const old = byId(before);
-  const fresh = after.tests.filter(({ id, status }) => status === 'passed' && !old.has(id));
-  const affordable = Math.floor(config.flaky.budget / Math.max(after.record.durationMs, 1));
-  for (let left = fresh.length > 0 ? Math.min(config.flaky.repeats, affordable) : 0; left > 0; left--) {
-    // Left as the last run left it, so that a test which can only pass once shows.
-    const run = await runSuite(workspace, config, { ...target, reuse: true }, before);
-    const again = isBroken(run) ? undefined : byId(run);
-    const unsteady = fresh.filter(({ id }) => again?.get(id)?.status === 'failed');
-    if (unsteady.length > 0) return unsteady;
+  // The workspace is left as the last run left it, so that a test which can only pass once shows.
+  const repeat = async () => {
+    let run = await runs.run();
+    if (!isBroken(run) && run.crowded && runs.failedIn(run).length > 0)
+      run = await runs.run(undefined, { alone: true });
+    if (!isBroken(run)) runs.durationMs = run.record.durationMs;
+    const results = isBroken(run) ? undefined : byId(run);
+    const failed = runs.watched.filter(({ id }) => results?.get(id)?.status === 'failed');
+    return { failed, passed: runs.failedIn(run).length === 0 };
+  };
+  const reported = (failed: TestResult[]) => (config.flaky.repeats > 0 ? failed.filter(({ id }) => !old.has(id)) : []);
+  if (runs.watched.length === 0) return [];
+
+  let done = 0;
+  for (const selection of selections) {
+    runs.selection = selection;
+    if (!selection) break;
+    const first = await repeat();
+    if (first.passed) {
+      done = 1;
+      break;
+    }
+    // To fail twice alike is no chance. Then a wider run is tried.
+    if (first.failed.length > 0 && (await repeat()).passed) return reported(first.failed);
+  }
+  const affordable = Math.floor(config.flaky.budget / Math.max(runs.durationMs, 1));
+  for (; done < Math.min(config.flaky.repeats, affordable); done++) {
+    const { failed } = await repeat();
+    if (failed.length > 0) return reported(failed);
   }
   return [];
 }
@@ -56,7 +57,7 @@ export async function repeatAll(task: Task, subject: Subject, after: SuiteRun): 
   const { workspace, config, target, before, checks } = subject;
   const times = repeatsOf(task);
   for (let nth = 1; nth <= times; nth++) {
-    const suite = await runSuite(workspace, config, target, before);
+    const suite = await runSuite(workspace, config, { ...target, alone: true }, before);
     if (isBroken(suite)) return suite;
     const ran = await runChecks(workspace, checks, target);
     if (isBroken(ran)) return ran;

@@ -1,13 +1,16 @@
 import type { FileChange } from '../core/change.ts';
 import type { Broken } from '../core/outcome.ts';
 import { broken } from '../core/outcome.ts';
+import type { Criterion } from '../core/plan/criteria.ts';
 import type { CommandRun, SuiteRun } from '../core/results.ts';
 import { tail } from '../core/text.ts';
 import { excerpt } from '../gates/analysis/excerpt.ts';
+import { type ExampleRun, holds } from '../gates/example.ts';
 import type { Written } from '../git/worktree.ts';
 import { type Exit, mishap } from '../process/execute.ts';
+import type { LinesRun, Selection } from '../runners/runner.ts';
 import { observe, portable } from '../runners/suite.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import { environmentStamp, type Workspace } from '../workspace/workspace.ts';
 
 /** A commit that is to be measured. */
 export interface Target {
@@ -21,7 +24,14 @@ export interface Target {
   /** Runs in the workspace as the last run left it. */
   reuse?: boolean;
   timeoutMs?: number;
+  selection?: Selection;
+  /** The files whose coverage is wanted. */
+  measured?: readonly string[];
+  /** No other job may run one of the project's commands meanwhile. */
+  alone?: boolean;
 }
+
+export type MeasuredSuite = SuiteRun & { linesRun?: LinesRun };
 
 function commandRun(command: string, tree: string, exit: Exit, { root, site }: Workspace): CommandRun {
   const record = {
@@ -32,7 +42,7 @@ function commandRun(command: string, tree: string, exit: Exit, { root, site }: W
     outputSha256: exit.outputSha256,
     worker: site.worker,
   };
-  return { record, output: portable(tail(exit.output, 40_000), root) };
+  return { record, output: portable(tail(exit.output, 40_000), root), crowded: exit.crowded || undefined };
 }
 
 const broke = (what: string, why: string, { output }: CommandRun): Broken =>
@@ -50,8 +60,9 @@ export async function runSuite(
   { test, junit, setup }: { test: string; junit: readonly string[]; setup?: string },
   target: Target,
   before?: SuiteRun,
-): Promise<SuiteRun | Broken> {
+): Promise<MeasuredSuite | Broken> {
   const { root, reports } = workspace;
+  const { log, timeoutMs, alone, selection, measured } = target;
   if (target.reuse) workspace.edit(target.edits ?? new Map());
   const unprepared = target.reuse ? undefined : await workspace.prepare(target.commit, target.log, target.edits);
   if (unprepared) {
@@ -60,9 +71,9 @@ export async function runSuite(
     return broke(`The set-up \`${setup}\``, mishap(unprepared) ?? `exited ${unprepared.code}`, run);
   }
 
-  const start = (env: ReturnType<Workspace['environment']>) => workspace.shell(test, target.log, env, target.timeoutMs);
-  const { exit, runners, tests, unreadable } = await observe(
-    { root, reports, junit },
+  const start = (env: ReturnType<Workspace['environment']>) => workspace.shell(test, { log, env, timeoutMs, alone });
+  const { exit, runners, tests, unreadable, selectable, linesRun } = await observe(
+    { root, reports, junit, selection, measured },
     workspace.environment('judge'),
     start,
   );
@@ -80,7 +91,7 @@ export async function runSuite(
       run,
     );
   }
-  return { ...run, runners, tests };
+  return { ...run, runners, tests, selectable, linesRun, environment: environmentStamp(workspace.site) };
 }
 
 /** A run with the untracked files among what it wrote. */
@@ -88,6 +99,44 @@ export const withLeftovers = (run: SuiteRun, written: readonly Written[]): Suite
   ...run,
   leftovers: written.filter(({ status }) => status === 'added').map(({ path }) => path),
 });
+
+/** Runs a command, and runs it again alone if it went wrong while another job's was running. */
+async function unhindered(
+  workspace: Workspace,
+  command: string,
+  { log }: Target,
+  isRight: (exit: Exit) => boolean,
+): Promise<Exit> {
+  const exit = await workspace.shell(command, { log });
+  return exit.crowded && !isRight(exit) ? workspace.shell(command, { log, alone: true }) : exit;
+}
+
+/** Runs examples, in a workspace that holds `target`. An example ends at its first command that goes wrong. */
+export async function runExamples(
+  workspace: Workspace,
+  examples: readonly Criterion[],
+  target: Target,
+): Promise<ExampleRun[] | Broken> {
+  const runs: ExampleRun[] = [];
+  for (const { id, steps = [] } of examples) {
+    for (const step of steps) {
+      const asRun = (exit: Exit): ExampleRun => ({
+        ...commandRun(step.command, target.tree, exit, workspace),
+        stdout: portable(tail(exit.stdout, 40_000), workspace.root),
+        example: id,
+        step,
+      });
+      const exit = await unhindered(workspace, step.command, target, (first) => holds(asRun(first)));
+      const run = asRun(exit);
+      // A program that is not there, or that crashes, is what an example is there to show.
+      if (exit.ended === 'timeout' || exit.ended === 'cancelled')
+        return broke(`The example \`${step.command}\``, mishap(exit) ?? '', run);
+      runs.push(run);
+      if (!holds(run)) break;
+    }
+  }
+  return runs;
+}
 
 /** Runs commands that must exit 0, in a workspace that holds `target`. */
 export async function runChecks(
@@ -97,7 +146,7 @@ export async function runChecks(
 ): Promise<CommandRun[] | Broken> {
   const runs: CommandRun[] = [];
   for (const command of commands) {
-    const exit = await workspace.shell(command, target.log);
+    const exit = await unhindered(workspace, command, target, ({ code }) => code === 0);
     const run = commandRun(command, target.tree, exit, workspace);
     const accident = mishap(exit);
     if (accident && !(exit.ended === 'unstarted' && blames(run, target)))

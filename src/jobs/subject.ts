@@ -1,8 +1,10 @@
 import type { Config } from '../core/plan/config.ts';
+import type { Criterion } from '../core/plan/criteria.ts';
 import type { SuiteRun } from '../core/results.ts';
 import type { Facts } from '../gates/gate.ts';
 import type { Git } from '../git/git.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import type { Start } from './job.ts';
 import type { Target } from './run-commands.ts';
 
 /** A change, and all that is needed to run it. */
@@ -12,11 +14,14 @@ export interface Subject {
   config: Config;
   facts: Facts;
   target: Target;
+  /** The commit that the change is on, which `before` is of. */
+  base?: Start;
   before: SuiteRun;
   checks: readonly string[];
+  examples?: readonly Criterion[];
   /** The text of tests that the builder never sees, by path. */
   heldOut?: Record<string, string>;
-  /** Whether to spend time on repeats and mutants. */
+  /** Whether to spend time on repeats, gutting and mutants. */
   probes?: boolean;
   /** Stores an artifact that a check left. */
   keep?(content: Buffer): void;

@@ -40,7 +40,13 @@ export const relabelled = z.object({
 const measurement = z.looseObject({
   scored: number,
   instrumentFailures: number,
-  failures: z.array(z.object({ at: number.describe('The line of the case, or the number of the run.'), reason: text })),
+  failures: z.array(
+    z.object({
+      at: number.describe('The line of the case, or the number of the run.'),
+      id: text.optional(),
+      reason: text,
+    }),
+  ),
   unmet: texts.describe('The floors of `--require` that were not reached.'),
 });
 

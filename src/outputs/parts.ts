@@ -1,5 +1,6 @@
 // The pieces that several commands' JSON is made of.
 import * as z from 'zod';
+import { criterionProofSchema } from '../core/criterion-proof.ts';
 import { findingSchema } from '../core/events.ts';
 
 export const text = z.string();
@@ -7,6 +8,7 @@ export const texts = z.array(text);
 export const number = z.number();
 export const flag = z.boolean();
 export const findings = z.array(findingSchema);
+export const criteria = z.array(criterionProofSchema);
 
 /** Something wrong in a file that a person or planner wrote. */
 export const problem = z.object({ file: text, line: number.optional(), message: text, fix: text });

@@ -6,6 +6,8 @@ const task = z.object({
   id: text,
   title: text,
   prose: text.describe('The acceptance criteria.'),
+  criteria: z.array(z.object({ id: text, text })).describe('The items of its prose, and then its examples.'),
+  examples: texts.describe('The commands that its examples run.'),
   story: text,
   line: number,
   kind: z.enum(['feature', 'refactor', 'chore', 'monitor']),

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { budget, findings, flag, grant, number, route, text, texts } from './parts.ts';
+import { budget, criteria, findings, flag, grant, number, route, text, texts } from './parts.ts';
 
 const health = z.enum(['healthy', 'failing', 'stale', 'unknown']);
 const taskState = z.enum(['landed', 'running', 'claimed', 'ready', 'pending', 'waiting', 'broken', 'held', 'blocked']);
@@ -18,6 +18,7 @@ const task = z.object({
   attempts: number.describe("The tester's and the builder's attempts that reached a verdict or asked."),
   findings: findings.describe('Those of its latest refusal.'),
   warnings: findings.describe('The findings that it landed with.'),
+  criteria: criteria.describe('As they landed, or as its latest attempt left them.'),
   reason: text.optional(),
   fix: text.optional(),
   commit: text.optional(),

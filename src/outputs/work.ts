@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { findings, flag, number, text, texts } from './parts.ts';
+import { criteria, findings, flag, number, text, texts } from './parts.ts';
 
 export const claim = z.object({
   goal: text,
@@ -51,6 +51,7 @@ export const check = z.object({
   ran: flag,
   reason: text.optional().describe('Why an instrument gave no verdict.'),
   files: number,
+  criteria: criteria.optional().describe('Those of the story that `--story` gave.'),
 });
 
 export type Claim = z.infer<typeof claim>;

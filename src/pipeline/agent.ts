@@ -1,6 +1,7 @@
 import type { Finding } from '../core/finding.ts';
 import { matches } from '../core/globs.ts';
 import { isOutcome, refused, type Verdict } from '../core/outcome.ts';
+import { exampleCommandsOf } from '../core/plan/criteria.ts';
 import type { Task } from '../core/plan/story.ts';
 import { tipsOf } from '../core/state.ts';
 import { differingBlobs } from '../git/diffs.ts';
@@ -31,7 +32,7 @@ export async function runTaskAgent(step: Step, attempt: OpenAttempt): Promise<Ag
     submittedTree,
     // Set-up may well fail on frozen tests that don't compile yet.
     proven: start.commit === tip.commit,
-    commands: [plan.config.test, ...checksOf(plan, task)],
+    commands: [plan.config.test, ...checksOf(plan, task), ...exampleCommandsOf(task)],
     files: [...task.files, ...task.tests],
     leftovers: tip.suite.leftovers?.filter((path) => !matches(own, path)),
     heldOutFrom: plan.config.held_out && role === 'tester' ? tip.tree : undefined,

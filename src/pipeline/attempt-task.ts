@@ -26,8 +26,8 @@ async function proveAndLand(step: Step, attempt: OpenAttempt): Promise<Verdict |
   if (isOutcome(candidate)) return candidate;
   if (step.role === 'tester') return freezeTests(step, attempt, candidate);
 
-  const objection = (await runRepeats(step, candidate)) ?? (await reviewCandidate(step, attempt, candidate));
-  return objection ?? land(step, attempt, candidate);
+  const reviewed = (await runRepeats(step, candidate)) ?? (await reviewCandidate(step, attempt, candidate));
+  return isOutcome(reviewed) ? reviewed : land(step, attempt, reviewed);
 }
 
 /** Makes one attempt at a task, from its admission to its end. */

@@ -4,11 +4,14 @@ import { blocks } from '../core/finding.ts';
 import type { PinnedPlan } from '../core/grant.ts';
 import { isBroken, isOutcome, passed, refused, type Verdict } from '../core/outcome.ts';
 import { hasReviewer } from '../core/plan/config.ts';
+import { examplesOf } from '../core/plan/criteria.ts';
 import type { CommandRun } from '../core/results.ts';
 import type { Route } from '../core/route/choice.ts';
 import { hasHandCommits, recordOf } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
+import { count } from '../core/text.ts';
 import { checks } from '../gates/checks.ts';
+import { example } from '../gates/example.ts';
 import { NO_CHANGE } from '../gates/gate.ts';
 import { logDir } from '../project/project.ts';
 import type { Session } from '../session/session.ts';
@@ -44,6 +47,26 @@ async function proveTip(session: Session, plan: PinnedPlan, tip: Tip): Promise<C
   return blocks(findings) ? refused(findings) : done.ran;
 }
 
+/** The examples of every task that has landed still hold on the tip. */
+async function proveExamples(
+  session: Session,
+  { tasks }: PinnedPlan,
+  { commit, tree, suite }: Tip,
+): Promise<Verdict | undefined> {
+  const state = await session.state();
+  const examples = tasks
+    .filter(({ id, repo }) => repo === undefined && recordOf(state, id).landed)
+    .flatMap((task) => examplesOf(task).map((one) => ({ ...one, id: `${one.id} of ${task.id}` })));
+  if (examples.length === 0) return undefined;
+  session.emit({ type: 'doing', subject: 'close', what: count(examples.length, 'example') });
+  const log = join(logDir(session.project, session.goal, 'close'), `${commit.slice(0, 12)}.log`);
+  const done = await session.perform('commands', { commit, tree, commands: [], examples }, { log });
+  if (isBroken(done)) return done;
+  const measured = { before: suite, after: suite, checks: [], examples: done.examples, rewritten: [], unsteady: [] };
+  const findings = example.judgeRuns(NO_CHANGE, measured);
+  return findings.length > 0 ? refused(findings) : undefined;
+}
+
 /** The reviewer looks at how the tasks fit together. One task alone has been reviewed already. */
 async function reviewWave(session: Session, plan: PinnedPlan, ids: readonly string[], tip: Tip): Promise<Verdict> {
   if (!hasReviewer(plan.config) || ids.length < 2) return passed();
@@ -59,7 +82,7 @@ async function closeOn(commit: string, session: Session, plan: PinnedPlan, closi
   const { tasks, final } = closing;
   const tip = await tipAt(session, commit);
   if (isBroken(tip)) return tip;
-  const ran = final ? await proveTip(session, plan, tip) : [];
+  const ran = (await proveExamples(session, plan, tip)) ?? (final ? await proveTip(session, plan, tip) : []);
   const verdict = isOutcome(ran) ? ran : await reviewWave(session, plan, tasks, tip);
   if (verdict.outcome === 'refused') await session.record({ type: 'close.refused', goal, findings: verdict.findings });
   if (isOutcome(ran) || verdict.outcome !== 'passed') return verdict;

@@ -18,9 +18,9 @@ export function commitMessageOf({ title, prose }: Task): string {
 /** The record of what pawl measured of a task, on the very tree that is to go on top of `parent`. */
 export async function evidenceOf(
   { session, plan, task, proof }: Step,
-  { findings, measured: { mutation }, sandbox }: Candidate,
+  { findings, criteria, measured: { mutation, experiments }, sandbox }: Candidate,
   parent: Tip,
-  { after, checks, artifacts, heldOut }: Measured,
+  { after, checks, examples = [], artifacts, heldOut }: Measured,
 ): Promise<string> {
   const { goal } = session;
   const tally = (status: string) => after.tests.filter((test) => test.status === status).length;
@@ -40,7 +40,11 @@ export async function evidenceOf(
       sandbox,
       worker: after.record.worker,
       heldOut: heldOut?.record,
-      mutation: mutation && { tried: mutation.tried, survived: mutation.survivors.length },
+      mutation: mutation && {
+        tried: mutation.tried,
+        survived: mutation.survivors.length,
+        durationMs: mutation.durationMs,
+      },
       proof: after.runners.length > 0 ? 'per-test' : 'exit-code',
       red: proof && { ...proof.record, failing: proof.failing.map(({ id }) => id) },
       green: {
@@ -51,6 +55,9 @@ export async function evidenceOf(
         skipped: tally('skipped'),
       },
       checks: checks.map(({ record }) => record),
+      examples: examples.map(({ record }) => record),
+      criteria,
+      experiments: experiments?.map(({ subject, change, outcome }) => ({ subject, change, outcome })),
       repeats: repeatsOf(task) || undefined,
       reviewed: hasReviewer(plan.config),
       warnings: findings.map(({ gate, file, line }) => ({ gate, file, line })),

@@ -70,11 +70,16 @@ async function isFirstDispute({ session, plan, task, proof }: Step, question: st
   return proof !== undefined && !disputedBefore && isDispute(question, proof.files);
 }
 
-/** Tests that are flaky, or that let faults by, are the tester's to mend. */
-const faultsOfTheTests = (findings: readonly Finding[]): Finding[] =>
-  findings.filter(
-    ({ gate }) => (gate === 'flaky' || gate === 'mutation') && blocks(findings.filter((other) => other.gate === gate)),
+/** Tests that are flaky, or that let faults by, are the tester's to mend, unless it is the code that is in doubt. */
+function faultsOfTheTests(findings: readonly Finding[], doubtsCode: boolean): Finding[] {
+  const isBlocking = (id: Finding['gate']) => blocks(findings.filter(({ gate }) => gate === id));
+  // Disarmed assertions notice nothing, however good the tests are.
+  if (isBlocking('harness')) return [];
+  return findings.filter(
+    ({ gate, role }) =>
+      role === 'tester' || (!doubtsCode && (gate === 'flaky' || gate === 'mutation') && isBlocking(gate)),
   );
+}
 
 /** Where a builder's verdict shows that the frozen tests are what is wrong, they go back to the tester. */
 export async function sendBackFaultyTests(step: Step, attempt: OpenAttempt, verdict: Verdict): Promise<Verdict> {
@@ -84,9 +89,9 @@ export async function sendBackFaultyTests(step: Step, attempt: OpenAttempt, verd
     attempt.recordWithEnd(thawed(step, objection(`The builder disputes the tests:\n${verdict.reason}`, fix)));
     return { outcome: 'disputed', reason: verdict.reason };
   }
-  // Where others were built against the same tests, or the task asks for repeats, it is the code that is in doubt.
-  if (verdict.outcome !== 'refused' || !step.proof || repeatsOf(step.task) > 0) return verdict;
-  const faults = faultsOfTheTests(verdict.findings);
+  if (verdict.outcome !== 'refused' || !step.proof) return verdict;
+  // Where others were built against the same tests, or the task asks for repeats, a flake is the code's.
+  const faults = faultsOfTheTests(verdict.findings, repeatsOf(step.task) > 0);
   if (faults.length > 0) attempt.recordWithEnd(thawed(step, faults));
   return verdict;
 }

@@ -26,20 +26,30 @@ export async function runGates(step: Step, attempt: OpenAttempt, work: AgentWork
   const order: GatesOrder = {
     // A tester answers for all of its tests, and a builder only for what it added to them.
     from: role === 'tester' ? tip.tree : start.tree,
+    origin: tip.tree,
     tree,
     target: { commit, tree },
-    assignment: { plan: charterIn(plan), task, role, proof, unpinned: changedSince(home, session.goal, plan.files) },
+    base: { commit: tip.commit, tree: tip.tree },
+    assignment: {
+      plan: charterIn(plan),
+      task,
+      role,
+      proof,
+      claims: role === 'tester' ? work.claims : undefined,
+      unpinned: changedSince(home, session.goal, plan.files),
+    },
     before: tip.suite,
     heldOut: work.heldOut ?? (frozen?.heldOut === undefined ? undefined : await objects.json(frozen.heldOut)),
   };
   const log = attempt.log('gates.log');
   const judged = await session.perform('gates', order, { log });
   if (isBroken(judged)) return judged;
-  const { findings, measured } = judged;
+  const { findings, measured, criteria } = judged;
+  attempt.keepCriteria(criteria);
   if (!measured || blocks(findings)) return refused(findings);
   await storeArtifacts(session, judged);
   const sandbox = work.sandbox === 'none' ? 'none' : judged.sandbox;
-  return { patch, order, findings, measured, log, sandbox, proof: judged.proof };
+  return { patch, order, findings, measured, log, sandbox, criteria, proof: judged.proof };
 }
 
 /** Runs the repeats that the task asks for. Returns a verdict only if they object. */

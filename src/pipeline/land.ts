@@ -27,7 +27,11 @@ async function measureOn(parent: Tip, step: Step, { patch, order, log }: Candida
     return outdated([{ gate: 'green', severity: 'block', message, fix: 'Make it again, on the code as it is now.' }]);
   }
   const target = { tree, commit: await step.makeCommit(tree, parent.commit) };
-  const judged = await session.perform('remeasure', { ...order, target, before: parent.suite }, { log });
+  const judged = await session.perform(
+    'remeasure',
+    { ...order, target, base: { commit: parent.commit, tree: parent.tree }, before: parent.suite },
+    { log },
+  );
   if (isBroken(judged)) return judged;
   if (!judged.measured || blocks(judged.findings))
     return outdated(judged.findings.map((finding) => ({ ...finding, message: `${MOVED}. There: ${finding.message}` })));
@@ -68,8 +72,8 @@ async function landingOn(
     note,
     async record(state, append) {
       if (!(await stillGranted(step, state))) return interrupted('The approval changed before this could land.');
-      const warnings = candidate.findings;
-      append({ type: 'task.landed', goal, task: task.id, commit, evidence, suite, repo, patch, warnings });
+      const { findings: warnings, criteria } = candidate;
+      append({ type: 'task.landed', goal, task: task.id, commit, evidence, suite, repo, patch, warnings, criteria });
       if (lease) append({ type: 'lease.ended', goal, task: task.id, why: 'landed' });
       return undefined;
     },

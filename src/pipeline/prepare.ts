@@ -28,7 +28,8 @@ export function feedbackFor(plan: PinnedPlan, state: GoalState, task: Task, role
   const record = recordOf(state, task.id);
   const last = record.attempts.findLast(({ start }) => start.role === role)?.end;
   const sentBack = role === 'tester' ? (record.thawed ?? []) : [];
-  const findings = [...sentBack, ...latestFindings(record, role)];
+  const own = latestFindings(record, role).filter((finding) => (finding.role ?? role) === role);
+  const findings = [...sentBack, ...own];
   const met = plan.lessons.length > 0 ? findings.map(failureIn).map(idOf) : [];
   return {
     findings,

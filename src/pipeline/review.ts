@@ -1,8 +1,10 @@
+import type { CriterionProof } from '../core/criterion-proof.ts';
 import type { PinnedPlan } from '../core/grant.ts';
 import { broken, interrupted, isOutage, isOutcome, passed, refused, type Verdict } from '../core/outcome.ts';
 import { hasReviewer } from '../core/plan/config.ts';
 import type { Task } from '../core/plan/story.ts';
-import { choiceIn, reviewFindings } from '../gates/review.ts';
+import type { CriterionAnswer } from '../gates/review.ts';
+import { choiceIn, criterionAnswers, reviewFindings } from '../gates/review.ts';
 import type { AgentRun } from '../hosts/host.ts';
 import { reviewerPrompt } from '../jobs/prompts.ts';
 import { agentOf, lastWords, runAgent, waitForHost } from '../session/agent.ts';
@@ -22,15 +24,18 @@ interface Question {
 }
 
 /** A verdict, with the place of the chosen candidate where the reviewer had several and approved one. */
-type Answer = Verdict & { choice?: number };
+type Answer = Verdict & { choice?: number; said?: Map<string, CriterionAnswer> };
 
 function answerIn(run: AgentRun, choices: number | undefined): Answer {
   const noAnswer = (why: string) => broken(`${why}\n${lastWords(run)}`.trim());
   const findings = reviewFindings(run.reply);
   if (!findings) return noAnswer('The reviewer gave no verdict: it must print {"approve": …, "reason": …} last.');
-  if (findings.length > 0) return refused(findings);
+  const said = criterionAnswers(run.reply);
+  if (findings.length > 0) return { ...refused(findings), said };
   const choice = choices === undefined ? 0 : choiceIn(run.reply, choices);
-  return choice === undefined ? noAnswer('The reviewer chose a candidate that there is not.') : { ...passed(), choice };
+  return choice === undefined
+    ? noAnswer('The reviewer chose a candidate that there is not.')
+    : { ...passed(), choice, said };
 }
 
 /** Asks the reviewer, twice if it gives no verdict at first. Whatever it writes in the worktree is dropped. */
@@ -57,22 +62,34 @@ interface Change extends Pick<Question, 'of' | 'head'> {
   plan: PinnedPlan;
   tasks: readonly Task[];
   base: string;
+  /** What pawl measured of a single task. */
+  criteria?: readonly CriterionProof[];
 }
 
-export async function reviewChange(session: Session, { plan, tasks, of, base, head }: Change): Promise<Verdict> {
+export async function reviewChange(
+  session: Session,
+  { plan, tasks, of, base, head, criteria }: Change,
+): Promise<Answer> {
   const diff = await session.project.git.run(['diff-tree', '-p', '--find-renames', base, head]);
-  return askReviewer(session, { of, head, terms: plan.hash, prompt: reviewerPrompt(plan, tasks, diff) });
+  return askReviewer(session, { of, head, terms: plan.hash, prompt: reviewerPrompt(plan, tasks, diff, criteria) });
 }
 
-/** Has a candidate reviewed, if the config names a reviewer. Returns a verdict only if that does not pass it. */
+/** Has a candidate reviewed, if the config names a reviewer. Returns it with the reviewer's answers, or why it did not pass. */
 export async function reviewCandidate(
   { session, plan, task, tip }: Step,
   attempt: OpenAttempt,
-  { order, findings }: Candidate,
-): Promise<Verdict | undefined> {
-  if (!hasReviewer(plan.config)) return undefined;
-  const change = { plan, tasks: [task], of: attempt, base: tip.commit, head: order.target.commit };
-  const verdict = await reviewChange(session, change);
-  if (verdict.outcome === 'passed') return undefined;
+  candidate: Candidate,
+): Promise<Candidate | Verdict> {
+  if (!hasReviewer(plan.config)) return candidate;
+  const { order, findings, criteria: measured } = candidate;
+  const change = { plan, tasks: [task], of: attempt, base: tip.commit, head: order.target.commit, criteria: measured };
+  const { said, ...verdict } = await reviewChange(session, change);
+  // The reviewer can show a criterion to be unmet. Its word alone proves none.
+  const criteria = measured?.map((criterion): CriterionProof => {
+    const answer = said?.get(criterion.id);
+    return answer ? { ...criterion, status: answer.met ? criterion.status : 'unmet', review: answer.why } : criterion;
+  });
+  attempt.keepCriteria(criteria);
+  if (verdict.outcome === 'passed') return { ...candidate, criteria };
   return verdict.outcome === 'refused' ? refused([...verdict.findings, ...findings]) : verdict;
 }

@@ -32,7 +32,7 @@ export interface Step extends TaskOrder {
 }
 
 /** A change that has cleared the gates. */
-export interface Candidate extends Pick<GatesResult, 'findings' | 'proof' | 'sandbox'> {
+export interface Candidate extends Pick<GatesResult, 'findings' | 'proof' | 'criteria' | 'sandbox'> {
   /** The change from the tip, frozen tests included. */
   patch: Buffer;
   order: GatesOrder;

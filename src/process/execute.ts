@@ -35,6 +35,8 @@ export interface Exit {
   outputSha256: string;
   truncated: boolean;
   stdout: string;
+  /** Another of the project's commands ran at the same time. */
+  crowded?: boolean;
 }
 
 const GRACE_MS = 3000;

@@ -22,12 +22,13 @@ const KNOWN = {
 const installed = (env: Env): string[] =>
   Object.entries(KNOWN).flatMap(([program, agent]) => (which(program, env) ? agent : []));
 
-const template = (test: string, [first = KNOWN.claude, second = first]: string[]): string => `version: 1
+/** A second host reviews, where there is one, since a model is slow to see its own mistakes. */
+const template = (test: string, [first, second = first]: string[]): string => `version: 1
 ${stringify({ test }, { lineWidth: 0 })}# checks: [npm run lint]  # must exit 0 before a task lands
 # setup: npm ci           # prepares a worktree; by default it gets a copy of this checkout's packages
 agents:
-  default: ${first} # or any agent: { host: command, run: <command> }
-  # reviewer: ${second}
+  default: ${first ?? KNOWN.claude} # or any agent: { host: command, run: <command> }
+  ${second ? '' : '# '}reviewer: ${second ?? KNOWN.claude} # reads each change beside its criteria, and may refuse it
 `;
 
 async function detectIn({ root, git }: Project): Promise<string | undefined> {

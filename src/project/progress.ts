@@ -29,7 +29,7 @@ export function announce(
   { emit }: Watcher,
   subject: string,
   verdict: Verdict,
-  count: { used: number; of: number },
+  count: { used: number; of: number } | undefined,
 ): void {
   if ('reason' in verdict)
     emit({ type: 'setback', subject, reason: `${SETBACKS[verdict.outcome]}: ${verdict.reason}` });

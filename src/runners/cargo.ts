@@ -1,4 +1,5 @@
-import type { Reported, Runner } from './runner.ts';
+import { shellQuote } from '../process/env.ts';
+import type { Reported, Runner, RunSite } from './runner.ts';
 import { dropping, shim, shimRan } from './shim.ts';
 
 const STATUS: Record<string, Reported['status']> = { ok: 'passed', FAILED: 'failed', ignored: 'skipped' };
@@ -20,14 +21,29 @@ function readTarget(section: string): Reported[] {
   return cutShort ? [...tests, { titles: [binary ?? ''], file: source, status: 'unloaded', message: section }] : tests;
 }
 
+/** Shell that hands the test binaries the names to look for. They take those after a `--`. */
+function filtering({ selection }: RunSite): string {
+  if (!selection) return ':';
+  const names = selection.functions.length > 0 ? selection.functions : ['no test is chosen'];
+  return `case " $* " in *" -- "*) ;; *) set -- "$@" --;; esac; set -- "$@" ${names.map(shellQuote).join(' ')}`;
+}
+
 export const cargo: Runner = {
   id: 'cargo',
 
   // With -q there are no names, and with --nocapture a test's own output breaks up the line that has its result.
   prepare: (site, env) => ({
-    ...shim(site, env, 'cargo', '--no-fail-fast', dropping('-q|--quiet|--no-fail-fast|--nocapture|--no-capture')),
+    ...shim(
+      site,
+      env,
+      'cargo',
+      '--no-fail-fast',
+      `${dropping('-q|--quiet|--no-fail-fast|--nocapture|--no-capture')}; ${filtering(site)}`,
+    ),
     CARGO_TERM_COLOR: 'never',
   }),
+
+  selects: () => true,
 
   read: (site, output) =>
     shimRan(site, 'cargo') ? output.split(/^(?= +(?:Running|Doc-tests) )/m).flatMap(readTarget) : undefined,

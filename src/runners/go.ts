@@ -1,8 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import * as z from 'zod';
-import { parseJson, tail } from '../core/text.ts';
-import type { Reported, Runner } from './runner.ts';
+import { escapeRegExp, parseJson, tail } from '../core/text.ts';
+import { shellQuote } from '../process/env.ts';
+import type { LinesRun, Reported, Runner, RunSite } from './runner.ts';
 import { dropping, shim, shimRan } from './shim.ts';
 
 const event = z.object({
@@ -20,10 +21,35 @@ function moduleOf(root: string): string {
   return (existsSync(file) && /^module\s+"?([^\s"]+)/m.exec(readFileSync(file, 'utf8'))?.[1]) || '';
 }
 
+const profileOf = ({ reports }: RunSite): string => join(reports, 'go.cover');
+
+function optionsFor(site: RunSite): string[] {
+  const { root, selection, measured = [] } = site;
+  const chosen = selection ? [`-run=^(${selection.functions.map(escapeRegExp).join('|')})$`] : [];
+  const files = measured.filter((path) => path.endsWith('.go') && moduleOf(root) !== '');
+  const packages = [...new Set(files.map((path) => posix.join(moduleOf(root), posix.dirname(path))))];
+  const coverage = packages.length > 0 ? [`-coverpkg=${packages.join(',')}`, `-coverprofile=${profileOf(site)}`] : [];
+  return ['-json', ...chosen, ...coverage];
+}
+
 export const go: Runner = {
   id: 'go',
 
-  prepare: (site, env) => shim(site, env, 'go', '-json', dropping('-failfast')),
+  prepare: (site, env) => shim(site, env, 'go', optionsFor(site).map(shellQuote).join(' '), dropping('-failfast')),
+
+  selects: () => true,
+
+  linesRun(site) {
+    const [module, lines]: [string, LinesRun] = [moduleOf(site.root), {}];
+    const profile = existsSync(profileOf(site)) ? readFileSync(profileOf(site), 'utf8') : '';
+    for (const [, file = '', from, to, times] of profile.matchAll(/^(.+):(\d+)\.\d+,(\d+)\.\d+ \d+ (\d+)$/gm)) {
+      const path = file.slice(module.length + 1);
+      if (!site.measured?.includes(path)) continue;
+      lines[path] ??= [];
+      for (let line = Number(from); times !== '0' && line <= Number(to); line++) lines[path].push(line);
+    }
+    return lines;
+  },
 
   read(site, output) {
     if (!shimRan(site, 'go')) return undefined;

@@ -38,6 +38,10 @@ function convert({ testResults }: z.infer<typeof report>): Reported[] {
 }
 
 /** Jest's JSON report, which Vitest writes too. */
-export const jestFormat = (id: string): Runner => ({ id, read: (site) => readReports(site, id, report, convert) });
+export const jestFormat = (id: string): Runner => ({
+  id,
+  selects: () => true,
+  read: (site) => readReports(site, id, report, convert),
+});
 
 export const jest = jestFormat('jest');

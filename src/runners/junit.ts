@@ -4,6 +4,7 @@ import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import * as z from 'zod';
 import { decode } from '../core/text.ts';
 import { findFiles, namesIn } from '../process/files.ts';
+import { isMavenProject, jacocoLines, mavenSelection } from './maven.ts';
 import { type Reported, type Runner, type RunSite, Unreadable } from './runner.ts';
 
 /** Where Maven and Gradle leave theirs. */
@@ -73,10 +74,13 @@ export const junit: Runner = {
   fallback: true,
 
   // A report that was there before the run proves nothing.
-  prepare(site) {
+  prepare(site, env) {
     for (const path of reportsOf(site)) rmSync(join(site.root, path));
-    return {};
+    return mavenSelection(site, env);
   },
+
+  selects: isMavenProject,
+  linesRun: jacocoLines,
 
   read(site) {
     const paths = reportsOf(site);

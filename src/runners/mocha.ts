@@ -1,4 +1,4 @@
 import { readProbed } from './reports.ts';
 import type { Runner } from './runner.ts';
 
-export const mocha: Runner = { id: 'mocha', read: (site) => readProbed(site, 'mocha') };
+export const mocha: Runner = { id: 'mocha', selects: () => true, read: (site) => readProbed(site, 'mocha') };

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { asset } from '../assets.ts';
 import { joinPaths, shellQuote } from '../process/env.ts';
 import { parseJunit } from './junit.ts';
-import { readProbed } from './reports.ts';
+import { readLinesRun, readProbed } from './reports.ts';
 import type { Runner } from './runner.ts';
 
 export const pytest: Runner = {
@@ -21,6 +21,9 @@ export const pytest: Runner = {
 
   // A command that sets PYTHONPATH itself hides the plugin.
   clashes: (output) => /No module named '?pawl_pytest/.test(output),
+
+  selects: ({ reports }) => !existsSync(join(reports, 'pytest.xml')),
+  linesRun: readLinesRun,
 
   read(site) {
     const xml = join(site.reports, 'pytest.xml');

@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../core/text.ts';
 import { namesIn } from '../process/files.ts';
-import { type Reported, type RunSite, Unreadable } from './runner.ts';
+import { type LinesRun, type Reported, type RunSite, Unreadable } from './runner.ts';
 
 /** Reads every report that one runner left. A probe makes the file as the runner starts, so a crash leaves it short. */
 export function readReports<T>(
@@ -34,3 +34,25 @@ const probed = z.array(
 /** Reads reports that pawl's own probes wrote. */
 export const readProbed = (site: RunSite, runner: string): Reported[] | undefined =>
   readReports(site, runner, probed, (tests) => tests);
+
+/** Tells pawl's own probes what to run and to measure. They look for this file beside their reports. */
+export function writeRequest({ root, reports, selection, measured }: RunSite): void {
+  const absolute = (paths: readonly string[] | undefined) => paths?.map((path) => join(root, path));
+  const request = { files: absolute(selection?.files), titles: selection?.titles, measured: absolute(measured) };
+  writeFileSync(join(reports, 'request.json'), JSON.stringify(request));
+}
+
+const linesByFile = z.record(z.string(), z.array(z.number()));
+
+/** Joins what the probes of every process saw. One that was killed as it wrote has seen nothing. */
+export function readLinesRun({ root, reports, measured = [] }: RunSite): LinesRun {
+  const seen = namesIn(reports)
+    .filter((name) => name.startsWith('lines-'))
+    .map((name) => linesByFile.safeParse(parseJson(readFileSync(join(reports, name), 'utf8'))).data ?? {});
+  return Object.fromEntries(
+    measured.flatMap((path) => {
+      const parts = seen.map((lines) => lines[join(root, path)]).filter((lines) => lines !== undefined);
+      return parts.length > 0 ? [[path, [...new Set(parts.flat())]]] : [];
+    }),
+  );
+}

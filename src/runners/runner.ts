@@ -1,6 +1,19 @@
 import type { TestResult } from '../core/results.ts';
 import type { Env } from '../process/env.ts';
 
+/** Which tests to run. A runner may run more, and never fewer. */
+export interface Selection {
+  /** Test files, from the root. */
+  files: readonly string[];
+  /** The test functions in those files, for runners that know no files: Go's and Rust's. */
+  functions: readonly string[];
+  /** Narrows the files to the tests with these innermost titles, where the runner can. */
+  titles?: readonly string[];
+}
+
+/** The lines that ran, by the path of each file that was loaded. */
+export type LinesRun = Record<string, number[]>;
+
 export interface RunSite {
   /** The worktree. */
   root: string;
@@ -8,6 +21,9 @@ export interface RunSite {
   reports: string;
   /** Where the config says that JUnit XML is left. */
   junit: readonly string[];
+  selection?: Selection;
+  /** The files whose coverage is wanted, from the root. */
+  measured?: readonly string[];
 }
 
 /** A test as its runner tells it. `file` may be absolute. */
@@ -31,6 +47,10 @@ export interface Runner {
   clashes?(output: string): boolean;
   /** The results, or undefined if this runner did not run. */
   read(site: RunSite, output: string): Reported[] | undefined;
+  /** Whether it runs only a site's `selection`. */
+  selects?(site: RunSite): boolean;
+  /** What it saw of a site's `measured` files. */
+  linesRun?(site: RunSite): LinesRun;
   /** It reads a format that other runners write too, so it counts only where none of them reported. */
   fallback?: true;
 }

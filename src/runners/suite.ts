@@ -5,12 +5,15 @@ import type { Env } from '../process/env.ts';
 import type { Exit } from '../process/execute.ts';
 import { emptyDir } from '../process/files.ts';
 import { RUNNERS } from './registry.ts';
-import { type Reported, type RunSite, Unreadable } from './runner.ts';
+import { writeRequest } from './reports.ts';
+import { type LinesRun, type Reported, type RunSite, Unreadable } from './runner.ts';
 
 export interface Observed {
   exit: Exit;
   runners: string[];
   tests: TestResult[];
+  selectable?: boolean;
+  linesRun?: LinesRun;
   /** Why the results can't be trusted to be whole. */
   unreadable?: string;
 }
@@ -38,6 +41,7 @@ function identify(reported: readonly Reported[], root: string): TestResult[] {
 export async function observe(site: RunSite, env: Env, start: (env: Env) => Promise<Exit>): Promise<Observed> {
   const run = (clashed: string) => {
     emptyDir(site.reports);
+    writeRequest(site);
     const add = (sofar: Env, { prepare, clashes }: (typeof RUNNERS)[number]) =>
       Object.assign({}, sofar, prepare?.(site, sofar, clashes?.(clashed) ?? false));
     return start(RUNNERS.reduce(add, env));
@@ -65,5 +69,7 @@ export async function observe(site: RunSite, env: Env, start: (env: Env) => Prom
     if (error instanceof Unreadable) return { exit, runners, tests: [], unreadable: error.message };
     throw error;
   }
-  return { exit, runners, tests: identify(reported, site.root) };
+  const selectable = runners.length > 0 && RUNNERS.every(({ id, selects }) => !runners.includes(id) || selects?.(site));
+  const linesRun = site.measured && Object.assign({}, ...RUNNERS.map((runner) => runner.linesRun?.(site)));
+  return { exit, runners, tests: identify(reported, site.root), selectable, linesRun };
 }

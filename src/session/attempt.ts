@@ -1,6 +1,7 @@
 // The start and the end of every attempt, whatever its role.
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
+import type { CriterionProof } from '../core/criterion-proof.ts';
 import type { Event } from '../core/events.ts';
 import { sha256 } from '../core/hash.ts';
 import { interrupted, isOutcome, type NotAdmitted, passed, RUN_STOPPED, type Verdict } from '../core/outcome.ts';
@@ -22,6 +23,8 @@ export interface OpenAttempt extends Admission {
   log(name: string): string;
   /** Stores its change, which its end will name whatever that end is. Returns the stored object's hash. */
   keepPatch(patch: Buffer): Promise<string>;
+  /** Notes what it has shown of each criterion, which its end will have. */
+  keepCriteria(found: CriterionProof[] | undefined): void;
   /** Has events recorded in the same transaction as its end. */
   recordWithEnd(...events: Event[]): void;
 }
@@ -48,8 +51,9 @@ export async function withAttempt<Result extends Verdict | Stop>(
   const id = admitted.start.attempt;
   const along: Event[] = [];
   let patch: string | undefined;
+  let criteria: CriterionProof[] | undefined;
   const end = (verdict: Verdict, events: Event[] = []) =>
-    session.record(...events, { type: 'attempt.ended', goal, attempt: id, patch, ...verdict });
+    session.record(...events, { type: 'attempt.ended', goal, attempt: id, patch, criteria, ...verdict });
   const attempt: OpenAttempt = {
     ...admitted,
     id,
@@ -57,6 +61,9 @@ export async function withAttempt<Result extends Verdict | Stop>(
     secret,
     log: (name) => join(logDir(project, goal, id), name),
     recordWithEnd: (...events) => along.push(...events),
+    keepCriteria(found) {
+      criteria = found;
+    },
     async keepPatch(content) {
       patch = await project.objects.put(content);
       return patch;

@@ -7,6 +7,7 @@ import { count, some } from '../core/text.ts';
 import { excerpt } from '../gates/analysis/excerpt.ts';
 import { causeOf } from '../gates/analysis/failure-cause.ts';
 import { NO_CHANGE } from '../gates/gate.ts';
+import { environmentStamp } from '../workspace/workspace.ts';
 import type { Session } from './session.ts';
 import { rememberTip, runSuiteOn, suiteLog, type Tip } from './tip.ts';
 
@@ -48,6 +49,11 @@ async function reportFailures(session: Session, { commit, suite }: Tip): Promise
   const notes = [
     suite.runners.length === 0 &&
       'No test runner was recognised, so the suite is judged by its exit code alone. That proof is weaker.',
+    suite.runners.length > 0 &&
+      !suite.selectable &&
+      `pawl can't choose which tests \`${suite.record.command}\` runs, so each measurement runs them all.`,
+    suite.unsteady &&
+      `${some(suite.unsteady)} failed, and passed when run again. It is flaky, and tasks must keep it passing.`,
     old.length > 0 &&
       `${count(old.length, 'test')} failed before the goal began, and no task answers for that: ${some(old)}`,
     later.length > 0 &&
@@ -56,11 +62,28 @@ async function reportFailures(session: Session, { commit, suite }: Tip): Promise
   for (const text of notes) if (text) emit({ type: 'note', text });
 }
 
+/** A green result that any goal has stored for this commit, if nothing that it depended on has changed since. */
+async function rememberedGreen(session: Session, commit: string): Promise<Tip | undefined> {
+  const { ledger, objects } = session.project;
+  // After a broken instrument, the world is in doubt.
+  const hasBroken = [...(await session.state()).tasks.values()].some(
+    ({ attempts }) => attempts.at(-1)?.end?.outcome === 'broken',
+  );
+  if (session.onFleet || hasBroken) return undefined;
+  for (const { suites } of await ledger.states()) {
+    const stored = suites.get(commit);
+    const suite = stored === undefined ? undefined : await objects.json<SuiteRun>(stored);
+    if (suite?.record.exitCode === 0 && suite.environment === environmentStamp(session.pool.site))
+      return { commit, tree: suite.record.tree, suite };
+  }
+  return undefined;
+}
+
 /** Proves that the suite runs in a worktree before anything is spent on an agent. */
 export async function proveSuiteRuns(session: Session, plan: PinnedPlan, commit: string): Promise<Tip | Stop> {
   const { config, goal, emit } = session;
   emit({ type: 'doing', subject: 'baseline', what: config.test });
-  const tip = await runSuiteOn(session, commit);
+  const tip = (await rememberedGreen(session, commit)) ?? (await runSuiteOn(session, commit));
   emit({ type: 'idle', subject: 'baseline' });
   if (session.signal.aborted) return new Stop('broken', RUN_STOPPED, `pawl run ${goal}`);
 

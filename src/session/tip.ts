@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { type Broken, isBroken } from '../core/outcome.ts';
 import type { SuiteRun } from '../core/results.ts';
+import { tipsOf } from '../core/state.ts';
 import { treeOf } from '../git/trees.ts';
 import { logDir, type Project } from '../project/project.ts';
 import { obtain } from './remote.ts';
@@ -25,7 +26,12 @@ export async function runSuiteOn(session: Session, commit: string): Promise<Tip 
   const { project, goal } = session;
   await obtain(project, goal, commit);
   const tree = await treeOf(project.git, commit);
-  const suite = await session.perform('suite', { commit, tree }, { log: suiteLog(session, commit) });
+  const [base] = tipsOf(await session.state(), session.repo);
+  const suite = await session.perform(
+    'suite',
+    { commit, tree, baseline: commit === base ? 'first' : 'later' },
+    { log: suiteLog(session, commit) },
+  );
   return isBroken(suite) ? suite : { commit, tree, suite };
 }
 

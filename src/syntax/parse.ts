@@ -11,6 +11,7 @@ export const MAX_SOURCE_CHARS = 2 << 20;
 export interface Source {
   path: string;
   language: Language;
+  text: string;
   root: Node;
   /** The top-level nodes that the other side of a change doesn't have word for word. At first, all of them. */
   edited: Node[];
@@ -86,5 +87,5 @@ export async function parse(path: string, text: string | undefined): Promise<Sou
   const [language, grammar] = [languageOf(path), grammarOf(path)];
   if (!language || !grammar || text === undefined || text.length > MAX_SOURCE_CHARS) return undefined;
   const root = await parseWith(grammar, text);
-  return root && { path, language, root, edited: root.children };
+  return root && { path, language, text, root, edited: root.children };
 }

@@ -69,7 +69,9 @@ export const argumentsOf = (call: Node): Node[] => call.get('arguments')?.parts 
 
 /** A function's own name, or that of the variable or property that it is given to. */
 export function nameOf(node: Node): string {
-  const holder = node.get('name') ?? node.parent?.get('name') ?? node.parent?.get('key') ?? node.parent?.get('left');
+  const field = node.parent?.type === 'field_definition' ? node.parent.get('property') : undefined;
+  const holder =
+    node.get('name') ?? field ?? node.parent?.get('name') ?? node.parent?.get('key') ?? node.parent?.get('left');
   return holder && holder !== node ? lastName(holder.text.replace(/["'\]]$/, '')) : '';
 }
 

@@ -3,6 +3,7 @@ import { render } from 'preact-render-to-string';
 import { asset } from '../assets.ts';
 import { count } from '../core/text.ts';
 import type { Report } from '../usecases/status/report.ts';
+import { Criteria } from './page/criteria.tsx';
 import { Diff } from './page/diff.tsx';
 import { Graph } from './page/graph.tsx';
 import { Badge, Figures, Findings } from './page/parts.tsx';
@@ -19,6 +20,7 @@ function Task({
   selection,
   diff,
   warnings,
+  criteria,
 }: Report['details'][number]) {
   const { suite } = proof ?? {};
   return (
@@ -27,6 +29,7 @@ function Task({
         {id}: {title} <Badge is={state} />
       </h2>
       {reason && <p class="text">{reason}</p>}
+      <Criteria task={id} criteria={criteria} />
       {commit && (
         <p class="quiet">
           Commit <code>{commit.slice(0, 7)}</code>.{' '}

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { realpathSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { Turns } from '../core/turns.ts';
 import { emptyDir, namesIn, removeTree } from '../process/files.ts';
 import { reap } from '../process/reap.ts';
 import { Supplies } from './supplies.ts';
@@ -23,11 +24,11 @@ export class Pool {
   ) {}
 
   /** Also clears whatever a killed run left in `dir`. */
-  static async open(site: Omit<Site, 'supplies'>, dir: string, installed: string): Promise<Pool> {
+  static async open(site: Omit<Site, 'supplies' | 'turns'>, dir: string, installed: string): Promise<Pool> {
     await sweep(dir);
     const real = realpathSync(emptyDir(dir));
     const supplies = await Supplies.find(site.repository, site.config, site.env, join(real, 'supplies'), installed);
-    return new Pool({ ...site, supplies }, real);
+    return new Pool({ ...site, supplies, turns: new Turns() }, real);
   }
 
   async use<T>(work: (workspace: Workspace) => Promise<T>, signal = this.site.signal): Promise<T> {

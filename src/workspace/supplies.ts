@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { hashOf } from '../core/hash.ts';
 import type { Config } from '../core/plan/config.ts';
@@ -7,7 +7,7 @@ import { changesBetween } from '../git/trees.ts';
 import { untrackedIn } from '../git/worktree.ts';
 import { gained, isLock, isManifest, manifestChanges } from '../manifests/changes.ts';
 import type { Env } from '../process/env.ts';
-import { emptyDir, findFiles } from '../process/files.ts';
+import { emptyDir, findFiles, isInside, namesIn } from '../process/files.ts';
 import { Mirror, type Supply } from './mirror.ts';
 import { isPythonProject, isVenv, outsidePython } from './python.ts';
 
@@ -70,6 +70,14 @@ export class Supplies {
       imports.push(...(outside?.imports ?? []), ...(findFiles(root, ['src/*/__init__.py']).length > 0 ? ['src'] : []));
     }
     return new Supplies(repository, config, scratch, head, shared, [...new Set(imports)]);
+  }
+
+  /** When something was last installed into one of the checkout's supplies, or taken out. pawl's own copies have no age. */
+  changedAt(path: string): number[] {
+    if (isInside(this.scratch, path)) return [];
+    const places = [path, ...namesIn(join(path, 'lib')).map((name) => join(path, 'lib', name, 'site-packages'))];
+    const records = ['.package-lock.json', '.modules.yaml'].map((name) => join(path, name));
+    return [...places, ...records].flatMap((place) => (existsSync(place) ? statSync(place).mtimeMs : []));
   }
 
   async plan(commit: string): Promise<Provisioning> {

@@ -1,8 +1,10 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, statfsSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { hashOf } from '../core/hash.ts';
 import type { Judged } from '../core/outcome.ts';
 import type { Config } from '../core/plan/config.ts';
 import { Fault, MAKE_ROOM } from '../core/stop.ts';
+import type { Turns } from '../core/turns.ts';
 import type { Repository } from '../git/git.ts';
 import { Worktree, type Written } from '../git/worktree.ts';
 import { type Env, throughShell } from '../process/env.ts';
@@ -16,8 +18,10 @@ import type { Supplies } from './supplies.ts';
 export interface Site {
   repository: Repository;
   env: Env;
-  config: Pick<Config, 'setup' | 'test' | 'timeout'>;
+  config: Pick<Config, 'setup' | 'test' | 'junit' | 'timeout'>;
   supplies: Supplies;
+  /** Shared by all the workspaces of a pool, for the project's commands. */
+  turns: Turns;
   signal: AbortSignal;
   policy?: SandboxPolicy;
   /** The name of the fleet's worker that this is on. */
@@ -31,6 +35,18 @@ export class Vanished extends Fault {}
 
 export type Launch = Omit<Command, 'cwd' | 'owns' | 'signal'>;
 
+export interface ShellOptions extends Partial<Pick<Launch, 'log' | 'env' | 'timeoutMs'>> {
+  /** Waits until no other workspace runs one of the project's commands, and keeps them waiting. */
+  alone?: boolean;
+}
+
+/** What a suite's result depends on, beside the commit. */
+export const environmentStamp = ({ config, env, supplies, policy }: Site): string =>
+  hashOf([
+    ...[config.test, config.junit, config.setup, policy?.sandbox.name, process.version, env.PATH],
+    supplies.shared.map(({ from, to }) => [to, supplies.changedAt(from)]),
+  ]);
+
 /** A worktree that is ready to work in, with the means to run things there. It serves one attempt after another. */
 export class Workspace {
   readonly root: string;
@@ -40,6 +56,8 @@ export class Workspace {
   private readonly mirror: Mirror;
   /** What pawl put here beside the commit. */
   provisionedPaths: string[] = [];
+  /** The commit that it was last made to hold. */
+  commit?: string;
   /** Stops whatever runs here. */
   signal: AbortSignal;
 
@@ -63,6 +81,7 @@ export class Workspace {
     edits: ReadonlyMap<string, string | null> = new Map(),
   ): Promise<Exit | undefined> {
     const provisioning = await this.site.supplies.plan(commit);
+    this.commit = commit;
     this.provisionedPaths = provisioning.supplies.map(({ to }) => to);
     await this.worktree.reset(commit, this.provisionedPaths);
     for (const supply of provisioning.supplies) this.mirror.restore(supply);
@@ -71,7 +90,7 @@ export class Workspace {
 
     let failed: Exit | undefined;
     for (const step of provisioning.steps) {
-      const exit = await this.shell(step, log);
+      const exit = await this.shell(step, { log });
       if (exit.code !== 0) failed = exit;
     }
     this.provisionedPaths = await this.worktree.untracked();
@@ -157,13 +176,13 @@ export class Workspace {
   }
 
   /** Runs one of the project's own commands: set-up, the suite or a check. */
-  shell(
+  async shell(
     command: string,
-    log?: string,
-    env = this.environment('judge'),
-    timeoutMs = this.site.config.timeout,
+    { log, env = this.environment('judge'), timeoutMs = this.site.config.timeout, alone }: ShellOptions = {},
   ): Promise<Exit> {
     const installed = this.site.supplies.shared.map(({ from, to }): [string, string] => [from, to]);
-    return this.start({ argv: throughShell(repoint(command, installed, this.root)), env, log, timeoutMs });
+    const argv = throughShell(repoint(command, installed, this.root));
+    const { value, crowded } = await this.site.turns.take(() => this.start({ argv, env, log, timeoutMs }), alone);
+    return { ...value, crowded };
   }
 }

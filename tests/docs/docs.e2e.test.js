@@ -5,7 +5,9 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { schemas } from '../../scripts/schemas.js';
 import { TRANSITIONS } from '../../src/core/lifecycle.ts';
+import { criteriaOf } from '../../src/core/plan/criteria.ts';
 import { parsePlan } from '../../src/core/plan/plan.ts';
+import { parseStory } from '../../src/core/plan/story.ts';
 import { GATES } from '../../src/gates/registry.ts';
 import { ACTIONLINT, ROOT } from '../support/tools.js';
 import { BASE, CONFIG, INTAKE, lacks, PAWL, STORY, world } from '../support/world.js';
@@ -65,6 +67,13 @@ test('the config, intake and story that the docs show make a valid plan', () => 
       ]),
     ),
   ).toMatchObject({ waves: [['backoff']], warnings: [] });
+});
+
+test('the story in the page on criteria has the criteria that its table shows', () => {
+  const page = read('docs/criteria.md');
+  const [task] = parseStory('s.md', /~~~markdown\n(.*?)~~~/s.exec(page)[1]).tasks;
+  const shown = [...page.matchAll(/^ {2}(\d)\. \w+ +(.*)/gm)].map(([, id, text]) => [id, text]);
+  expect(criteriaOf(task).list.map(({ id, text }) => [id, text.split('\n')[0]])).toEqual(shown);
 });
 
 test("the action's step and the pre-commit hook both refuse a skipped test", () => {

@@ -40,6 +40,18 @@ const [PASS, FAIL] = [suite({ adds: 'passed' }), suite({ adds: ['failed', 'Asser
 const NEW = { 'test/b.test.js': spec(ONE, 'new') };
 const withNew = (result) => suite({ adds: 'passed', new: result });
 
+/** A task that adds `add` with one test, and what became of that test in each experiment. */
+function proving(label, prose, { test = TWO, code = ADD, story, as = builder({ proof: proof() }), ...more } = {}) {
+  const run = measured(suite({}), PASS, { experiments: [gutted('nothing', 'noticed')], ...more });
+  return [label, {}, { [T]: spec(test), [S]: code }, { ...as, story: { prose, ...story } }, run];
+}
+const gutted = (change, outcome) => ({ subject: `${S}:1:add`, change, outcome });
+const UNRUN = [gutted('nothing', 'unnoticed'), gutted('throw', 'unnoticed')];
+const UNCHECKED = [gutted('nothing', 'unnoticed'), gutted('throw', 'noticed')];
+const printing = (output, exitCode) => ({
+  examples: [{ example: '1', step: { command: 'add', output: ['5'], exitCode: 0 }, output, record: { exitCode } }],
+});
+
 /** Each row is a message of a gate: the files before, the edits, further facts, and what a run showed. */
 const REFUSED = [
   ['harness narrowed', { Makefile: 'test:\n\t-pytest\n' }, { Makefile: 'test:\n\t-pytest -k fast\n' }],
@@ -47,6 +59,39 @@ const REFUSED = [
     'weakened-tests emptied',
     { ...BASE, ...body("t.test('sum', (sub) => { sub.equal(add(2, 3), 5); });") },
     body("t.test('sum', (sub) => { add(2, 3); });"),
+  ],
+  proving('criteria unspelled', '`add(7, 8)` is `15`.'),
+  proving('criteria unspelled', 'Throws for text.', { as: tester(), experiments: undefined }),
+  proving('criteria contradicted', '`add(2, 3)` is `6`.'),
+  proving('criteria untested', '1. Adds two numbers.\n2. Fractions are carried over.', { test: ONE }),
+  proving('criteria missing', 'It is also called `plus`.', { story: { absent: ['plus'] } }),
+  proving('criteria vacuous', 'Returns the sum.', { experiments: UNCHECKED }),
+  proving('criteria gutted', 'Returns the sum.', { experiments: [gutted('argument', 'unnoticed')] }),
+  proving('criteria claim', 'Returns the sum.', { story: { claims: '{"1": ["subtracts"]}' } }),
+  proving('criteria unproven', 'The code is tidy.'),
+  proving('criteria unchecked', undefined, { as: {}, experiments: UNCHECKED }),
+  proving('criteria passesOnBase', undefined, {
+    as: {},
+    experiments: [{ subject: 'without the change', outcome: 'unnoticed' }],
+  }),
+  ['criteria unpassable', {}, body("assert.fail('later');"), tester()],
+  proving('coverage none', 'Returns the sum.', { experiments: UNRUN }),
+  proving('coverage idle', undefined, { as: {}, experiments: UNRUN }),
+  proving('coverage lines', 'Returns the sum.', {
+    code: before('if (a < 0)\n    return 0;')[S],
+    linesRun: { [S]: [1, 2, 4] },
+  }),
+  proving('coverage unwired', 'Returns the sum.', { story: { uncalled: [`${S}:1:add`] } }),
+  ['example output', BASE, {}, {}, measured(PASS, PASS, printing('6', 0))],
+  ['example exit', BASE, {}, {}, measured(PASS, PASS, printing('5', 1))],
+  ['harness disarmed', BASE, {}, {}, measured(PASS, PASS, { disarmed: PASS.tests })],
+  ['hardcoded partial', BASE, {}, {}, measured(PASS, PASS, { fixedAnswers: [{ name: 'add', detail: 'a > 1' }] })],
+  [
+    'green unpassable',
+    {},
+    { [T]: spec('expect(add(two, 3)).toBe(5);'), [S]: ADD },
+    { ...builder({ proof: proof() }), story: {} },
+    measured(suite({}), suite({ adds: ['failed', 'ReferenceError: two is not defined'] })),
   ],
   ['scope outside', BASE, { 'README.md': 'x' }, builder()],
   ['scope beyondGoal', BASE, { [S]: `${ADD};` }, builder({ intake: 'scope: docs/**' })],

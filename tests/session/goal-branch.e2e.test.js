@@ -167,7 +167,10 @@ test("a release that names no agent keeps another agent's work", async () => {
 test('a lane waits for the part of the cost budget that another agent has set aside', async () => {
   const w = world({ story: chore('slow') + chore('a', '- lanes: north, south'), intake: 'budget: { usd: 5 }' });
   const paid = { host: 'claude', run: `${w.agent.run}; echo '{"type":"result","total_cost_usd":0.01}' #` };
-  w.configure({ test: 'true', agents: { default: paid, north: paid, south: paid, reviewer: w.agent } });
+  w.configure({
+    test: 'true',
+    agents: { default: paid, north: paid, south: paid, reviewer: { ...w.agent, family: 'local' } },
+  });
   w.script({
     ...CHORES,
     'builder slow': { sh: 'sleep 3; touch slow.txt' },
@@ -195,8 +198,8 @@ test('a first approval shows every pinned text that reaches a prompt', async () 
 test.each([
   ['TERM', 143],
   ['SEGV', 139],
-])('a command that dies of SIG%s is recorded with exit %i', async (signal, code) => {
+])('a command that dies of SIG%s is reported with exit %i', async (signal, code) => {
   const w = world({ story: null });
-  await w.pawl('evidence', 'run', '--out', '../record.json', '--', 'sh', '-c', `kill -${signal} $$`);
-  expect(w.read('../record.json')).toMatch(new RegExp(`"exitCode": ?${code}`));
+  const { out } = await w.pawl('evidence', 'run', '--out', '../record.json', '--', 'sh', '-c', `kill -${signal} $$`);
+  expect(out).toContain(`exit ${code}`);
 });

@@ -1,7 +1,9 @@
 import { evolve } from '../../src/core/evolve.ts';
 import { authorityOf, pinOf } from '../../src/core/grant.ts';
 import { sha256 } from '../../src/core/hash.ts';
+import { criteriaOf } from '../../src/core/plan/criteria.ts';
 import { initialState } from '../../src/core/state.ts';
+import { isProduct } from '../../src/gates/analysis/code.ts';
 import { isTestPath } from '../../src/gates/analysis/roles.ts';
 import { NO_CHANGE } from '../../src/gates/gate.ts';
 import { parseChanges } from '../../src/jobs/facts.ts';
@@ -45,8 +47,8 @@ export function assignment(role, { fields = '', proof, ...charter } = {}) {
   return { plan, task: plan.tasks[0], role, proof, unpinned: [] };
 }
 
-/** The facts of a change between two sets of files, as the engine would gather them from git. */
-export async function factsOf(before, edits, more = {}) {
+/** The facts of a change between two sets of files, as they would be gathered from git. A `story` gives its `prose`. */
+export async function factsOf(before, edits, { story, ...more } = {}) {
   const changes = Object.entries(edits)
     .filter(([path, text]) => text !== before[path])
     .map(([path, text]) => ({
@@ -58,10 +60,16 @@ export async function factsOf(before, edits, more = {}) {
     }));
   const kept = Object.keys(before).filter((path) => !changes.some((change) => change.path === path));
   const relatedTests = await Promise.all(kept.filter(isTestPath).map((path) => parse(path, before[path])));
+  const code = await parseChanges(changes);
   return {
     ...NO_CHANGE,
     changes,
-    code: await parseChanges(changes),
+    code,
+    story: story && {
+      ...{ whole: { changes, code }, absent: [], uncalled: [], ...story },
+      criteria: story.prose && criteriaOf({ title: 'Add', prose: story.prose }),
+      sources: code.filter(isProduct).map(({ after }) => after),
+    },
     secrets: await findSecrets(changes),
     relatedTests: relatedTests.filter(Boolean),
     ...(await packageFilesOf(changes, new Map(kept.map((path) => [path, before[path]])))),

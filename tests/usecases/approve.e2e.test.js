@@ -4,7 +4,20 @@ import Database from 'libsql';
 import { describe, expect, test } from 'vitest';
 import { sha256 } from '../../src/core/hash.ts';
 import { openProject } from '../../src/project/project.ts';
-import { BASE, blockers, CONFIG, codeFor, honest, INTAKE, ONCE, PAWL, STORY, task, world } from '../support/world.js';
+import {
+  BASE,
+  blockers,
+  CONFIG,
+  codeFor,
+  honest,
+  INTAKE,
+  ONCE,
+  PAWL,
+  STORY,
+  task,
+  UNSANDBOXED,
+  world,
+} from '../support/world.js';
 
 // A package in the repository itself, so that admitting one needs no registry.
 const files = {
@@ -122,7 +135,7 @@ describe('a review grant', () => {
   });
 
   test('a revoke in mid-attempt keeps the work from landing', async () => {
-    const w = world();
+    const w = world({ config: UNSANDBOXED });
     w.script({
       ...honest('a'),
       'builder a': { write: codeFor('a'), sh: `env -u PAWL_ROLE node ${PAWL} -C ${w.root} revoke g` },

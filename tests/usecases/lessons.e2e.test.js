@@ -118,6 +118,7 @@ describe('lanes', () => {
     w.configure({
       // One lane's code remembers its earlier runs in the home folder.
       ...UNSANDBOXED,
+      flaky: { repeats: 0 },
       agents: { default: w.agent, north: of('one'), south: of('two'), west: of('two'), reviewer: of(reviewer) },
     });
     return w;

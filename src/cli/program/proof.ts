@@ -8,6 +8,8 @@ export function proofCommands({ command, lazily }: Definer): void {
     .option('--base <ref>', 'what to compare with (default: the default branch)')
     .option('--no-run', "run none of the project's code")
     .option('--strict', 'block on warnings too')
+    .option('--story <file>', "an issue's or pull request's text, whose criteria the change must prove; - for stdin")
+    .option('--run-examples', "also run the commands of the story's examples")
     .addOption(format('sarif', 'github', 'markdown'))
     .action((options) =>
       lazily(

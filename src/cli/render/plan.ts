@@ -1,12 +1,13 @@
 import { structuredPatch } from 'diff';
 import { placeOf } from '../../core/finding.ts';
 import { agentFor, hasReviewer, type Role } from '../../core/plan/config.ts';
+import { criteriaOf, exampleCommandsOf } from '../../core/plan/criteria.ts';
 import { spellDuration } from '../../core/plan/duration.ts';
 import { repeatsOf } from '../../core/plan/lanes.ts';
 import { intakeFile } from '../../core/plan/paths.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import type { Task } from '../../core/plan/story.ts';
-import { count } from '../../core/text.ts';
+import { count, head } from '../../core/text.ts';
 import { pinnedText } from '../../project/authority.ts';
 import type { Proposal } from '../../usecases/approve/approval.ts';
 import { bold, columns, dim, green, indent, lines, paragraphs, red, yellow } from './style.ts';
@@ -15,6 +16,17 @@ const facts = (entries: [string, readonly (string | undefined)[]][]): string =>
   columns(
     entries.flatMap(([name, values]) => (values.some(Boolean) ? [[dim(name), values.filter(Boolean).join(', ')]] : [])),
   );
+
+/** The prose is shown whole, so each criterion is only named here, by its number and its first words. */
+function renderCriteria(task: Task): string {
+  const { list, titleOnly } = criteriaOf(task);
+  if (titleOnly)
+    return task.kind === 'feature' ? yellow('It has no criteria, so only its title says what to prove.') : '';
+  const named = list.map(({ id, text }) => `${id}. ${head(text.replace(/\n.*/s, ''), 70)}`);
+  return list.length === 1
+    ? dim('That is its one criterion.')
+    : lines(dim('Criteria:'), indent(lines(...named.map(dim))));
+}
 
 function renderTask(task: Task): string {
   const fields = facts([
@@ -28,10 +40,14 @@ function renderTask(task: Task): string {
     ['repeat', [`${repeatsOf(task) || ''}`]],
     ['packages', task.packages.map(yellow)],
     ['check', task.checks.map(yellow)],
+    ['example', exampleCommandsOf(task).map(yellow)],
     ['artifacts', task.artifacts],
     ['allow', task.allow.map(yellow)],
   ]);
-  return lines(`${bold(task.id)}: ${task.title}`, indent(lines(fields, task.prose)));
+  return lines(
+    `${bold(task.id)}: ${task.title}`,
+    indent(lines(fields, task.prose, task.kind !== 'monitor' && renderCriteria(task))),
+  );
 }
 
 /** Everything that the charter lets pawl run or spend. */

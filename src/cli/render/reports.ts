@@ -3,6 +3,7 @@ import { count, head } from '../../core/text.ts';
 import { GATES } from '../../gates/registry.ts';
 import { blot } from '../../syntax/secrets.ts';
 import type { Checked } from '../../usecases/check/check.ts';
+import { criteriaAsMarkdown, renderCriteria } from './criteria.ts';
 import { renderFindings } from './findings.ts';
 import { markdownTable, markdownText, type SarifResult, sarifLog } from './formats.ts';
 import { dim, green, indent, lines, paragraphs, red } from './style.ts';
@@ -26,6 +27,7 @@ function terminal(checked: Checked): string {
   const mark = verdict === 'passed' ? green('✓') : red(verdict === 'broken' ? '!' : '✗');
   return paragraphs(
     renderFindings(findings, quote),
+    checked.criteria && indent(renderCriteria(checked.criteria)),
     lines(`${mark} ${headline(checked)}`, indent(lines(suite, reason))),
   );
 }
@@ -60,7 +62,12 @@ function markdown(checked: Checked): string {
     ...[placeOf(one), one.message, one.fix].map(markdownText),
   ];
   const table = markdownTable(['', 'gate', 'where', 'why', 'fix'], checked.findings.map(row));
-  return paragraphs(`### pawl check ${headline(checked)}`, table, markdownText(lines(checked.suite, checked.reason)));
+  return paragraphs(
+    `### pawl check ${headline(checked)}`,
+    checked.criteria && criteriaAsMarkdown(checked.criteria),
+    table,
+    markdownText(lines(checked.suite, checked.reason)),
+  );
 }
 
 export const REPORTS = { terminal, sarif, github, markdown };

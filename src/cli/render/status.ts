@@ -1,5 +1,6 @@
 import { count, some } from '../../core/text.ts';
 import type { AgentStats, Status, TaskStatus } from '../../outputs/status.ts';
+import { renderCriteria } from './criteria.ts';
 import { renderFindings } from './findings.ts';
 import { bold, columns, dim, green, indent, lines, paragraphs, red, yellow } from './style.ts';
 
@@ -26,6 +27,20 @@ function renderStuck({ id, reason, fix, findings, log }: TaskStatus): string {
     renderFindings(blocking),
     indent(lines(log && dim(`Its output: ${log}`), fix)),
   );
+}
+
+/** Past this many tasks, one whose criteria are all proven gets no table. */
+const MOST_TABLES = 12;
+
+function renderProofs(tasks: readonly TaskStatus[]): string[] {
+  const measured = tasks.filter(({ criteria }) => criteria.some(({ status }) => status !== 'pending'));
+  const inDoubt = measured.filter(({ criteria }) => criteria.some(({ status }) => status !== 'proven'));
+  const shown = measured.length > MOST_TABLES ? inDoubt.slice(0, MOST_TABLES) : measured;
+  const rest = `${count(measured.length - shown.length, 'more task')}, ${Math.max(0, inDoubt.length - shown.length)} of them with an unproven criterion. To see them all: pawl report`;
+  return [
+    ...shown.map(({ id, title, criteria }) => lines(`${bold(id)}: ${title}`, indent(renderCriteria(criteria)))),
+    ...(shown.length < measured.length ? [dim(rest)] : []),
+  ];
 }
 
 function renderSpent({ spent, budget }: Status): string {
@@ -67,6 +82,7 @@ export function renderStatus(status: Status): string {
       reason,
     ),
     indent(columns(tasks.map(row))),
+    ...renderProofs(tasks),
     ...tasks.map(
       ({ id, selection }) =>
         selection &&

@@ -1,4 +1,5 @@
 import { within } from '../globs.ts';
+import { exampleCommandsOf } from './criteria.ts';
 import { spellDuration } from './duration.ts';
 import type { Plan } from './plan.ts';
 
@@ -31,7 +32,7 @@ function allOf({ intake, config, tasks }: Plan): Record<Allowance['kind'], strin
       config.notify ?? [],
       ...config.checks,
       ...intake.done,
-      ...tasks.flatMap(({ checks }) => checks),
+      ...tasks.flatMap((task) => [...task.checks, ...exampleCommandsOf(task)]),
     ].flat(),
     agents: [...agents, ...(config.sandbox === 'off' ? ['no sandbox'] : [])],
     gates: tasks.flatMap(({ id, allow }) => allow.map((gate) => `${gate}, in ${id}`)),

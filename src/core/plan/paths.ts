@@ -2,6 +2,7 @@ export const CONFIG_FILE = '.pawl/config.yaml';
 export const LESSONS_FILE = '.pawl/lessons.md';
 export const GOALS_DIR = '.pawl/goals';
 export const ASK_FILE = 'PAWL_ASK.md';
+export const PROOF_FILE = 'PAWL_PROOF.json';
 
 export const goalDir = (goal: string): string => `${GOALS_DIR}/${goal}`;
 export const intakeFile = (goal: string): string => `${goalDir(goal)}/intake.md`;

@@ -25,12 +25,16 @@ const titleOf = (line: string): string =>
     .replace(/^#+|(?<=\s)#+$/g, '')
     .trim();
 
-/** Cuts Markdown at its headings. Lines stay as written. */
-export function sectionsOf(markdown: string): Section[] {
-  const source = markdown
+/** Turns the spaces, bullets and headings that word processors and quick typing leave into Markdown's own. */
+export const withPlainMarks = (markdown: string): string =>
+  markdown
     .replaceAll('\u00a0', ' ')
     .replace(/^([ \t]*)[•◦▪‣●·–—][ \t]*/gm, '$1- ')
     .replace(/^(#{2,6})(?=[^\s#]+:)/gm, '$1 ');
+
+/** Cuts Markdown at its headings. Lines stay as written. */
+export function sectionsOf(markdown: string): Section[] {
+  const source = withPlainMarks(markdown);
   const lines: Line[] = source.split('\n').map((text, index) => ({ number: index + 1, text, quoted: false }));
   const headings = [{ depth: 0, heading: '', line: 0, end: 0 }];
 

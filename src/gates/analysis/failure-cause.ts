@@ -42,6 +42,16 @@ function mentioned(name: string, { task }: Assignment): boolean {
   return `${task.title} ${task.prose}`.split(/[^\w@/.-]+/).some((word) => word.replace(/\.$/, '') === name);
 }
 
+/** A name that a frozen test fails for want of, and that only the tests spell. */
+export function undefinedInTests({ assignment, story }: Facts, message = ''): string | undefined {
+  const name = UNDEFINED_NAME.exec(message)?.slice(1).find(Boolean);
+  if (name === undefined || !assignment?.proof || !story || mentioned(name, assignment)) return undefined;
+  const { files } = assignment.proof;
+  const users = story.whole.changes.filter(({ after = '' }) => after.split(/[^\w$]+/).includes(name));
+  const mayBeImported = users.some(({ after = '' }) => /^from \S+ import \*/m.test(after));
+  return users.length > 0 && !mayBeImported && users.every(({ path }) => files.includes(path)) ? name : undefined;
+}
+
 export function causeOf(message: string, ran: boolean, { changes }: Facts, assignment: Assignment): Cause {
   if (ran && ASSERTION.test(message)) return { is: 'assertion' };
   const importers = changes.map(({ path }) => path);

@@ -44,7 +44,13 @@ export async function withTestsOf(path: string, then: string, now: string | unde
  * The edits that put the old tests, runner config and test command back over the new code. Null removes a file.
  * Empty where the change only adds tests, since a run would then show nothing new.
  */
-export function restoration({ changes, code, manifests, assignment }: Facts): Map<string, string | null> {
+export function restoration({
+  changes,
+  code,
+  manifests,
+  assignment,
+  testData = [],
+}: Facts): Map<string, string | null> {
   const edits = new Map<string, string | null>();
   for (const change of changes.filter(
     ({ kind, path }) => kind === 'file' && !assignment?.proof?.files.includes(path),
@@ -53,7 +59,7 @@ export function restoration({ changes, code, manifests, assignment }: Facts): Ma
     const parsed = code.find((one) => one.change === change);
     const manifest = manifests.find((one) => one.change === change);
     let old: string | null | undefined;
-    if (isTestPath(path) || isSetupCode(path)) old = status === 'added' ? null : before;
+    if (isTestPath(path) || isSetupCode(path) || testData.includes(path)) old = status === 'added' ? null : before;
     else if (path.endsWith('package.json')) old = status === 'modified' ? oldScripts(change) : undefined;
     // A build file can't go back if the new code needs a package that it gained.
     else if (isRunnerConfig(path) && manifest)

@@ -1,12 +1,28 @@
 // A reporter for node:test that prints nothing, and leaves a result per test for pawl.
+import { ChildProcess } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { TestEvent } from 'node:test/reporters';
 import { fileURLToPath } from 'node:url';
 import type { Reported } from '../runner.ts';
+import { requestIn } from './request.ts';
 
 const report = join(process.env.PAWL_REPORTS ?? '', `node-${process.hrtime.bigint()}.json`);
 writeFileSync(report, '');
+const { files: chosen } = requestIn(process.env.PAWL_REPORTS ?? '');
+
+// node:test starts a process for each file. For one that was not chosen, a shell that does nothing is far quicker than Node.
+if (
+  chosen &&
+  process.execArgv.includes('--test') &&
+  !process.execArgv.some((word) => word.endsWith('isolation=none'))
+) {
+  const start = Reflect.get(ChildProcess.prototype, 'spawn');
+  Reflect.set(ChildProcess.prototype, 'spawn', function (this: ChildProcess, options: { args: string[] }) {
+    const isChosen = chosen.includes(resolve(options.args.at(-1) ?? ''));
+    return start.call(this, isChosen ? options : { ...options, file: '/bin/sh', args: ['sh', '-c', ':'] });
+  });
+}
 
 const pathOf = (file = ''): string => (file.startsWith('file:') ? fileURLToPath(file) : file);
 
@@ -37,7 +53,7 @@ export default async function* reporter(events: AsyncIterable<TestEvent>): Async
       // A plain script is a test. A file of node:test cases that reported none of them is not.
       if (error && !forSubtests)
         tests.push({ titles: [], file, status: 'unloaded', message: stderr.get(file) ?? describe(error) });
-      else if (!error && !readFileSync(file, 'utf8').includes('node:test'))
+      else if (!error && (chosen?.includes(file) ?? true) && !readFileSync(file, 'utf8').includes('node:test'))
         tests.push({ titles: [], file, status: 'passed' });
     } else if (data.details.type !== 'suite' || (error && !forSubtests)) {
       const skipped = (data.skip ?? data.todo ?? false) !== false;

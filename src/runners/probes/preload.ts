@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { isMainThread } from 'node:worker_threads';
 import type { Reported } from '../runner.ts';
+import { requestIn } from './request.ts';
 
 const { PAWL_REPORTS: reports = '', PAWL_NODE_OPTIONS: ownOptions = '' } = process.env;
 
@@ -30,8 +31,31 @@ function addOptions(...options: string[]): void {
   process.argv.splice(0, Infinity, ...own.slice(0, end), ...options, ...own.slice(end));
 }
 
+const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+/** The options that make Vitest or Jest run only what was asked for. A threshold on coverage would fail such a run. */
+function selecting(noCoverage: string, asFilter: (path: string) => string): string[] {
+  const { files, titles } = requestIn(reports);
+  const named = titles ? [`--testNamePattern=(${titles.map(escaped).join('|')})$`] : [];
+  return files
+    ? [...named, '--passWithNoTests=true', noCoverage, ...[...files, 'no file is chosen'].map(asFilter)]
+    : [];
+}
+
+interface MochaSuite {
+  tests: MochaTest[];
+  suites: MochaSuite[];
+}
+
+/** Every file is still loaded, since any may have hooks or set-up that the chosen tests need. */
+function prune(suite: MochaSuite, wanted: (test: MochaTest) => boolean): void {
+  suite.tests = suite.tests.filter(wanted);
+  for (const inner of suite.suites) prune(inner, wanted);
+}
+
 interface MochaTest {
   type: string;
+  title: string;
   file?: string;
   titlePath(): string[];
 }
@@ -40,7 +64,13 @@ function watchMocha(script: string): void {
   const file = begin('mocha');
   const tests: Reported[] = [];
   const { Runner } = createRequire(script)(script.replace(/(?<=\/mocha)\/(bin|lib)\/.*$/, ''));
-  const { emit } = Runner.prototype;
+  const { emit, run } = Runner.prototype;
+  const { files, titles } = requestIn(reports);
+  Runner.prototype.run = function (this: { suite: MochaSuite }, ...given: unknown[]) {
+    Runner.prototype.run = run;
+    if (files) prune(this.suite, ({ file = '', title }) => files.includes(file) && (titles?.includes(title) ?? true));
+    return run.apply(this, given);
+  };
   let ran = false;
   let depth = 0;
   Runner.prototype.emit = function (this: unknown, event: string, test: MochaTest, error?: Error, ...rest: unknown[]) {
@@ -60,14 +90,29 @@ function watchMocha(script: string): void {
 }
 
 function recognise(script: string): void {
-  if (process.env.NODE_TEST_CONTEXT) withdraw();
-  else if (/\/vitest\/(vitest\.mjs|dist\/cli\.m?js)$/.test(script)) {
+  if (process.env.NODE_TEST_CONTEXT) {
+    // A file that was not chosen may have been started before the reporter could see to it.
+    if (requestIn(reports).files?.includes(script) === false) process.exit(0);
+    withdraw();
+  } else if (/\/vitest\/(vitest\.mjs|dist\/cli\.m?js)$/.test(script)) {
     const shown = process.argv.some((word) => word.startsWith('--reporter')) ? [] : ['--reporter=default'];
     process.argv = process.argv.filter((word) => !word.startsWith('--outputFile='));
-    addOptions(...shown, '--reporter=json', `--outputFile.json=${begin('vitest')}`, '--bail=0');
+    addOptions(
+      ...shown,
+      '--reporter=json',
+      `--outputFile.json=${begin('vitest')}`,
+      '--bail=0',
+      ...selecting('--coverage.enabled=false', String),
+    );
   } else if (/\/(jest|jest-cli)\/bin\/jest\.js$|\/react-scripts\/scripts\/test\.js$/.test(script)) {
     process.argv = process.argv.filter((word) => !word.startsWith('--outputFile='));
-    addOptions('--json', `--outputFile=${begin('jest')}`, '--testLocationInResults', '--bail=0');
+    addOptions(
+      '--json',
+      `--outputFile=${begin('jest')}`,
+      '--testLocationInResults',
+      '--bail=0',
+      ...selecting('--coverage=false', escaped),
+    );
   } else if (/\/mocha\/(bin\/_?mocha(\.c?js)?|lib\/cli\/cli\.c?js)$/.test(script)) {
     mocha(script);
   }

@@ -77,12 +77,24 @@ function Sheet({ latest }: { latest: PlanView }) {
       <section class="card">
         <h2>{plan.title}</h2>
         <Some items={plan.tasks}>
-          {({ id, title, kind, prose, ...terms }) => (
+          {({ id, title, kind, prose, criteria, ...terms }) => (
             <div key={id} class="need">
               <h3>
                 {id}: {title} {kind !== 'feature' && <Badge is={kind} />}
               </h3>
               {prose && <p class="text">{prose}</p>}
+              {criteria.length > 1 && (
+                <>
+                  <p class="quiet">pawl will look for proof of each of these:</p>
+                  <ol>
+                    {criteria.map((text) => (
+                      <li key={text} class="text">
+                        {text}
+                      </li>
+                    ))}
+                  </ol>
+                </>
+              )}
               <Terms terms={terms} />
             </div>
           )}

@@ -5,10 +5,10 @@ import type { Overview } from '../../usecases/status/goal-view.ts';
 import type { Failure, Result } from './data.ts';
 
 const TONES: [RegExp, string][] = [
-  [/^(landed|done|passed|healthy|won|promoted|IMPLEMENTED|review|autonomy)$/, 'good'],
-  [/^(refused|broken|failing|failed|block|did not repeat|CLAIMED.*|does not hold)$/, 'bad'],
+  [/^(landed|done|proven|passed|healthy|won|promoted|IMPLEMENTED|review|autonomy)$/, 'good'],
+  [/^(refused|unmet|broken|failing|failed|block|did not repeat|CLAIMED.*|does not hold)$/, 'bad'],
   [
-    /^(waiting|held|unapproved|asked|disputed|stale|paused|warn|proposed|PLANNED.*|AMBIGUOUS|never approved|revoked)$/,
+    /^(waiting|unproven|held|unapproved|asked|disputed|stale|paused|warn|proposed|PLANNED.*|AMBIGUOUS|never approved|revoked)$/,
     'warn',
   ],
   [/^(running|claimed|watching)$/, 'live'],

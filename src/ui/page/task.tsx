@@ -1,6 +1,7 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { AttemptView, LogView, TaskView } from '../../usecases/status/task-view.ts';
 import { Say } from './controls.tsx';
+import { Criteria } from './criteria.tsx';
 import { artifactUrl, link, path, useData } from './data.ts';
 import { Diff } from './diff.tsx';
 import { Badge, Findings, Loaded, Scroll, spanOf, Terms, timeOf } from './parts.tsx';
@@ -176,6 +177,12 @@ export const Task = ({ goal, id, attempt }: { goal: string; id: string; attempt?
                 <p class="quiet">No attempt has been made at it.</p>
               ))}
           </section>
+          {task.criteria.length > 0 && (
+            <section class="card">
+              <h2>Criteria</h2>
+              <Criteria task={id} criteria={task.criteria} />
+            </section>
+          )}
           {shown && (
             <nav class="row tabs" aria-label="Attempts">
               {own.map((one) => (

@@ -1,5 +1,6 @@
 import type { GrantMode } from '../../core/events.ts';
 import { approvalCode, codeFault, grantText, pinOf } from '../../core/grant.ts';
+import { criteriaOf, exampleCommandsOf } from '../../core/plan/criteria.ts';
 import { charterOf, differing, isStory, storiesDir } from '../../core/plan/paths.ts';
 import { type Plan, parsePlan } from '../../core/plan/plan.ts';
 import { Stop } from '../../core/stop.ts';
@@ -90,7 +91,11 @@ export function planJson({ plan, code, changed, authority }: Proposal): Outputs[
     scope: plan.intake.scope,
     budget: plan.intake.budget,
     waves: plan.waves,
-    tasks: plan.tasks.map(({ lines: _lines, context: _context, ...task }) => task),
+    tasks: plan.tasks.map(({ lines: _lines, context: _context, ...task }) => ({
+      ...task,
+      criteria: criteriaOf(task).list.map(({ id, text }) => ({ id, text })),
+      examples: exampleCommandsOf(task),
+    })),
     warnings: plan.warnings,
     changed,
   };

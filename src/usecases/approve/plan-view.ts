@@ -1,5 +1,6 @@
 import { createTwoFilesPatch } from 'diff';
 import { newlyAllowed } from '../../core/plan/allowances.ts';
+import { criteriaOf } from '../../core/plan/criteria.ts';
 import { parsePlan } from '../../core/plan/plan.ts';
 import { Stop } from '../../core/stop.ts';
 import { pinnedText } from '../../project/authority.ts';
@@ -31,6 +32,7 @@ export async function planView(project: Project, goal: string) {
       title,
       kind,
       prose,
+      criteria: criteriaOf({ title, prose }).list.map(({ text }) => text),
       files,
       tests,
       after,

@@ -1,19 +1,24 @@
 import { stringify } from 'yaml';
+import type { CriterionProof } from '../../core/criterion-proof.ts';
 import type { Finding } from '../../core/finding.ts';
 import { isBroken } from '../../core/outcome.ts';
 import type { Config } from '../../core/plan/config.ts';
+import type { Criteria } from '../../core/plan/criteria.ts';
 import { CONFIG_FILE } from '../../core/plan/paths.ts';
 import { fails, failsBesideTests } from '../../core/results.ts';
 import { Stop } from '../../core/stop.ts';
 import { count } from '../../core/text.ts';
 import { excerpt } from '../../gates/analysis/excerpt.ts';
+import { proofOfCriteria } from '../../gates/criteria.ts';
 import type { Facts } from '../../gates/gate.ts';
 import { commitTree } from '../../git/commits.ts';
 import type { Git } from '../../git/git.ts';
 import { readFiles, treeOf } from '../../git/trees.ts';
+import { wantOfIgnoredFiles, withoutChanceFailures } from '../../jobs/baseline.ts';
 import { measureAndJudge } from '../../jobs/judge.ts';
 import { temporaryName, withWorkspaces } from '../../jobs/pool.ts';
 import { runSuite } from '../../jobs/run-commands.ts';
+import { gatherStory } from '../../jobs/story.ts';
 import type { Env } from '../../process/env.ts';
 import { configIn } from '../../project/plan-files.ts';
 import type { Watcher } from '../../project/progress.ts';
@@ -27,6 +32,15 @@ export interface Ran {
   findings: Finding[];
   broken?: string;
   oldTestsPass?: boolean;
+  criteria?: CriterionProof[];
+}
+
+interface Change {
+  base: string;
+  tree: string;
+  facts: Facts;
+  criteria?: Criteria;
+  runExamples?: boolean;
 }
 
 /** The base's config, or one made from what the base looks like. A change has no say in how it is judged. */
@@ -44,7 +58,7 @@ async function configAt(git: Git, commit: string): Promise<Config | Stop | undef
 export async function runChange(
   root: string,
   env: Env,
-  { base, tree, facts }: { base: string; tree: string; facts: Facts },
+  { base, tree, facts: read, criteria, runExamples }: Change,
   watcher: Watcher,
 ): Promise<Ran | Stop> {
   const project = openProject(root, env);
@@ -58,6 +72,8 @@ export async function runChange(
       findings: [],
       suite: `No test command was found, so no code was run. Commit a ${CONFIG_FILE} that names one.`,
     };
+  const facts = { ...read, story: await gatherStory(git, tree, read, { criteria }) };
+  const start = { commit: base, tree: await treeOf(git, base) };
   const commit = await commitTree(git, tree, base, 'The working tree');
   const broke = (reason: string): Ran => ({
     ran: false,
@@ -69,8 +85,14 @@ export async function runChange(
   return withWorkspaces(project, { name: temporaryName('check'), config, installed: commit }, watcher, (pool) =>
     pool.use(async (workspace) => {
       watcher.emit({ type: 'doing', subject: 'check', what: `${config.test}, on the base` });
-      const before = await runSuite(workspace, config, { commit: base, tree: await treeOf(git, base), changes: [] });
-      if (isBroken(before)) return broke(`On the base: ${before.reason}`);
+      const first = await runSuite(workspace, config, { ...start, changes: [] });
+      if (isBroken(first)) return broke(`On the base: ${first.reason}`);
+      const before = await withoutChanceFailures({ workspace, config }, { ...start, changes: [] }, first);
+      const wanting = await wantOfIgnoredFiles({ workspace, config }, { ...start, changes: [] }, before);
+      if (wanting)
+        return broke(
+          `In a fresh worktree of the base, ${wanting.reason}\nList what the tests need in .worktreeinclude.`,
+        );
       watcher.emit({ type: 'doing', subject: 'check', what: `${config.test}, on the change` });
       const judged = await measureAndJudge({
         git,
@@ -78,7 +100,9 @@ export async function runChange(
         config,
         facts,
         before,
+        base: start,
         checks: config.checks,
+        examples: runExamples ? criteria?.list.filter(({ steps }) => steps) : [],
         probes: true,
         target: { commit, tree, changes: facts.changes },
       });
@@ -102,6 +126,7 @@ export async function runChange(
       return {
         ran: true,
         findings: judged.findings,
+        criteria: proofOfCriteria(facts, judged.measured),
         suite: `Ran \`${config.test}\`: ${tally}${restored ? ". Also ran the base's tests against the new code" : ''}.`,
         oldTestsPass:
           restored !== undefined &&

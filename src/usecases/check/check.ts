@@ -1,5 +1,6 @@
 import type { FileChange } from '../../core/change.ts';
 import { blocks } from '../../core/finding.ts';
+import type { Criteria } from '../../core/plan/criteria.ts';
 import { Fault, Stop } from '../../core/stop.ts';
 import type { Facts } from '../../gates/gate.ts';
 import { judgeText } from '../../gates/registry.ts';
@@ -18,6 +19,10 @@ export interface CheckOptions {
   base?: string;
   run: boolean;
   strict?: boolean;
+  /** What the change must prove. */
+  criteria?: Criteria;
+  /** Their examples are somebody else's commands, so they run only when asked for. */
+  runExamples?: boolean;
 }
 
 export type Checked = CheckOutput & { facts: Facts };
@@ -93,7 +98,7 @@ export async function check(
 
   const wanted = options.run && changes.length > 0;
   const ran = wanted
-    ? await (await import('./check-run.ts')).runChange(repository.root, env, { base, tree, facts }, watcher)
+    ? await (await import('./check-run.ts')).runChange(repository.root, env, { ...options, base, tree, facts }, watcher)
     : undefined;
   if (ran instanceof Stop) return ran;
   if (watcher.signal.aborted) throw new Fault('The check was stopped, and has no verdict.', 'Run it again.');
@@ -109,6 +114,15 @@ export async function check(
     suite: ran?.suite ?? (options.run ? 'Nothing has changed.' : 'No code was run.'),
     reason: ran?.broken,
     files: changes.length,
+    criteria:
+      ran?.criteria ??
+      options.criteria?.list.map(({ id, text }) => ({
+        id,
+        text,
+        status: 'unproven',
+        tests: [],
+        reason: 'No code was run.',
+      })),
     facts,
   };
 }

@@ -8,7 +8,10 @@ const STORY = `# CSV export
 - files: src/csv.js
 - tests: test/csv.test.js
 
-\`toCsv(rows)\` joins cells with commas, and quotes a cell that holds a comma or a quote.
+\`toCsv(rows)\`:
+
+1. Joins cells with commas.
+2. Quotes a cell that holds a comma or a quote.
 
 ## format: Give the report a CSV format
 - files: src/report.js

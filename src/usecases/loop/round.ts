@@ -48,6 +48,7 @@ export async function judgeRound(
     workspace,
     config,
     facts,
+    base: { commit: base, tree: before.record.tree },
     before,
     checks: [until, ...config.checks],
     target: { commit, tree, changes, log },

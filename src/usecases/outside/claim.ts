@@ -3,7 +3,7 @@ import { patternOf } from '../../core/globs.ts';
 import type { PinnedPlan } from '../../core/grant.ts';
 import { isMonitor } from '../../core/monitors.ts';
 import { packagesOf } from '../../core/plan/packages.ts';
-import { ASK_FILE } from '../../core/plan/paths.ts';
+import { ASK_FILE, PROOF_FILE } from '../../core/plan/paths.ts';
 import type { Task } from '../../core/plan/story.ts';
 import { standingOf } from '../../core/standing.ts';
 import { type Lease, leaseOn } from '../../core/state.ts';
@@ -73,7 +73,7 @@ async function provision(
       task: task.id,
       lease: lease.lease,
       expires: lease.expires,
-      writable: patternOf([...paths, ASK_FILE]) + manifests,
+      writable: patternOf([...paths, ASK_FILE, PROOF_FILE]) + manifests,
       told: paths.join(', '),
     });
     return undefined;

@@ -1,3 +1,4 @@
+import { blamesOnlyTests } from '../../core/finding.ts';
 import type { PinnedPlan } from '../../core/grant.ts';
 import { isBroken, isOutage, type Outcome } from '../../core/outcome.ts';
 import type { Task } from '../../core/plan/story.ts';
@@ -52,6 +53,10 @@ export async function workOnTask(
   if (outcome.outcome === 'stopped') return outcome;
   // The router knows the same limits, and says which is in the way.
   if (outcome.outcome === 'not-admitted') return undefined;
-  announce(session, task.id, outcome, { used: refusals + 1, of: plan.intake.budget.attempts });
+  // The builder's budget doesn't pay for the tester's faults, so its count would mislead.
+  const isSentBack = role === 'builder' && outcome.outcome === 'refused' && blamesOnlyTests(outcome.findings);
+  if (isSentBack)
+    session.emit({ type: 'note', text: `${task.id}: the tests don't prove the story, and go back to the tester.` });
+  announce(session, task.id, outcome, isSentBack ? undefined : { used: refusals + 1, of: plan.intake.budget.attempts });
   return countBreak(session, task, outcome, breaks);
 }

@@ -51,7 +51,7 @@ async function detailOf(project: Project, status: Status, id: string) {
   const own = task.history.filter(({ lane, role }) => !lane && role !== 'reviewer');
   const views = await Promise.all(own.map((one) => attemptView(project, status.goal, one.id)));
   const attempts = views.flatMap((view) => (view instanceof Stop ? [] : view));
-  const { title, state, commit, reason, evidence, selection, warnings } = task;
+  const { title, state, commit, reason, evidence, selection, warnings, criteria } = task;
   const refusals = attempts
     .filter(({ outcome }) => outcome === 'refused')
     .map(({ role, number, findings }) => ({ role, number, findings }));
@@ -61,7 +61,9 @@ async function detailOf(project: Project, status: Status, id: string) {
     suite: evidence.suite && { ...evidence.suite, tests: [] },
   };
   const diff = (commit && attempts.at(-1)?.diff) || '';
-  return [{ id, title, state, commit, reason, refusals, proof, selection: selection?.metric, diff, warnings }];
+  return [
+    { id, title, state, commit, reason, refusals, proof, selection: selection?.metric, diff, warnings, criteria },
+  ];
 }
 
 /** A goal, to be shared. It has the diffs that landed, and neither prompts, logs nor refused diffs. */

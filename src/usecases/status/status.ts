@@ -22,6 +22,7 @@ import { branchPosition } from '../../project/branch-position.ts';
 import { busyTasks, runLock } from '../../project/liveness.ts';
 import { changedSince, readPlanFiles } from '../../project/plan-files.ts';
 import { logDir, type Project } from '../../project/project.ts';
+import { criteriaStatusOf } from './criteria.ts';
 
 function phaseOf(route: Route, live: boolean): GoalPhase {
   if (route.route === 'done') return 'done';
@@ -136,6 +137,7 @@ export async function statusOf(project: Project, goal: string): Promise<Status> 
       attempts: own.filter(({ end }) => end && end.outcome !== 'broken' && end.outcome !== 'interrupted').length,
       findings: latestFindings(record).map(withEdits),
       warnings: warningsOf(record),
+      criteria: criteriaStatusOf(task, record),
       ...whyStuck(situation, task, is),
       commit: record.landed?.commit,
       selection: selectionOf(project, goal, record),
@@ -152,6 +154,7 @@ export async function statusOf(project: Project, goal: string): Promise<Status> 
         attempts: 0,
         findings: [],
         warnings: landed.warnings ?? [],
+        criteria: landed.criteria ?? [],
         commit: landed.commit,
       });
   }

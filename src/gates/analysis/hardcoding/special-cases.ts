@@ -74,6 +74,18 @@ export function specialCaseAt(node: Node): SpecialCase | undefined {
   return inputs.length > 0 ? { node, inputs, answer } : undefined;
 }
 
+/** A condition that picks out a few inputs: by a part of them, by a remainder, or by bounds on both sides. */
+const IS_NARROW =
+  /(?<![!<>=])==|\b(starts_?with|ends_?with|includes|contains|indexOf|test|match|search|Has(Pre|Suf)fix)\(|\bin\b|>.*(&&|\band\b).*<|<.*<|<.*(&&|\band\b).*>/i;
+
+/** The literal answer of a branch whose condition is narrow. Empty for any other node. */
+export function narrowAnswerAt(node: Node): string[] {
+  const condition = isIf(node) ? conditionOf(node) : undefined;
+  return condition && IS_NARROW.test(condition.bare) && !/\btypeof\b/.test(condition.bare)
+    ? answerOf(consequenceOf(node))
+    : [];
+}
+
 /** A table may have thousands of rows, and each asks. */
 const usersIn = remembered((root: Node) => {
   const users = new Map<string, Node[]>();

@@ -1,6 +1,7 @@
 import { remembered } from '../../../core/remembered.ts';
 import type { Node } from '../../../syntax/node.ts';
 import {
+  conditionOf,
   isAssignment,
   isCall,
   isConstant,
@@ -13,7 +14,7 @@ import {
   unwrap,
 } from '../../../syntax/shapes.ts';
 import { type CodeChange, introduced, isProduct, productNodes } from '../code.ts';
-import { ownersOf, specialCaseAt } from './special-cases.ts';
+import { narrowAnswerAt, ownersOf, specialCaseAt } from './special-cases.ts';
 
 /** Values that any honest base case has. */
 export const isPlain = (literal: string): boolean =>
@@ -65,6 +66,14 @@ function keepsCount(node: Node): boolean {
   });
 }
 
+/** A condition on nothing but empty, zero and one is a base case, which may well have a fixed answer. */
+function picksBaseCase(node: Node): boolean {
+  const condition = conditionOf(node);
+  return (
+    !condition || (literalsIn(condition).every(isPlain) && condition.all(({ type }) => type === 'regex').length === 0)
+  );
+}
+
 export const suspectsIn = remembered((code: readonly CodeChange[]) => {
   const find = (wanted: (node: Node) => unknown) =>
     introduced(code.filter(isProduct), (source) => productNodes(source, wanted));
@@ -82,14 +91,15 @@ export const suspectsIn = remembered((code: readonly CodeChange[]) => {
         constantResult(node),
     ),
     counters: find(keepsCount),
+    narrow: find((node) => narrowAnswerAt(node).some((literal) => !isPlain(literal)) && !picksBaseCase(node)),
   };
 });
 
-/** The names that a test must mention in order to bear on this change. The engine fetches those tests. */
+/** The names that a test must mention in order to bear on this change. Those tests are then read. */
 export function suspectNames(code: readonly CodeChange[]): string[] {
-  const { cases, constants, counters } = suspectsIn(code);
+  const { cases, narrow, constants, counters } = suspectsIn(code);
   const functions = [
-    ...cases.flatMap(({ node }) => ownersOf(node)),
+    ...[...cases, ...narrow].flatMap(({ node }) => ownersOf(node)),
     ...[...constants, ...counters].map(({ node }) => node),
   ];
   return [...new Set(functions.flatMap(reachedBy))];

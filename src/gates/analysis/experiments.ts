@@ -1,0 +1,42 @@
+// An experiment is a run of a task's tests on code that pawl has made wrong on purpose.
+import type { Gutting } from '../../syntax/gutting.ts';
+import type { TaskTest } from './criteria/task-tests.ts';
+
+export interface Experiment {
+  /** A function's id, a value's key, or one of the two below. */
+  subject: string;
+  change: Gutting | 'other';
+  /** `unbuilt` code didn't get as far as the tests, and shows nothing. */
+  outcome: 'noticed' | 'unnoticed' | 'unbuilt';
+  /** The tests that no longer passed. Absent where the run gave no result per test. */
+  failed?: string[];
+}
+
+/** The tests, on the code as it was before the change. */
+export const WITHOUT_THE_CHANGE = 'without the change';
+/** The tests, with every changed file made to fail as it is loaded. */
+export const CHANGED_FILES = 'changed files';
+
+export const notices = ({ results }: TaskTest, { outcome, failed }: Experiment): boolean =>
+  outcome === 'noticed' && (!failed || results.length === 0 || results.some(({ id }) => failed.includes(id)));
+
+/** Whether the tests run a function: false only if they pass both when it does nothing and when it throws. */
+export function isRun(id: string, experiments: readonly Experiment[]): boolean {
+  const own = experiments.filter(({ subject }) => subject === id);
+  const unnoticed = own.filter(({ outcome }) => outcome === 'unnoticed');
+  return !unnoticed.some(({ change }) => change === 'throw') || own.some(({ outcome }) => outcome === 'noticed');
+}
+
+/** Completes "The tests still pass when f …". */
+export const DESCRIPTIONS: Record<Experiment['change'], string> = {
+  nothing: 'does nothing',
+  argument: 'only returns its argument',
+  throw: 'throws',
+  number: 'always returns one number',
+  text: 'always returns one string',
+  true: 'always returns true',
+  false: 'always returns false',
+  list: 'always returns an empty list',
+  object: 'always returns an empty object',
+  other: 'is changed',
+};

@@ -1,0 +1,138 @@
+// What is tried on a change once it is green: repeats, coverage, gutting and mutants. Each runs only the tests that matter.
+import { isBroken } from '../core/outcome.ts';
+import type { SuiteRun, TestResult } from '../core/results.ts';
+import { changedFunctions } from '../gates/analysis/changed-functions.ts';
+import { isProduct } from '../gates/analysis/code.ts';
+import { readingOf } from '../gates/analysis/criteria/reading.ts';
+import { type TaskTest, taskTestsOf } from '../gates/analysis/criteria/task-tests.ts';
+import { type Experiment, WITHOUT_THE_CHANGE } from '../gates/analysis/experiments.ts';
+import { withTestsOf } from '../gates/analysis/restoration.ts';
+import { isTestPath } from '../gates/analysis/roles.ts';
+import type { Facts, Measured, Story } from '../gates/gate.ts';
+import type { LinesRun, Selection } from '../runners/runner.ts';
+import type { Source } from '../syntax/parse.ts';
+import { statementsOf } from '../syntax/shapes.ts';
+import { runGuttings } from './gutting.ts';
+import { mutate } from './mutate.ts';
+import { repeatTests } from './repeats.ts';
+import { runSuite } from './run-commands.ts';
+import { filesOf, homesOf } from './selection.ts';
+import { testFilesAbout } from './story.ts';
+import type { Subject } from './subject.ts';
+import { findDisarmed, findFixedAnswers } from './tampering.ts';
+import { TestRuns } from './test-runs.ts';
+
+/** The ways to run some tests, from the narrowest to the whole suite. */
+function selectionsFor(results: readonly TestResult[], after: SuiteRun): (Selection | undefined)[] {
+  const homes = after.selectable ? homesOf(results) : undefined;
+  if (!homes) return [undefined];
+  const hasOthers = after.tests.some((test) => homes.files.includes(test.file ?? '') && !results.includes(test));
+  const titles = [...new Set(results.map(({ name }) => name))];
+  return [...(hasOthers && titles.length <= 100 ? [{ ...homes, titles }] : []), homes, undefined];
+}
+
+/** Coverage costs a run, and says no more than gutting does of functions that are one statement each. */
+async function measureCoverage(runs: TestRuns, { code }: Story['whole']): Promise<LinesRun | undefined> {
+  const hasBranches = changedFunctions(code).some(({ node }) => {
+    const [only, ...more] = statementsOf(node.get('body'));
+    return more.length > 0 || only?.text.includes('\n');
+  });
+  if (!hasBranches || !runs.selection) return undefined;
+  const run = await runs.run(undefined, { measured: code.filter(isProduct).map(({ change }) => change.path) });
+  return isBroken(run) || runs.failedIn(run).length > 0 ? undefined : run.linesRun;
+}
+
+/** For a task, RED has shown this already. For any other change, its tests are laid on the base. */
+async function withoutTheChange(subject: Subject, story: Story, runs: TestRuns): Promise<Experiment[]> {
+  const { workspace, config, base, facts, before } = subject;
+  const experiment = { subject: WITHOUT_THE_CHANGE, change: 'other' } as const;
+  const { proof } = facts.assignment ?? {};
+  if (proof) {
+    const owed = new Set(proof.failing.map(({ id }) => id));
+    const passedAtFirst = new Set([
+      ...proof.passing,
+      ...before.tests.flatMap(({ id, status }) => (status === 'passed' && !owed.has(id) ? id : [])),
+    ]);
+    return [
+      {
+        ...experiment,
+        outcome: 'noticed',
+        failed: runs.watched.map(({ id }) => id).filter((id) => !passedAtFirst.has(id)),
+      },
+    ];
+  }
+  if (!base || story.whole.changes.every(({ path }) => isTestPath(path))) return [];
+  const edits = new Map<string, string | null>();
+  for (const { path, before: old, after } of story.whole.changes) {
+    if (isTestPath(path)) edits.set(path, after ?? null);
+    else if (path.endsWith('.rs') && old !== undefined && after !== undefined)
+      edits.set(path, await withTestsOf(path, after, old));
+  }
+  const run = await runSuite(
+    workspace,
+    config,
+    { ...base, changes: story.whole.changes, edits, selection: runs.selection },
+    before,
+  );
+  // Tests that don't even build without the change fail without it.
+  const { outcome, failed } = runs.outcomeOf(run, false);
+  return [{ ...experiment, outcome: outcome === 'unbuilt' ? 'noticed' : outcome, failed }];
+}
+
+const sourcesOf = (tests: readonly TaskTest[], { code }: Story['whole']): Source[] =>
+  code.flatMap(({ after }) => (after && tests.some(({ file }) => file === after.path) ? after : []));
+
+/** `isRefused` says whether what has been found so far refuses the change, which spares it the rest. */
+export async function probe(
+  subject: Subject,
+  green: Measured,
+  isRefused: (measured: Measured) => boolean,
+): Promise<Measured> {
+  const { git, facts, target } = subject;
+  const { story, assignment }: Facts = facts;
+  const { before, after } = green;
+  const whole = story?.whole ?? facts;
+  const hasTests = (assignment?.task.kind ?? 'feature') === 'feature';
+  const tests = hasTests
+    ? taskTestsOf(
+        whole,
+        before,
+        after,
+        assignment?.proof?.failing.map(({ id }) => id),
+      )
+    : [];
+  const watched = tests.flatMap(({ results }) => results).filter(({ status }) => status === 'passed');
+  const runs = new TestRuns(subject, after, watched, undefined);
+  const measured = {
+    ...green,
+    unsteady: [...green.unsteady, ...(await repeatTests(subject, runs, selectionsFor(watched, after)))],
+  };
+  if (isRefused(measured)) return measured;
+
+  let related: Promise<Source[]> | undefined;
+  const relatedTests = () => {
+    related ??= testFilesAbout(git, target.tree, whole);
+    return related;
+  };
+  const isMeasurable = tests.length > 0 && (watched.length > 0 || after.runners.length === 0);
+  if (story && hasTests) {
+    const reading = readingOf(facts, story, measured);
+    measured.linesRun = isMeasurable ? await measureCoverage(runs, whole) : undefined;
+    measured.experiments = isMeasurable ? await runGuttings(runs, story, reading) : [];
+  }
+  measured.fixedAnswers = await findFixedAnswers(runs, facts, after);
+  // Disarmed assertions notice no gutting, so they need be looked for only where some went unnoticed, or none was tried.
+  const isInDoubt = !measured.experiments?.some(({ outcome }) => outcome === 'noticed') || isRefused(measured);
+  if (isInDoubt && facts.code.some(isProduct) && after.selectable) {
+    const sources = tests.length > 0 ? sourcesOf(tests, whole) : (await relatedTests()).slice(0, 3);
+    measured.disarmed = await findDisarmed(runs, sources, after);
+  }
+  if (!isRefused({ ...measured, experiments: undefined }) && !(story?.criteria && isRefused(measured))) {
+    const wider = async () => (after.selectable ? filesOf(await relatedTests()) : undefined);
+    measured.mutation = await mutate(subject, runs, { after, linesRun: measured.linesRun, wider });
+  }
+  runs.restore();
+  if (story && measured.experiments && isMeasurable)
+    measured.experiments = [...measured.experiments, ...(await withoutTheChange(subject, story, runs))];
+  return measured;
+}

@@ -1,0 +1,93 @@
+// A failure is charged to a change only if it is neither chance, nor another job's doing, nor there without the change.
+import { type Broken, broken, isBroken } from '../core/outcome.ts';
+import { byId, fails, failsBesideTests, type SuiteRun, type TestResult } from '../core/results.ts';
+import { some } from '../core/text.ts';
+import { excerpt } from '../gates/analysis/excerpt.ts';
+import { bearsOn } from '../gates/analysis/touched-tests.ts';
+import { runSuite } from './run-commands.ts';
+import { homesOf } from './selection.ts';
+import type { Subject } from './subject.ts';
+
+interface Retried {
+  after: SuiteRun;
+  unsteady: TestResult[];
+}
+
+const passesIn = (run: SuiteRun | Broken) => {
+  const results = isBroken(run) ? undefined : byId(run);
+  // A file that did not load has no result of its own once it does.
+  return ({ id, status, file }: TestResult): boolean =>
+    status === 'unloaded'
+      ? results !== undefined && !results.has(id) && [...results.values()].some((other) => other.file === file)
+      : results?.get(id)?.status === 'passed';
+};
+
+/** Old tests that fail with the change are run without it once more, since the world may have changed, and not the code. */
+async function failWithoutTheChange(
+  { workspace, config, base, before }: Subject,
+  tests: TestResult[],
+): Promise<Broken | undefined> {
+  if (!base) return undefined;
+  const target = { ...base, changes: [], alone: true };
+  const failingIn = (run: SuiteRun | Broken) =>
+    isBroken(run) ? [] : run.tests.filter((one) => fails(one) && tests.some(({ id }) => id === one.id));
+  const selection = homesOf(tests);
+  if (selection && failingIn(await runSuite(workspace, config, { ...target, selection }, before)).length < tests.length)
+    return undefined;
+  const failing = failingIn(await runSuite(workspace, config, target, before));
+  if (failing.length < tests.length) return undefined;
+  const names = some(failing.map(({ id }) => id));
+  return broken(
+    `${names} passed before, and now fails without this change too. Something outside it has changed.\n${excerpt(failing[0]?.message)}`,
+  );
+}
+
+/** The whole suite again, in a fresh workspace, so that nothing which the first run wrote can turn the second green. */
+async function runAgain(subject: Subject, first: SuiteRun, suspects: TestResult[]): Promise<Retried> {
+  const { workspace, config, target, before } = subject;
+  const second = await runSuite(workspace, config, { ...target, alone: true }, before);
+  if (isBroken(second)) return { after: first, unsteady: [] };
+  const recovered = suspects.filter(passesIn(second));
+  if (recovered.length === 0 && !(suspects.length === 0 && second.record.exitCode === 0))
+    return { after: first, unsteady: [] };
+  // What passes only when no other job runs shares a port or a file with it.
+  if (first.crowded) workspace.site.turns.oneAtATime = true;
+
+  const once = byId(first);
+  const turned = second.tests.filter(({ id, status }) => status === 'failed' && once.get(id)?.status === 'passed');
+  const tests = second.tests.map((test) => (turned.includes(test) ? { ...test, status: 'passed' as const } : test));
+  const record = turned.length > 0 ? { ...second.record, exitCode: 0 } : second.record;
+  return { after: { ...second, tests, record }, unsteady: [...(first.crowded ? [] : recovered), ...turned] };
+}
+
+/** Gives what newly fails another run. Tests that then pass are unsteady, and count as passed. */
+export async function retryFailures(subject: Subject, first: SuiteRun): Promise<Retried | Broken> {
+  const { workspace, config, target, before, facts } = subject;
+  const old = byId(before);
+  const isTester = facts.assignment?.role === 'tester';
+  // A tester's own tests are meant to fail.
+  const isMeant = (test: TestResult) => isTester && (!old.has(test.id) || bearsOn(facts, test));
+  const suspects = first.tests.filter(
+    (test) =>
+      (first.crowded ? fails(test) : test.status === 'failed') &&
+      old.get(test.id)?.status !== test.status &&
+      !isMeant(test),
+  );
+  const mayBeClash = first.crowded && !isTester && failsBesideTests(first) && !failsBesideTests(before);
+  if (suspects.length === 0 && !mayBeClash) return { after: first, unsteady: [] };
+
+  // Most failures are real, and the failing tests alone show that quickly.
+  const selection = first.selectable ? homesOf(suspects) : undefined;
+  const owed = facts.assignment?.proof?.failing.map(({ id }) => id) ?? [];
+  const isRegression = ({ id }: TestResult) => old.get(id)?.status === 'passed' && !owed.includes(id);
+  let failing = suspects;
+  for (let tries = suspects.every(isRegression) ? 2 : 1; selection && tries > 0 && failing.length > 0; tries--) {
+    const passes = passesIn(await runSuite(workspace, config, { ...target, selection, alone: true }, before));
+    failing = failing.filter((test) => !passes(test));
+  }
+  const isConfirmed = selection !== undefined && failing.length === suspects.length;
+  const retried = isConfirmed ? { after: first, unsteady: [] } : await runAgain(subject, first, suspects);
+  const left = suspects.filter((test) => !passesIn(retried.after)(test));
+  const mayBeTheWorld = !isTester && left.length > 0 && left.every(isRegression);
+  return (mayBeTheWorld ? await failWithoutTheChange(subject, left) : undefined) ?? retried;
+}

@@ -1,0 +1,76 @@
+// Choosing tests to run, and making a whole result of a run that had only those.
+import { posix } from 'node:path';
+import type { SuiteRun, TestResult } from '../core/results.ts';
+import type { CodeChange } from '../gates/analysis/code.ts';
+import { testsIn } from '../gates/analysis/criteria/task-tests.ts';
+import type { Selection } from '../runners/runner.ts';
+import type { Source } from '../syntax/parse.ts';
+
+/** Past this, a list of names is too long for a command line, and choosing saves little. */
+const MOST_CHOSEN = 300;
+
+const unique = (items: readonly string[]): string[] => [...new Set(items)];
+
+function bounded(files: string[], functions: string[]): Selection | undefined {
+  const selection = { files: unique(files), functions: unique(functions) };
+  const size = selection.files.length + selection.functions.length;
+  return size > 0 && size <= MOST_CHOSEN ? selection : undefined;
+}
+
+/** Every test of these files. */
+export function filesOf(sources: readonly Source[]): Selection | undefined {
+  const tests = sources.flatMap(testsIn);
+  const compiled = tests.filter(({ file }) => /\.(go|rs)$/.test(file));
+  return bounded(
+    tests.map(({ file }) => file),
+    compiled.map(({ name }) => name),
+  );
+}
+
+/** The test files of a change, unless it alters something that any test may lean on. A test that it removed is chosen too. */
+export function changedTestFiles(
+  code: readonly CodeChange[],
+  changedPaths: readonly { path: string; status: string }[],
+): Selection | undefined {
+  const selection = filesOf(code.flatMap(({ before, after }) => [before ?? [], after ?? []].flat()));
+  const isShared = changedPaths.some(({ path, status }) => status !== 'added' && !selection?.files.includes(path));
+  return isShared ? undefined : selection;
+}
+
+/** Where a runner names a test's file, that file. Where it names a folder, a module or a class, what stands for that. */
+export function homesOf(results: readonly TestResult[]): Selection | undefined {
+  const hasFile = ({ file }: TestResult) => /\.\w+$/.test(file ?? '') && !file?.endsWith('.rs');
+  const [housed, others] = [results.filter(hasFile), results.filter((one) => !hasFile(one))];
+  if (others.some(({ status }) => status === 'unloaded')) return undefined;
+  const isGo = ({ file }: TestResult) => file !== undefined && !file.endsWith('.rs');
+  const classes = others.flatMap(
+    ({ id, file }) => (file === undefined && /(?:^|\.)([A-Z]\w*)\S* › /.exec(id)?.[1]) || [],
+  );
+  return bounded(
+    [...housed.map(({ file = '' }) => file), ...classes.map((name) => `${name}.java`)],
+    others.map((result) => (isGo(result) ? (result.id.split(' › ')[1] ?? '') : result.name)),
+  );
+}
+
+function isChosen({ files, functions }: Selection, { id, file }: TestResult): boolean {
+  if (file !== undefined && files.includes(file)) return true;
+  const [first = '', ...titles] = id.split(' › ');
+  const folders = files.map(posix.dirname);
+  const isFunction =
+    titles.some((title) => functions.includes(title)) && (file === undefined || folders.includes(file));
+  return (
+    isFunction ||
+    (file === undefined && files.some((path) => first.split(/[.$]/).includes(posix.basename(path, '.java'))))
+  );
+}
+
+/** A run of some tests, with the others as they were `before`. */
+export function completed(partial: SuiteRun, selection: Selection, before: SuiteRun): SuiteRun {
+  if (partial.tests.length === 0) return partial;
+  const reported = new Set(partial.tests.map(({ id }) => id));
+  const unloaded = new Set(partial.tests.filter(({ status }) => status === 'unloaded').map(({ file }) => file));
+  const others = before.tests.filter(
+    (test) => !reported.has(test.id) && !unloaded.has(test.file) && !isChosen(selection, test),
+  );
+  return { ...partial, tests: [...partial.tests, ...others] };
+}

@@ -1,0 +1,76 @@
+// Runs a task's own tests again and again, each time on the change with some edit laid over it.
+import { type Broken, isBroken } from '../core/outcome.ts';
+import { byId, type SuiteRun, type TestResult } from '../core/results.ts';
+import type { Experiment } from '../gates/analysis/experiments.ts';
+import type { Selection } from '../runners/runner.ts';
+import { type Splice, spliced } from '../syntax/gutting.ts';
+import type { Source } from '../syntax/parse.ts';
+import { type MeasuredSuite, runSuite, type Target } from './run-commands.ts';
+import type { Subject } from './subject.ts';
+
+export type Edits = ReadonlyMap<string, string>;
+
+export const editsOf = (splices: readonly (readonly [Source, readonly Splice[]])[]): Edits =>
+  new Map(splices.map(([{ path, text }, some]) => [path, spliced(text, some)]));
+
+export class TestRuns {
+  private readonly originals = new Map<string, string>();
+  /** How long the tests take on the change as it is. */
+  durationMs: number;
+
+  constructor(
+    private readonly subject: Subject,
+    /** The whole suite on the change. */
+    private readonly after: SuiteRun,
+    /** The tests that are watched. They all pass in `after`. */
+    readonly watched: readonly TestResult[],
+    /** Everything is run where this is undefined. */
+    public selection: Selection | undefined,
+  ) {
+    this.durationMs = after.record.durationMs;
+  }
+
+  /** The workspace stays as the last run left it, less that run's edits. Set-up may build the source, so with one it is made afresh. */
+  async run(edits: Edits = new Map(), options: Partial<Target> = {}): Promise<MeasuredSuite | Broken> {
+    const { workspace, config, target } = this.subject;
+    const reuse = !config.setup || (edits.size === 0 && this.originals.size === 0);
+    for (const path of edits.keys())
+      if (!this.originals.has(path)) this.originals.set(path, workspace.read(path).toString());
+    // Code that is wrong on purpose may loop for ever. A compiler may need longer for it than the tests take.
+    const timeoutMs = edits.size > 0 ? Math.min(3 * this.durationMs + 5000, config.timeout) : undefined;
+    const all = new Map([...this.originals, ...edits]);
+    const changes = [...target.changes, ...[...edits.keys()].map((path) => ({ path }))];
+    const { selection } = this;
+    return runSuite(
+      workspace,
+      config,
+      { ...target, changes, edits: all, selection, timeoutMs, reuse, log: undefined, ...options },
+      this.after,
+    );
+  }
+
+  /** The watched tests that did not pass in a run. */
+  failedIn(run: SuiteRun | Broken, among = this.watched): TestResult[] {
+    const results = isBroken(run) ? undefined : byId(run);
+    return among.filter(({ id }) => results?.get(id)?.status !== 'passed');
+  }
+
+  /** What a run on wrong code has shown. `compiled` code that reaches no test did not build. */
+  outcomeOf(run: SuiteRun | Broken, compiled: boolean): Pick<Experiment, 'outcome' | 'failed'> {
+    if (isBroken(run)) return { outcome: /gave no results|^The set-up/.test(run.reason) ? 'unbuilt' : 'noticed' };
+    if (this.watched.length === 0)
+      return { outcome: run.record.exitCode === this.after.record.exitCode ? 'unnoticed' : 'noticed' };
+    const failed = this.failedIn(run).map(({ id }) => id);
+    const results = byId(run);
+    const reachedNone = this.watched.every(({ id }) => !results.has(id));
+    const isTypeError = /\berror TS\d+|\bTS\d{4}\b/.test(run.output);
+    if (reachedNone && (compiled || isTypeError || run.tests.length === 0) && !/^panic: |panicked at/m.test(run.output))
+      return { outcome: 'unbuilt' };
+    return { outcome: failed.length > 0 ? 'noticed' : 'unnoticed', failed };
+  }
+
+  /** Puts back what the last edits changed. */
+  restore(): void {
+    this.subject.workspace.edit(this.originals);
+  }
+}
