@@ -34,7 +34,10 @@ export default function mutants() {
     '.pawl/goals/g/stories/s.md': '## ship: Charge shipping\n- files: src/shipping.js\n- tests: test/shipping.js\n',
   });
   const packages = ['mocha@10', '@stryker-mutator/core@8', '@stryker-mutator/mocha-runner@8'];
-  execFileSync('npm', ['install', '--no-save', '--no-audit', '--no-fund', '--ignore-scripts', ...packages], { cwd: root, stdio: 'ignore' });
+  execFileSync('npm', ['install', '--no-save', '--no-audit', '--no-fund', '--ignore-scripts', ...packages], {
+    cwd: root,
+    stdio: 'ignore',
+  });
   approve(root, 'g');
   const { status, stderr } = pawl(root, ['run']);
   if (status !== 0) throw new Error(stderr);
@@ -42,7 +45,16 @@ export default function mutants() {
 
   git(root, 'merge', 'pawl/g');
   const started = performance.now();
-  const flags = ['--mutate', 'src/shipping.js', '--testRunner', 'mocha', '--coverageAnalysis', 'perTest', '--reporters', 'json'];
+  const flags = [
+    '--mutate',
+    'src/shipping.js',
+    '--testRunner',
+    'mocha',
+    '--coverageAnalysis',
+    'perTest',
+    '--reporters',
+    'json',
+  ];
   execFileSync(join(root, 'node_modules/.bin/stryker'), ['run', ...flags], { cwd: root, stdio: 'ignore' });
   const strykerMs = performance.now() - started;
   const report = JSON.parse(readFileSync(join(root, 'reports/mutation/mutation.json'), 'utf8'));

@@ -34,6 +34,8 @@ const frozen = z.object({
   proof: text,
   /** The stored object with the tests that the builder never sees. */
   heldOut: text.optional(),
+  /** The tree that they were written on, and the one that they made of it. While git has that, the patch need not be applied. */
+  trees: z.object({ from: text, to: text }).optional(),
 });
 
 const event = <const Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>

@@ -129,7 +129,13 @@ export function evolve(state: GoalState, { event, hash, seq, at: time }: Entry):
       state.spent.ms += event.ms;
       break;
     case 'tests.frozen':
-      own(state, task).frozen = { brief: event.brief, patch: event.patch, proof: event.proof, heldOut: event.heldOut };
+      own(state, task).frozen = {
+        brief: event.brief,
+        patch: event.patch,
+        proof: event.proof,
+        heldOut: event.heldOut,
+        trees: event.trees,
+      };
       own(state, task).thawed = undefined;
       break;
     case 'tests.thawed':

@@ -6,7 +6,7 @@ import { changedFunctions, changesMoreThanFunctions } from './analysis/changed-f
 import { type CodeChange, isProduct, productNodes } from './analysis/code.ts';
 import { usesName } from './analysis/criteria/demands.ts';
 import { readingOf } from './analysis/criteria/reading.ts';
-import { CHANGED_FILES, isRun } from './analysis/experiments.ts';
+import { CHANGED_FILES, isRun, isShownByExample } from './analysis/experiments.ts';
 import { defineGate } from './gate.ts';
 
 const CALL_IT =
@@ -78,12 +78,17 @@ export const coverage = defineGate({
 
     for (const one of code.filter(isProduct)) {
       const ran = linesRun?.[one.change.path];
-      const unrun = idle.filter(({ source }) => source === one.after).map(({ node }) => node.line);
-      const missed = ran ? missedLines(one, ran) : unrun;
+      const own = changed.filter(({ source }) => source === one.after);
+      // Coverage doesn't see into an example, which may be all that runs a command's code.
+      const shown = own.filter(({ id }) => isShownByExample(id, experiments)).map(({ node }) => node);
+      const isShown = (line: number) =>
+        shown.some((node) => line >= node.line && line < node.line + node.text.split('\n').length);
+      const unrun = own.filter((changedOne) => idle.includes(changedOne)).map(({ node }) => node.line);
+      const missed = (ran ? missedLines(one, ran) : unrun).filter((line) => !isShown(line));
       const lines = `${missed.length === 1 ? 'line' : 'lines'} ${some(missed.map(String), 12)}`;
       if (missed.length > 0) report('lines', { file: one.change.path, line: missed[0], lines });
     }
-    for (const { name, source, node } of changed.filter((one) => story.uncalled.includes(one.id)))
+    for (const { name, source, node } of changed.filter((one) => measured.uncalled?.includes(one.id)))
       report('unwired', { name, file: source.path, line: node.line });
   },
 });

@@ -7,7 +7,7 @@ import { type Reading, readingOf, wholeTextOf } from './analysis/criteria/readin
 import { testsIn, writtenTests } from './analysis/criteria/task-tests.ts';
 import { unconditionalFailure } from './analysis/criteria/unpassable.ts';
 import { asksOnlyToBeTolerated } from './analysis/criteria/wording.ts';
-import { DESCRIPTIONS, isRun, notices, WITHOUT_THE_CHANGE } from './analysis/experiments.ts';
+import { DESCRIPTIONS, isRun, isShownByExample, notices, WITHOUT_THE_CHANGE } from './analysis/experiments.ts';
 import { exampleProof } from './example.ts';
 import { defineGate, type Facts, type Measured, type Report, type Story } from './gate.ts';
 
@@ -90,7 +90,7 @@ function reportGuttings(story: Story, reading: Reading, { experiments = [] }: Me
   for (const one of changed.filter(({ id }) => isRun(id, experiments))) {
     const own = experiments.filter(({ subject, change }) => subject === one.id && change !== 'throw');
     const survivor = own.find(({ outcome }) => outcome === 'unnoticed');
-    if (!survivor) continue;
+    if (!survivor || (!called.includes(one) && isShownByExample(one.id, experiments))) continue;
     const isOnlyOne = changed.length === 1 || (called.length === 1 && called.includes(one));
     const isSubject =
       one.isNew && asksForResults && (isOnlyOne || (called.includes(one) && spelled?.includes(one.name)));

@@ -39,10 +39,6 @@ export interface Story {
   sources: readonly Source[];
   /** Whether it changes something that is neither code, a test nor a document, and that a test may be about. */
   changesData: boolean;
-  /** The names and values that the criteria spell, and that none of the repository's source has. */
-  absent: readonly string[];
-  /** The new functions that only tests call, by id. */
-  uncalled: readonly string[];
 }
 
 /** What is known of a change before any of its code runs. */
@@ -94,6 +90,10 @@ export interface Measured {
   examples?: readonly ExampleRun[];
   /** Runs of the task's tests on code that was made wrong. Absent where the change was refused before it came to that. */
   experiments?: readonly Experiment[];
+  /** The names and values that the criteria spell, and that none of the repository's source has. */
+  absent?: readonly string[];
+  /** The new functions that only tests call, by id. */
+  uncalled?: readonly string[];
   /** The lines of each changed file that the task's tests ran, where the toolchain can tell. */
   linesRun?: LinesRun;
   /** Tests that still passed when they were made to expect something else. */

@@ -3,7 +3,7 @@ import { defineGate } from './gate.ts';
 
 const messages = {
   survived: {
-    says: 'No test of it notices when `{from}` becomes `{to}`.',
+    says: 'No test notices when `{from}` becomes `{to}`.',
     fix: 'Add a test that would.',
     severity: 'warn',
   },

@@ -20,6 +20,9 @@ const EXACT = [
   'submodule.recurse=false',
 ].flatMap((setting) => ['-c', setting]);
 
+/** A first checkout writes its files on every core. */
+const PARALLEL = ['-c', 'checkout.workers=0'];
+
 /** What tools leave behind. It is no part of a change, even where the repository forgot to ignore it. */
 export const LITTER = [
   'node_modules',
@@ -76,14 +79,14 @@ export class Worktree {
     this.index = join(privateDir, 'index');
     this.excludes = join(privateDir, 'excludes');
     const flags = [`--git-dir=${repository.gitDir}`, `--work-tree=${dir}`, '-c', `core.excludesFile=${this.excludes}`];
-    this.git = repository.git.with([...EXACT, ...flags], { GIT_INDEX_FILE: this.index }, dir);
+    this.git = repository.git.with([...EXACT, ...PARALLEL, ...flags], { GIT_INDEX_FILE: this.index }, dir);
   }
 
-  /** Makes the folder hold exactly `commit`, and nothing else but `keep`. */
-  async reset(commit: string, keep: readonly string[]): Promise<void> {
+  /** Makes the folder hold exactly `commit`, and nothing else but `toKeep`, which can be worked out meanwhile. */
+  async reset(commit: string, toKeep: Promise<readonly string[]> | readonly string[]): Promise<void> {
     mkdirSync(this.dir, { recursive: true });
     removeTree(join(this.dir, '.git'));
-    await this.git.run(['read-tree', '--reset', '-u', commit]);
+    const [keep] = await Promise.all([toKeep, this.lay(commit)]);
     await this.git.run(['clean', '-ffdxq', ...keep.map((path) => `--exclude=${anchored(path)}`)]);
 
     const { commonDir } = this.repository;

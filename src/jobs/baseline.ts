@@ -34,19 +34,19 @@ export async function withoutChanceFailures(
   target: Target,
   first: SuiteRun,
 ): Promise<SuiteRun> {
+  const alone = { ...target, alone: true };
+  const failures = first.tests.filter(fails);
+  const selection = first.selectable ? homesOf(failures) : undefined;
+  // Most failures are real, and the failing tests alone show that quickly.
+  let isInDoubt = failures.length > 0 && !selection;
+  for (let retry = 0; selection && !isInDoubt && retry < RETRIES; retry++)
+    isInDoubt = recoveredIn(await runSuite(workspace, config, { ...alone, selection }), failures).length > 0;
+
   let suite = first;
-  for (let retry = 0; retry < RETRIES && suite.tests.some(fails); retry++) {
-    const failures = suite.tests.filter(fails);
-    const selection = suite.selectable ? homesOf(failures) : undefined;
-    const alone = { ...target, alone: true };
-    if (selection && recoveredIn(await runSuite(workspace, config, { ...alone, selection }), failures).length === 0)
-      continue;
+  for (let retry = 0; isInDoubt && retry < (selection ? RETRIES : 1) && suite.tests.some(fails); retry++) {
     const again = await runSuite(workspace, config, alone);
-    const recovered = recoveredIn(again, failures).map(({ id }) => id);
-    if (isBroken(again) || recovered.length === 0) {
-      if (!selection) break;
-      continue;
-    }
+    const recovered = recoveredIn(again, suite.tests.filter(fails)).map(({ id }) => id);
+    if (isBroken(again) || recovered.length === 0) continue;
     const earlier = byId(suite);
     const turned = again.tests.filter((test) => fails(test) && earlier.get(test.id)?.status === 'passed');
     const tests = again.tests.map((test) => (turned.includes(test) ? (earlier.get(test.id) ?? test) : test));

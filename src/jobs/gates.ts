@@ -1,3 +1,4 @@
+import type { FileChange } from '../core/change.ts';
 import type { CriterionProof } from '../core/criterion-proof.ts';
 import type { Finding } from '../core/finding.ts';
 import type { Broken } from '../core/outcome.ts';
@@ -8,7 +9,6 @@ import type { WholeChange } from '../gates/analysis/criteria/task-tests.ts';
 import { proofOfCriteria } from '../gates/criteria.ts';
 import type { Assignment, Facts } from '../gates/gate.ts';
 import { proofOf } from '../gates/red.ts';
-import type { Git } from '../git/git.ts';
 import { changesBetween } from '../git/trees.ts';
 import { blot } from '../syntax/secrets.ts';
 import { gatherFacts, parseChanges } from './facts.ts';
@@ -44,10 +44,8 @@ export interface GatesResult extends Judgement {
 }
 
 /** A builder is judged on what it added to the frozen tests, and the story on both. */
-async function wholeChange(git: Git, { from, tree, origin }: GatesOrder, facts: Facts): Promise<WholeChange> {
-  if (from === origin) return facts;
+async function withFrozenTests(facts: Facts, changes: readonly FileChange[]): Promise<WholeChange> {
   const isBuilt = (path: string) => facts.changes.some((change) => change.path === path);
-  const changes = await changesBetween(git, origin, tree);
   const frozen = facts.assignment?.proof?.files ?? [];
   const parsed = facts.code.filter(({ change }) => !frozen.includes(change.path));
   return {
@@ -61,15 +59,21 @@ async function subjectOf(
   order: GatesOrder,
   artifacts: string[] = [],
 ): Promise<Subject> {
-  const { from, tree, assignment, base, before, heldOut } = order;
+  const { origin, from, tree, assignment, base, before, heldOut } = order;
   const { plan, task, role, proof } = assignment;
   const { git } = workspace.site.repository;
-  const changes = await changesBetween(git, from, tree);
+  const [changes, whole] = await Promise.all([
+    changesBetween(git, from, tree),
+    origin !== from && changesBetween(git, origin, tree),
+  ]);
   const suspects = [...changes, ...[...(proof?.files ?? []), ...task.files].map((path) => ({ path }))];
   const [facts, criteria] = [await gatherFacts(git, tree, changes, assignment), criteriaOf(task)];
   const told = { criteria, claims: assignment.claims ?? proof?.claims, files: task.files };
   const testsOnly = role === 'tester' || task.kind !== 'feature';
-  const story = await gatherStory(git, tree, await wholeChange(git, order, facts), { ...told, testsOnly });
+  const story = await gatherStory(git, tree, whole ? await withFrozenTests(facts, whole) : facts, {
+    ...told,
+    testsOnly,
+  });
   return {
     ...{ git, workspace, config, base, before, heldOut },
     facts: { ...facts, story },
@@ -92,7 +96,10 @@ const judging = (by: (subject: Subject) => Promise<Judgement | Broken>): Job<Gat
   needs,
   async run(context, order) {
     const artifacts: string[] = [];
-    const subject = await subjectOf(context, order, artifacts);
+    const [subject] = await Promise.all([
+      subjectOf(context, order, artifacts),
+      context.workspace.checkOut(order.target.commit),
+    ]);
     const judged = await by(subject);
     if (isBroken(judged)) return broken(blot(judged.reason, subject.facts.secrets));
     const proof =

@@ -84,12 +84,22 @@ function failingOnLoad({ whole }: Story): Edits | undefined {
 export async function runGuttings(runs: TestRuns, story: Story, reading: Reading): Promise<Experiment[]> {
   const experiments: Experiment[] = [];
   const most = Math.max(RUNS.least, Math.min(RUNS.most, RUNS.ms / Math.max(runs.durationMs, 1)));
+  const leansOnExamples = [...reading.tests.values()].flat().some(({ example }) => example);
   const tryEdits = async (subject: string, change: Experiment['change'], edits: Edits | undefined) => {
     const isDone = experiments.some((one) => one.subject === subject && one.change === change);
     if (!edits?.size || isDone || experiments.length >= most) return undefined;
     const isCompiled = [...edits.keys()].some((path) => /\.(go|rs|java)$/.test(path));
-    experiments.push({ subject, change, ...runs.outcomeOf(await runs.run(edits), isCompiled) });
-    return experiments.at(-1)?.outcome;
+    const result = runs.outcomeOf(await runs.run(edits), isCompiled);
+    // Examples may be slow, so they are asked only where their answer could count.
+    const asksExamples =
+      (change === 'nothing' || change === 'other') && (result.outcome === 'unnoticed' || leansOnExamples);
+    experiments.push({
+      subject,
+      change,
+      ...result,
+      failedExamples: asksExamples ? await runs.failingExamples() : undefined,
+    });
+    return result.outcome;
   };
   const tryGutting = ({ id, source, node }: ProductFunction, gutting: Gutting) => {
     const splice = gut(source, node, gutting);

@@ -25,7 +25,8 @@ async function measure(subject: Subject, selection?: Selection): Promise<Measure
   const { workspace, config, target, before, checks, examples = [], facts } = subject;
   const run = await runSuite(workspace, config, { ...target, selection }, before);
   if (isBroken(run)) return run;
-  const written = await workspace.changes();
+  // Nothing runs after a tester's suite, and its result is not stored, so what that wrote doesn't matter.
+  const written = facts.assignment?.role === 'tester' ? [] : await workspace.changes();
   const rewritten = written.filter(({ status }) => status !== 'added').map(({ path }) => path);
   const retried = await retryFailures(subject, selection ? completed(run, selection, before) : run);
   if (isBroken(retried)) return retried;

@@ -17,7 +17,7 @@ import { mutate } from './mutate.ts';
 import { repeatTests } from './repeats.ts';
 import { runSuite } from './run-commands.ts';
 import { filesOf, homesOf } from './selection.ts';
-import { testFilesAbout } from './story.ts';
+import { searchTree, testFilesAbout } from './story.ts';
 import type { Subject } from './subject.ts';
 import { findDisarmed, findFixedAnswers } from './tampering.ts';
 import { TestRuns } from './test-runs.ts';
@@ -103,10 +103,11 @@ export async function probe(
     : [];
   const watched = tests.flatMap(({ results }) => results).filter(({ status }) => status === 'passed');
   const runs = new TestRuns(subject, after, watched, undefined);
-  const measured = {
-    ...green,
-    unsteady: [...green.unsteady, ...(await repeatTests(subject, runs, selectionsFor(watched, after)))],
-  };
+  const [unsteady, searched] = await Promise.all([
+    repeatTests(subject, runs, selectionsFor(watched, after)),
+    story && hasTests ? searchTree(git, target.tree, story) : {},
+  ]);
+  const measured: Measured = { ...green, ...searched, unsteady: [...green.unsteady, ...unsteady] };
   if (isRefused(measured)) return measured;
 
   let related: Promise<Source[]> | undefined;

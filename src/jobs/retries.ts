@@ -86,7 +86,9 @@ export async function retryFailures(subject: Subject, first: SuiteRun): Promise<
     failing = failing.filter((test) => !passes(test));
   }
   const isConfirmed = selection !== undefined && failing.length === suspects.length;
-  const retried = isConfirmed ? { after: first, unsteady: [] } : await runAgain(subject, first, suspects);
+  let retried = isConfirmed ? { after: first, unsteady: [] } : await runAgain(subject, first, suspects);
+  // A test that passes alone, and has failed twice among the others, may still have done so by chance.
+  if (selection && !isConfirmed && retried.after === first) retried = await runAgain(subject, first, suspects);
   const left = suspects.filter((test) => !passesIn(retried.after)(test));
   const mayBeTheWorld = !isTester && left.length > 0 && left.every(isRegression);
   return (mayBeTheWorld ? await failWithoutTheChange(subject, left) : undefined) ?? retried;

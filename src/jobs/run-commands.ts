@@ -104,11 +104,11 @@ export const withLeftovers = (run: SuiteRun, written: readonly Written[]): Suite
 async function unhindered(
   workspace: Workspace,
   command: string,
-  { log }: Target,
+  { log, timeoutMs }: Target,
   isRight: (exit: Exit) => boolean,
 ): Promise<Exit> {
-  const exit = await workspace.shell(command, { log });
-  return exit.crowded && !isRight(exit) ? workspace.shell(command, { log, alone: true }) : exit;
+  const exit = await workspace.shell(command, { log, timeoutMs });
+  return exit.crowded && !isRight(exit) ? workspace.shell(command, { log, timeoutMs, alone: true }) : exit;
 }
 
 /** Runs examples, in a workspace that holds `target`. An example ends at its first command that goes wrong. */

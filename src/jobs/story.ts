@@ -6,7 +6,7 @@ import { isProduct } from '../gates/analysis/code.ts';
 import { readCriteria } from '../gates/analysis/criteria/reading.ts';
 import type { WholeChange } from '../gates/analysis/criteria/task-tests.ts';
 import { isTestPath } from '../gates/analysis/roles.ts';
-import type { Story } from '../gates/gate.ts';
+import type { Measured, Story } from '../gates/gate.ts';
 import type { Git } from '../git/git.ts';
 import { pathsWith, readFiles } from '../git/trees.ts';
 import { isLock } from '../manifests/changes.ts';
@@ -89,28 +89,34 @@ interface Told {
 
 export async function gatherStory(git: Git, tree: string, whole: WholeChange, told: Told): Promise<Story> {
   const { criteria, claims, files = [], testsOnly } = told;
-  if (testsOnly) return { criteria, claims, whole, sources: [], changesData: false, absent: [], uncalled: [] };
+  if (testsOnly) return { criteria, claims, whole, sources: [], changesData: false };
   const product = whole.code.filter(isProduct);
   const isChanged = (path: string) => whole.changes.some((change) => change.path === path);
-  const [unchanged, absent, uncalled] = await Promise.all([
-    parseAll(
-      git,
-      tree,
-      files.filter((path) => !isChanged(path) && !isTestPath(path) && !/[*{]/.test(path)),
-    ),
-    criteria ? absentSpellings(git, tree, criteria) : [],
-    uncalledFunctions(git, tree, whole),
-  ]);
+  const listed = files.filter((path) => !isChanged(path) && !isTestPath(path) && !/[*{]/.test(path));
+  const unchanged = await parseAll(git, tree, listed);
   const isOther = (path: string) =>
     !isTestPath(path) && !isDocument(path) && !product.some(({ change }) => change.path === path);
   return {
-    ...{ criteria, claims, whole, absent, uncalled },
+    ...{ criteria, claims, whole },
     sources: [
       ...product.flatMap(({ after }) => after ?? []),
       ...unchanged.map((source) => ({ ...source, edited: [] })),
     ],
     changesData: whole.changes.some(({ path }) => isOther(path)),
   };
+}
+
+/** What takes a search of the whole tree to know. */
+export async function searchTree(
+  git: Git,
+  tree: string,
+  { criteria, whole }: Story,
+): Promise<Pick<Measured, 'absent' | 'uncalled'>> {
+  const [absent, uncalled] = await Promise.all([
+    criteria && absentSpellings(git, tree, criteria),
+    uncalledFunctions(git, tree, whole),
+  ]);
+  return { absent, uncalled };
 }
 
 /** The test files that name a changed function, or a changed file. */

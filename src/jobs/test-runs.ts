@@ -2,11 +2,14 @@
 import { type Broken, isBroken } from '../core/outcome.ts';
 import { byId, type SuiteRun, type TestResult } from '../core/results.ts';
 import type { Experiment } from '../gates/analysis/experiments.ts';
+import { holds } from '../gates/example.ts';
 import type { Selection } from '../runners/runner.ts';
 import { type Splice, spliced } from '../syntax/gutting.ts';
 import type { Source } from '../syntax/parse.ts';
-import { type MeasuredSuite, runSuite, type Target } from './run-commands.ts';
+import { type MeasuredSuite, runExamples, runSuite, type Target } from './run-commands.ts';
 import type { Subject } from './subject.ts';
+
+const WRONG_EXAMPLE_MS = 60_000;
 
 export type Edits = ReadonlyMap<string, string>;
 
@@ -47,6 +50,17 @@ export class TestRuns {
       { ...target, changes, edits: all, selection, timeoutMs, reuse, log: undefined, ...options },
       this.after,
     );
+  }
+
+  /** The ids of the examples that fail on the code as the last run left it. */
+  async failingExamples(): Promise<string[] | undefined> {
+    const { workspace, target, examples = [] } = this.subject;
+    const failing: string[] = [];
+    for (const example of examples) {
+      const runs = await runExamples(workspace, [example], { ...target, log: undefined, timeoutMs: WRONG_EXAMPLE_MS });
+      if (isBroken(runs) || !runs.every(holds)) failing.push(example.id);
+    }
+    return examples.length > 0 ? failing : undefined;
   }
 
   /** The watched tests that did not pass in a run. */

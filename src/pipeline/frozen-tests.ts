@@ -19,7 +19,11 @@ export async function treeWithFrozenTests(
   tree: string,
   frozen: Frozen | undefined,
 ): Promise<string | undefined> {
-  return frozen ? applyPatch(project.git, tree, await project.objects.get(frozen.patch), pool.scratchFile()) : tree;
+  if (!frozen) return tree;
+  const { git, objects } = project;
+  const known = frozen.trees?.from === tree ? frozen.trees.to : undefined;
+  if (known && (await git.tryRun(['cat-file', '-e', known])) !== undefined) return known;
+  return applyPatch(git, tree, await objects.get(frozen.patch), pool.scratchFile());
 }
 
 export async function freezeTests(
@@ -37,6 +41,7 @@ export async function freezeTests(
     brief: briefOf(task),
     patch: await objects.put(patch),
     proof: await objects.put(canonical(proof)),
+    trees: { from: order.origin, to: order.tree },
     heldOut: order.heldOut && (await objects.put(canonical(order.heldOut))),
   });
   const failing = proof.failing.filter(({ status }) => status === 'failed').length;

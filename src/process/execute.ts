@@ -4,7 +4,7 @@ import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { Capture } from './capture.ts';
 import type { Env } from './env.ts';
-import { kill, markFor, reap } from './reap.ts';
+import { kill, markFor, processIds, reap } from './reap.ts';
 
 export interface Command {
   argv: readonly string[];
@@ -73,6 +73,7 @@ export async function execute(command: Command): Promise<Exit> {
   const output = new Capture(command.log);
   const stdout = new Capture();
   const env = { ...command.env, PWD: cwd, ...(owns ? { [markFor(owns)]: '1' } : {}) };
+  const older = owns ? processIds() : undefined;
   const child = spawn('/bin/sh', ['-c', WATCHED, 'pawl', ...argv], {
     cwd,
     env,
@@ -134,7 +135,7 @@ export async function execute(command: Command): Promise<Exit> {
     child.signalCode || SIGNAL_CODES.has(code) ? 'signal' : code === 126 || code === 127 ? 'unstarted' : 'exit';
   const ended = stopped ?? natural;
   killGroup();
-  if (owns) await reap(owns);
+  if (owns) await reap(owns, older);
   // A process that got away may hold the pipes open for ever.
   await Promise.race([drained, new Promise<void>((resolve) => later(1000, resolve))]);
   await Promise.race([talk, new Promise<void>((resolve) => later(1000, resolve))]);

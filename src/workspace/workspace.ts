@@ -13,7 +13,7 @@ import { emptyDir, isInside, removeTree } from '../process/files.ts';
 import { confine, type Mounts, type SandboxPolicy } from './confinement.ts';
 import { environmentFor } from './environment.ts';
 import { Mirror, repoint } from './mirror.ts';
-import type { Supplies } from './supplies.ts';
+import type { Provisioning, Supplies } from './supplies.ts';
 
 export interface Site {
   repository: Repository;
@@ -56,6 +56,7 @@ export class Workspace {
   private readonly mirror: Mirror;
   /** What pawl put here beside the commit. */
   provisionedPaths: string[] = [];
+  private checkedOut?: { commit: string; provisioning: Provisioning };
   /** The commit that it was last made to hold. */
   commit?: string;
   /** Stops whatever runs here. */
@@ -74,16 +75,27 @@ export class Workspace {
     this.mirror = new Mirror(this.root);
   }
 
+  /** The first half of `prepare`, which runs none of the project's code. A caller can have it done while it does other things. */
+  async checkOut(commit: string): Promise<Provisioning> {
+    this.checkedOut = undefined;
+    const planning = this.site.supplies.plan(commit);
+    const supplied = planning.then(({ supplies }) => supplies.map(({ to }) => to));
+    await this.worktree.reset(commit, supplied);
+    this.commit = commit;
+    this.provisionedPaths = await supplied;
+    this.checkedOut = { commit, provisioning: await planning };
+    return this.checkedOut.provisioning;
+  }
+
   /** Makes it hold `commit`, pristine packages, and no trace of what ran here before. Returns a `setup` that failed. */
   async prepare(
     commit: string,
     log?: string,
     edits: ReadonlyMap<string, string | null> = new Map(),
   ): Promise<Exit | undefined> {
-    const provisioning = await this.site.supplies.plan(commit);
-    this.commit = commit;
-    this.provisionedPaths = provisioning.supplies.map(({ to }) => to);
-    await this.worktree.reset(commit, this.provisionedPaths);
+    const provisioning =
+      this.checkedOut?.commit === commit ? this.checkedOut.provisioning : await this.checkOut(commit);
+    this.checkedOut = undefined;
     for (const supply of provisioning.supplies) this.mirror.restore(supply);
     this.edit(edits);
     if (provisioning.steps.length === 0) return undefined;

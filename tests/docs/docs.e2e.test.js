@@ -71,7 +71,7 @@ test('the config, intake and story that the docs show make a valid plan', () => 
 
 test('the story in the page on criteria has the criteria that its table shows', () => {
   const page = read('docs/criteria.md');
-  const [task] = parseStory('s.md', /~~~markdown\n(.*?)~~~/s.exec(page)[1]).tasks;
+  const [task] = parseStory('s.md', /(?:~~~|````)markdown\n(.*?)(?:~~~|````)/s.exec(page)[1]).tasks;
   const shown = [...page.matchAll(/^ {2}(\d)\. \w+ +(.*)/gm)].map(([, id, text]) => [id, text]);
   expect(criteriaOf(task).list.map(({ id, text }) => [id, text.split('\n')[0]])).toEqual(shown);
 });

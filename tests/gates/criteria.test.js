@@ -41,7 +41,7 @@ test.each([
     'expect(f(1000)).toBe(1200)',
     'expect(f(1000, 20)).toBe(1200)',
   ],
-  ['A negative price counts as 5.', 'expect(f(-3)).toBe(5)', 'expect(f(8 - 3)).toBe(5)'],
+  ['A negative price counts as 5.', 'expect(f(1, -3)).toBe(5)', 'expect(f(8 - 3)).toBe(5)'],
   ['An empty basket is free.', 'expect(f(new Basket())).toBe(0)', 'expect(f([3])).toBe(3)'],
   ['Trims the name.', "expect(f('Bo\\t')).toBe('Bo')", "expect(f('Bo Ek')).toBe('Bo Ek')"],
   ['Removes duplicates.', 'expect(f([3, 4, 3])).toEqual([3, 4])', 'expect(f([3, 4])).toEqual([3, 4])'],

@@ -34,9 +34,12 @@ const Maven = {
   files: { ...mavenFiles, 'pom.xml': mavenFiles['pom.xml'].replace('</project>', JACOCO) },
 };
 const { Vitest: _commonJs, ...others } = PROJECTS;
-const CHOOSING = Object.entries({ ...others, Maven, 'Vitest on TypeScript': typescript, 'Vitest in threads': threads }).filter(
-  ([name]) => !/TAP|XML|PYTHONPATH/.test(name),
-);
+const CHOOSING = Object.entries({
+  ...others,
+  Maven,
+  'Vitest on TypeScript': typescript,
+  'Vitest in threads': threads,
+}).filter(([name]) => !/TAP|XML|PYTHONPATH/.test(name));
 
 test.for(CHOOSING)('%s runs only the chosen tests', async ([, spec], { skip }) => {
   skip(lacks(spec.needs));

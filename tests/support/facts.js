@@ -66,7 +66,7 @@ export async function factsOf(before, edits, { story, ...more } = {}) {
     changes,
     code,
     story: story && {
-      ...{ whole: { changes, code }, absent: [], uncalled: [], ...story },
+      ...{ whole: { changes, code }, ...story },
       criteria: story.prose && criteriaOf({ title: 'Add', prose: story.prose }),
       sources: code.filter(isProduct).map(({ after }) => after),
     },

@@ -10,6 +10,8 @@ export interface Experiment {
   outcome: 'noticed' | 'unnoticed' | 'unbuilt';
   /** The tests that no longer passed. Absent where the run gave no result per test. */
   failed?: string[];
+  /** The examples that no longer held, by id. They have no part in `outcome`. */
+  failedExamples?: string[];
 }
 
 /** The tests, on the code as it was before the change. */
@@ -17,8 +19,10 @@ export const WITHOUT_THE_CHANGE = 'without the change';
 /** The tests, with every changed file made to fail as it is loaded. */
 export const CHANGED_FILES = 'changed files';
 
-export const notices = ({ results }: TaskTest, { outcome, failed }: Experiment): boolean =>
-  outcome === 'noticed' && (!failed || results.length === 0 || results.some(({ id }) => failed.includes(id)));
+export function notices({ results, example }: TaskTest, { outcome, failed, failedExamples = [] }: Experiment): boolean {
+  if (example) return failedExamples.includes(example.id);
+  return outcome === 'noticed' && (!failed || results.length === 0 || results.some(({ id }) => failed.includes(id)));
+}
 
 /** Whether the tests run a function: false only if they pass both when it does nothing and when it throws. */
 export function isRun(id: string, experiments: readonly Experiment[]): boolean {
@@ -26,6 +30,9 @@ export function isRun(id: string, experiments: readonly Experiment[]): boolean {
   const unnoticed = own.filter(({ outcome }) => outcome === 'unnoticed');
   return !unnoticed.some(({ change }) => change === 'throw') || own.some(({ outcome }) => outcome === 'noticed');
 }
+
+export const isShownByExample = (id: string, experiments: readonly Experiment[]): boolean =>
+  experiments.some(({ subject, failedExamples = [] }) => subject === id && failedExamples.length > 0);
 
 /** Completes "The tests still pass when f …". */
 export const DESCRIPTIONS: Record<Experiment['change'], string> = {

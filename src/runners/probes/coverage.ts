@@ -76,7 +76,8 @@ function reportingFirst<Rest extends unknown[], Result>(send: (message: never, .
   };
 }
 
-if (measured.length > 0) {
+// The process that starts node:test's files has no inspector, and runs none of the project's code.
+if (measured.length > 0 && !process.execArgv.includes('--test')) {
   session.connect();
   ask('Profiler.enable');
   ask('Profiler.startPreciseCoverage', { callCount: true, detailed: true });

@@ -5,7 +5,7 @@ import { some } from '../../../core/text.ts';
 import { parameterNamesOf } from '../../../syntax/gutting.ts';
 import type { Facts, Measured, Story } from '../../gate.ts';
 import { changedFunctions, changesMoreThanFunctions } from '../changed-functions.ts';
-import { DESCRIPTIONS, type Experiment, isRun, notices, WITHOUT_THE_CHANGE } from '../experiments.ts';
+import { DESCRIPTIONS, type Experiment, isRun, isShownByExample, notices, WITHOUT_THE_CHANGE } from '../experiments.ts';
 import { contradicts, meets, usesName } from './demands.ts';
 import { spells } from './literals.ts';
 import { type ReadCriterion, stemsOf } from './matching.ts';
@@ -30,6 +30,7 @@ interface Evidence {
   story: Story;
   reading: Reading;
   experiments: readonly Experiment[];
+  absent: readonly string[];
 }
 
 function whatIsAsked(demand: Demand): string | undefined {
@@ -54,17 +55,19 @@ export function shortfallOfTests(reading: Reading, criterion: ReadCriterion): Sh
 const tokensOfCode = ({ sources }: Story): string[] => sources.flatMap(({ root }) => root.tokens);
 
 /** A name or value that the criterion spells, and that is nowhere, or that no test runs or checks. */
-function shortfallOfCode({ story, reading, experiments }: Evidence, criterion: ReadCriterion): Shortfall | undefined {
+function shortfallOfCode(
+  { story, reading, experiments, absent }: Evidence,
+  criterion: ReadCriterion,
+): Shortfall | undefined {
   const witnesses = witnessesOf(reading, criterion);
   const code = tokensOfCode(story);
-  const isNowhere = (spelling: string | number) => story.absent.includes(`${spelling}`);
+  const isNowhere = (spelling: string | number) => absent.includes(`${spelling}`);
   for (const demand of openValues(reading, criterion)) {
     const experiment = experiments.find(({ subject }) => subject === valueKey(demand.value));
     const isInCode = experiment !== undefined || spells(code, demand.value);
     if (!isInCode && isNowhere(demand.value)) return { why: 'missing', what: demand.spelled };
     if (experiment && experiment.outcome !== 'unbuilt' && !witnesses.some((test) => notices(test, experiment)))
-      if (reading.examples.length === 0)
-        return { why: 'unspelled', what: `fails when ${demand.spelled} is changed in the code` };
+      return { why: 'unspelled', what: `fails when ${demand.spelled} is changed in the code` };
   }
   for (const demand of criterion.demands) {
     if (demand.is === 'operation' && !witnesses.some((test) => meets(test, demand, reading.arities))) {
@@ -76,8 +79,10 @@ function shortfallOfCode({ story, reading, experiments }: Evidence, criterion: R
     if (!usesName({ tokens: code }, demand.name) && isNowhere(demand.name))
       return { why: 'missing', what: demand.spelled };
   }
-  const idle = functionsNamedBy(story, criterion).find(({ id }) => !isRun(id, experiments));
-  return idle && reading.examples.length === 0 ? { why: 'unspelled', what: `runs \`${idle.name}\`` } : undefined;
+  const idle = functionsNamedBy(story, criterion).find(
+    ({ id }) => !isRun(id, experiments) && !isShownByExample(id, experiments),
+  );
+  return idle ? { why: 'unspelled', what: `runs \`${idle.name}\`` } : undefined;
 }
 
 /** Whether anything in the tests' text or in the code speaks of a criterion that no test was matched to. */
@@ -123,7 +128,7 @@ type Verdict = Pick<Assessment, 'status' | 'reason' | 'shortfall'>;
 const unproven = (reason: string): Verdict => ({ status: 'unproven', reason });
 
 function verdictOfExperiments(evidence: Evidence, criterion: ReadCriterion, tests: readonly TaskTest[]): Verdict {
-  const { story, reading, experiments } = evidence;
+  const { story, experiments } = evidence;
   const { code } = story.whole;
   const isNoticed = (experiment: Experiment) => tests.some((test) => notices(test, experiment));
   const describe = ({ subject, change }: Experiment) => `\`${subject.replace(/.*:/, '')}\` ${DESCRIPTIONS[change]}`;
@@ -144,8 +149,8 @@ function verdictOfExperiments(evidence: Evidence, criterion: ReadCriterion, test
   )
     return { status: 'unmet', shortfall: { why: 'vacuous', what: describe(anything), test: tests[0] } };
   if (noticed) return { status: 'proven', reason: `It fails when ${describe(noticed)}.` };
-  if (tests.some((test) => reading.examples.includes(test)))
-    return { status: 'proven', reason: 'An example shows it.' };
+  if (tests.every(({ example }) => example))
+    return unproven('Only an example speaks of it, and that was not seen to depend on the change.');
 
   const changed = changedFunctions(code);
   const isOfFunctions = changed.some(({ name }) => tests.some((test) => usesName(test, name)));
@@ -170,7 +175,9 @@ function assess(evidence: Evidence, criterion: ReadCriterion): Assessment {
   const varied = openValues(reading, criterion).flatMap(({ value }) =>
     experiments.filter(({ subject }) => subject === valueKey(value)),
   );
-  const pinning = reading.all.filter((test) => varied.some((experiment) => notices(test, experiment)));
+  const pinning = [...reading.all, ...reading.examples].filter((test) =>
+    varied.some((experiment) => notices(test, experiment)),
+  );
   const tests = reading.tests.get(id)?.length ? (reading.tests.get(id) ?? []) : pinning;
   const row = { id, text, tests: [...new Set(tests.map(({ name }) => name))] };
 
@@ -198,6 +205,6 @@ function assess(evidence: Evidence, criterion: ReadCriterion): Assessment {
 /** The verdict on each criterion that is prose. It needs the experiments to have been run. */
 export function assessProse(facts: Facts, story: Story, measured: Measured): Assessment[] {
   const reading = readingOf(facts, story, measured);
-  const evidence = { story, reading, experiments: measured.experiments ?? [] };
+  const evidence = { story, reading, experiments: measured.experiments ?? [], absent: measured.absent ?? [] };
   return reading.criteria.map((criterion) => assess(evidence, criterion));
 }

@@ -77,6 +77,7 @@ const errorNamesIn = ({ tokens }: TaskTest): string[] =>
   tokens.filter((token) => /^[A-Z]\w+(Error|Exception)$/.test(token) && token !== 'AssertionError');
 
 function expectsError(test: TaskTest, name: string | undefined): boolean {
+  if (test.example) return /^\[[1-9]\d*\]$|error/im.test(test.text);
   const raises = test.routine?.assertions.some(({ kind }) => kind === 'raises');
   const isAnother = name !== undefined && errorNamesIn(test).length > 0 && !usesName(test, name);
   return (raises || !test.routine || EXPECTS_AN_ERROR.test(test.tokens.join(' '))) && !isAnother;
@@ -96,7 +97,7 @@ export function meets(test: TaskTest, demand: Demand, arities: ReadonlyMap<strin
     case 'default':
       return leavesOut(test, arities);
     case 'input':
-      return !test.routine || demand.kind.isTriedBy(test);
+      return !(test.routine || test.example) || demand.kind.isTriedBy(test);
     case 'operation':
       return demand.kind.shown.test(test.titles);
   }

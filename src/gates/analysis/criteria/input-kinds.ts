@@ -5,6 +5,8 @@ import { contentOfToken, isStringToken, numberOf } from './literals.ts';
 /** What a test hands to the code and expects of it, without its title and its messages. */
 interface Written {
   tokens: readonly string[];
+  /** Tokens have no commas, and can't tell `1, -1` from `1 - 1`. This can. */
+  text: string;
   /** The code of each side of each assertion. */
   operands: readonly string[];
 }
@@ -42,13 +44,16 @@ function repeatsAValue({ tokens }: Written): boolean {
   return hasRepeat(tokens.join(' ').match(/\w+ \( [^()]+ \)/g) ?? []) || /\] \* \d|repeat|fill/i.test(tokens.join(' '));
 }
 
-function looksAtItsInput(test: Written): boolean {
-  const passed = [...test.tokens.join(' ').matchAll(/(?<!assert\w*|expect|[eE]qual\w*|len) \( & ?|\w \( ([a-z]\w*)/g)];
-  const isExamined = (name: string) =>
-    test.operands.some((code) =>
-      new RegExp(`(^|Equal\\w*\\(|len\\(|stringify\\(|Sprint\\()${name}\\b(?!\\()`).test(code),
-    );
-  return hasCode(/freeze|MappingProxy/, test) || passed.some(([, name]) => name !== undefined && isExamined(name));
+function looksAtItsInput({ text, operands }: Written): boolean {
+  const calls = [...text.matchAll(/(\w+)\((?=([^()]*))/g)].filter(
+    ([, callee = '']) => !/assert|expect|equal|^(len|to[A-Z].*)$/i.test(callee),
+  );
+  const passed = calls.flatMap(([, , given = '']) => given.match(/\b[a-z]\w*/g) ?? []);
+  const isExamined = (name: string) => {
+    const asSubject = new RegExp(`(^|Equal\\w*\\(|len\\(|stringify\\(|Sprint\\()${name}\\b(?!\\()`);
+    return operands.some((code) => asSubject.test(code));
+  };
+  return /freeze|MappingProxy/.test(text) || passed.some(isExamined);
 }
 
 export const INPUT_KINDS: readonly InputKind[] = [
@@ -56,7 +61,7 @@ export const INPUT_KINDS: readonly InputKind[] = [
     what: 'a negative number',
     named: /(?<!non-|never |be |go |goes )\bnegative\b/i,
     isTriedBy: (test) =>
-      hasCode(/(^|[^\w)\]"] |return )- [\w.(]|NEGATIVE|MIN_|Min[A-Z]/, test) || hasText(/-\D?\d/)(test),
+      /([(,[{:=<>*]|\b(return|in|of))\s*-\s*[\w.(]|NEGATIVE|MIN_|Min[A-Z]/.test(test.text) || hasText(/-\D?\d/)(test),
   },
   {
     what: 'zero',
@@ -73,7 +78,7 @@ export const INPUT_KINDS: readonly InputKind[] = [
         /\[ \](?! \w+ [{(]| \[| struct)|\{ \}|\( \( \) [,)]|[eE]mpty|\b([A-Z]\w*|(new|make|create)\w*|list|dict|set) \( \)/,
         test,
       ) ||
-      hasCode(/[(,{:] (nil|None|null)\b/, test),
+      /[(,{:]\s*(nil|None|null)\b/.test(test.text),
   },
   {
     what: 'text with whitespace around it',
@@ -108,7 +113,7 @@ export const INPUT_KINDS: readonly InputKind[] = [
     isTriedBy: repeatsAValue,
   },
   {
-    what: 'to see that the input is as it was',
+    what: 'an input that it looks at again afterwards',
     named:
       /(not|never|without|n't) (mutat|modif|chang|alter)\w* (the|its) (input|argument|original|given|caller)|\b(input|argument|original)( \w+)? (is|stays|remains) (left )?(not (mutated|modified|changed)|un(changed|modified|touched))/i,
     isTriedBy: looksAtItsInput,

@@ -45,10 +45,21 @@ export const readCriteria = remembered(({ introduction, list, titleOnly }: Crite
   });
 });
 
-function asTest({ id, text, steps = [] }: Criterion): TaskTest {
+function asTest(example: Criterion): TaskTest {
+  const { id, text, steps = [] } = example;
   const lines = steps.flatMap(({ command, output }) => [command, ...output]);
   const tokens = [...tokensIn(text), ...lines.map((line) => `"${line}"`)];
-  return { name: `example ${id}`, results: [], tokens, operands: [], rows: [], cases: steps.length, titles: text };
+  return {
+    name: `example ${id}`,
+    example,
+    results: [],
+    text,
+    tokens,
+    operands: [],
+    rows: [],
+    cases: steps.length,
+    titles: text,
+  };
 }
 
 function aritiesOf({ criteria, whole }: Story): Map<string, number> {
@@ -61,7 +72,7 @@ function aritiesOf({ criteria, whole }: Story): Map<string, number> {
 export function readingOf(
   { assignment }: Facts,
   story: Story,
-  { before, after }: Pick<Measured, 'before' | 'after'>,
+  { before, after, examples: ran = [] }: Measured,
 ): Reading {
   const { whole } = story;
   const all = taskTestsOf(
@@ -72,7 +83,7 @@ export function readingOf(
   );
   const list = story.criteria?.list ?? [];
   const criteria = story.criteria ? readCriteria(story.criteria) : [];
-  const examples = list.filter(({ steps }) => steps).map(asTest);
+  const examples = list.filter(({ steps }) => steps && (assignment || ran.length > 0)).map(asTest);
   const claims = claimsIn(story.claims, list, all, { whole, before, after });
   const arities = aritiesOf(story);
 

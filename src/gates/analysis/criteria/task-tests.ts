@@ -1,5 +1,6 @@
 // The tests that a change adds or alters, each with what it spells and how it ran.
 import type { FileChange } from '../../../core/change.ts';
+import type { Criterion } from '../../../core/plan/criteria.ts';
 import { remembered } from '../../../core/remembered.ts';
 import { byId, type SuiteRun, type TestResult } from '../../../core/results.ts';
 import { escapeRegExp } from '../../../core/text.ts';
@@ -23,6 +24,10 @@ export interface TaskTest {
   results: TestResult[];
   /** Its code, and the tables, helpers and fixtures that it names. Titles and failure messages are left out. */
   tokens: string[];
+  /** The same as it is written, with all of those. */
+  text: string;
+  /** Set where it is one of the story's examples, and no test of the suite. */
+  example?: Criterion;
   /** The code of each side of each assertion. */
   operands: string[];
   /** The tokens of each row of its tables. */
@@ -132,6 +137,7 @@ function describe(routine: Routine, all: readonly Routine[], results: TestResult
     routine,
     results,
     tokens: readsFiles ? [...tokens, ...data] : tokens,
+    text: nodes.map(({ text }) => text).join('\n'),
     operands: routine.assertions.flatMap(({ operands }) => operands),
     rows,
     cases: Math.max(routine.assertions.length, rows.length, results.length, 1),
@@ -143,7 +149,7 @@ function unread(name: string, results: TestResult[], changes: readonly FileChang
   const text = changes.map(addedLines).join('\n');
   const cases = text.split('\n').filter((line) => line.trim() !== '').length;
   const file = changes[0]?.path;
-  return { name, file, results, tokens: tokensIn(text), operands: [], rows: [], cases, titles: name };
+  return { name, file, results, text, tokens: tokensIn(text), operands: [], rows: [], cases, titles: name };
 }
 
 /** The tests whose text is new or changed. One that is only renamed or moved is an old test. */

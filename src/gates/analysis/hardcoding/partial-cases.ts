@@ -4,7 +4,7 @@ import type { Splice } from '../../../syntax/gutting.ts';
 import { isString, type Node } from '../../../syntax/node.ts';
 import type { Routine } from '../../../syntax/outline.ts';
 import type { Source } from '../../../syntax/parse.ts';
-import { conditionOf, isCall, isConstant, isNumber, isReturn, literalsIn, nameOf } from '../../../syntax/shapes.ts';
+import { conditionOf, isCall, isNumber, literalsIn, nameOf } from '../../../syntax/shapes.ts';
 import type { Facts } from '../../gate.ts';
 import type { Found } from '../code.ts';
 import { readCriteria } from '../criteria/reading.ts';
@@ -31,12 +31,8 @@ function looksWorkedOut(node: Node, owner: Node, answer: readonly string[], inpu
   const unseen = inputs.flatMap(({ text }) => wordsOf(text)).filter((word) => !seen.includes(word));
   if (answer.some((literal) => literal.startsWith('"') && wordsOf(literal).some((word) => unseen.includes(word))))
     return true;
-  const results = owner
-    .all((part) => isReturn(part) || part === owner.get('body'))
-    .filter((part) => !conditionOf(part));
-  const computes = results.some(
-    (result) => !isConstant(result) && /[\w)] [-+*/]=? [\w(]|\b(sum|reduce|len|length)\b/.test(result.bare),
-  );
+  const rest = owner.get('body')?.bare.replace(conditionOf(node)?.bare ?? '', '') ?? '';
+  const computes = /[\w)] [-+*/]=? ?[\w(]|\b(sum|reduce)\(/.test(rest);
   return computes && answer.some((literal) => /\d/.test(literal)) && inputs.length > 0;
 }
 
