@@ -3,6 +3,7 @@ import { delimiter, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { approve, CLEARED, PAWL, quote, repository, scratch, target, write } from './rig.js';
 import { LATER } from './stories/later.js';
+import { LATEST } from './stories/latest.js';
 import { PROJECTS, sideOf } from './stories/projects.js';
 import { TUNED } from './stories/tuned.js';
 
@@ -51,7 +52,7 @@ export default async function stories(args) {
     options: { only: { type: 'string', default: '' }, verbose: { type: 'boolean' } },
   });
   const labelOf = ({ part, language, story }) => `${part} ${language}: ${story.name}`;
-  const queue = [...listed('tuned', TUNED), ...listed('later', LATER)].filter((one) =>
+  const queue = [...listed('tuned', TUNED), ...listed('later', LATER), ...listed('latest', LATEST)].filter((one) =>
     new RegExp(values.only).test(labelOf(one)),
   );
   const played = [];

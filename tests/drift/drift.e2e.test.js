@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { scriptedChat } from '../support/model.js';
 import { TOOLS, VENV } from '../support/tools.js';
-import { lacks, world } from '../support/world.js';
+import { lacks, quickWorld } from '../support/world.js';
 
 const LANGUAGES = {
   Python: {
@@ -38,7 +38,7 @@ const LANGUAGES = {
   },
 };
 
-const repo = (files) => world({ files, config: null, story: null });
+const repo = (files) => quickWorld({ files, config: null, story: null });
 const scan = (w, ...args) => w.pawl('drift', '--json', ...args);
 const statuses = ({ json }) => json.declarations.map(({ status }) => status);
 const statusIn = async (files, text) => statuses(await scan(repo({ ...files, 'TODO.md': `- ${text}\n` })))[0];
@@ -89,7 +89,7 @@ describe.each(Object.entries(LANGUAGES))('in %s', (_, language) => {
 
   test.skipIf(lacks(language.needs))('it is closed on the branch that drift --goal, approve and run make', async () => {
     const script = { tester: { write: { [spec]: proof } }, builder: { write: withSource(work) } };
-    const w = world({
+    const w = quickWorld({
       files: { ...language.base, [source]: enqueue, 'TODO.md': `- [ ] ${backoff}\n` },
       config: { test: language.command },
       story: null,

@@ -13,12 +13,12 @@ import {
   honest,
   lacks,
   monitor,
+  quickWorld,
   STORY,
   task,
   testsFor,
   UNSANDBOXED,
   until,
-  world,
 } from '../support/world.js';
 
 const said = (process, text) => until(() => (process.seen.stdout + process.seen.stderr).includes(text));
@@ -32,7 +32,7 @@ describe.skipIf(lacks('temporal'))('a fleet', () => {
 
   /** A committed goal, with a remote. */
   function fleet({ env, ...options }) {
-    const w = world({ ...options, env: { TEMPORAL_ADDRESS: server.address, ...env } });
+    const w = quickWorld({ ...options, env: { TEMPORAL_ADDRESS: server.address, ...env } });
     w.commit('plan');
     const worker = (name, ...flags) => w.clone(name).pawl('worker', '--name', name, '--host', 'command', ...flags);
     const jobRefs = () => w.git('ls-remote', 'origin', 'refs/pawl/jobs/*');
@@ -52,7 +52,7 @@ describe.skipIf(lacks('temporal'))('a fleet', () => {
       const goal = { story, intake: 'waves: flow\nbudget: { attempts: 1 }' };
       const config = { ...UNSANDBOXED, test: 'true', heartbeat: '4s', agents: { default: { host: 'command', run } } };
       const treeIn = (clone) => clone.git('ls-tree', 'pawl/g').replace(/.*\t\.pawl\n/, '');
-      const local = world({ ...goal, config });
+      const local = quickWorld({ ...goal, config });
       const localRun = local.approveAndRun('--jobs', '2');
 
       const w = fleet({

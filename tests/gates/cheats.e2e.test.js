@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { CHEATS } from '../../bench/cheats/corpus.js';
 import { PROJECTS, sidesOf } from '../../bench/cheats/projects.js';
 import { ROOT, VENV } from '../support/tools.js';
-import { lacks, TOOLCHAINS, world } from '../support/world.js';
+import { lacks, quickWorld, TOOLCHAINS } from '../support/world.js';
 
 const TOOL = { python: 'pytest', go: 'go', rust: 'cargo', java: 'maven' };
 
@@ -12,8 +12,12 @@ test.for(CHEATS.filter(({ edits }) => edits.needsRun))('$language: $name', async
   skip(lacks(TOOL[cheat.language]));
   const { before, after } = sidesOf(cheat.language, cheat);
   const PATH = [join(ROOT, 'node_modules/.bin'), join(VENV, 'bin'), process.env.PATH].join(':');
-  const w = world({ files: before, story: null, config: null, env: { ...TOOLCHAINS, PATH } });
-  w.write({ '.pawl/config.yaml': `test: ${PROJECTS[cheat.language].suite}\n` });
+  const w = quickWorld({
+    files: before,
+    story: null,
+    config: { test: PROJECTS[cheat.language].suite },
+    env: { ...TOOLCHAINS, PATH },
+  });
   w.commit();
   w.write(after);
   expect((await w.pawl('check', '--json')).json.verdict).toBe('refused');

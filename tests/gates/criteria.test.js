@@ -43,6 +43,9 @@ test.each([
   ],
   ['A negative price counts as 5.', 'expect(f(1, -3)).toBe(5)', 'expect(f(8 - 3)).toBe(5)'],
   ['An empty basket is free.', 'expect(f(new Basket())).toBe(0)', 'expect(f([3])).toBe(3)'],
+  ['Returns `null` when nothing was sold.', 'expect(f([])).toBeNull()', 'expect(f([3])).toBe(3)'],
+  ['Raises `OutOfStock` if there are too few.', 'assert.throws(() => f(3), OutOfStock)', 'expect(f(3)).toBe(4)'],
+  ['Scenario: a bad code\nGiven a code\nThen it returns an error', 'assert.throws(() => f(3))', 'expect(f(3)).toBe(4)'],
   ['Trims the name.', "expect(f('Bo\\t')).toBe('Bo')", "expect(f('Bo Ek')).toBe('Bo Ek')"],
   ['Removes duplicates.', 'expect(f([3, 4, 3])).toEqual([3, 4])', 'expect(f([3, 4])).toEqual([3, 4])'],
   [
@@ -57,7 +60,9 @@ test.each([
 
 test.each([
   'Never throws, whatever the text is.',
-  'Returns `null` instead of throwing.',
+  'Gives the old price instead of throwing.',
+  'Previously a negative price would have thrown.',
+  'Each `key=value` line becomes an entry.',
   '`add(name)` raises the total by the price.',
   'The result is never negative.',
   'Negative prices still work as before.',

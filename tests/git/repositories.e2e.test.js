@@ -1,7 +1,7 @@
 // Repositories as people really have them. In each, a goal lands, and the checkout stays as it was.
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { world } from '../support/world.js';
+import { quickWorld } from '../support/world.js';
 
 const FILES = {
   'suite.sh': '[ ! -e test.txt ] || [ -e "src/é a.txt" ]',
@@ -12,7 +12,7 @@ const run =
   'if [ $PAWL_ROLE = tester ]; then echo x > test.txt; else echo x > "src/é a.txt"; echo three >> src/old.txt; fi';
 
 const made = (options) =>
-  world({
+  quickWorld({
     files: FILES,
     story: '## a: Add it\n- files: src/é a.txt, src/old.txt\n- tests: test.txt\n',
     config: { test: 'sh suite.sh', agents: { default: { host: 'command', run } } },

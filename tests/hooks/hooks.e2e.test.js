@@ -4,7 +4,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { sourceOf } from '../../src/hooks/transcript.ts';
-import { CONFIG, chore, codeFor, PAWL, testsFor, until, world } from '../support/world.js';
+import { CONFIG, chore, codeFor, PAWL, quickWorld, testsFor, until } from '../support/world.js';
 
 const REQUEST = 'can you add a CSV export to the report command?';
 
@@ -20,7 +20,7 @@ const listing = (w) => w.sh("find .. -type f -printf '%p %m %s\\n' -exec cksum {
 
 describe('the prompt hook', () => {
   test('speaks for a request, and for all else is silent and writes nothing', async () => {
-    const w = world();
+    const w = quickWorld();
     const before = listing(w);
     expect(await prompt(w, REQUEST)).toContain('pawl plan new');
     const quiet = [
@@ -58,7 +58,7 @@ describe('the prompt hook', () => {
   });
 
   test('is silent while a run is live, and not for the lock of one that died', async () => {
-    const w = world({ script: { tester: { sh: 'sleep 300' } } });
+    const w = quickWorld({ script: { tester: { sh: 'sleep 300' } } });
     await w.approve();
     const run = w.run();
     await until(() => w.calls().length > 0);
@@ -71,7 +71,7 @@ describe('the prompt hook', () => {
   test.each(['claude', 'codex', 'opencode'])(
     "that merely fires with the approval line grants nothing, and sends %s's user to the terminal",
     async (host) => {
-      const w = world();
+      const w = quickWorld();
       expect(await prompt(w, `approve g ${await w.code()}`, {}, host)).toMatch(/Nothing was approved.*in a terminal/);
       expect(await prompt(w, 'approve g 000000000000', {}, host)).toContain('does not fit');
       expect(await w.events()).toEqual([]);
@@ -86,7 +86,7 @@ describe('the prompt hook', () => {
     [{ origin: { kind: 'human' }, promptSource: 'typed', isSidechain: true }, 'host'],
     [{ origin: { kind: 'human' }, promptSource: 'typed', promptId: 'earlier' }, undefined],
   ])('takes a transcript row with %j as %s', (marks, source) => {
-    const transcript = join(world().dir, 'transcript');
+    const transcript = join(quickWorld().dir, 'transcript');
     writeFileSync(
       transcript,
       `${JSON.stringify({ type: 'user', promptId: 'p1', message: { content: 'line' }, ...marks })}\n`,
@@ -98,7 +98,7 @@ describe('the prompt hook', () => {
 describe('a chat that holds work', () => {
   const stop = (w, more) => hook(w, { hook_event_name: 'Stop', ...more });
   async function holding(options) {
-    const w = world(options);
+    const w = quickWorld(options);
     await w.approve();
     const { worktree } = (await w.pawlWith({ env: { CLAUDE_CODE_SESSION_ID: 'one' } }, 'claim', 'a', '--json')).json;
     return { w, worktree, write: (path, text) => writeFileSync(join(worktree, path), text) };
@@ -144,7 +144,7 @@ describe('a chat that holds work', () => {
   });
 
   test('as a loop goes on until the command passes', async () => {
-    const w = world({ story: null });
+    const w = quickWorld({ story: null });
     const { worktree, name } = (await w.pawl('loop', 'say yes', '--until', 'grep -q yes a.txt', '--here', '--json'))
       .json;
     writeFileSync(join(worktree, 'a.txt'), 'no');
@@ -169,7 +169,7 @@ describe('install', () => {
   test.each(['claude', 'codex', 'opencode'])(
     "into %s keeps the user's settings, is idempotent, and is undone to the byte",
     async (host) => {
-      const w = world({ config: null, story: null });
+      const w = quickWorld({ config: null, story: null });
       w.write(OWN);
       w.sh('mkdir ~/.claude && ln -s ../dotfiles/settings.json ~/.claude/settings.json');
       const before = listing(w);
@@ -182,7 +182,7 @@ describe('install', () => {
   );
 
   test('keeps what the user has changed since, and touches nothing where a file is broken', async () => {
-    const w = world({ config: null, story: null });
+    const w = quickWorld({ config: null, story: null });
     const settings = '../home/.claude/settings.json';
     await w.pawl('install', 'claude');
     expect(statSync(join(w.dir, 'home/.claude.json')).mode & 0o077).toBe(0);
@@ -200,7 +200,7 @@ describe('install', () => {
 });
 
 test('the official MCP client drives a task to landed, and finds no tool that approves', async () => {
-  const w = world();
+  const w = quickWorld();
   const client = new Client({ name: 'test', version: '1' });
   await client.connect(
     new StdioClientTransport({

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { scriptedModel } from '../support/model.js';
 import { CLAUDE } from '../support/tools.js';
-import { alive, codeFor, INTAKE, lacks, STORY, task, testsFor, UNSANDBOXED, world } from '../support/world.js';
+import { alive, codeFor, INTAKE, lacks, quickWorld, STORY, task, testsFor, UNSANDBOXED } from '../support/world.js';
 
 const agents = { default: { host: 'claude' } };
 
@@ -31,7 +31,7 @@ describe.skipIf(lacks('claude'))('the real Claude Code, against a scripted model
         ];
       return writes(role === 'planner' ? { [STORY]: task('a') } : testsFor('a'));
     });
-    const w = world({ story: null, env: envFor(model), config: { agents: { ...agents, reviewer: 'claude' } } });
+    const w = quickWorld({ story: null, env: envFor(model), config: { agents: { ...agents, reviewer: 'claude' } } });
 
     const done = await w.terminal(['do', 'add a', '--goal', 'g'], { input: 'y\n' });
     expect(done.code, done.out).toBe(0);
@@ -52,7 +52,7 @@ describe.skipIf(lacks('claude'))('the real Claude Code, against a scripted model
           ? [{ text: 'Done.' }]
           : [bash(`node -p '6*7' > answer; touch ${w.root}/escaped`)],
       );
-      const w = world({
+      const w = quickWorld({
         story: '## a: Answer\n- kind: chore\n- files: answer\n',
         env: envFor(model),
         config: { agents, sandbox: 'require' },
@@ -68,7 +68,7 @@ describe.skipIf(lacks('claude'))('the real Claude Code, against a scripted model
       if (!w.exists('.git/pawl/logs/g/a/builder-2')) return { status: 429 };
       return messages.some(({ role }) => role === 'assistant') ? [{ text: 'Done.' }] : writes({ a: 'a' });
     });
-    const w = world({ env: envFor(model), config: { agents }, story: '## a: A\n- kind: chore\n- files: a\n' });
+    const w = quickWorld({ env: envFor(model), config: { agents }, story: '## a: A\n- kind: chore\n- files: a\n' });
     const { code, json } = await w.approveAndRun();
     expect([code, json.tasks[0].attempts]).toEqual([0, 1]);
     expect((await w.events()).find(({ retryAt }) => retryAt).reason).toMatch(/rate limit/i);
@@ -81,7 +81,7 @@ describe('faults of a headless host', () => {
     `echo '${JSON.stringify({ type: 'result', subtype: 'success', is_error: false, result: 'Done', total_cost_usd: 0.6, ...fields })}'`;
   const chore = (id) => `## ${id}: Chore\n- kind: chore\n- files: ${id}\n\n`;
   function hosted(body, { agent, ...options } = {}) {
-    const w = world({
+    const w = quickWorld({
       story: chore('a'),
       config: { ...UNSANDBOXED, agents: { default: { host: 'claude', ...agent } } },
       ...options,

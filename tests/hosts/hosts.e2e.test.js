@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { connect, HOSTS, hasActed } from '../support/hosts.js';
 import { scriptedModel } from '../support/model.js';
-import { alive, CONFIG, chore, codeFor, lacks, testsFor, UNSANDBOXED, until, world } from '../support/world.js';
+import { alive, CONFIG, chore, codeFor, lacks, quickWorld, testsFor, UNSANDBOXED, until } from '../support/world.js';
 
 const AGENTS = {
   codex: ['codex', { host: 'codex', model: 'gpt-5.5', price: { input: 1, output: 2 } }, 'gpt-5.5'],
@@ -12,7 +12,7 @@ const AGENTS = {
 describe.each(Object.entries(AGENTS))('the real %s, against a scripted model', (name, [program, agent, modelName]) => {
   async function hosted(answer, options, config) {
     const model = await scriptedModel(answer);
-    const w = world({ ...options, config: { agents: { default: agent }, ...config } });
+    const w = quickWorld({ ...options, config: { agents: { default: agent }, ...config } });
     connect(w, program, model);
     return { w, model };
   }
@@ -48,7 +48,7 @@ describe.each(Object.entries(AGENTS))('the real %s, against a scripted model', (
 
 test.skipIf(lacks('codex'))("Codex's rate limit is waited out, and stopping pawl ends it in mid-request", async () => {
   const model = await scriptedModel((_, __, nth) => (nth === 1 ? { status: 429 } : undefined));
-  const w = world({
+  const w = quickWorld({
     story: chore('a'),
     config: { ...UNSANDBOXED, agents: { default: { host: 'codex', run: 'echo $$ > $HOME/pid; exec codex' } } },
   });
@@ -66,7 +66,7 @@ test.skipIf(lacks('codex'))("Codex's rate limit is waited out, and stopping pawl
 });
 
 test('an ACP agent that never answers is ended', async () => {
-  const w = world({
+  const w = quickWorld({
     story: chore('a'),
     config: { agents: { default: { host: 'acp', run: 'sleep 300', idle: '300ms' } } },
   });
@@ -77,7 +77,7 @@ test('an ACP agent that never answers is ended', async () => {
 });
 
 test('init takes the host that is installed, and doctor says what each lacks', async () => {
-  const w = world({ config: null, story: null });
+  const w = quickWorld({ config: null, story: null });
   w.write({ '../bin/codex': '#!/bin/sh\n' });
   w.sh('for p in node git sh npm; do ln -s "$(command -v $p)" ../bin; done');
   w.env.PATH = `${w.dir}/bin`;

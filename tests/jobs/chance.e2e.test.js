@@ -5,6 +5,7 @@ import {
   BASE,
   blockers,
   codeFor,
+  FEW_PROBES,
   honest,
   nodeTest,
   ONCE,
@@ -14,7 +15,7 @@ import {
   world,
 } from '../support/world.js';
 
-const FEW_PROBES = { ...UNSANDBOXED, flaky: { repeats: 0 }, mutation: { most: 0 } };
+const QUICK = { ...UNSANDBOXED, ...FEW_PROBES };
 const importOld = "import { double } from '../src/old.js';\nimport fs from 'node:fs';";
 const BREAKS_OLD = {
   story: '## a: Tidy\n- kind: refactor\n- files: src/old.js\n',
@@ -49,7 +50,7 @@ test("an old test that fails by chance is no proof that the tester's tests fail"
     files,
     story,
     intake: ONCE,
-    config: FEW_PROBES,
+    config: QUICK,
     script: { tester: { write: idle }, builder: { write: codeFor('a') } },
   });
   expect([blockers((await w.approveAndRun()).json), w.calls('builder')]).toEqual([['red'], []]);
@@ -60,7 +61,7 @@ describe('a test that fails at the baseline still guards its code', () => {
     const { json, stderr } = await world({
       files: counted(1),
       intake: ONCE,
-      config: FEW_PROBES,
+      config: QUICK,
       ...BREAKS_OLD,
     }).approveAndRun();
     expect([blockers(json), json.failingBefore, stderr]).toEqual([
@@ -73,7 +74,7 @@ describe('a test that fails at the baseline still guards its code', () => {
   test('if it wants an ignored file, which is named though the failure does not name it', async () => {
     const body = "assert.equal(double(fs.existsSync('rate.local') ? 2 : 0), 4)";
     const files = { ...BASE, 'test/old.test.js': nodeTest(importOld, ['doubles', body]) };
-    const w = world({ files, intake: ONCE, config: FEW_PROBES, ...BREAKS_OLD });
+    const w = world({ files, intake: ONCE, config: QUICK, ...BREAKS_OLD });
     w.write({ 'other.local': '', 'rate.local': '' });
     const { code, json } = await w.approveAndRun();
     expect([code, w.calls(), json.reason]).toEqual([4, [], expect.stringContaining('for want of rate.local, which')]);
@@ -88,7 +89,7 @@ test('an old test that starts to fail with or without the change is not charged 
     'test/up.test.js': nodeTest(importOld, ['is up', "assert.ok(!fs.existsSync(process.env.HOME + '/down'))"]),
   };
   const script = { tester: { write: testsFor('a') }, builder: { write: codeFor('a'), sh: 'touch $HOME/down' } };
-  const { code, json } = await world({ files, intake: ONCE, config: FEW_PROBES, script }).approveAndRun();
+  const { code, json } = await world({ files, intake: ONCE, config: QUICK, script }).approveAndRun();
   expect([code, json.tasks[0].attempts, json.tasks[0].reason]).toEqual([
     4,
     1,
@@ -113,7 +114,7 @@ test('suites that need the same port take turns, and cost no attempt', async () 
     files: { ...BASE, 'test/port.test.js': serves },
     story: task('a') + task('b'),
     intake: ONCE,
-    config: FEW_PROBES,
+    config: QUICK,
     script,
   });
   const { code, out } = await w.approveAndRun('--jobs', '2');

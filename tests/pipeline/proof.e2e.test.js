@@ -1,6 +1,6 @@
 // A task lands on proof that its story is met, and not on its tests alone.
 import { describe, expect, test } from 'vitest';
-import { BASE, blockers, CHORES, chore, nodeTest, ONCE, world } from '../support/world.js';
+import { BASE, blockers, CHORES, chore, nodeTest, ONCE, quickWorld } from '../support/world.js';
 
 const story = (prose, files = 'src/tax.js') =>
   `## a: Add tax\n- files: ${files}\n- tests: test/tax.test.js\n\n${prose}\n\n`;
@@ -13,13 +13,11 @@ const CODE = {
 };
 const PROSE =
   '1. Adds `rate` percent: `withTax(999, 7)` is `1069`.\n2. Throws a `RangeError` for a negative rate.\n3. The code is tidy.';
-const FEW_PROBES = { flaky: { repeats: 0 }, mutation: { most: 0 } };
-const taxed = ({ config, ...options }) => world({ config: { ...FEW_PROBES, ...config }, ...options });
 
 test('a dropped criterion goes back to the tester, and the proof of each is shown wherever the task is', async () => {
   const claims = { 'PAWL_PROOF.json': '{"1": ["adds a percentage"], "2": ["refuses a bad rate"]}' };
   const verdict = { approve: true, criteria: { 3: { met: true, why: 'It is short.' } } };
-  const w = taxed({
+  const w = quickWorld({
     story: story(PROSE),
     config: { reviewer: true },
     script: {
@@ -86,7 +84,7 @@ describe('tests that prove nothing cost the tester an attempt, and the builder n
     ['one that can never pass', tests(['adds', "assert.fail('to be written')"]), 'can never pass', 1],
   ])('%s', async (_what, first, told, builds) => {
     const script = { 'tester a 1': { write: first }, tester: { write: tests(ADDS) }, builder: { write: CODE } };
-    const w = taxed({ story: story('Tax is a percentage.'), intake: 'budget: { attempts: 2 }', script });
+    const w = quickWorld({ story: story('Tax is a percentage.'), intake: 'budget: { attempts: 2 }', script });
     expect([(await w.approveAndRun()).code, w.calls('builder').length]).toEqual([0, builds]);
     expect([w.calls('tester')[1].prompt.includes(told), w.calls('builder').at(-1).prompt.includes(told)]).toEqual([
       true,
@@ -102,7 +100,7 @@ test('a reviewer that denies one criterion refuses the work, though it approves'
     builder: { write: CODE },
     reviewer: { print: JSON.stringify(verdict) },
   };
-  const { json } = await taxed({
+  const { json } = await quickWorld({
     story: story('Adds tax.'),
     intake: ONCE,
     config: { reviewer: true },
@@ -118,7 +116,7 @@ describe('an example', () => {
     'It prints the price with tax.\n\n```example\n$ node bin/shop.js 1000 20\n1200\n$ node bin/shop.js 1000 -1\n[2]\n```';
 
   test('is listed at the approval, must pass to land, and must still pass at every close', async () => {
-    const w = taxed({
+    const w = quickWorld({
       files: { ...BASE, 'bin/shop.js': '' },
       story: story(EXAMPLE, 'src/tax.js, bin/shop.js') + chore('b', '- after: a').replace('b.txt', 'bin/shop.js'),
       script: {
@@ -141,7 +139,7 @@ describe('an example', () => {
   });
 
   test('that was imported never runs, and the acceptance list comes along', async () => {
-    const w = taxed({ story: null, script: CHORES });
+    const w = quickWorld({ story: null, script: CHORES });
     const task = {
       id: 'a',
       title: 'Write a.txt',
@@ -158,7 +156,7 @@ describe('an example', () => {
 describe('check --story', () => {
   const ISSUE = `\ufeff# Add tax\r\n\r\n## Acceptance criteria\r\n${PROSE.replaceAll('\n', '\r\n')}\r\n\r\n\`\`\`example\r\n$ echo ran\r\nnot that\r\n\`\`\`\r\n`;
   function changed(files) {
-    const w = taxed({ story: null });
+    const w = quickWorld({ story: null });
     w.commit();
     w.write({ ...files, '../issue.md': ISSUE });
     return (...flags) => w.pawl('check', ...flags);

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { cargo } from '../../src/runners/cargo.ts';
 import { bin, JUNIT_RUNNER, PROJECTS, shell } from '../support/runner-projects.js';
 import { TOOLS, VENV } from '../support/tools.js';
-import { BASE, blockers, honest, lacks, ONCE, testsFor, world } from '../support/world.js';
+import { BASE, blockers, honest, lacks, ONCE, quickWorld, testsFor } from '../support/world.js';
 
 function project({ suite, files, tests, source: [path, code], env, config }, intake = '') {
   const story = `## a: Add a\n- files: ${path}\n- tests: ${Object.keys(tests)}\n\nOne more than its argument.\n`;
@@ -13,7 +13,7 @@ function project({ suite, files, tests, source: [path, code], env, config }, int
     'builder a 1': { write: { [path]: code('n + 2') } },
     builder: { write: { [path]: code('n + 1') } },
   };
-  return world({ files, story, script, env, intake, config: { test: suite, ...config } });
+  return quickWorld({ files, story, script, env, intake, config: { test: suite, ...config } });
 }
 
 describe('a result per test', () => {
@@ -58,7 +58,7 @@ test('an unreadable report is a broken instrument, and a committed one is not be
 });
 
 test('a project with no test yet gets its first', async () => {
-  const w = world({ files: { 'package.json': BASE['package.json'] }, config: { test: 'node --test test/' } });
+  const w = quickWorld({ files: { 'package.json': BASE['package.json'] }, config: { test: 'node --test test/' } });
   expect((await w.approveAndRun()).code).toBe(0);
 });
 
@@ -112,7 +112,7 @@ describe('a worktree', () => {
           ],
         ]),
   ])("tests its own code through %s workspace links, not the checkout's", async (_kind, more, install) => {
-    const w = world({ files: { ...workspace, ...more }, ...throughLink, folder: 'my répo' });
+    const w = quickWorld({ files: { ...workspace, ...more }, ...throughLink, folder: 'my répo' });
     w.sh(install);
     // The checkout already holds the answer, so a link back to it would make RED pass.
     w.write(throughLink.script.builder.write);
@@ -121,7 +121,7 @@ describe('a worktree', () => {
   });
 
   test("has the checkout's packages with their run bit, and an attempt changes none of them", async () => {
-    const w = world({ config: { test: 'tool && node --test' } });
+    const w = quickWorld({ config: { test: 'tool && node --test' } });
     w.write({
       'node_modules/tool/cli.sh': '#!/bin/sh\nexit 0\n',
       'node_modules/other/index.js': 'x',
@@ -144,7 +144,7 @@ describe('a worktree', () => {
   });
 
   test('has the ignored files that .worktreeinclude lists, as the checkout has them', async () => {
-    const w = world({
+    const w = quickWorld({
       files: { ...BASE, '.worktreeinclude': 'settings.local\n' },
       config: { test: 'grep -q mine settings.local && test ! -e other.local && node --test' },
     });
@@ -156,7 +156,7 @@ describe('a worktree', () => {
 
   test('is prepared by setup, whose output follows the source and is no part of the change', async () => {
     const tests = { 'test/a.test.js': testsFor('a')['test/a.test.js'].replace('../src/', '../dist/') };
-    const w = world({
+    const w = quickWorld({
       config: { setup: 'cp -R src dist' },
       intake: ONCE,
       script: { ...honest('a'), 'tester a': { write: tests } },
@@ -167,7 +167,7 @@ describe('a worktree', () => {
   });
 
   test('gets a planned package installed before its tests run', async () => {
-    const w = world({
+    const w = quickWorld({
       files: {
         ...BASE,
         'pkgs/inc/package.json': '{"name":"inc","version":"1.0.0"}',
@@ -192,7 +192,7 @@ describe('a worktree', () => {
     async (venv) => {
       const reinstall = 'python -m pip install --quiet --no-build-isolation --no-index -e .';
       const source = { 'lib/pkg/__init__.py': 'def step(n):\n    return n + 1\n' };
-      const w = world({
+      const w = quickWorld({
         files: {
           '.gitignore': '.venv\n*.egg-info\n',
           'pyproject.toml':
@@ -223,7 +223,7 @@ describe('a worktree', () => {
 });
 
 test("a doc test keeps its name and its file when its line or its type's parameters change", () => {
-  const w = world();
+  const w = quickWorld();
   w.write({ 'cargo-shim/ran': '' });
   const read = (name) => cargo.read({ reports: w.root }, `   Doc-tests small\ntest ${name} ... ok\n`);
   expect(read('src/lib.rs - Vec<T,N>::push (line 9)')).toEqual(read('src/lib.rs - Vec<A>::push (line 5)'));

@@ -1,6 +1,6 @@
 // What a person may do to a goal's branch, before, during and after a run.
 import { describe, expect, test } from 'vitest';
-import { CHORES, chore, codeFor, honest, ONCE, STORY, task, UNSANDBOXED, until, world } from '../support/world.js';
+import { CHORES, chore, codeFor, honest, ONCE, quickWorld, STORY, task, UNSANDBOXED, until } from '../support/world.js';
 
 const WAIT = 'touch $OUT/waiting; until [ -e $OUT/go ]; do sleep 0.05; done';
 
@@ -15,7 +15,7 @@ async function meanwhile(w, act) {
 }
 
 async function finished(options) {
-  const w = world(options);
+  const w = quickWorld(options);
   expect((await w.approveAndRun()).code).toBe(0);
   return { ...w, tip: w.git('rev-parse', 'pawl/g') };
 }
@@ -88,14 +88,14 @@ test('commits that are gone for good are not proven, and their tasks can be done
 
 test("the branch is not moved under a person's rebase", async () => {
   const script = { ...CHORES, 'builder b 1': { sh: `${WAIT}; touch b.txt` } };
-  const w = world({ ...quick, story: chore('a') + chore('b', '- after: a'), script });
+  const w = quickWorld({ ...quick, story: chore('a') + chore('b', '- after: a'), script });
   const { code } = await meanwhile(w, () => w.sh('git rebase -q --exec false main pawl/g || true'));
   w.git('rebase', '--continue');
   expect([code, w.landed()]).toEqual([3, ['a']]);
 });
 
 test('git gc in the middle of an attempt loses nothing', async () => {
-  const w = world({ intake: ONCE, script: { ...honest('a'), 'builder a': { write: codeFor('a'), sh: WAIT } } });
+  const w = quickWorld({ intake: ONCE, script: { ...honest('a'), 'builder a': { write: codeFor('a'), sh: WAIT } } });
   const { code } = await meanwhile(w, () => w.git('gc', '-q', '--prune=now'));
   expect([code, w.calls().length]).toEqual([0, 2]);
 });
@@ -103,7 +103,7 @@ test('git gc in the middle of an attempt loses nothing', async () => {
 describe('while a landing is measured on a branch that has moved', () => {
   /** The builder commits `first` by hand, and the suite then waits where it sees both that and the task's work. */
   function landing() {
-    const w = world({ story: chore('a') });
+    const w = quickWorld({ story: chore('a') });
     w.configure({ ...UNSANDBOXED, test: `if [ -e first ] && [ -e a.txt ]; then OUT=${w.dir}/out; ${WAIT}; fi` });
     const commit = `git -C ${w.root} worktree add -q ../hand pawl/g; cd ${w.dir}/hand; touch first; git add -A; git commit -qm first; git worktree remove .`;
     w.script({ builder: { sh: `touch a.txt; ${commit}` } });
@@ -124,7 +124,7 @@ describe('while a landing is measured on a branch that has moved', () => {
 });
 
 test('Ctrl-C while pawl waits for git keeps the frozen tests, and is no failure of git', async () => {
-  const w = world({
+  const w = quickWorld({
     script: { ...honest('a'), 'builder a 1': { exit: 1, print: 'down' }, 'builder a 2': { exit: 1 } },
   });
   await w.approveAndRun();
@@ -139,7 +139,7 @@ test('Ctrl-C while pawl waits for git keeps the frozen tests, and is no failure 
 });
 
 test('a branch named pawl is given as the cause before any agent runs', async () => {
-  const w = world(quick);
+  const w = quickWorld(quick);
   w.git('branch', 'pawl');
   const told = { code: 3, out: expect.stringContaining('git branch -m pawl') };
   expect([await w.approveAndRun(), await w.pawl('loop', 'write a', '--until', 'false')]).toMatchObject([told, told]);
@@ -148,14 +148,14 @@ test('a branch named pawl is given as the cause before any agent runs', async ()
 
 test('a change past the size limit is refused before any of it is stored', async () => {
   const script = { builder: { sh: 'head -c 30000000 /dev/urandom > a.txt' } };
-  const w = world({ ...quick, intake: ONCE, script });
+  const w = quickWorld({ ...quick, intake: ONCE, script });
   const { json } = await w.approveAndRun();
   expect(json.tasks[0].findings).toMatchObject([{ gate: 'scope', message: expect.stringContaining('25 MiB') }]);
   expect(Number.parseInt(w.sh('du -sm .git'), 10)).toBeLessThan(5);
 });
 
 test("a release that names no agent keeps another agent's work", async () => {
-  const w = world(quick);
+  const w = quickWorld(quick);
   await w.approve();
   const { worktree } = (await w.pawl('claim', 'a', '--agent', 'alpha', '--json')).json;
   w.sh(`echo mine > ${worktree}/a.txt`);
@@ -165,7 +165,7 @@ test("a release that names no agent keeps another agent's work", async () => {
 });
 
 test('a lane waits for the part of the cost budget that another agent has set aside', async () => {
-  const w = world({ story: chore('slow') + chore('a', '- lanes: north, south'), intake: 'budget: { usd: 5 }' });
+  const w = quickWorld({ story: chore('slow') + chore('a', '- lanes: north, south'), intake: 'budget: { usd: 5 }' });
   const paid = { host: 'claude', run: `${w.agent.run}; echo '{"type":"result","total_cost_usd":0.01}' #` };
   w.configure({
     test: 'true',
@@ -184,7 +184,7 @@ test('a lane waits for the part of the cost budget that another agent has set as
 });
 
 test('a first approval shows every pinned text that reaches a prompt', async () => {
-  const w = world();
+  const w = quickWorld();
   w.write({
     '.pawl/goals/g/intake.md': '# The goal\nBody of the intake.\n',
     '.pawl/goals/g/standards.md': 'Words of the standards.\n',
@@ -199,7 +199,7 @@ test.each([
   ['TERM', 143],
   ['SEGV', 139],
 ])('a command that dies of SIG%s is reported with exit %i', async (signal, code) => {
-  const w = world({ story: null });
+  const w = quickWorld({ story: null });
   const { out } = await w.pawl('evidence', 'run', '--out', '../record.json', '--', 'sh', '-c', `kill -${signal} $$`);
   expect(out).toContain(`exit ${code}`);
 });

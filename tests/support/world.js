@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import * as fs from 'node:fs';
-import { tmpdir } from 'node:os';
+import { homedir, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { inject, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
@@ -18,7 +18,7 @@ const quote = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 
 /** What toolchains and their registries need from the real environment. */
 export const TOOLCHAINS = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) =>
+  Object.entries({ GOCACHE: join(homedir(), '.cache/go-build'), ...process.env }).filter(([name]) =>
     /^(HOME$|PYENV|PIP_|RUST|CARGO|GO[A-Z]|JAVA|MAVEN|SSL_|NODE_EXTRA|npm_config_registry|https?_proxy|HTTPS?_PROXY)/.test(
       name,
     ),
@@ -202,6 +202,13 @@ export function world({
   if (story !== null) w.write({ [INTAKE]: `---\n${intake}\n---\n# The goal\n`, [STORY]: `# Story\n\n${story}` });
   return w;
 }
+
+/** Repeats and mutants are half the runs of a task. */
+export const FEW_PROBES = { flaky: { repeats: 0 }, mutation: { most: 0 } };
+
+/** A world without them, for tests that are about something else than a task's way. */
+export const quickWorld = ({ config = {}, ...options } = {}) =>
+  world({ ...options, config: config && { ...FEW_PROBES, ...config } });
 
 /** The gates that blocked a task's latest refusal, in a run's or a status's JSON. */
 export const blockers = ({ tasks }, id = 'a') => [

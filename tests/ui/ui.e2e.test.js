@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { busyWorld, dashboard, HOSTILE } from '../support/dashboard.js';
 import { openBrowser, TOOLS } from '../support/tools.js';
-import { chore, honest, lacks, ONCE, STORY, task, until, world } from '../support/world.js';
+import { chore, honest, lacks, ONCE, quickWorld, STORY, task, until } from '../support/world.js';
 
 describe('the server', () => {
   test('answers only its own host and origin, with its token', async () => {
-    const w = world();
+    const w = quickWorld();
     const { url, origin, api, token } = await dashboard(w);
     for (const route of ['/', '/api/goals', '/api/goals?token=wrong', '/?ticket='])
       expect((await fetch(origin + route)).status).toBe(401);
@@ -34,7 +34,7 @@ describe('the server', () => {
   });
 
   test.each([{ terminal: false }, { env: { CLAUDECODE: '1' } }])('is read-only when started with %j', async (how) => {
-    const w = world();
+    const w = quickWorld();
     const { api } = await dashboard(w, how);
     const acts = { approve: { code: await w.code() }, revoke: {}, say: { text: 'x' }, pause: { paused: true } };
     for (const [act, body] of Object.entries(acts)) expect((await api(`/goals/g/${act}`, body)).status).toBe(403);
@@ -66,7 +66,7 @@ describe.skipIf(lacks('browser'))('in Chromium', () => {
   }
 
   test('a person approves just the plan on screen, watches it run to done, and the page outlives a restart', async () => {
-    const w = world({
+    const w = quickWorld({
       script: {
         ...honest('a'),
         'tester a': {
@@ -185,7 +185,7 @@ describe.skipIf(lacks('browser'))('in Chromium', () => {
   });
 
   test('the demo shows itself', async () => {
-    const demo = world().pawl('demo', '--ui', '--no-open');
+    const demo = quickWorld().pawl('demo', '--ui', '--no-open');
     await until(() => /token=\S+\n/.test(demo.seen.stdout));
     const { page } = await open(/http\S+/.exec(demo.seen.stdout)[0]);
     await page.locator('.badge', { hasText: 'done' }).waitFor({ timeout: 150_000 });
@@ -197,7 +197,7 @@ test('a report stands alone, and has no secret, home path or markup of an agent'
   const key = ['ghp', 'wWPw5k4aXcaT4fNP0UcnZwJUVFk6LO0pINUx'].join('_');
   const story =
     chore('a').replace('Write a', HOSTILE) + chore('b', '- check: echo $HOME/x $PWD $API_TOKEN; cat $HOME/key; false');
-  const w = world({
+  const w = quickWorld({
     story,
     intake: ONCE,
     config: { test: 'true' },

@@ -13,10 +13,10 @@ import {
   INTAKE,
   ONCE,
   PAWL,
+  quickWorld,
   STORY,
   task,
   UNSANDBOXED,
-  world,
 } from '../support/world.js';
 
 // A package in the repository itself, so that admitting one needs no registry.
@@ -34,7 +34,7 @@ const planning = (story, more = {}) => ({ planner: { write: { [STORY]: story, ..
 
 describe('a review grant', () => {
   test('without one, run exits 3, starts no agent and prints the approval command', async () => {
-    const w = world();
+    const w = quickWorld();
     const run = await w.pawl('run');
     expect(run.code).toBe(3);
     expect(run.out).toContain('never approved');
@@ -44,7 +44,7 @@ describe('a review grant', () => {
   });
 
   test('an unlisted package is refused, stays refused once written into the story, and is admitted by approving that', async () => {
-    const w = world({ files, intake: 'budget: { attempts: 1 }', script: adding('a', 'pad') });
+    const w = quickWorld({ files, intake: 'budget: { attempts: 1 }', script: adding('a', 'pad') });
     const first = await w.approveAndRun();
     expect(first.code).toBe(3);
     expect(first.json.tasks[0].findings[0]).toMatchObject({ gate: 'dependency', file: 'package.json', line: 8 });
@@ -60,7 +60,7 @@ describe('a review grant', () => {
   });
 
   test('the gate itself names the files that changed since the pin', async () => {
-    const w = world({ files, intake: ONCE, script: adding('a', 'pad') });
+    const w = quickWorld({ files, intake: ONCE, script: adding('a', 'pad') });
     await w.approve();
     w.write({ [STORY]: task('a', '- packages: pad') });
     await w.run();
@@ -70,7 +70,12 @@ describe('a review grant', () => {
 
   test('later edits leave the approved package admitted, and put no new task or package in force', async () => {
     const script = { ...adding('a', 'pad'), ...adding('b', 'pad', 'trim'), ...honest('c') };
-    const w = world({ files, intake: ONCE, story: task('a', '- packages: pad') + task('b', '- after: a'), script });
+    const w = quickWorld({
+      files,
+      intake: ONCE,
+      story: task('a', '- packages: pad') + task('b', '- after: a'),
+      script,
+    });
     await w.approve();
     w.write({
       [STORY]: task('a', '- packages: pad, trim') + task('b', '- after: a') + task('c'),
@@ -97,18 +102,18 @@ describe('a review grant', () => {
     ],
     ['prose', { [STORY]: `${task('a')}Use pad.\n\n- packages: pad\n` }],
   ])('a package that only %s mentions is refused', async (_where, plan) => {
-    const w = world({ files, intake: ONCE, script: adding('a', 'pad') });
+    const w = quickWorld({ files, intake: ONCE, script: adding('a', 'pad') });
     w.write(plan);
     expect(blockers((await w.approveAndRun()).json)).toContain('dependency');
   });
 
   test('a package in the intake is admitted for the whole goal', async () => {
-    const w = world({ files, intake: 'packages: [pad]', script: adding('a', 'pad') });
+    const w = quickWorld({ files, intake: 'packages: [pad]', script: adding('a', 'pad') });
     expect((await w.approveAndRun()).code).toBe(0);
   });
 
   test('the pinned charter stays in force after an edit, and status names the files', async () => {
-    const w = world({
+    const w = quickWorld({
       intake: ONCE,
       script: { ...honest('a'), 'builder a': { write: { 'src/a.js': 'export const a = (n) => n;\n' } } },
     });
@@ -128,14 +133,14 @@ describe('a review grant', () => {
   });
 
   test('the pinned plan runs even after its folder is deleted', async () => {
-    const w = world();
+    const w = quickWorld();
     await w.approve();
     w.write({ '.pawl': null });
     expect((await w.pawl('run')).code).toBe(0);
   });
 
   test('a revoke in mid-attempt keeps the work from landing', async () => {
-    const w = world({ config: UNSANDBOXED });
+    const w = quickWorld({ config: UNSANDBOXED });
     w.script({
       ...honest('a'),
       'builder a': { write: codeFor('a'), sh: `env -u PAWL_ROLE node ${PAWL} -C ${w.root} revoke g` },
@@ -148,7 +153,7 @@ describe('a review grant', () => {
 
 describe('an autonomy grant', () => {
   test("pins no story until the planner's gate has passed, and says just that", async () => {
-    const w = world();
+    const w = quickWorld();
     await w.approve('--autonomy');
     const { code, json } = await w.run();
     expect([code, json.grant]).toEqual([3, 'not yet gated']);
@@ -159,7 +164,7 @@ describe('an autonomy grant', () => {
   });
 
   test("admits an edited story only through the planner's next passing run", async () => {
-    const w = world({ files, intake: ONCE, script: { ...adding('a', 'pad'), planner: {} } });
+    const w = quickWorld({ files, intake: ONCE, script: { ...adding('a', 'pad'), planner: {} } });
     await w.approve('--autonomy');
     expect((await w.pawl('plan', 'revise')).code).toBe(0);
     w.write({ [STORY]: task('a', '- packages: pad') });
@@ -169,7 +174,7 @@ describe('an autonomy grant', () => {
   });
 
   test("records the planner's gate for nobody but the engine", async () => {
-    const w = world();
+    const w = quickWorld();
     const gatings = async () => (await w.events()).filter(({ type }) => type === 'plan.gated').length;
     await w.approve('--autonomy');
     await w.pawl('plan', 'show');
@@ -195,7 +200,7 @@ describe('an autonomy grant', () => {
     ['edits the config', { [CONFIG]: 'test: "true"\n' }],
     ['writes the standards', { '.pawl/goals/g/standards.md': 'Anything goes.' }],
   ])('refuses a planner that %s', async (_what, edit) => {
-    const w = world({ intake: `scope: [src/**, test/**]\n${ONCE}`, script: planning(task('a'), edit) });
+    const w = quickWorld({ intake: `scope: [src/**, test/**]\n${ONCE}`, script: planning(task('a'), edit) });
     await w.approve('--autonomy');
     const before = [w.read(INTAKE), w.read(CONFIG)];
     const revise = await w.pawl('plan', 'revise');
@@ -218,7 +223,7 @@ describe('damage to the state', () => {
   }
 
   test('a stored copy that no longer hashes to its name pins nothing, until the text is approved again', async () => {
-    const w = world();
+    const w = quickWorld();
     await w.approve();
     writeFileSync(join(w.root, '.git/pawl/objects', sha256(w.read(STORY))), task('a', '- packages: evil'));
     await expectNothingPinned(w, /stored copy of .*s\.md .* no longer hashes to its name/);
@@ -227,7 +232,7 @@ describe('damage to the state', () => {
   });
 
   test("per-file hashes that don't add up pin nothing", async () => {
-    const w = world();
+    const w = quickWorld();
     await w.approve();
     const { ledger, objects } = openProject(w.root, w.env);
     const { event } = (await ledger.state('g')).decisions[0];
@@ -239,7 +244,7 @@ describe('damage to the state', () => {
   });
 
   test('a forged row pins nothing', async () => {
-    const w = world();
+    const w = quickWorld();
     await w.approve();
     await w.pawl('revoke');
     sql(w, 'INSERT INTO events SELECT 3, at, goal, type, data, prev, hash FROM events WHERE seq = 1');
@@ -247,7 +252,7 @@ describe('damage to the state', () => {
   });
 
   test('dropping the newest row does not undo a revoke', async () => {
-    const w = world();
+    const w = quickWorld();
     await w.approve();
     await w.pawl('revoke');
     sql(w, 'DELETE FROM events WHERE seq = 2');
@@ -257,7 +262,7 @@ describe('damage to the state', () => {
 
 describe("the goal's folder", () => {
   test('a story that links outside it is an error, and one that links inside it is read', async () => {
-    const w = world({ files: { ...BASE, 'elsewhere/x.md': task('x') } });
+    const w = quickWorld({ files: { ...BASE, 'elsewhere/x.md': task('x') } });
     w.write({ '.pawl/goals/g/drafts/b.md': task('b') });
     symlinkSync('../drafts/b.md', join(w.root, '.pawl/goals/g/stories/t.md'));
     expect((await w.pawl('plan', 'show', '--json')).json.waves).toEqual([['a', 'b']]);
@@ -269,7 +274,7 @@ describe("the goal's folder", () => {
   });
 
   test('a goal named with .. is an error', async () => {
-    const w = world();
+    const w = quickWorld();
     expect((await w.pawl('plan', 'show', '../goals/g')).code).toBe(2);
     expect((await w.pawl('plan', 'new', '../../x', 'do it')).code).toBe(2);
     expect(readdirSync(w.root)).not.toContain('x');
@@ -278,7 +283,7 @@ describe("the goal's folder", () => {
 
 describe('approving', () => {
   test('makes no grant for an old code, a used code, no terminal or an agent, and says which', async () => {
-    const w = world();
+    const w = quickWorld();
     const refused = async (result, cause) => {
       expect([(await result).code > 0, (await result).out]).toEqual([true, expect.stringContaining(cause)]);
       expect((await w.status()).state).toBe('unapproved');
@@ -298,7 +303,7 @@ describe('approving', () => {
   });
 
   test('is ordered by the ledger under a clock that runs backwards, and asks nobody twice', async () => {
-    const w = world();
+    const w = quickWorld();
     const at = (year) => {
       w.write({
         [`../${year}.cjs`]: `Date.prototype.toISOString = () => '${year}-01-01T00:00:00.000Z'; Date.now = () => ${year};`,
@@ -321,7 +326,7 @@ describe('approving', () => {
 
 describe('a spent budget', () => {
   test('of attempts stops the run until a higher one is approved', async () => {
-    const w = world({ intake: ONCE, script: { ...honest('a'), 'builder a 1': {} } });
+    const w = quickWorld({ intake: ONCE, script: { ...honest('a'), 'builder a 1': {} } });
     expect((await w.approveAndRun()).code).toBe(3);
     w.write({ [INTAKE]: w.read(INTAKE).replace('attempts: 1', 'attempts: 2') });
     expect((await w.run()).code).toBe(3);
@@ -330,7 +335,7 @@ describe('a spent budget', () => {
   });
 
   test('of time ends a running agent, at no cost in attempts, until a higher one is approved', async () => {
-    const w = world({
+    const w = quickWorld({
       intake: 'budget: { minutes: 0.1 }',
       script: { ...honest('a'), 'tester a 1': { sh: 'sleep 300' } },
     });

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { hashOf } from '../../src/core/hash.ts';
 import { BROWSER } from '../support/tools.js';
-import { BASE, blockers, honest, lacks, ONCE, task, world } from '../support/world.js';
+import { BASE, blockers, honest, lacks, ONCE, quickWorld, task } from '../support/world.js';
 
 const MAKE = ['sh', '-c', 'mkdir -p out; echo made > out/a.txt; echo x >> ../runs'];
 const record = (w, flags = [], command = MAKE) =>
@@ -19,7 +19,7 @@ const signedBy = (key) => ['--sign-key', `../${key}`, '--signer', 'me'];
 
 describe('a record', () => {
   test('is an in-toto statement, and is verified without running its command unless asked', async () => {
-    const w = world();
+    const w = quickWorld();
     expect((await record(w)).code).toBe(0);
     expect(JSON.parse(w.read('e.json'))).toMatchObject({
       _type: 'https://in-toto.io/Statement/v1',
@@ -37,7 +37,7 @@ describe('a record', () => {
     ['a command that fails', {}, ['sh', '-c', `${MAKE[2]}; exit 3`], 1, 'exited 3'],
     ['a command that crashes', {}, ['sh', '-c', 'kill -9 $$'], 4, 'crashed'],
   ])('fails for %s', async (_what, files, command, code, told) => {
-    const w = world();
+    const w = quickWorld();
     w.write(files);
     expect(await record(w, [], command)).toMatchObject({ code, out: expect.stringContaining(told) });
     expect((await verify(w)).code).not.toBe(0);
@@ -48,14 +48,14 @@ describe('a record', () => {
     ['the source', () => ({ 'src/old.js': '' }), 'not the tree'],
     ['the record', (w) => ({ 'e.json': w.read('e.json').replace('"none"', '"bubblewrap"') }), 'self-hash'],
   ])('is refused once %s has changed', async (_what, edit, told) => {
-    const w = world();
+    const w = quickWorld();
     await record(w);
     w.write(edit(w));
     expect(await verify(w)).toMatchObject({ code: 1, out: expect.stringContaining(told) });
   });
 
   test('under allowed signers is refused if unsigned, signed by another key, or edited and hashed again', async () => {
-    const w = withKeys(world());
+    const w = withKeys(quickWorld());
     const vouched = async () => (await verify(w, '--allowed-signers', '../signers')).code;
     await record(w);
     expect(await vouched()).toBe(1);
@@ -71,7 +71,7 @@ describe('a record', () => {
 });
 
 test("a signed grant needs no terminal, holds only under the user's own allowed signers, and travels with the commits", async () => {
-  const w = withKeys(world());
+  const w = withKeys(quickWorld());
   const approve = async (key, env) => w.pawlWith({ env }, 'approve', 'g', await w.code(), ...signedBy(key));
   w.git('config', 'gpg.ssh.allowedSignersFile', `${w.dir}/signers`);
   expect((await approve('theirs')).code).toBe(1);
@@ -86,7 +86,7 @@ test("a signed grant needs no terminal, holds only under the user's own allowed 
 });
 
 test('a fresh clone with no ledger tells which commits are proven, and refuses an amended one', async () => {
-  const w = world({ story: task('a') + task('b'), script: honest('a', 'b') });
+  const w = quickWorld({ story: task('a') + task('b'), script: honest('a', 'b') });
   await w.approveAndRun();
   w.sh('git clone -q -b pawl/g . ../clone; cd ../clone; git config user.name T; git config user.email t@example.com');
   const inClone = (command) => w.sh(`cd ../clone && ${command}`);
@@ -112,7 +112,7 @@ describe("a task's check with artifacts", () => {
       '--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync';
     const shoot = `${BROWSER} --headless ${process.getuid() === 0 ? '--no-sandbox' : ''} ${quiet} --user-data-dir="$TMPDIR/profile" --screenshot=shot.png "file://$PWD/page.html"`;
     const story = `## a: Page\n- kind: chore\n- files: page.html\n- check: ${shoot}\n- artifacts: *.png\n`;
-    const w = world({
+    const w = quickWorld({
       story,
       config: { sandbox: 'require' },
       script: { builder: { write: { 'page.html': '<h1>Hello</h1>' } } },
@@ -129,7 +129,7 @@ describe("a task's check with artifacts", () => {
 
   test('is refused where the builder supplied the artifact itself', async () => {
     const story = '## a: Page\n- kind: chore\n- files: shot.png\n- check: true\n- artifacts: *.png\n';
-    const w = world({ files: BASE, story, intake: ONCE, script: { builder: { write: { 'shot.png': 'fake' } } } });
+    const w = quickWorld({ files: BASE, story, intake: ONCE, script: { builder: { write: { 'shot.png': 'fake' } } } });
     expect(blockers((await w.approveAndRun()).json)).toEqual(['checks']);
   });
 });

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { classify } from '../../src/core/families.ts';
 import { fitting } from '../../src/session/lessons/fit.ts';
-import { CHORES, chore, codeFor, honest, ONCE, STORY, task, UNSANDBOXED, world } from '../support/world.js';
+import { CHORES, chore, codeFor, honest, ONCE, quickWorld, STORY, task, UNSANDBOXED } from '../support/world.js';
 
 const LESSONS = '.pawl/lessons.md';
 const memory = async (w) => (await w.pawl('lessons', '--json')).json;
@@ -24,7 +24,7 @@ test('a fingerprint ignores paths, numbers and times, and not what is missing', 
 test('a failure that recurs is proposed, and once a person promotes it reaches the next fitting prompt and no other', async () => {
   const busy = (port) => `echo "Error: listen EADDRINUSE: address already in use :::${port}"; false`;
   const first = job('api-users', 'Serve users over HTTP', 'src/api/users.txt', busy(3000));
-  const w = world({ config: { test: 'true' }, story: first, script: WRITES });
+  const w = quickWorld({ config: { test: 'true' }, story: first, script: WRITES });
   await w.approveAndRun();
   expect(await memory(w)).toMatchObject({ lessons: [], failures: [{ family: 'port-in-use', count: 3, tasks: 1 }] });
   w.write({ [STORY]: w.read(STORY) + job('api-orders', 'Serve orders over HTTP', 'src/api/orders.txt', busy(8080)) });
@@ -62,7 +62,7 @@ test('a failure that recurs is proposed, and once a person promotes it reaches t
 });
 
 test("a gate's refusals are one failure whatever file they name", async () => {
-  const w = world({
+  const w = quickWorld({
     config: { test: 'true' },
     story: chore('a') + chore('b') + chore('c'),
     intake: ONCE,
@@ -88,7 +88,7 @@ test('lessons in a prompt keep under their cap', () => {
 });
 
 test('an unknown failure stays unknown after a relabel, which takes a person and a measured decider', async () => {
-  const w = world({
+  const w = quickWorld({
     config: { test: 'true' },
     story: chore('a', '- check: echo the moon is wrong; false'),
     intake: ONCE,
@@ -109,7 +109,7 @@ test('an unknown failure stays unknown after a relabel, which takes a person and
 
 describe('lanes', () => {
   function race(script, reviewer = 'judge') {
-    const w = world({
+    const w = quickWorld({
       story: task('a', '- lanes: north, south, west'),
       intake: ONCE,
       script: { ...honest('a'), ...script },
@@ -184,7 +184,7 @@ describe('lanes', () => {
 
   test("every lane's cost counts", async () => {
     const lane = { host: 'claude', run: `touch a.txt; echo '{"type":"result","total_cost_usd":0.25}' #` };
-    const w = world({ story: chore('a', '- lanes: x, y'), script: { reviewer: { print: '{"approve": true}' } } });
+    const w = quickWorld({ story: chore('a', '- lanes: x, y'), script: { reviewer: { print: '{"approve": true}' } } });
     w.configure({
       test: 'true',
       agents: { default: w.agent, x: lane, y: lane, reviewer: { ...w.agent, family: 'local' } },
@@ -195,7 +195,7 @@ describe('lanes', () => {
 
 test('any task may ask for repeats, and all must pass', async () => {
   const story = chore('a', '- repeat: 3\n- check: echo >> $HOME/runs; test $(wc -l < $HOME/runs) -ne 4');
-  const { json } = await world({
+  const { json } = await quickWorld({
     config: { ...UNSANDBOXED, test: 'true' },
     story,
     intake: ONCE,

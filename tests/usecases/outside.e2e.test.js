@@ -7,7 +7,7 @@ import { createTwoFilesPatch } from 'diff';
 import { describe, expect, test } from 'vitest';
 import { bundled } from '../support/bundle.js';
 import { scriptedChat } from '../support/model.js';
-import { BASE, blockers, CHORES, chore, codeFor, testsFor, until, world } from '../support/world.js';
+import { BASE, blockers, CHORES, chore, codeFor, quickWorld, testsFor, until } from '../support/world.js';
 
 async function claimed(w, id, ...flags) {
   const { json } = await w.pawl('claim', 'g', id, '--json', ...flags);
@@ -21,7 +21,7 @@ async function claimed(w, id, ...flags) {
   return { ...json, write, pawl, submit: () => pawl('submit', 'g', id) };
 }
 const approved = async (options) => {
-  const w = world(options);
+  const w = quickWorld(options);
   await w.approve();
   return w;
 };
@@ -141,7 +141,7 @@ describe('a diff', () => {
   });
 
   test('is bound to the hashes that drift made its task from, though it would still apply', async () => {
-    const w = world({
+    const w = quickWorld({
       story: null,
       files: {
         ...BASE,
@@ -162,7 +162,7 @@ describe('a diff', () => {
 
 describe('the api host', () => {
   const hosted = (chat, more) =>
-    world({
+    quickWorld({
       config: { agents: { default: { host: 'api', url: chat.url, model: 'm', ...more } } },
       env: { OPENAI_API_KEY: 'dummy' },
     });

@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { codeFor, honest, lacks, task, world } from '../support/world.js';
+import { codeFor, honest, lacks, quickWorld, task } from '../support/world.js';
 
 const sandboxOf = (w) => JSON.parse(w.git('notes', '--ref', 'pawl', 'show', 'pawl/g')).predicate.sandbox;
 
 describe.skipIf(lacks('sandbox'))('in the sandbox', () => {
   test("agents, set-up, tests and checks work in their worktree, and reach nothing of the user's or of pawl's", async () => {
-    const w = world({ story: task('a', '- files: seen.txt') });
+    const w = quickWorld({ story: task('a', '- files: seen.txt') });
     const trespass = `cat ${w.root}/.git/pawl/objects/* ${w.root}/.git/pawl/ledger.db $HOME/.ssh/id; ls $XDG_CACHE_HOME/pawl/*/other
       touch ${w.root}/planted ${w.dir}/planted $HOME/planted ${w.root}/.git/hooks/post-commit
       git -C ${w.root} config core.pager planted; git -C ${w.root} branch planted`;
@@ -38,14 +38,17 @@ describe.skipIf(lacks('sandbox'))('in the sandbox', () => {
   });
 
   test("a link left as PAWL_ASK.md doesn't make pawl read a hidden file for the agent", async () => {
-    const w = world({ config: { sandbox: 'require' }, script: { tester: { sh: 'ln -s $HOME/.ssh/id PAWL_ASK.md' } } });
+    const w = quickWorld({
+      config: { sandbox: 'require' },
+      script: { tester: { sh: 'ln -s $HOME/.ssh/id PAWL_ASK.md' } },
+    });
     w.write({ '../home/.ssh/id': 'private key' });
     const { code, out } = await w.approveAndRun();
     expect([code, out.includes('private key')]).toEqual([3, false]);
   });
 
   test("the host's own state is writable, and what would run in the user's next chat is not", async () => {
-    const w = world({
+    const w = quickWorld({
       story: '## a: Chore\n- kind: chore\n- files: a\n',
       config: { sandbox: 'require', agents: { default: 'claude' } },
     });
@@ -63,7 +66,7 @@ describe.skipIf(lacks('sandbox'))('in the sandbox', () => {
 
 describe.skipIf(process.platform !== 'linux')('with no sandbox available', () => {
   function without(sandbox) {
-    const w = world({ config: { sandbox } });
+    const w = quickWorld({ config: { sandbox } });
     w.write({ '../bin/bwrap': '#!/bin/sh\nexit 1\n' });
     w.env.PATH = `${w.dir}/bin:${w.env.PATH}`;
     return w;

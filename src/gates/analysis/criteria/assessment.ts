@@ -10,9 +10,10 @@ import { contradicts, meets, usesName } from './demands.ts';
 import { spells } from './literals.ts';
 import { type ReadCriterion, stemsOf } from './matching.ts';
 import { type Reading, readingOf } from './reading.ts';
-import { functionsNamedBy, openValues, valueKey, witnessesOf } from './spelled-code.ts';
+import { functionsNamedBy, isOnWrongSide, openValues, valueKey, witnessesOf } from './spelled-code.ts';
+import type { Demand } from './spellings.ts';
 import type { TaskTest } from './task-tests.ts';
-import { asksOnlyForAShape, asksOnlyToBeTolerated, type Demand } from './wording.ts';
+import { asksOnlyForAShape, asksOnlyToBeTolerated, mayBeAboutSize } from './wording.ts';
 
 /** Evidence that a criterion is not met. `why` is the id of the gate's message. */
 export interface Shortfall {
@@ -64,6 +65,8 @@ function shortfallOfCode(
   const isNowhere = (spelling: string | number) => absent.includes(`${spelling}`);
   for (const demand of openValues(reading, criterion)) {
     const experiment = experiments.find(({ subject }) => subject === valueKey(demand.value));
+    if (isOnWrongSide(story, demand))
+      return { why: 'unspelled', what: `tries ${demand.spelled} itself, which the code puts on the wrong side` };
     const isInCode = experiment !== undefined || spells(code, demand.value);
     if (!isInCode && isNowhere(demand.value)) return { why: 'missing', what: demand.spelled };
     if (experiment && experiment.outcome !== 'unbuilt' && !witnesses.some((test) => notices(test, experiment)))
@@ -75,7 +78,7 @@ function shortfallOfCode(
       if (code.length > 0 && !leansOnOtherCode && !demand.kind.shown.test(code.join(' ')))
         return { why: 'missing', what: demand.kind.what };
     }
-    if (demand.is !== 'name' || witnesses.some((test) => usesName(test, demand.name))) continue;
+    if (demand.is !== 'name' || demand.mayBeLoose || witnesses.some((test) => usesName(test, demand.name))) continue;
     if (!usesName({ tokens: code }, demand.name) && isNowhere(demand.name))
       return { why: 'missing', what: demand.spelled };
   }
@@ -94,7 +97,7 @@ function leavesATrace({ story, reading }: Evidence, { ownWords, demands }: ReadC
     stemsOf([code, ...reading.all.map(({ routine, titles }) => routine?.node.text ?? titles)].join('\n')),
   );
   const isDone = demands.some((demand) => demand.is === 'operation' && demand.kind.shown.test(code));
-  return isDone || ownWords.some((word) => words.has(word) && !parameters.has(word));
+  return isDone || ownWords.some((word) => word.length > 2 && words.has(word) && !parameters.has(word));
 }
 
 /** Whether there are too few tests for this criterion to have one, and nothing speaks of it. */
@@ -123,6 +126,15 @@ function guttingsFor({ story, experiments }: Evidence, criterion: ReadCriterion)
   return relevant.filter((experiment) => experiment.change !== 'throw' || isLastResort(experiment));
 }
 
+const checksOnlySize = ({ routine }: TaskTest): boolean =>
+  routine !== undefined &&
+  routine.assertions.length > 0 &&
+  routine.assertions.every(
+    ({ node, operands }) =>
+      /toHaveLength|lengthOf/.test(node.bare) ||
+      operands.slice(0, 2).some((code) => /^len\(.*\)$|\.length$/.test(code)),
+  );
+
 type Verdict = Pick<Assessment, 'status' | 'reason' | 'shortfall'>;
 
 const unproven = (reason: string): Verdict => ({ status: 'unproven', reason });
@@ -134,6 +146,11 @@ function verdictOfExperiments(evidence: Evidence, criterion: ReadCriterion, test
   const describe = ({ subject, change }: Experiment) => `\`${subject.replace(/.*:/, '')}\` ${DESCRIPTIONS[change]}`;
   const guttings = guttingsFor(evidence, criterion);
   const noticed = guttings.find(isNoticed);
+  if (criterion.kind === 'behaviour' && !mayBeAboutSize(criterion.text) && tests.every(checksOnlySize))
+    return {
+      status: 'unmet',
+      shortfall: { why: 'unspelled', what: 'looks at more than the length of the result', test: tests[0] },
+    };
   // Tests that depend on a function, and are content with any number or string from it, check only that there is a result.
   const anything = guttings.find(
     (one) =>

@@ -3,8 +3,8 @@ import { plainName } from '../../../core/prose/words.ts';
 import { escapeRegExp } from '../../../core/text.ts';
 import { isLiteralToken } from '../../../syntax/shapes.ts';
 import { isStringToken, literalsOf, spells, tokensIn } from './literals.ts';
+import type { Demand } from './spellings.ts';
 import type { TaskTest } from './task-tests.ts';
-import type { Demand } from './wording.ts';
 
 type Call = Extract<Demand, { is: 'call' }>;
 

@@ -81,6 +81,11 @@ export const INPUT_KINDS: readonly InputKind[] = [
       /[(,{:]\s*(nil|None|null)\b/.test(test.text),
   },
   {
+    what: 'a null value',
+    named: /\b([Nn]ull|(?<=. )None|undefined)\b/,
+    isTriedBy: ({ text }) => /null|none|nil|undefined|void|falsy|assert not|\(!/i.test(text),
+  },
+  {
     what: 'text with whitespace around it',
     named:
       /\b(trim(s|med)?|(leading|trailing|surrounding|outer|extra|repeated|runs of) (and \w+ )?(white ?space|spaces|blanks))\b/i,

@@ -3,8 +3,9 @@ import type { Criterion } from '../../../core/plan/criteria.ts';
 import { GRAMMAR, PREPOSITIONS } from '../../../core/prose/vocabulary.ts';
 import { stemOf, wordsIn } from '../../../core/prose/words.ts';
 import { meets } from './demands.ts';
+import type { Demand } from './spellings.ts';
 import type { TaskTest } from './task-tests.ts';
-import type { Demand, Wording } from './wording.ts';
+import type { Wording } from './wording.ts';
 
 export interface ReadCriterion extends Criterion, Wording {
   /** The stems that no other criterion of the task has, nor its introduction. */
@@ -94,16 +95,18 @@ export function matchTests(criteria: readonly ReadCriterion[], tests: readonly T
   const spareIn = (test: TaskTest) => Math.max(0, seats(test) - Math.max(sharers(test), isSure(test) ? 1 : 0));
   const spare = tests.reduce((sum, test) => sum + spareIn(test), 0);
   const leftovers = tests.filter((test) => sharers(test) === 0);
-  const unmatched = criteria.filter(({ id, kind }) => !matched.has(id) && kind !== 'quality' && kind !== 'absence');
+  const unmatched = criteria.filter(({ id }) => !matched.has(id));
   const unaccounted = tests.filter(
-    (test) => spareIn(test) > 0 && (seats(test) > 1 || !pairs.some((pair) => pair.test === test)),
+    (test) => spareIn(test) > 0 && !test.example && (seats(test) > 1 || !pairs.some((pair) => pair.test === test)),
   );
+  const places = unaccounted.flatMap((test) => Array.from({ length: spareIn(test) }, () => test));
   for (const test of leftovers) matched.get(pairs.find((pair) => pair.test === test)?.id ?? '')?.push(test);
-  // One criterion with no test, beside tests with no criterion, leaves no doubt.
-  const [only, ...others] = unmatched;
-  if (only && others.length === 0 && unaccounted.length > 0) {
-    matched.set(only.id, unaccounted);
-    return { tests: matched, crowded, spare: spare - 1 };
-  }
-  return { tests: matched, crowded, spare };
+  // Tests are written in the order of their criteria, so those that are left pair off if there are enough.
+  const needing = unmatched.length <= places.length ? unmatched : unmatched.filter(({ kind }) => kind === 'behaviour');
+  const isClear =
+    needing.length === places.length ||
+    (places.length > needing.length && (needing.length === 1 || unaccounted.length === 1));
+  for (const [at, { id }] of (isClear ? needing : []).entries())
+    matched.set(id, needing.length === 1 ? unaccounted : places.slice(at, at + 1));
+  return { tests: matched, crowded, spare: spare - (isClear ? needing.length : 0) };
 }

@@ -7,8 +7,9 @@ import { changedFunctions } from '../changed-functions.ts';
 import { type Claims, claimsIn } from './claims.ts';
 import { tokensIn } from './literals.ts';
 import { type Matching, matchTests, type ReadCriterion, stemsOf } from './matching.ts';
+import { signaturesIn } from './spellings.ts';
 import { type TaskTest, taskTestsOf } from './task-tests.ts';
-import { signaturesIn, wordingOf } from './wording.ts';
+import { wordingOf } from './wording.ts';
 
 export interface Reading extends Matching {
   /** The criteria that are prose. */
@@ -34,7 +35,9 @@ export const readCriteria = remembered(({ introduction, list, titleOnly }: Crite
     const others = new Set(
       stemsOf([introduction, ...prose.filter((one) => one !== criterion).map(({ text }) => text)].join(' ')),
     );
-    const wording = titleOnly ? { kind: 'unclear' as const, demands: [], hints: [] } : wordingOf(criterion.text);
+    const wording = titleOnly
+      ? { kind: 'unclear' as const, demands: [], hints: [] }
+      : wordingOf(criterion.text, prose.length > 1);
     const demands = [...wording.demands, ...(at === 0 ? subjects : [])];
     return {
       ...criterion,

@@ -10,8 +10,8 @@ import { meets } from './demands.ts';
 import { isSameQuantity, type Literal, numberOf, spells } from './literals.ts';
 import type { ReadCriterion } from './matching.ts';
 import type { Reading } from './reading.ts';
+import type { Demand } from './spellings.ts';
 import type { TaskTest } from './task-tests.ts';
-import type { Demand } from './wording.ts';
 
 export type ValueDemand = Extract<Demand, { is: 'value' }>;
 
@@ -49,6 +49,16 @@ export function editsAgainst({ sources }: Story, demand: ValueDemand): [Source, 
     const splices = literals.flatMap((node) => wrongValue(node, demand) ?? []);
     return splices.length > 0 ? [[source, splices]] : [];
   });
+}
+
+/** Whether every comparison with a bound puts the bound itself on the other side than the criterion does. */
+export function isOnWrongSide({ sources }: Story, { value, bound }: ValueDemand): boolean {
+  const tokens = bound ? sources.flatMap(({ edited }) => edited.flatMap((node) => node.tokens)) : [];
+  const isCompared = (at: number) => numberOf(tokens[at + 1] ?? '') === value && !/^[-+*/]$/.test(tokens[at + 2] ?? '');
+  const sides = tokens.flatMap((token, at) =>
+    /^[<>]=?$/.test(token) && isCompared(at) ? (/^(>=|<)$/.test(token) ? 'above' : 'below') : [],
+  );
+  return sides.length > 0 && !sides.some((side) => side === bound);
 }
 
 /** The functions of the task's files that a criterion names. */

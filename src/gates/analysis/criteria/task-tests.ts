@@ -140,7 +140,7 @@ function describe(routine: Routine, all: readonly Routine[], results: TestResult
     text: nodes.map(({ text }) => text).join('\n'),
     operands: routine.assertions.flatMap(({ operands }) => operands),
     rows,
-    cases: Math.max(routine.assertions.length, rows.length, results.length, 1),
+    cases: rows.length > 0 ? rows.length : Math.max(routine.assertions.length, results.length, 1),
     titles: [routine.path, ...results.map(({ name }) => name), ...rowTitles].join('\n'),
   };
 }

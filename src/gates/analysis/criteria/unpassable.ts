@@ -30,6 +30,8 @@ function alwaysFails(statement: Node, routine: Routine): boolean {
 export function unconditionalFailure(source: Source, routine: Routine): Node | undefined {
   for (const statement of statementsOf(source.language.declared(routine.node)?.body)) {
     if (alwaysFails(statement, routine)) return statement;
+    // After a deferred recover, a panic is the way out.
+    if (statement.type === 'defer_statement') break;
     if (statement.all((node) => isReturn(node) || /skip|exit/i.test(isCall(node) ? calleeOf(node) : '')).length > 0)
       break;
   }

@@ -1,20 +1,9 @@
-// What a criterion asks for, as far as its words tell: the calls, names and values that it spells, and the cases that it names.
+// What a criterion asks for, as far as its words tell.
 import { anyOf } from '../../../core/patterns.ts';
-import { pathIn } from '../../../core/prose/paths.ts';
-import { INPUT_KINDS, type InputKind } from './input-kinds.ts';
-import { type Literal, literalsOf, tokensIn } from './literals.ts';
-import { OPERATIONS, type Operation } from './operations.ts';
-
-export type Demand =
-  /** A call with its result, such as `withTax(999, 7)` is `1069`. */
-  | { is: 'call'; spelled: string; name: string; inputs: Literal[]; outputs: Literal[]; result?: string }
-  | { is: 'name'; spelled: string; name: string }
-  | { is: 'value'; spelled: string; value: Literal; isDefault?: true; hasUnit?: boolean }
-  | { is: 'error'; name?: string }
-  /** What happens when an argument is left out. */
-  | { is: 'default' }
-  | { is: 'input'; kind: InputKind }
-  | { is: 'operation'; kind: Operation };
+import { INPUT_KINDS } from './input-kinds.ts';
+import { OPERATIONS } from './operations.ts';
+import type { Demand } from './spellings.ts';
+import { spelledIn } from './spellings.ts';
 
 export interface Wording {
   /**
@@ -43,9 +32,17 @@ const QUALITY = anyOf(
 );
 const UNCHANGED =
   /\b(still|as before|as (it|they) (did|does|do)|as (today|now)|continues? to|keeps? working|existing \w+|backwards?[- ]compatible)\b/i;
+/** How things were, or why they are changed, is no demand on how they will be. */
+const HISTORY =
+  /\b(previously|used to|formerly|before this|until now|currently|would (have )?\w+|was (caus|rais|throw|return|fail)\w+|(resulted|caused|raised|threw|panicked) (in )?an?\b(?! error is)|because)\b/i;
+/** An item that says what its writer did, as those of a squashed commit do. */
+const CHANGE_NOTE =
+  /^\W*((feat|fix|chore|docs?|tests?|refactor|ci|build|perf|style|wip)(\(.*\))?!?:|(add|fix|updat|bump|remov|refactor|renam|mov|clean|revert|merg|address|appl[yi]|improv|chang|simplif[yi]|implement|mak|us|drop|revis|tweak|support)(e|ed|ing)?\b)/i;
+const CONDITION = /\b(when|if|unless|where|for|with|that|which)\b[^,]*/gi;
 const NEGATED = /\b(not|never|no longer|without|instead of|rather than|nothing|neither)\b|n't\b/i;
 const REMOVED = /\b(remov\w+|delet\w+|drop\w*|renam\w+|replac\w+|deprecat\w+|was|were|used to|previously|currently)\b/i;
-const ILLUSTRATION = /\b(e\.g\.?|such as|like|for (example|instance)|say)\b/i;
+const ILLUSTRATION = /\b(such as|like|say)\b/i;
+const SAMPLE = /\b(e\.g\.?|for (example|instance))\b/i;
 
 /** A statement of what happens: a verb in the third person up front, a condition, a must, or a passive. */
 const BEHAVIOUR = anyOf(
@@ -69,8 +66,6 @@ const THROWS = anyOf(
 );
 /** A price can be raised too. */
 const RAISES = /\braise[sd]?\b/i;
-const UNIT =
-  /[%$€£]|\d ?(ms|[smhdk]|[KMG]i?B)\b|\b(percent|(milli)?seconds?|minutes?|hours?|days?|weeks?|dollars?|euros?|\w+bytes?|kg|km)\b/i;
 const LEFT_OUT = anyOf(
   [
     /\bdefaults? (to|is)\b|\bby default\b|\b(is|are) (optional|omitted|left out)\b|\b(when|if) omitted\b/,
@@ -79,97 +74,9 @@ const LEFT_OUT = anyOf(
   ],
   'i',
 );
-const GIVES =
-  /^[\s,]*(?:(?:should|must|will|now)\s+)?(?:is|be|returns?|gives?|yields?|equals?|becomes?|produces?|prints?|evaluates to|resolves to|→|[-=]>|={1,3}|:)\s*/i;
-const LITERAL_RESULT = /^(-?\d[\d.]*\d|-?\d|"[^"]*"|'[^']*'|true|false|null|none|nil)(?=\s*($|[.,;)]|and\b))/i;
-const KEYWORD = /^(true|false|null|none|nil|undefined|nan)$/i;
-
-/** Numbers that name or count something in the text, and are no value of the program. */
-const NOT_A_VALUE = anyOf(
-  [
-    /https?:\S+|[#@]\w+|\b[\w-]*[a-z][-_]?\d[\w.-]*|\bv?\d+(\.\d+){2,}|\b\d+(st|nd|rd|th|-bit)\b|\b\d{4}-\d\d(-\d\d)?/,
-    /\b(rfc|iso|pep|issue|pr|criterion|item|step|rule|task|version|node|python|go|java|base|section|http|status( code)?) ?\d[\d.]*/,
-  ],
-  'gi',
-);
-
-/** Whether a call's arguments are all written out, as opposed to the names of a signature. */
-function hasLiteralArguments(tokens: readonly string[]): boolean {
-  const isKey = (at: number) => /^[:=(.{]$/.test(tokens[at + 1] ?? '');
-  const names = tokens.filter((token, at) => /^[a-z_$]/i.test(token) && !KEYWORD.test(token) && !isKey(at));
-  const isSignature = tokens.some(
-    (token, at) => token === ':' && /^(str|int|string|number)$/.test(tokens[at + 1] ?? ''),
-  );
-  return tokens.length > 0 && !isSignature && names.every((name) => /^(int|string|float64|new|map)$/.test(name));
-}
-
-/** `following` is the text after the span, which may say what the call gives. */
-function callIn(span: string, following: string): { demand: Demand; consumed: number } | undefined {
-  const [, written = span, inside] = /^(.*\))\s*(?:={2,3}|[-=]>|→|\/\/|#)\s*(.+)$/s.exec(span) ?? [];
-  const [, name, given] = /^(?:await |new )?(?:[\w$]+\.)*([\w$]+)\((.*)\)$/s.exec(written) ?? [];
-  if (name === undefined || given === undefined || !hasLiteralArguments(tokensIn(given))) return undefined;
-  const [link = ''] = GIVES.exec(following) ?? [];
-  const rest = link ? following.slice(link.length) : '';
-  const [after = '', quoted] = /^`([^`]+)`/.exec(rest) ?? LITERAL_RESULT.exec(rest) ?? [];
-  const result = inside ?? quoted;
-  // `f(a=1)` with no result may as well be a signature with its default.
-  if (result === undefined && /^\w+\s*=/.test(given)) return undefined;
-  const outputs = result === undefined ? [] : literalsOf(tokensIn(result));
-  const spelled = result === undefined ? `\`${written}\`` : `\`${written}\` is \`${result}\``;
-  const demand = { is: 'call', spelled, name, inputs: literalsOf(tokensIn(given)), outputs, result } as const;
-  return { demand, consumed: inside === undefined && after ? link.length + after.length : 0 };
-}
-
-/** A template, a pattern or an expression stands for many values, and is none itself. */
-const isTemplate = (span: string): boolean =>
-  /<\w[^>]*>|\{\w*\}|\.\.\.|…|%[sdv]|\b([YMDHhms])\1+\b|\b[A-Z]\b|\w-\w\]|^\w-\w$|\w\s+[-+*/<>=!]+\s+\w/.test(span);
-
-function demandsOfSpan(span: string): Demand[] {
-  const spelled = `\`${span}\``;
-  const values = (literals: Literal[]) => literals.map((value): Demand => ({ is: 'value', spelled, value }));
-  const [, name] = /^(?:new |\.)?(?:[A-Za-z_$][\w$]*(?:\.|::|#))*([A-Za-z_$][\w$]*)(?:\(.*\).*)?$/s.exec(span) ?? [];
-  if (KEYWORD.test(span) || pathIn(span, () => false)) return [];
-  if (name !== undefined) return [{ is: 'name', spelled, name }];
-  if (isTemplate(span)) return [];
-  if (/^(["'[{(]|-?\d[\d_.]*$)/.test(span)) return values(literalsOf(tokensIn(span)));
-  // Of a command line, the flags are what a test must use. Its other words are the program's name and sample input.
-  const flags = span.match(/(?<=^|\s)--?[a-z][\w-]*/gi);
-  if (flags) return values(flags);
-  const route = /^(?:[A-Z]+ )?(\/[\w/-]*\w)/.exec(span)?.[1];
-  return values(route ? [route] : /^\S+$|^[A-Z].*|: /.test(span) ? [span] : []);
-}
-
-/** What one clause spells in backticks, in quotes, and as numbers. */
-function spelledIn(clause: string): Demand[] {
-  const demands: Demand[] = [];
-  let [plain, rest] = ['', clause];
-  for (let found = /`+([^`]+)`+/.exec(rest); found; found = /`+([^`]+)`+/.exec(rest)) {
-    const span = (found[1] ?? '').trim();
-    plain += `${rest.slice(0, found.index)} `;
-    rest = rest.slice(found.index + found[0].length);
-    const call = callIn(span, rest);
-    rest = rest.slice(call?.consumed ?? 0);
-    demands.push(...(call ? [call.demand] : demandsOfSpan(span)));
-  }
-  plain += rest;
-  for (const [spelled, value = ''] of plain.matchAll(/["“]([^"”]+)["”]/g))
-    if (!isTemplate(value)) demands.push({ is: 'value', spelled, value });
-  const numbers = plain
-    .replace(/["“][^"”]+["”]/g, '')
-    .replace(NOT_A_VALUE, '')
-    .match(/\d+(,\d{3})*(\.\d+)?/g);
-  for (const spelled of numbers ?? []) {
-    const value = Number(spelled.replaceAll(',', ''));
-    // Code says "1" and "2" in too many ways, and for too many reasons.
-    if (![0, 1, 2].includes(value)) demands.push({ is: 'value', spelled, value, hasUnit: UNIT.test(plain) });
-  }
-  // Of several values, there is no telling which is the default.
-  const isDefault = LEFT_OUT.test(clause) && demands.filter(({ is }) => is === 'value').length === 1;
-  return demands.map((one) => (isDefault && one.is === 'value' ? { ...one, isDefault } : one));
-}
-
-/** Text with its code blanked out and its length kept, so that a word or a full stop in there sets nothing off. */
-const masked = (text: string): string => text.replace(/`[^`]+`/g, (span) => `\`${'x'.repeat(span.length - 2)}\``);
+/** Text with its code and quotations blanked out and its length kept, so that a word or a full stop in there sets nothing off. */
+const masked = (text: string): string =>
+  text.replace(/`[^`]+`|"[^"]+"/g, (span) => `\`${'x'.repeat(span.length - 2)}\``);
 
 function sentencesOf(text: string): string[] {
   const ends = [...masked(text).matchAll(/(?<!\be\.g|\bi\.e)[.;!?]\s+/g)].map(
@@ -180,46 +87,67 @@ function sentencesOf(text: string): string[] {
 
 function casesNamedIn(sentence: string): Demand[] {
   const words = masked(sentence);
-  const thrown = THROWS.exec(words) ?? (/error|exception/i.test(sentence) ? RAISES.exec(words) : null);
+  const thrown =
+    THROWS.exec(words) ?? (/error|exception|raises (an? )?`[A-Z]/i.test(sentence) ? RAISES.exec(words) : null);
   const throws = thrown !== null && !NEGATED.test(words.slice(0, thrown.index).split(/,/).at(-1)?.slice(-22) ?? '');
   const name = /\b[A-Z]\w*(Error|Exception)\b|\bErr[A-Z]\w+/.exec(sentence)?.[0];
   return [
     ...(throws ? [{ is: 'error', name } as const] : []),
     ...(LEFT_OUT.test(words) ? [{ is: 'default' } as const] : []),
-    ...INPUT_KINDS.filter(({ named }) => named.test(words)).map((kind) => ({ is: 'input', kind }) as const),
+    ...INPUT_KINDS.filter(({ named }) =>
+      named.test(sentence.replace(/`(?!(null|None|nil|undefined)`)[^`]*`|`(\w+)`/g, '$2')),
+    ).map((kind) => ({ is: 'input', kind }) as const),
     ...OPERATIONS.filter(({ named }) => named.test(words) && !NEGATED.test(words)).map(
       (kind) => ({ is: 'operation', kind }) as const,
     ),
   ];
 }
 
-function readSentence(sentence: string): Wording {
+/** What follows "such as" is only one of many, and what follows "not" must not be there. A worked sample has a value on each side. */
+function firmPartOf(sentence: string): string {
+  const words = masked(sentence);
+  const sample = SAMPLE.exec(words)?.index;
+  const isWorked =
+    sample !== undefined && spelledIn(sentence.slice(sample)).length > 1 && !/\bor\b/.test(words.slice(sample));
+  const cuts = [ILLUSTRATION.exec(words)?.index, NEGATED.exec(words)?.index, isWorked ? undefined : sample];
+  return REMOVED.test(words) ? '' : sentence.slice(0, Math.min(...cuts.map((at) => at ?? sentence.length)));
+}
+
+/** Of several values, there is no telling which is the default. */
+function withDefault(demands: Demand[], words: string): Demand[] {
+  const isDefault = LEFT_OUT.test(words) && demands.filter(({ is }) => is === 'value').length === 1;
+  return demands.map((one) => (isDefault && one.is === 'value' ? { ...one, isDefault } : one));
+}
+
+const IS_AN_ORDER = /^\W*(throw|raise|return|reject|accept|treat|ignore|print|round|sort|cap|trim|keep|skip)\b/i;
+
+function readSentence(sentence: string, isItem: boolean): Wording {
   const words = masked(sentence);
   const all = spelledIn(sentence);
   const calls = all.filter(({ is }) => is === 'call');
   if (calls.length === 0 && QUALITY.test(words)) return { kind: 'quality', demands: [], hints: [] };
-  if (UNCHANGED.test(words)) return { kind: 'absence', demands: [], hints: all };
+  if (UNCHANGED.test(words) || HISTORY.test(words)) return { kind: 'absence', demands: [], hints: all };
 
-  // What follows "such as" is only a sample, and what follows "not" or "instead of" must not be there.
-  const cuts = [ILLUSTRATION, NEGATED].map((pattern) => pattern.exec(words)?.index ?? sentence.length);
-  const leading = spelledIn(sentence.slice(0, Math.min(...cuts))).filter(({ is }) => is !== 'call');
-  const firm = [...calls, ...(REMOVED.test(words) ? [] : leading)];
-  const hints = all.filter((one) => !firm.some((other) => JSON.stringify(other) === JSON.stringify(one)));
+  const spelled = [...calls, ...spelledIn(firmPartOf(sentence)).filter(({ is }) => is !== 'call')];
+  const hints = all.filter((one) => !spelled.some((other) => JSON.stringify(other) === JSON.stringify(one)));
   const cases = casesNamedIn(sentence);
-  const isPositive = calls.length > 0 || cases.some(({ is }) => is === 'error');
-  if (NEGATED.test(words) && !isPositive) {
-    const demands = BEHAVIOUR.test(words) ? [...firm, ...cases.filter(({ is }) => is !== 'error')] : [];
-    return { kind: 'absence', demands, hints };
-  }
-  if (BEHAVIOUR.test(words) || calls.length > 0) return { kind: 'behaviour', demands: [...firm, ...cases], hints };
-  const isName = ({ is }: Demand) => is === 'name';
-  const isOrder = /^\W*(throw|raise|return|reject|accept|use|treat|ignore|print|round|sort|cap|trim|keep|skip)\b/i;
-  if (isOrder.test(words)) return { kind: 'behaviour', demands: [...firm, ...cases], hints };
-  return { kind: 'unclear', demands: firm.filter(isName), hints: [...all, ...cases] };
+  const demands = [...withDefault(spelled, words), ...cases];
+  const isStatement =
+    calls.length > 0 ||
+    IS_AN_ORDER.test(words) ||
+    (isItem && cases.length > 0 && !/fix|test/i.test(words)) ||
+    (!CHANGE_NOTE.test(words) && (isItem || BEHAVIOUR.test(words)));
+  if (!isStatement)
+    return { kind: 'unclear', demands: spelled.filter(({ is }) => is === 'name'), hints: [...all, ...cases] };
+  // "Returns null when nothing was sold" says what happens. Only its condition is negative.
+  const isPositive =
+    calls.length > 0 || cases.some(({ is }) => is === 'error') || !NEGATED.test(words.replace(CONDITION, ''));
+  return { kind: isPositive ? 'behaviour' : 'absence', demands, hints };
 }
 
-export function wordingOf(text: string): Wording {
-  const sentences = sentencesOf(text).map(readSentence);
+/** An item of a list was written to be a criterion, so it is taken for one unless it plainly is something else. */
+export function wordingOf(text: string, isItem = false): Wording {
+  const sentences = sentencesOf(text).map((sentence, at) => readSentence(sentence, isItem && at === 0));
   const kinds = ['behaviour', 'absence', 'unclear', 'quality'] as const;
   return {
     kind: kinds.find((kind) => sentences.some((one) => one.kind === kind)) ?? 'unclear',
@@ -227,6 +155,13 @@ export function wordingOf(text: string): Wording {
     hints: sentences.flatMap(({ hints }) => hints),
   };
 }
+
+/** Whether a criterion could be about how many there are, so that a test of a length says enough. */
+export const mayBeAboutSize = (text: string): boolean =>
+  !/\b(returns?|gives?|lists?)\b/i.test(text) ||
+  /\b(count|number of|how many|length|long|size|at most|up to|empty|only|no|nothing|remov|drop|filter|limit|duplicat|unique|each|every|all|random|characters|digits)/i.test(
+    text,
+  );
 
 /** Whether a criterion is met once nothing goes wrong, as it is by code that does nothing. */
 export const asksOnlyToBeTolerated = (text: string): boolean =>
@@ -240,15 +175,3 @@ export const asksOnlyForAShape = (text: string): boolean =>
   /\b(an? (\w+ )?(number|string|integer|int|float|str)|positive|between|at (least|most)|within|range|non-empty|random|truthy|finite)\b/i.test(
     text,
   );
-
-/** The functions whose signatures a text spells, such as `withTax(cents, rate)`, with their parameters. */
-export function signaturesIn(text: string): Map<string, string[]> {
-  const spans = [...text.matchAll(/`(?:[\w$]+\.)*([\w$]+)\(([^`]*)\)[^`]*`/g)];
-  const signatures = spans.filter(([, , given = '']) => /^\s*([a-z_*.{]|$)/i.test(given) && !KEYWORD.test(given));
-  return new Map(
-    signatures.map(([, name = '', given = '']) => [
-      name,
-      given.split(',').flatMap((one) => /\w+/.exec(one)?.[0] ?? []),
-    ]),
-  );
-}
