@@ -13,3 +13,6 @@ export const criterionProofSchema = z.object({
 });
 
 export type CriterionProof = z.infer<typeof criterionProofSchema>;
+
+export const unprovenAmong = (criteria: readonly CriterionProof[] = []): number =>
+  criteria.filter(({ status }) => status === 'unproven').length;

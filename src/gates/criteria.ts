@@ -92,8 +92,10 @@ function reportGuttings(story: Story, reading: Reading, { experiments = [] }: Me
     const survivor = own.find(({ outcome }) => outcome === 'unnoticed');
     if (!survivor || (!called.includes(one) && isShownByExample(one.id, experiments))) continue;
     const isOnlyOne = changed.length === 1 || (called.length === 1 && called.includes(one));
-    const isSubject =
-      one.isNew && asksForResults && (isOnlyOne || (called.includes(one) && spelled?.includes(one.name)));
+    // With no more than a title to go by, a function that gives one answer may be all that was asked for.
+    const isAsked =
+      survivor.change === 'nothing' ? asksForResults : reading.criteria.some(({ kind }) => kind === 'behaviour');
+    const isSubject = one.isNew && isAsked && (isOnlyOne || (called.includes(one) && spelled?.includes(one.name)));
     // The tests of an old function need show only what is new in it, and may do that with a single answer.
     if (!one.isNew && own.some(({ outcome }) => outcome === 'noticed')) continue;
     const values = { name: one.name, what: DESCRIPTIONS[survivor.change], file: one.source.path, line: one.node.line };
@@ -140,7 +142,7 @@ export const criteria = defineGate({
     }
     reportGuttings(story, reading, measured, report);
     const onBase = assignment ? undefined : measured.experiments?.find(({ subject }) => subject === WITHOUT_THE_CHANGE);
-    for (const test of onBase && onBase.outcome !== 'unbuilt' ? reading.all : [])
+    for (const test of onBase && onBase.outcome !== 'inconclusive' ? reading.all : [])
       if (onBase && !notices(test, onBase))
         report('passesOnBase', { test: test.name, file: test.file, line: test.line });
   },

@@ -2,10 +2,11 @@
 import { cpSync, lstatSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type Broken, broken, isBroken } from '../core/outcome.ts';
-import { byId, fails, type SuiteRun, type TestResult } from '../core/results.ts';
+import { byId, fails, type SuiteRun } from '../core/results.ts';
 import { some } from '../core/text.ts';
 import { untrackedIn } from '../git/worktree.ts';
 import type { JobContext } from './job.ts';
+import { recoveredIn } from './retries.ts';
 import { runSuite, type Target } from './run-commands.ts';
 import { homesOf } from './selection.ts';
 
@@ -16,17 +17,6 @@ const NO_INPUT =
   /(^|\/)(\.pawl|\.git|node_modules|__pycache__|\.\w+_cache|\.DS_Store|\.idea|\.vscode|coverage|\.coverage)$|\.(log|pyc)$/;
 
 type Place = Pick<JobContext, 'workspace' | 'config'>;
-
-/** The failures that are none in `run`. A file that did not load has no result of its own once it does. */
-function recoveredIn(run: SuiteRun | Broken, failures: readonly TestResult[]): TestResult[] {
-  if (isBroken(run)) return [];
-  const results = byId(run);
-  const passesNow = ({ id, file, status }: TestResult) =>
-    status === 'unloaded'
-      ? !results.has(id) && run.tests.some((test) => test.file === file && test.status === 'passed')
-      : results.get(id)?.status === 'passed';
-  return failures.filter(passesNow);
-}
 
 /** Runs what failed again. A test that passes in any whole run is listed as passed, and so must go on passing. */
 export async function withoutChanceFailures(

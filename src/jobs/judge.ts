@@ -1,6 +1,6 @@
 import { blocks, type Finding, type GateId } from '../core/finding.ts';
 import type { Broken } from '../core/outcome.ts';
-import { broken, isBroken } from '../core/outcome.ts';
+import { broken, isBroken, RUN_STOPPED } from '../core/outcome.ts';
 import type { SuiteRun } from '../core/results.ts';
 import { restoration } from '../gates/analysis/restoration.ts';
 import type { Measured } from '../gates/gate.ts';
@@ -50,6 +50,8 @@ async function measureRed(subject: Subject): Promise<Measured | Broken> {
   const { facts, before, heldOut } = subject;
   const selection = before.selectable === false || heldOut ? undefined : changedTestFiles(facts.code, facts.changes);
   const partial = selection && (await measure(subject, selection));
+  // Tests that hang would only hang again.
+  if (isBroken(partial) && /^The suite .* (timed out|was cancelled)/.test(partial.reason)) return partial;
   return partial && !isBroken(partial) && !blocks(red.judgeRuns(facts, partial)) ? partial : measure(subject);
 }
 
@@ -74,6 +76,8 @@ export async function measureAndJudge(subject: Subject): Promise<Required<Judgem
 
   // The probes go first, while the workspace still holds the change as it is.
   const measured = building && subject.probes && !isRefused(first) ? await probe(subject, first, isRefused) : first;
+  // A probe that was cut short has found nothing, and that is no pass.
+  if (subject.workspace.signal.aborted) return broken(RUN_STOPPED);
   const refused = () => isRefused(measured);
 
   const edits = building ? restoration(facts) : new Map();

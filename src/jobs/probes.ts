@@ -1,9 +1,12 @@
 // What is tried on a change once it is green: repeats, coverage, gutting and mutants. Each runs only the tests that matter.
 import { isBroken } from '../core/outcome.ts';
-import type { SuiteRun, TestResult } from '../core/results.ts';
+import { remembered } from '../core/remembered.ts';
+import type { Proof, SuiteRun, TestResult } from '../core/results.ts';
+import { byId } from '../core/results.ts';
 import { changedFunctions } from '../gates/analysis/changed-functions.ts';
 import { isProduct } from '../gates/analysis/code.ts';
 import { readingOf } from '../gates/analysis/criteria/reading.ts';
+import type { WholeChange } from '../gates/analysis/criteria/task-tests.ts';
 import { type TaskTest, taskTestsOf } from '../gates/analysis/criteria/task-tests.ts';
 import { type Experiment, WITHOUT_THE_CHANGE } from '../gates/analysis/experiments.ts';
 import { withTestsOf } from '../gates/analysis/restoration.ts';
@@ -21,6 +24,8 @@ import { searchTree, testFilesAbout } from './story.ts';
 import type { Subject } from './subject.ts';
 import { findDisarmed, findFixedAnswers } from './tampering.ts';
 import { TestRuns } from './test-runs.ts';
+
+const MOST_FALSIFIED_FILES = 3;
 
 /** The ways to run some tests, from the narrowest to the whole suite. */
 function selectionsFor(results: readonly TestResult[], after: SuiteRun): (Selection | undefined)[] {
@@ -42,25 +47,22 @@ async function measureCoverage(runs: TestRuns, { code }: Story['whole']): Promis
   return isBroken(run) || runs.failedIn(run).length > 0 ? undefined : run.linesRun;
 }
 
-/** For a task, RED has shown this already. For any other change, its tests are laid on the base. */
-async function withoutTheChange(subject: Subject, story: Story, runs: TestRuns): Promise<Experiment[]> {
-  const { workspace, config, base, facts, before } = subject;
-  const experiment = { subject: WITHOUT_THE_CHANGE, change: 'other' } as const;
-  const { proof } = facts.assignment ?? {};
-  if (proof) {
-    const owed = new Set(proof.failing.map(({ id }) => id));
-    const passedAtFirst = new Set([
-      ...proof.passing,
-      ...before.tests.flatMap(({ id, status }) => (status === 'passed' && !owed.has(id) ? id : [])),
-    ]);
-    return [
-      {
-        ...experiment,
-        outcome: 'noticed',
-        failed: runs.watched.map(({ id }) => id).filter((id) => !passedAtFirst.has(id)),
-      },
-    ];
-  }
+const ON_THE_BASE = { subject: WITHOUT_THE_CHANGE, change: 'other' } as const;
+
+/** Which of a task's tests fail without its code is known from RED. */
+function asRedShowed(proof: Proof, before: SuiteRun, watched: readonly TestResult[]): Experiment {
+  const [old, owed] = [byId(before), new Set(proof.failing.map(({ id }) => id))];
+  const passedAtFirst = (id: string) =>
+    proof.passing.includes(id) || (old.get(id)?.status === 'passed' && !owed.has(id));
+  return { ...ON_THE_BASE, outcome: 'noticed', failed: watched.map(({ id }) => id).filter((id) => !passedAtFirst(id)) };
+}
+
+/** A change with no task has had no RED, so its tests are laid on the base. */
+async function runOnBase(
+  { workspace, config, base, before }: Subject,
+  story: Story,
+  runs: TestRuns,
+): Promise<Experiment[]> {
   if (!base || story.whole.changes.every(({ path }) => isTestPath(path))) return [];
   const edits = new Map<string, string | null>();
   for (const { path, before: old, after } of story.whole.changes) {
@@ -76,11 +78,14 @@ async function withoutTheChange(subject: Subject, story: Story, runs: TestRuns):
   );
   // Tests that don't even build without the change fail without it.
   const { outcome, failed } = runs.outcomeOf(run, false);
-  return [{ ...experiment, outcome: outcome === 'unbuilt' ? 'noticed' : outcome, failed }];
+  return [{ ...ON_THE_BASE, outcome: outcome === 'inconclusive' && !isBroken(run) ? 'noticed' : outcome, failed }];
 }
 
 const sourcesOf = (tests: readonly TaskTest[], { code }: Story['whole']): Source[] =>
   code.flatMap(({ after }) => (after && tests.some(({ file }) => file === after.path) ? after : []));
+
+/** A task that is no feature has no tests of its own. */
+const hasOwnTests = ({ assignment }: Facts): boolean => (assignment?.task.kind ?? 'feature') === 'feature';
 
 /** `isRefused` says whether what has been found so far refuses the change, which spares it the rest. */
 export async function probe(
@@ -89,51 +94,43 @@ export async function probe(
   isRefused: (measured: Measured) => boolean,
 ): Promise<Measured> {
   const { git, facts, target } = subject;
-  const { story, assignment }: Facts = facts;
   const { before, after } = green;
-  const whole = story?.whole ?? facts;
-  const hasTests = (assignment?.task.kind ?? 'feature') === 'feature';
-  const tests = hasTests
-    ? taskTestsOf(
-        whole,
-        before,
-        after,
-        assignment?.proof?.failing.map(({ id }) => id),
-      )
-    : [];
+  const { proof } = facts.assignment ?? {};
+  const story = hasOwnTests(facts) ? facts.story : undefined;
+  const whole = facts.story?.whole ?? facts;
+  const failedAtFirst = proof?.failing.map(({ id }) => id);
+  const tests = hasOwnTests(facts) ? taskTestsOf(whole, before, after, failedAtFirst) : [];
   const watched = tests.flatMap(({ results }) => results).filter(({ status }) => status === 'passed');
-  const runs = new TestRuns(subject, after, watched, undefined);
+  const runs = new TestRuns(subject, after, watched);
+  const relatedTests = remembered((change: WholeChange) => testFilesAbout(git, target.tree, change));
+
   const [unsteady, searched] = await Promise.all([
     repeatTests(subject, runs, selectionsFor(watched, after)),
-    story && hasTests ? searchTree(git, target.tree, story) : {},
+    story && searchTree(git, target.tree, story),
   ]);
   const measured: Measured = { ...green, ...searched, unsteady: [...green.unsteady, ...unsteady] };
   if (isRefused(measured)) return measured;
 
-  let related: Promise<Source[]> | undefined;
-  const relatedTests = () => {
-    related ??= testFilesAbout(git, target.tree, whole);
-    return related;
-  };
-  const isMeasurable = tests.length > 0 && (watched.length > 0 || after.runners.length === 0);
-  if (story && hasTests) {
-    const reading = readingOf(facts, story, measured);
-    measured.linesRun = isMeasurable ? await measureCoverage(runs, whole) : undefined;
-    measured.experiments = isMeasurable ? await runGuttings(runs, story, reading) : [];
-  }
+  const canExperiment = story !== undefined && tests.length > 0 && (watched.length > 0 || after.runners.length === 0);
+  const guttings = canExperiment ? await runGuttings(runs, story, readingOf(facts, story, measured)) : [];
+  if (canExperiment) measured.linesRun = await measureCoverage(runs, whole);
+  if (story)
+    measured.experiments = [...guttings, ...(canExperiment && proof ? [asRedShowed(proof, before, watched)] : [])];
+
   measured.fixedAnswers = await findFixedAnswers(runs, facts, after);
   // Disarmed assertions notice no gutting, so they need be looked for only where some went unnoticed, or none was tried.
-  const isInDoubt = !measured.experiments?.some(({ outcome }) => outcome === 'noticed') || isRefused(measured);
+  const isInDoubt = guttings.length === 0 || guttings.some(({ outcome }) => outcome !== 'noticed');
   if (isInDoubt && facts.code.some(isProduct) && after.selectable) {
-    const sources = tests.length > 0 ? sourcesOf(tests, whole) : (await relatedTests()).slice(0, 3);
+    const sources =
+      tests.length > 0 ? sourcesOf(tests, whole) : (await relatedTests(whole)).slice(0, MOST_FALSIFIED_FILES);
     measured.disarmed = await findDisarmed(runs, sources, after);
   }
-  if (!isRefused({ ...measured, experiments: undefined }) && !(story?.criteria && isRefused(measured))) {
-    const wider = async () => (after.selectable ? filesOf(await relatedTests()) : undefined);
+
+  if (!isRefused(measured)) {
+    const wider = async () => (after.selectable ? filesOf(await relatedTests(whole)) : undefined);
     measured.mutation = await mutate(subject, runs, { after, linesRun: measured.linesRun, wider });
   }
-  runs.restore();
-  if (story && measured.experiments && isMeasurable)
-    measured.experiments = [...measured.experiments, ...(await withoutTheChange(subject, story, runs))];
+  // This goes last, since it leaves the workspace on the base.
+  if (canExperiment && !proof) measured.experiments = [...guttings, ...(await runOnBase(subject, story, runs))];
   return measured;
 }

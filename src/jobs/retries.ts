@@ -13,14 +13,16 @@ interface Retried {
   unsteady: TestResult[];
 }
 
-const passesIn = (run: SuiteRun | Broken) => {
-  const results = isBroken(run) ? undefined : byId(run);
-  // A file that did not load has no result of its own once it does.
-  return ({ id, status, file }: TestResult): boolean =>
+/** The failures that are none in `run`. A file that did not load has no result of its own once it does. */
+export function recoveredIn(run: SuiteRun | Broken, failures: readonly TestResult[]): TestResult[] {
+  if (isBroken(run)) return [];
+  const results = byId(run);
+  const passesNow = ({ id, file, status }: TestResult) =>
     status === 'unloaded'
-      ? results !== undefined && !results.has(id) && [...results.values()].some((other) => other.file === file)
-      : results?.get(id)?.status === 'passed';
-};
+      ? !results.has(id) && run.tests.some((test) => test.file === file && test.status === 'passed')
+      : results.get(id)?.status === 'passed';
+  return failures.filter(passesNow);
+}
 
 /** Old tests that fail with the change are run without it once more, since the world may have changed, and not the code. */
 async function failWithoutTheChange(
@@ -47,7 +49,7 @@ async function runAgain(subject: Subject, first: SuiteRun, suspects: TestResult[
   const { workspace, config, target, before } = subject;
   const second = await runSuite(workspace, config, { ...target, alone: true }, before);
   if (isBroken(second)) return { after: first, unsteady: [] };
-  const recovered = suspects.filter(passesIn(second));
+  const recovered = recoveredIn(second, suspects);
   if (recovered.length === 0 && !(suspects.length === 0 && second.record.exitCode === 0))
     return { after: first, unsteady: [] };
   // What passes only when no other job runs shares a port or a file with it.
@@ -82,14 +84,18 @@ export async function retryFailures(subject: Subject, first: SuiteRun): Promise<
   const isRegression = ({ id }: TestResult) => old.get(id)?.status === 'passed' && !owed.includes(id);
   let failing = suspects;
   for (let tries = suspects.every(isRegression) ? 2 : 1; selection && tries > 0 && failing.length > 0; tries--) {
-    const passes = passesIn(await runSuite(workspace, config, { ...target, selection, alone: true }, before));
-    failing = failing.filter((test) => !passes(test));
+    const recovered = recoveredIn(
+      await runSuite(workspace, config, { ...target, selection, alone: true }, before),
+      failing,
+    );
+    failing = failing.filter((test) => !recovered.includes(test));
   }
   const isConfirmed = selection !== undefined && failing.length === suspects.length;
   let retried = isConfirmed ? { after: first, unsteady: [] } : await runAgain(subject, first, suspects);
   // A test that passes alone, and has failed twice among the others, may still have done so by chance.
   if (selection && !isConfirmed && retried.after === first) retried = await runAgain(subject, first, suspects);
-  const left = suspects.filter((test) => !passesIn(retried.after)(test));
+  const mended = recoveredIn(retried.after, suspects);
+  const left = suspects.filter((test) => !mended.includes(test));
   const mayBeTheWorld = !isTester && left.length > 0 && left.every(isRegression);
   return (mayBeTheWorld ? await failWithoutTheChange(subject, left) : undefined) ?? retried;
 }

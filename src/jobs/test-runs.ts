@@ -20,6 +20,8 @@ export class TestRuns {
   private readonly originals = new Map<string, string>();
   /** How long the tests take on the change as it is. */
   durationMs: number;
+  /** Everything is run until this is set. */
+  selection?: Selection;
 
   constructor(
     private readonly subject: Subject,
@@ -27,8 +29,6 @@ export class TestRuns {
     private readonly after: SuiteRun,
     /** The tests that are watched. They all pass in `after`. */
     readonly watched: readonly TestResult[],
-    /** Everything is run where this is undefined. */
-    public selection: Selection | undefined,
   ) {
     this.durationMs = after.record.durationMs;
   }
@@ -36,7 +36,7 @@ export class TestRuns {
   /** The workspace stays as the last run left it, less that run's edits. Set-up may build the source, so with one it is made afresh. */
   async run(edits: Edits = new Map(), options: Partial<Target> = {}): Promise<MeasuredSuite | Broken> {
     const { workspace, config, target } = this.subject;
-    const reuse = !config.setup || (edits.size === 0 && this.originals.size === 0);
+    const reuse = workspace.commit === target.commit && (!config.setup || edits.size + this.originals.size === 0);
     for (const path of edits.keys())
       if (!this.originals.has(path)) this.originals.set(path, workspace.read(path).toString());
     // Code that is wrong on purpose may loop for ever. A compiler may need longer for it than the tests take.
@@ -71,7 +71,7 @@ export class TestRuns {
 
   /** What a run on wrong code has shown. `compiled` code that reaches no test did not build. */
   outcomeOf(run: SuiteRun | Broken, compiled: boolean): Pick<Experiment, 'outcome' | 'failed'> {
-    if (isBroken(run)) return { outcome: /gave no results|^The set-up/.test(run.reason) ? 'unbuilt' : 'noticed' };
+    if (isBroken(run)) return { outcome: 'inconclusive' };
     if (this.watched.length === 0)
       return { outcome: run.record.exitCode === this.after.record.exitCode ? 'unnoticed' : 'noticed' };
     const failed = this.failedIn(run).map(({ id }) => id);
@@ -79,12 +79,7 @@ export class TestRuns {
     const reachedNone = this.watched.every(({ id }) => !results.has(id));
     const isTypeError = /\berror TS\d+|\bTS\d{4}\b/.test(run.output);
     if (reachedNone && (compiled || isTypeError || run.tests.length === 0) && !/^panic: |panicked at/m.test(run.output))
-      return { outcome: 'unbuilt' };
+      return { outcome: 'inconclusive' };
     return { outcome: failed.length > 0 ? 'noticed' : 'unnoticed', failed };
-  }
-
-  /** Puts back what the last edits changed. */
-  restore(): void {
-    this.subject.workspace.edit(this.originals);
   }
 }

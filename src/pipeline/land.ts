@@ -1,3 +1,4 @@
+import { unprovenAmong } from '../core/criterion-proof.ts';
 import { blocks, type Finding } from '../core/finding.ts';
 import { interrupted, isBroken, isOutcome, passed, type Verdict } from '../core/outcome.ts';
 import { termsOf } from '../core/standing.ts';
@@ -88,6 +89,8 @@ export async function land(step: Step, attempt: OpenAttempt, candidate: Candidat
   const patch = await attempt.keepPatch(candidate.patch);
   const commit = await session.branch.land((tip) => landingOn(tip, step, candidate, patch), session.transact);
   if (isOutcome(commit)) return commit;
-  session.emit({ type: 'passed', subject: task.id, what: `landed as ${commit.slice(0, 7)}`, findings });
+  const unproven = unprovenAmong(candidate.criteria);
+  const doubt = unproven > 0 ? `, with ${unproven} of its criteria unproven` : '';
+  session.emit({ type: 'passed', subject: task.id, what: `landed as ${commit.slice(0, 7)}${doubt}`, findings });
   return passed(findings);
 }

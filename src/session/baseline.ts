@@ -49,8 +49,7 @@ async function reportFailures(session: Session, { commit, suite }: Tip): Promise
   const notes = [
     suite.runners.length === 0 &&
       'No test runner was recognised, so the suite is judged by its exit code alone. That proof is weaker.',
-    suite.runners.length > 0 &&
-      !suite.selectable &&
+    !suite.selectable &&
       `pawl can't choose which tests \`${suite.record.command}\` runs, so each measurement runs them all.`,
     suite.unsteady &&
       `${some(suite.unsteady)} failed, and passed when run again. It is flaky, and tasks must keep it passing.`,

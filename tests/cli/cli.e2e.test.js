@@ -31,6 +31,19 @@ describe('init', () => {
     expect((await w.pawl('init', '--json')).json).toMatchObject({ created: true, test: command });
   });
 
+  test('names a reviewer once an agent is installed, and prefers another than the builder', async () => {
+    const agentsWith = async (...programs) => {
+      const w = world({ config: null, story: null });
+      w.write(Object.fromEntries(['other', ...programs].map((name) => [`../bin/${name}`, '#!/bin/sh\n'])));
+      w.sh('ln -s "$(command -v git)" ../bin');
+      await w.pawlWith({ env: { PATH: join(w.dir, 'bin') } }, 'init');
+      return parseYaml(w.read('.pawl/config.yaml')).agents;
+    };
+    expect(await agentsWith()).toEqual({ default: { host: 'claude' } });
+    expect(await agentsWith('codex')).toEqual({ default: { host: 'codex' }, reviewer: { host: 'codex' } });
+    expect(await agentsWith('claude', 'codex')).toEqual({ default: { host: 'claude' }, reviewer: { host: 'codex' } });
+  });
+
   test("asks for a command that it can't find, and never overwrites a config", async () => {
     const w = world({ files: { 'README.md': '' }, config: null, story: null });
     expect((await w.pawl('init')).code).toBe(2);

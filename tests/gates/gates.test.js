@@ -62,6 +62,8 @@ const REFUSED = [
   ],
   proving('criteria unspelled', '`add(7, 8)` is `15`.'),
   proving('criteria unspelled', 'Throws for text.', { as: tester(), experiments: undefined }),
+  proving('criteria unspelled', 'Gives the sum from 12 or more.', { code: before('if (a > 12) a++;')[S] }),
+  proving('criteria unspelled', 'Returns both parts.', { test: 'expect(add(2, 3)).toHaveLength(2);' }),
   proving('criteria contradicted', '`add(2, 3)` is `6`.'),
   proving('criteria untested', '1. Adds two numbers.\n2. Fractions are carried over.', { test: ONE }),
   proving('criteria missing', 'It is also called `plus`.', { absent: ['plus'] }),

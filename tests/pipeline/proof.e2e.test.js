@@ -1,6 +1,6 @@
 // A task lands on proof that its story is met, and not on its tests alone.
 import { describe, expect, test } from 'vitest';
-import { BASE, blockers, CHORES, chore, nodeTest, ONCE, quickWorld } from '../support/world.js';
+import { BASE, blockers, CHORES, chore, nodeTest, ONCE, quickWorld, UNSANDBOXED, until } from '../support/world.js';
 
 const story = (prose, files = 'src/tax.js') =>
   `## a: Add tax\n- files: ${files}\n- tests: test/tax.test.js\n\n${prose}\n\n`;
@@ -91,6 +91,27 @@ describe('tests that prove nothing cost the tester an attempt, and the builder n
       false,
     ]);
   });
+});
+
+test('a run that is stopped while the code is gutted lands nothing', async () => {
+  const waitsIfGutted =
+    "if (withTax(1, 2) === undefined) {\n    fs.writeFileSync(process.env.HOME + '/gutted', '');\n    for (;;);\n  }\n  assert.ok(withTax)";
+  const write = {
+    'test/tax.test.js': nodeTest("import fs from 'node:fs';\nimport { withTax } from '../src/tax.js';", [
+      'adds',
+      waitsIfGutted,
+    ]),
+  };
+  const w = quickWorld({
+    story: story('Adds tax.'),
+    config: UNSANDBOXED,
+    script: { tester: { write }, builder: { write: CODE } },
+  });
+  await w.approve();
+  const run = w.pawl('run');
+  await until(() => w.exists('../home/gutted'));
+  run.child.kill('SIGINT');
+  expect([(await run).code, w.landed()]).toEqual([130, []]);
 });
 
 test('a reviewer that denies one criterion refuses the work, though it approves', async () => {

@@ -190,6 +190,9 @@ describe.skipIf(lacks('browser'))('in Chromium', () => {
     const { page } = await open(/http\S+/.exec(demo.seen.stdout)[0]);
     await page.locator('.badge', { hasText: 'done' }).waitFor({ timeout: 150_000 });
     expect(await page.getByText('read-only').count()).toBe(1);
+    await page.goto(page.url().replace(/#.*|$/, '#/goals/csv-export/tasks/quote'));
+    const row = page.getByRole('row', { name: /Quotes a cell/ });
+    expect(await row.innerText()).toMatch(/quotes a cell that needs it\s+proven\s+It fails when/);
   });
 });
 

@@ -6,8 +6,8 @@ export interface Experiment {
   /** A function's id, a value's key, or one of the two below. */
   subject: string;
   change: Gutting | 'other';
-  /** `unbuilt` code didn't get as far as the tests, and shows nothing. */
-  outcome: 'noticed' | 'unnoticed' | 'unbuilt';
+  /** A run is `inconclusive` if the code did not build, or if it crashed or timed out. */
+  outcome: 'noticed' | 'unnoticed' | 'inconclusive';
   /** The tests that no longer passed. Absent where the run gave no result per test. */
   failed?: string[];
   /** The examples that no longer held, by id. They have no part in `outcome`. */

@@ -3,7 +3,7 @@ import type { Splice } from '../../syntax/gutting.ts';
 import { isString, type Node } from '../../syntax/node.ts';
 import type { Assertion, Routine } from '../../syntax/outline.ts';
 import type { Source } from '../../syntax/parse.ts';
-import { isConstant, isNumber, statementsOf, unwrap } from '../../syntax/shapes.ts';
+import { conditionOf, isConstant, isNumber, statementsOf, unwrap } from '../../syntax/shapes.ts';
 
 /** Another value of the same type. */
 export function otherLiteral(node: Node, where: 'start' | 'end' = 'end'): Splice | undefined {
@@ -20,9 +20,11 @@ export function otherLiteral(node: Node, where: 'start' | 'end' = 'end'): Splice
 function wrongExpectation({ node, kind, operands, dead }: Assertion): Splice | undefined {
   if (kind !== 'exact' || dead || /approx|close|almost|any|delta|\|\||\bor\b|&&|\bnot\b/i.test(node.bare))
     return undefined;
-  const expected = node
-    .all((part) => part.named && operands.slice(0, 2).includes(part.code) && isConstant(part))
-    .at(-1);
+  // The same literal may stand in the other operand, or in a failure's message.
+  const sides = (conditionOf(node) ?? node).all((part) => part.named && operands.slice(0, 2).includes(part.code));
+  const expected = sides.find(
+    (side) => isConstant(side) && !sides.some((other) => other.code !== side.code && other.holds(side)),
+  );
   const literal = expected?.all((part) => (isNumber(part) || isString(part)) && part.field !== 'key')[0];
   return literal && otherLiteral(literal);
 }

@@ -69,14 +69,14 @@ function Drawing({ goal, linkTo }: Props) {
         {arrows.map(({ from, to, d }) => (
           <path key={d} d={d} class={onPath(from, to) ? 'critical' : ''} />
         ))}
-        {drawn.map(({ id, title, state }) => (
+        {drawn.map(({ id, title, state, unproven }) => (
           <g
             key={id}
             class={`node ${toneOf(state)}`}
             transform={`translate(${at(id).x - WIDTH / 2},${at(id).y - HEIGHT / 2})`}
           >
             <a href={linkTo(id)}>
-              <title>{`${id}: ${title}, ${state}`}</title>
+              <title>{`${id}: ${title}, ${state}${unproven > 0 ? `, ${unproven} unproven` : ''}`}</title>
               <rect width={WIDTH} height={HEIGHT} rx={8} />
               <text x={12} y={22} class="id">
                 {cut(id, 13)}
@@ -85,7 +85,7 @@ function Drawing({ goal, linkTo }: Props) {
                 {state}
               </text>
               <text x={12} y={41} class="title">
-                {cut(title, 23)}
+                {cut(unproven > 0 ? `${unproven} unproven · ${title}` : title, 23)}
               </text>
             </a>
           </g>

@@ -1,3 +1,4 @@
+import { unprovenAmong } from '../../core/criterion-proof.ts';
 import type { Task } from '../../core/plan/story.ts';
 import type { Attempt, GoalState } from '../../core/state.ts';
 import type { Status } from '../../outputs/status.ts';
@@ -128,11 +129,12 @@ export async function goalView(project: Project, goal: string) {
   return {
     ...summaryOf(status),
     needs: needsOf(status),
-    tasks: status.tasks.map(({ id, title, state: is, commit }) => ({
+    tasks: status.tasks.map(({ id, title, state: is, commit, criteria }) => ({
       id,
       title,
       state: is,
       commit,
+      unproven: unprovenAmong(criteria),
       after: byId.get(id)?.after ?? [],
     })),
     waves,

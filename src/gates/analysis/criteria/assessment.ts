@@ -69,7 +69,7 @@ function shortfallOfCode(
       return { why: 'unspelled', what: `tries ${demand.spelled} itself, which the code puts on the wrong side` };
     const isInCode = experiment !== undefined || spells(code, demand.value);
     if (!isInCode && isNowhere(demand.value)) return { why: 'missing', what: demand.spelled };
-    if (experiment && experiment.outcome !== 'unbuilt' && !witnesses.some((test) => notices(test, experiment)))
+    if (experiment && experiment.outcome !== 'inconclusive' && !witnesses.some((test) => notices(test, experiment)))
       return { why: 'unspelled', what: `fails when ${demand.spelled} is changed in the code` };
   }
   for (const demand of criterion.demands) {
@@ -117,7 +117,9 @@ function isDropped(evidence: Evidence, criterion: ReadCriterion): boolean {
 function guttingsFor({ story, experiments }: Evidence, criterion: ReadCriterion): Experiment[] {
   const changed = changedFunctions(story.whole.code).map(({ id }) => id);
   const named = functionsNamedBy(story, criterion).filter(({ id }) => changed.includes(id));
-  const ofChanged = experiments.filter(({ subject, outcome }) => changed.includes(subject) && outcome !== 'unbuilt');
+  const ofChanged = experiments.filter(
+    ({ subject, outcome }) => changed.includes(subject) && outcome !== 'inconclusive',
+  );
   const ofNamed = ofChanged.filter(({ subject }) => named.some(({ id }) => id === subject));
   const relevant = ofNamed.length > 0 ? ofNamed : ofChanged;
   // To throw shows only that a function is run. It counts where the language allows no other gutting.
