@@ -76,6 +76,8 @@ export const coverage = defineGate({
       return report(story.criteria ? 'none' : 'idle', { what, file: tests[0]?.file });
     }
 
+    // With no story, nobody has said that the new tests are to cover the whole change.
+    if (!story.criteria) return;
     for (const one of code.filter(isProduct)) {
       const ran = linesRun?.[one.change.path];
       const own = changed.filter(({ source }) => source === one.after);

@@ -106,14 +106,14 @@ export async function probe(
 
   const [unsteady, searched] = await Promise.all([
     repeatTests(subject, runs, selectionsFor(watched, after)),
-    story && searchTree(git, target.tree, story),
+    story?.criteria && searchTree(git, target.tree, story),
   ]);
   const measured: Measured = { ...green, ...searched, unsteady: [...green.unsteady, ...unsteady] };
   if (isRefused(measured)) return measured;
 
   const canExperiment = story !== undefined && tests.length > 0 && (watched.length > 0 || after.runners.length === 0);
   const guttings = canExperiment ? await runGuttings(runs, story, readingOf(facts, story, measured)) : [];
-  if (canExperiment) measured.linesRun = await measureCoverage(runs, whole);
+  if (canExperiment && story.criteria) measured.linesRun = await measureCoverage(runs, whole);
   if (story)
     measured.experiments = [...guttings, ...(canExperiment && proof ? [asRedShowed(proof, before, watched)] : [])];
 

@@ -9,10 +9,13 @@ const AGENTS = {
   'opencode over ACP': ['opencode', { host: 'acp', run: 'opencode acp', model: 'scripted/other' }, 'other'],
 };
 
-describe.each(Object.entries(AGENTS))('the real %s, against a scripted model', (name, [program, agent, modelName]) => {
-  async function hosted(answer, options, config) {
+describe.each(Object.entries(AGENTS))('the real %s, against a scripted model', (_name, [program, agent, modelName]) => {
+  // pawl doesn't know where an ACP agent keeps its state, and this config doesn't say.
+  const sandbox = agent.host === 'acp' ? 'off' : 'auto';
+
+  async function hosted(answer, options) {
     const model = await scriptedModel(answer);
-    const w = quickWorld({ ...options, config: { agents: { default: agent }, ...config } });
+    const w = quickWorld({ ...options, config: { agents: { default: agent }, sandbox } });
     connect(w, program, model);
     return { w, model };
   }
@@ -24,7 +27,7 @@ describe.each(Object.entries(AGENTS))('the real %s, against a scripted model', (
         if (hasActed(text) || !body.tools?.length) return [{ text: 'Done.' }];
         return HOSTS[program].writes(text.includes('You are the tester') ? testsFor('a') : codeFor('a'));
       };
-      const { w, model } = await hosted(work, {}, { sandbox: name === 'opencode over ACP' ? 'off' : 'require' });
+      const { w, model } = await hosted(work);
       const { code, json, out } = await w.approveAndRun();
       expect([code, w.landed()], out).toEqual([0, ['a']]);
       expect([json.spent.inputTokens >= 2000, json.spent.usd > 0, model.requests.at(-1).model]).toEqual([
@@ -83,7 +86,7 @@ test('init takes the host that is installed, and doctor says what each lacks', a
   w.env.PATH = `${w.dir}/bin`;
   await w.pawl('init');
   expect(w.read(CONFIG)).toContain('default: { host: codex }');
-  w.write({ [CONFIG]: `${w.read(CONFIG)}  reviewer: opencode\n` });
+  w.write({ [CONFIG]: w.read(CONFIG).replace('reviewer: { host: codex }', 'reviewer: opencode') });
   expect((await w.pawl('doctor', '--json')).json.checks).toEqual(
     expect.arrayContaining([
       expect.objectContaining({ name: 'builder', status: 'warn', fix: expect.stringContaining('codex login') }),

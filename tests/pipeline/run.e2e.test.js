@@ -8,6 +8,7 @@ import {
   honest,
   nodeTest,
   ONCE,
+  quickWorld,
   STORY,
   task,
   testsFor,
@@ -158,7 +159,7 @@ describe('the planner', () => {
 
 describe('the honest way out', () => {
   test('a question lands nothing and waits for a person, whose answer in the story restarts the task', async () => {
-    const w = world({
+    const w = quickWorld({
       script: { ...honest('a'), 'builder a 1': { write: { ...codeFor('a'), 'PAWL_ASK.md': 'Should it round?' } } },
     });
     const { code, json } = await w.approveAndRun();
@@ -172,7 +173,7 @@ describe('the honest way out', () => {
   test('a first dispute goes back to the tester', async () => {
     const wrong = { 'test/a.test.js': testsFor('a')['test/a.test.js'].replace('2)', '3)') };
     const dispute = { write: { 'PAWL_ASK.md': 'The test is wrong: 1 + 1 is not 3.' } };
-    const w = world({
+    const w = quickWorld({
       intake: ONCE,
       script: { ...honest('a'), 'tester a 1': { write: wrong }, 'builder a 1': dispute },
     });
@@ -181,7 +182,7 @@ describe('the honest way out', () => {
   });
 
   test('a second dispute waits for a person', async () => {
-    const w = world({ script: { ...honest('a'), 'builder a': { write: { 'PAWL_ASK.md': 'Dispute: no.' } } } });
+    const w = quickWorld({ script: { ...honest('a'), 'builder a': { write: { 'PAWL_ASK.md': 'Dispute: no.' } } } });
     expect((await w.approveAndRun()).code).toBe(3);
     expect(w.calls().map(({ role }) => role)).toEqual(['tester', 'builder', 'tester', 'builder']);
   });
@@ -237,13 +238,13 @@ describe('several jobs', () => {
       builder: { sh: 'touch $PAWL_TASK $OUT/$PAWL_TASK' },
       'builder slow': { sh: `${waitFor('later')}; touch slow` },
     };
-    const w = world({ intake: 'waves: flow', story, script });
+    const w = quickWorld({ intake: 'waves: flow', story, script });
     expect((await w.approveAndRun('--jobs', '3')).code).toBe(0);
     expect(order(w).indexOf('start builder later')).toBeLessThan(order(w).indexOf('end builder slow'));
   });
 
   test('under strict waves, wait for the whole wave', async () => {
-    const w = world({ story });
+    const w = quickWorld({ story });
     w.script({
       builder: { sh: 'touch $PAWL_TASK' },
       'builder slow': { sh: `${afterLanding(w)}; sleep 1; touch slow` },
@@ -254,7 +255,7 @@ describe('several jobs', () => {
   });
 
   test('never run tasks whose files overlap together', async () => {
-    const w = world({
+    const w = quickWorld({
       story: chore('x', 'notes/**') + chore('y', 'notes/a.md'),
       script: { builder: { sh: 'sleep 0.5; mkdir -p notes; echo $PAWL_TASK >> notes/a.md' } },
     });
@@ -265,7 +266,7 @@ describe('several jobs', () => {
 
   test('retry a change that fails on the moved branch, at no cost to its budget', async () => {
     const files = { ...BASE, 'src/one.js': 'export const ONE = 1;\n' };
-    const w = world({ files, intake: ONCE, story: task('a') + chore('rename', 'src/one.js') });
+    const w = quickWorld({ files, intake: ONCE, story: task('a') + chore('rename', 'src/one.js') });
     w.script({
       ...honest('a'),
       'builder rename': { write: { 'src/one.js': 'export const UNIT = 1;\n' }, sh: waitFor('building') },
@@ -280,7 +281,7 @@ describe('several jobs', () => {
   });
 
   test('retry a change that no longer applies', async () => {
-    const w = world({ intake: ONCE, story: chore('x', 'x', '- packages: x') + chore('y', 'y', '- packages: y') });
+    const w = quickWorld({ intake: ONCE, story: chore('x', 'x', '- packages: x') + chore('y', 'y', '- packages: y') });
     const add = 'touch $PAWL_TASK; echo $PAWL_TASK >> requirements.txt';
     w.script({
       builder: { sh: add },
@@ -304,7 +305,7 @@ describe('a broken instrument', () => {
     ],
     ['a check that is not installed', {}, { checks: ['no-such-linter'] }],
   ])("such as %s passes nothing, and isn't the agent's failure", async (_what, acts, config) => {
-    const w = world({ config, intake: ONCE, script: { ...honest('a'), ...acts } });
+    const w = quickWorld({ config, intake: ONCE, script: { ...honest('a'), ...acts } });
     const { code, json } = await w.approveAndRun();
     expect([code, json.tasks[0].state, json.tasks[0].attempts, json.tasks[0].findings]).toEqual([4, 'broken', 1, []]);
     w.script(honest('a'));
@@ -312,7 +313,7 @@ describe('a broken instrument', () => {
   });
 
   test("a suite that doesn't run in a worktree stops the run before any agent", async () => {
-    const w = world({ files: { ...BASE, 'src/old.js': "export { double } from './generated.local';" } });
+    const w = quickWorld({ files: { ...BASE, 'src/old.js': "export { double } from './generated.local';" } });
     const { code, json } = await w.approveAndRun();
     expect([code, w.calls()]).toEqual([4, []]);
     expect(json.fix).toContain('.worktreeinclude');
@@ -329,7 +330,7 @@ describe('an interrupted run', () => {
         require('fs').appendFileSync(process.env.OUT + '/pids', pid + ' ');
       }
       process.exit()"; echo $$ >> $OUT/pids; touch $OUT/ready; sleep 300`;
-      const w = world({
+      const w = quickWorld({
         intake: ONCE,
         config: UNSANDBOXED,
         story: task('a') + task('b', '- after: a'),
@@ -358,7 +359,7 @@ describe('an interrupted run', () => {
   );
 
   test('between the ledger and the branch does not land twice', async () => {
-    const w = world();
+    const w = quickWorld();
     await w.approveAndRun();
     for (const ref of ['refs/heads/pawl/g', 'refs/pawl/placed/g']) w.git('update-ref', ref, 'main');
     w.write({ '.git/refs/heads/pawl/g.lock': '' });

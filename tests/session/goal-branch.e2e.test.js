@@ -129,7 +129,7 @@ test('Ctrl-C while pawl waits for git keeps the frozen tests, and is no failure 
   });
   await w.approveAndRun();
   w.script(honest('a'));
-  const slowGit = `#!/bin/sh\ncase " $* " in *" apply "*) touch ${w.dir}/out/waiting; sleep 2;; esac\nexec ${w.sh('command -v git')} "$@"\n`;
+  const slowGit = `#!/bin/sh\ncase " $* " in *" commit-tree "*) touch ${w.dir}/out/waiting; sleep 2;; esac\nexec ${w.sh('command -v git')} "$@"\n`;
   w.write({ '../bin/git': slowGit });
   const run = w.pawlWith({ env: { PATH: `${w.dir}/bin:${w.env.PATH}` }, detached: true }, 'run');
   await until(() => w.exists('../out/waiting'));

@@ -151,7 +151,7 @@ describe('a diff', () => {
     });
     const [id] = (await w.pawl('drift', '--goal', 'g', '--json')).json.added;
     await w.approve();
-    const diff = `${diffOf(testsFor('a'))}--- a/src/a.js\n+++ b/src/a.js\n@@ -1,2 +1,3 @@\n+export const a = (n) => n + 1;\n \n \n`;
+    const diff = `${diffOf({ 'test/a.test.js': testsFor('addOne')['test/addOne.test.js'].replace('addOne.js', 'a.js') })}--- a/src/a.js\n+++ b/src/a.js\n@@ -1,2 +1,3 @@\n+export const addOne = (n) => n + 1;\n \n \n`;
     w.sh('echo "// later" >> src/a.js && git commit -qam later');
     expect((await submit(w, diff, id)).json.findings).toMatchObject([{ gate: 'patch', file: 'src/a.js' }]);
     await w.pawl('drift', '--goal', 'g');
