@@ -2,20 +2,20 @@
 
 import { spawnSync } from 'node:child_process';
 import { bundled } from '../tests/support/bundle.js';
-import { approve, CLEARED, goal, PAWL, pawl, peakOf, race, repository, scratch, target } from './rig.js';
+import { approve, CLEARED, git, goal, PAWL, pawl, peakOf, race, repository, scratch, target } from './rig.js';
 
-/** Half of the tasks land at their fifth attempt. The rows are written through the real ledger. */
+/** Half of the tasks land at their fifth attempt, all as one commit. The rows are written through the real ledger. */
 const FILLER = `import { openProject } from './src/project/project.ts';
   const { ledger } = openProject('.', process.env);
-  const [goal, tasks] = ['g', Number(process.argv[2])];
+  const [goal, tasks, commit] = ['g', Number(process.argv[2]), process.argv[3]];
   (async () => { for (let from = 0; from < tasks; from += 500) {
-    const events = [];
+    const events = from === 0 ? [{ type: 'branch.set', goal, commit, why: 'start' }] : [];
     for (let n = from; n < Math.min(tasks, from + 500); n++) {
       const task = 't' + n;
       for (let number = 1; number <= 5; number++) {
         const attempt = task + '/builder-' + number;
         events.push({ type: 'attempt.started', goal, attempt, task, role: 'builder', number, host: 'command', terms: '', seal: '', prompt: '' }, { type: 'agent.exited', goal, attempt, ms: 1 });
-        events.push(number < 5 ? { type: 'time.spent', goal, ms: 1 } : { type: 'task.landed', goal, task, commit: task, evidence: '' });
+        events.push(number < 5 ? { type: 'time.spent', goal, ms: 1 } : { type: 'task.landed', goal, task, commit, evidence: '' });
         events.push({ type: 'attempt.ended', goal, attempt, outcome: number < 5 ? 'refused' : 'passed', findings: [] });
       }
     }
@@ -25,7 +25,12 @@ const FILLER = `import { openProject } from './src/project/project.ts';
 export function goalOf(tasks) {
   const [root, { script, env }] = [repository(scratch(), goal(tasks)), bundled(FILLER, scratch())];
   approve(root, 'g');
-  spawnSync(process.execPath, [script, `${tasks / 2}`], { cwd: root, env: { ...CLEARED, ...env }, stdio: 'inherit' });
+  git(root, 'branch', 'pawl/g');
+  spawnSync(process.execPath, [script, `${tasks / 2}`, git(root, 'rev-parse', 'HEAD')], {
+    cwd: root,
+    env: { ...CLEARED, ...env },
+    stdio: 'inherit',
+  });
   if (tasks < 100) pawl(root, ['unpause']);
   return root;
 }

@@ -1,5 +1,6 @@
-// Loads the command's chunks with the code that V8 compiled at build time, which halves a start. Another version of V8
-// refuses that code, and compiles the text as usual.
+// Loads the command's chunks with the code that V8 compiled at build time. Another version of V8 refuses that code, and
+// compiles the text as usual. Node 20 has no such cache of its own, and the target for `check --no-run` has no room to
+// do without it: see docs/figures.md.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Script } from 'node:vm';

@@ -11,7 +11,7 @@ import type { Selection } from '../runners/runner.ts';
 import { probe } from './probes.ts';
 import { retryFailures } from './retries.ts';
 import { runChecks, runExamples, runSuite, withLeftovers } from './run-commands.ts';
-import { changedTestFiles, completed } from './selection.ts';
+import { changedTests, completed } from './selection.ts';
 import type { Subject } from './subject.ts';
 
 export interface Judgement {
@@ -45,10 +45,10 @@ async function measure(subject: Subject, selection?: Selection): Promise<Measure
   return { before, after: withLeftovers(after, written), checks: ran, examples: shown, artifacts, rewritten, unsteady };
 }
 
-/** RED needs only the tester's files. Before they are refused on that, the whole suite has its say. */
+/** RED needs only the tester's own tests. Before they are refused on that, the whole suite has its say. */
 async function measureRed(subject: Subject): Promise<Measured | Broken> {
   const { facts, before, heldOut } = subject;
-  const selection = before.selectable === false || heldOut ? undefined : changedTestFiles(facts.code, facts.changes);
+  const selection = before.selectable === false || heldOut ? undefined : changedTests(facts.code, facts.changes);
   const partial = selection && (await measure(subject, selection));
   // Tests that hang would only hang again.
   if (isBroken(partial) && /^The suite .* (timed out|was cancelled)/.test(partial.reason)) return partial;

@@ -19,7 +19,7 @@ import { runGuttings } from './gutting.ts';
 import { mutate } from './mutate.ts';
 import { repeatTests } from './repeats.ts';
 import { runSuite } from './run-commands.ts';
-import { filesOf, homesOf } from './selection.ts';
+import { filesOf, homesOf, MOST_TITLES } from './selection.ts';
 import { searchTree, testFilesAbout } from './story.ts';
 import type { Subject } from './subject.ts';
 import { findDisarmed, findFixedAnswers } from './tampering.ts';
@@ -33,7 +33,7 @@ function selectionsFor(results: readonly TestResult[], after: SuiteRun): (Select
   if (!homes) return [undefined];
   const hasOthers = after.tests.some((test) => homes.files.includes(test.file ?? '') && !results.includes(test));
   const titles = [...new Set(results.map(({ name }) => name))];
-  return [...(hasOthers && titles.length <= 100 ? [{ ...homes, titles }] : []), homes, undefined];
+  return [...(hasOthers && titles.length <= MOST_TITLES ? [{ ...homes, titles }] : []), homes, undefined];
 }
 
 /** Coverage costs a run, and says no more than gutting does of functions that are one statement each. */

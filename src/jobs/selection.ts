@@ -1,13 +1,18 @@
 // Choosing tests to run, and making a whole result of a run that had only those.
 import { posix } from 'node:path';
+import type { FileChange } from '../core/change.ts';
 import type { SuiteRun, TestResult } from '../core/results.ts';
 import type { CodeChange } from '../gates/analysis/code.ts';
-import { testsIn } from '../gates/analysis/criteria/task-tests.ts';
+import { testsIn, writtenTests } from '../gates/analysis/criteria/task-tests.ts';
+import { onlyAddsToSharedPart } from '../gates/analysis/touched-tests.ts';
 import type { Selection } from '../runners/runner.ts';
+import type { Routine } from '../syntax/outline.ts';
 import type { Source } from '../syntax/parse.ts';
 
 /** Past this, a list of names is too long for a command line, and choosing saves little. */
 const MOST_CHOSEN = 300;
+
+export const MOST_TITLES = 100;
 
 const unique = (items: readonly string[]): string[] => [...new Set(items)];
 
@@ -27,14 +32,32 @@ export function filesOf(sources: readonly Source[]): Selection | undefined {
   );
 }
 
-/** The test files of a change, unless it alters something that any test may lean on. A test that it removed is chosen too. */
-export function changedTestFiles(
-  code: readonly CodeChange[],
-  changedPaths: readonly { path: string; status: string }[],
-): Selection | undefined {
-  const selection = filesOf(code.flatMap(({ before, after }) => [before ?? [], after ?? []].flat()));
-  const isShared = changedPaths.some(({ path, status }) => status !== 'added' && !selection?.files.includes(path));
-  return isShared ? undefined : selection;
+/** A title that is written out, and not worked out for each row of a table. */
+const hasFixedTitle = ({ file, name, node }: Routine): boolean =>
+  /\.(py|go|rs)$/.test(file) || (node.tokens.includes(`"${name}"`) && !/[%$\\]/.test(name));
+
+/**
+ * The tests that a change writes or removes. It is all the tests of their files where it alters what those share, and
+ * undefined where it alters something that any test may lean on.
+ */
+export function changedTests(code: readonly CodeChange[], changes: readonly FileChange[]): Selection | undefined {
+  const all = filesOf(code.flatMap(({ before, after }) => [before ?? [], after ?? []].flat()));
+  const touched = [
+    ...writtenTests(code),
+    ...writtenTests(code.map(({ change, before, after }) => ({ change, before: after, after: before }))),
+  ];
+  const files = unique(
+    code
+      .filter(({ before, after }) => testsIn(before).length + testsIn(after).length > 0)
+      .map(({ change }) => change.path),
+  );
+  if (changes.some(({ path, status }) => status !== 'added' && !files.includes(path))) return undefined;
+  const keepsPaths = code.every(({ before, after }) =>
+    testsIn(before).every((test) => touched.includes(test) || testsIn(after).some(({ path }) => path === test.path)),
+  );
+  const titles = unique(touched.map(({ name }) => name));
+  const canNarrow = keepsPaths && code.every(onlyAddsToSharedPart) && touched.every(hasFixedTitle);
+  return canNarrow && titles.length > 0 && titles.length <= MOST_TITLES ? { files, functions: titles, titles } : all;
 }
 
 /** Where a runner names a test's file, that file. Where it names a folder, a module or a class, what stands for that. */
@@ -52,8 +75,9 @@ export function homesOf(results: readonly TestResult[]): Selection | undefined {
   );
 }
 
-function isChosen({ files, functions }: Selection, { id, file }: TestResult): boolean {
-  if (file !== undefined && files.includes(file)) return true;
+function isChosen({ files, functions, titles: chosen }: Selection, { id, name, file }: TestResult): boolean {
+  if (file !== undefined && files.includes(file))
+    return !chosen || chosen.includes(name) || chosen.includes(name.replace(/\[.*/s, ''));
   const [first = '', ...titles] = id.split(' › ');
   const folders = files.map(posix.dirname);
   const isFunction =

@@ -2,11 +2,13 @@ import type { TestResult } from '../../core/results.ts';
 import type { Source } from '../../syntax/parse.ts';
 import { isImport } from '../../syntax/shapes.ts';
 import type { Facts } from '../gate.ts';
+import type { CodeChange } from './code.ts';
+import { onlyLoses } from './code.ts';
 import { routineFor, testsIn, writtenTests } from './criteria/task-tests.ts';
 import { livesIn } from './retired.ts';
 
 /** The code of a test file that its tests share: tables, helpers and hooks. */
-function sharedPartOf(source: Source | undefined): string {
+function sharedPartOf(source: Source | undefined): string[] {
   const tests = new Set(
     testsIn(source).map(({ node }) => (node.parent?.type === 'decorated_definition' ? node.parent : node)),
   );
@@ -16,7 +18,12 @@ function sharedPartOf(source: Source | undefined): string {
     if (node.children.length === 0 && node.type !== ';') tokens.push(node.text);
     return true;
   });
-  return tokens.join(' ');
+  return tokens;
+}
+
+export function onlyAddsToSharedPart({ before, after }: CodeChange): boolean {
+  const [old, now] = [sharedPartOf(before), sharedPartOf(after)];
+  return `${old}` === `${now}` || onlyLoses(now, old);
 }
 
 /** Whether a change to the tests could be why an old test gives another result. */
@@ -30,6 +37,8 @@ export function bearsOn({ changes, code }: Facts, result: TestResult): boolean {
     result,
     homes.flatMap(({ after }) => testsIn(after)),
   );
-  const isSharedPartChanged = homes.some(({ before, after }) => before && sharedPartOf(before) !== sharedPartOf(after));
+  const isSharedPartChanged = homes.some(
+    ({ before, after }) => before && `${sharedPartOf(before)}` !== `${sharedPartOf(after)}`,
+  );
   return isSharedPartChanged || (routine !== undefined && writtenTests(code).includes(routine));
 }

@@ -70,7 +70,8 @@ class Selector:
 
     def pytest_collection_modifyitems(self, items):
         def chosen(item):
-            return os.path.realpath(str(item.fspath)) in self.files and (not self.titles or item.name in self.titles)
+            is_named = not self.titles or item.name in self.titles or item.name.split("[")[0] in self.titles
+            return is_named and os.path.realpath(str(item.fspath)) in self.files
 
         items[:] = [item for item in items if chosen(item)]
 
