@@ -1,6 +1,7 @@
 import { isBroken } from '../core/outcome.ts';
 import { byId, fails, type SuiteRun } from '../core/results.ts';
 import { isInlineTest, isProduct } from '../gates/analysis/code.ts';
+import { livesIn } from '../gates/analysis/retired.ts';
 import type { Facts, Measured } from '../gates/gate.ts';
 import type { LinesRun, Selection } from '../runners/runner.ts';
 import { type Mutant, mutantsOf } from '../syntax/mutants.ts';
@@ -24,6 +25,12 @@ function chooseMutants({ code }: Facts, most: number, linesRun: LinesRun = {}): 
     (_, at) => firsts[Math.floor(at * stride)] ?? [],
   ).flat();
   return [...spread, ...all.filter((one) => !firsts.includes(one))].slice(0, most);
+}
+
+/** The share of the suite's time that some of its files may take, going by how many tests they have. */
+function estimatedMs({ files }: Selection, { tests, record }: SuiteRun): number {
+  const chosen = tests.filter((test) => test.file === undefined || files.some((path) => livesIn(test, path)));
+  return (record.durationMs * chosen.length) / Math.max(tests.length, 1);
 }
 
 interface Context {
@@ -73,7 +80,8 @@ export async function mutate(
       facts.changes.some(({ path, before }) => path === mutant.file && before)
     ) {
       const others = await wider();
-      noticed = others !== undefined && (await isNoticed(mutant, others));
+      const fits = others !== undefined && performance.now() + estimatedMs(others, after) <= started + budget;
+      noticed = fits && (await isNoticed(mutant, others));
     }
     tried++;
     if (!noticed) survivors.push(mutant);

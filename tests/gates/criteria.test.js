@@ -63,7 +63,7 @@ test.each([
   'Gives the old price instead of throwing.',
   'Previously a negative price would have thrown.',
   'Each `key=value` line becomes an entry.',
-  '`add(name)` raises the total by the price.',
+  '`add(name)` raises `total()` by the price.',
   'The result is never negative.',
   'Negative prices still work as before.',
   'The README documents `f`, and empty carts.',

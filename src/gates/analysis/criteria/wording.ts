@@ -88,7 +88,7 @@ function sentencesOf(text: string): string[] {
 function casesNamedIn(sentence: string): Demand[] {
   const words = masked(sentence);
   const thrown =
-    THROWS.exec(words) ?? (/error|exception|raises (an? )?`[A-Z]/i.test(sentence) ? RAISES.exec(words) : null);
+    THROWS.exec(words) ?? (/[eE]rror|[eE]xception|aises (an? )?`[A-Z]/.test(sentence) ? RAISES.exec(words) : null);
   const throws = thrown !== null && !NEGATED.test(words.slice(0, thrown.index).split(/,/).at(-1)?.slice(-22) ?? '');
   const name = /\b[A-Z]\w*(Error|Exception)\b|\bErr[A-Z]\w+/.exec(sentence)?.[0];
   return [
