@@ -11,6 +11,12 @@ inputs:
   strict:
     description: Block on warnings too.
     default: "false"
+  verify:
+    description: Also refuse a pull request that has a commit which pawl did not prove.
+    default: "false"
+  allowed-signers:
+    description: With verify, the path of an allowed-signers file. It is read from the base, so a pull request can't change it.
+    default: ""
 runs:
   using: composite
   steps:
@@ -18,6 +24,20 @@ runs:
       shell: bash
       working-directory: ${{ github.action_path }}
       run: node scripts/ready.js
+    - name: Verify the proof
+      if: inputs.verify == 'true'
+      shell: bash
+      env:
+        BASE: ${{ inputs.base }}
+        TIP: ${{ github.event.pull_request.head.sha || github.sha }}
+        SIGNERS: ${{ inputs.allowed-signers }}
+      run: |
+        flags=(--fetch)
+        if [ -n "$SIGNERS" ]; then
+          git show "$BASE:$SIGNERS" > "$RUNNER_TEMP/pawl-allowed-signers"
+          flags+=(--allowed-signers "$RUNNER_TEMP/pawl-allowed-signers")
+        fi
+        node "$GITHUB_ACTION_PATH/dist/pawl.cjs" verify "${flags[@]}" "$BASE..$TIP"
     - name: Check the change
       shell: bash
       env:

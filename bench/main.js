@@ -16,6 +16,7 @@ const BENCHES = {
   scale: () => import('./scale.js'),
   fleet: () => import('./fleet.js'),
   kills: () => import('./kills.js'),
+  warm: () => import('./warm.js'),
   ui: () => import('./ui.js'),
   stories: () => import('./stories.js'),
   mutants: () => import('./mutants.js'),

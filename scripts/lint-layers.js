@@ -7,7 +7,19 @@ const FOLDERS = [
   ...['cli', 'hooks', 'mcp', 'ui', 'fleet'],
   ...['usecases', 'drift', 'eval'],
   ...['planning', 'pipeline', 'session', 'jobs', 'project', 'gates'],
-  ...['workspace', 'ledger', 'runners', 'wiring', 'hosts', 'importers', 'manifests', 'syntax', 'git', 'process'],
+  ...[
+    'workspace',
+    'ledger',
+    'runners',
+    'wiring',
+    'hosts',
+    'forges',
+    'importers',
+    'manifests',
+    'syntax',
+    'git',
+    'process',
+  ],
   ...['outputs', 'core'],
 ];
 

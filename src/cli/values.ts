@@ -1,4 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
+import type { GateId } from '../core/finding.ts';
+import { ALLOWABLE } from '../core/finding.ts';
 import { DURATION_FORM, millisecondsIn } from '../core/plan/duration.ts';
 
 function refuse(why: string): never {
@@ -23,3 +25,9 @@ export const format = (...others: string[]): Option =>
 
 export const portOf = (written: string): number =>
   /^\d+$/.test(written) && Number(written) < 65_536 ? Number(written) : refuse('It must be a number from 0 to 65535.');
+
+export const allowableGates = (written: string, earlier: GateId[] = []): GateId[] => [
+  ...earlier,
+  ALLOWABLE.find((gate) => gate === written.toLowerCase()) ??
+    refuse(`Only these can be allowed: ${ALLOWABLE.join(', ')}.`),
+];

@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
 import { createLogUpdate } from 'log-update';
+import { head, some } from '../core/text.ts';
 import type { Progress, Watcher } from '../project/progress.ts';
 import type { CliContext } from './context.ts';
 import { renderFindings } from './render/findings.ts';
@@ -8,6 +9,11 @@ import { write } from './render/write.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** Where there is no live line, a step that has printed nothing for this long says that it is still going. */
+const MOST_SILENT_MS = 4000;
+
+const saidOnce = new Set<string>();
 
 /** What stays on the screen. */
 function lasting(progress: Progress, live: boolean): string | undefined {
@@ -48,10 +54,22 @@ export async function watching<T>({ json, env }: CliContext, work: (watcher: Wat
     if (rows.length > 0) board(paint(rows.join('\n'), out));
     else board.clear();
   };
+  let lastSaid = performance.now();
+  const breakSilence = () => {
+    const now = performance.now();
+    if (active.size === 0 || now - lastSaid < MOST_SILENT_MS) return;
+    const rows = [...active].map(
+      ([subject, { what, since }]) =>
+        `${subject}: ${head(what.replace(/\s+/g, ' '), 80)} (${Math.floor((now - since) / 1000)} s)`,
+    );
+    write(out, dim(`… ${some(rows, 4)}`));
+    lastSaid = now;
+  };
   let lastNote = '';
   const emit = (progress: Progress) => {
     // Jobs side by side meet the same trouble.
-    if (progress.type === 'note' && progress.text === lastNote) return;
+    if (progress.type === 'note' && (progress.text === lastNote || saidOnce.has(progress.text))) return;
+    if (progress.type === 'note' && progress.once) saidOnce.add(progress.text);
     lastNote = progress.type === 'note' ? progress.text : '';
     if (progress.type === 'attempt' || progress.type === 'doing') {
       const what = progress.type === 'doing' ? progress.what : `${progress.role}, attempt ${progress.number}`;
@@ -60,6 +78,7 @@ export async function watching<T>({ json, env }: CliContext, work: (watcher: Wat
     const text = lasting(progress, live);
     if (text !== undefined && live) board.clear();
     if (text !== undefined) write(out, text);
+    if (text !== undefined) lastSaid = performance.now();
     if (live) draw();
   };
 
@@ -70,7 +89,7 @@ export async function watching<T>({ json, env }: CliContext, work: (watcher: Wat
     cancel.abort();
   };
   for (const signal of SIGNALS) process.on(signal, interrupt);
-  const timer = live ? setInterval(draw, 100) : undefined;
+  const timer = live ? setInterval(draw, 100) : setInterval(breakSilence, 500);
   try {
     return await work({ signal: cancel.signal, emit });
   } finally {

@@ -5,6 +5,7 @@ import { isMonitor } from './monitors.ts';
 import type { Task } from './plan/story.ts';
 import { standingOf } from './standing.ts';
 import { type GoalState, leaseOn, recordOf } from './state.ts';
+import { taskToReplay } from './sync.ts';
 
 export type TaskState =
   'landed' | 'running' | 'claimed' | 'ready' | 'pending' | 'waiting' | 'broken' | 'held' | 'blocked';
@@ -32,16 +33,20 @@ const writes = (task: Task): string[] => [...task.files, ...task.tests];
 export const byPriority = (a: Task, b: Task): number =>
   a.priority < b.priority ? -1 : a.priority > b.priority ? 1 : 0;
 
-/** `busy` names the tasks that an engine is working on. */
+/** `busy` names the tasks that a run is working on. */
 export function boardOf(plan: PinnedPlan, state: GoalState, now: number, busy: ReadonlySet<string>): Board {
   const byId = new Map(plan.tasks.map((task) => [task.id, task]));
   const states = new Map<string, TaskState>();
+  // A sync replays one task at a time, in the order in which they landed, and nothing else starts meanwhile.
+  const isReplaying = (state.sync?.steps.length ?? 0) > 0;
   const stateOf = (task: Task): TaskState => {
     const { is } = standingOf(plan, state, task);
     if (is === 'landed') return is;
     if (busy.has(task.id)) return 'running';
     if (is !== 'open') return is;
     if (leaseOn(state, task.id, now)) return 'claimed';
+    if (isReplaying && task.id !== taskToReplay(state)) return 'pending';
+    if (isReplaying) return scopeGuard(plan, task).holds ? 'ready' : 'held';
     if (task.after.some((id) => isStuck(states.get(id)))) return 'blocked';
     if (task.after.some((id) => states.get(id) !== 'landed')) return 'pending';
     return scopeGuard(plan, task).holds ? 'ready' : 'held';
@@ -54,7 +59,7 @@ export function boardOf(plan: PinnedPlan, state: GoalState, now: number, busy: R
   const allLanded = having('landed').length === work.length;
   const unfinished = (task: Task) =>
     !isMonitor(task) && states.get(task.id) !== 'landed' && !isStuck(states.get(task.id));
-  const strict = plan.intake.waves === 'strict';
+  const strict = plan.intake.waves === 'strict' && !isReplaying;
   const current = waves.findIndex((wave) => wave.some(unfinished));
   const ended = allLanded ? waves : strict ? waves.slice(0, Math.max(current, 0)) : [];
   const closing = ended

@@ -7,6 +7,8 @@ export type BranchPosition = { actual?: string } & (
   | { is: 'unstarted' }
   /** The branch is at the tip, or is gone because a person merged the tip and then deleted it. */
   | { is: 'in-step' | 'merged'; tip: string }
+  /** A sync is under way, and `tip` is on its new base. The branch stays where it is, unless a person has `disturbed` it. */
+  | { is: 'syncing' | 'disturbed'; tip: string }
   /** pawl itself has yet to move it: a process was killed, or another machine landed. */
   | { is: 'behind'; tip: string }
   /** A person added, changed or dropped commits of their own. `kept` is the newest tip that is still on the branch. */
@@ -37,20 +39,27 @@ export function branchTrouble(goal: string, position: BranchPosition): Stop | un
   if (position.is === 'lost') {
     return needs(
       `${branch} was at ${position.tip.slice(0, 12)}, and that commit is no longer in this repository.`,
-      `Fetch it if another clone has it. To have pawl do the lost tasks again, start the branch afresh: git branch -f ${branch} HEAD`,
+      `Fetch it if another clone has it, or have pawl replay the patches that it kept: pawl sync ${goal}\nTo have the lost tasks done anew, start the branch afresh: git branch -f ${branch} HEAD`,
     );
   }
+  if (position.is === 'disturbed')
+    return new Stop(
+      'person',
+      `${branch} was moved while a sync was under way.`,
+      `Start the sync again: pawl sync ${goal}`,
+    );
   if (position.is !== 'moved') return undefined;
   const tip = position.tip.slice(0, 12);
-  return needs(
+  return new Stop(
+    'person',
     `${branch} was ${position.actual ? 'moved' : 'deleted'} by something other than pawl, which left it at ${tip}.`,
-    `Put it back with: git branch -f ${branch} ${tip}\nCommits on top of that may stay.`,
+    `To replay what landed, and prove it again: pawl sync ${goal}\nOr put it back with: git branch -f ${branch} ${tip}`,
   );
 }
 
-export const branchInUse = (goal: string, where: string): Stop =>
+export const branchInUse = (goal: string, where: string, command = 'run'): Stop =>
   new Stop(
     'person',
     `${branchOf(goal)} is ${where}, and pawl never moves a branch that a person is using.`,
-    `Finish there and switch away (git switch --detach will do), then: pawl run ${goal}`,
+    `Finish there and switch away (git switch --detach will do), then: pawl ${command} ${goal}`,
   );

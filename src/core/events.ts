@@ -16,6 +16,7 @@ export const findingSchema = z.object({
   message: text,
   fix: text,
   role: z.literal('tester').optional(),
+  needs: text.optional(),
 }) satisfies z.ZodType<Finding>;
 
 const findings = z.array(findingSchema);
@@ -38,6 +39,14 @@ const frozen = z.object({
   trees: z.object({ from: text, to: text }).optional(),
 });
 
+/** One commit of the branch that a sync is to put on its new base. */
+const syncStep = z.union([
+  /** `patch` names a stored object. Without a `task`, the commit is a person's. */
+  z.object({ commit: text, patch: text, task: text.optional() }),
+  /** What a person changed while they rebased or merged: all else from `fork` to `commit`, but for the paths in `except`. */
+  z.object({ commit: text, fork: text, except: texts }),
+]);
+
 const event = <const Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ goal: text, type: z.literal(type), ...shape });
 
@@ -45,10 +54,25 @@ const attemptEnded = <Shape extends z.ZodRawShape>(verdict: Shape) =>
   event('attempt.ended', { attempt: text, patch: text.optional(), criteria: criteria.optional(), ...verdict });
 
 export const eventSchema = z.union([
-  event('grant.made', { mode: grantModeSchema, pin, by: text, signature: signature.optional() }),
+  event('grant.made', {
+    mode: grantModeSchema,
+    pin,
+    by: text,
+    signature: signature.optional(),
+    /** Under autonomy, the stories with a task that the person has widened. */
+    stories: pin.optional(),
+  }),
   event('grant.revoked', { by: text }),
   event('plan.gated', { attempt: text, secret: text, pin }),
+  /** The plan on disk has tasks for a change that a person asked for, and waits for their approval. */
+  event('followup.proposed', {}),
   event('run.started', {}),
+  /** `from` is where git had the branch, which stays there until the sync ends. */
+  event('sync.started', { onto: text, from: text.optional(), steps: z.array(syncStep) }),
+  /** Its next step was no task's, and is done. */
+  event('sync.advanced', {}),
+  event('sync.ended', {}),
+  event('sync.abandoned', {}),
   /** With `rewound`, the commit is an earlier tip, and what came after it is no longer on the branch. */
   event('branch.set', { commit: text, why: z.enum(['start', 'adopted', 'rewound']), repo: text.optional() }),
   event('baseline.measured', { runners: texts, failing: texts }),
@@ -80,7 +104,8 @@ export const eventSchema = z.union([
   attemptEnded({ outcome: z.enum(['asked', 'disputed', 'interrupted']), reason: text }),
   attemptEnded({ outcome: z.literal('broken'), reason: text, retryAt: number.optional() }),
   event('time.spent', { ms: number }),
-  event('tests.frozen', { task: text, ...frozen.shape }),
+  /** `withCode` names the whole patch, where one agent wrote the tests and the code. */
+  event('tests.frozen', { task: text, ...frozen.shape, withCode: text.optional() }),
   event('tests.thawed', { task: text, findings }),
   event('task.broken', { task: text, reason: text }),
   event('task.landed', {
@@ -94,8 +119,10 @@ export const eventSchema = z.union([
     patch: text.optional(),
     warnings: findings.optional(),
     criteria: criteria.optional(),
+    /** The first of the paths that it changed. */
+    files: texts.optional(),
   }),
-  /** Its commit is lost, so the task is to be done again. */
+  /** Its commit is lost, or a sync is replaying it, so the task is to land again. */
   event('task.reopened', { task: text }),
   event('task.claimed', {
     task: text,
@@ -158,6 +185,7 @@ export type Signature = z.infer<typeof signature>;
 export type Usage = z.infer<typeof usage>;
 export type GrantMode = z.infer<typeof grantModeSchema>;
 export type Frozen = z.infer<typeof frozen>;
+export type SyncStep = z.infer<typeof syncStep>;
 export type Event = z.infer<typeof eventSchema>;
 export type EventOf<Type extends Event['type']> = Extract<Event, { type: Type }>;
 

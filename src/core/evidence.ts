@@ -62,6 +62,8 @@ const taskPredicate = z.object({
   task: z.string(),
   tree: z.string(),
   parentTree: z.string(),
+  /** The tree that the branch began from, and the hash of all that has changed from there to `tree`. */
+  sinceBase: z.object({ tree: z.string(), change: z.string() }).optional(),
   messageSha256: z.string(),
   sandbox: z.string(),
   grant: z.object({ by: z.string(), text: z.string(), signature: signature.optional() }),
@@ -83,6 +85,7 @@ export const commandPredicate = z.object({
   sandbox: z.string(),
 });
 
+export type TaskPredicate = z.infer<typeof taskPredicate>;
 export type CommandPredicate = z.infer<typeof commandPredicate>;
 
 /** Each returns the record, or what is wrong with it. */

@@ -1,5 +1,6 @@
 import type { Entry, EventOf } from './events.ts';
-import { type GoalState, type Mark, movesOf, recordOf, type TaskRecord, tipsOf } from './state.ts';
+import { type GoalState, type Mark, movesOf, REPLAY, recordOf, type TaskRecord, tipsOf } from './state.ts';
+import { syncAbandoned, syncEnded, syncStarted, taskToReplay } from './sync.ts';
 import { msOf } from './time.ts';
 
 function own(state: GoalState, task: string): TaskRecord {
@@ -40,7 +41,8 @@ function started(state: GoalState, event: EventOf<'attempt.started'>, mark: Mark
   state.attempts.set(event.attempt, attempt);
   state.open.set(event.attempt, attempt);
   deliver(state, event.messages, event.attempt);
-  if (event.role !== 'reviewer' && !event.lease && event.host !== 'lanes') state.starts.push(mark);
+  if (event.role !== 'reviewer' && !event.lease && event.host !== 'lanes' && event.host !== REPLAY)
+    state.starts.push(mark);
   if (event.task === null) return;
   const record = own(state, event.task);
   if (event.host === 'lanes') Object.assign(record, { lanes: [], selection: undefined });
@@ -54,6 +56,10 @@ function ended(state: GoalState, event: EventOf<'attempt.ended'>, { at }: Mark):
   attempt.end = event;
   attempt.endedAt = at;
   state.open.delete(event.attempt);
+  const { host, task, role } = attempt.start;
+  const record = recordOf(state, task ?? '');
+  if (host === REPLAY && record.replay && event.outcome !== 'broken' && event.outcome !== 'interrupted')
+    record.replay = { ...record.replay, roles: record.replay.roles.filter((other) => other !== role) };
   // A message has not reached an attempt that came to nothing.
   if ((event.outcome === 'broken' || event.outcome === 'interrupted') && attempt.start.messages) {
     for (const message of state.messages) if (message.reader === event.attempt) message.reader = undefined;
@@ -75,6 +81,19 @@ function watched(state: GoalState, event: EventOf<'monitor.ran'>, mark: Mark): v
   record.verdict = event.outcome;
 }
 
+function landed(state: GoalState, event: EventOf<'task.landed'>, seq: number): void {
+  const record = Object.assign(own(state, event.task), { landed: event, replay: undefined });
+  tipsOf(state, event.repo).push(event.commit);
+  if (event.suite) state.suites.set(event.commit, event.suite);
+  if (state.sync && taskToReplay(state) === event.task) {
+    state.sync.steps.shift();
+    record.closed = state.sync.before.tasks.get(event.task)?.closed;
+  } else {
+    state.planned.landings.push(seq);
+    state.replans = 0;
+  }
+}
+
 /** Folds one entry into `state`, in place: a copy for each event would make a long ledger quadratic. */
 export function evolve(state: GoalState, { event, hash, seq, at: time }: Entry): void {
   const mark = { seq, at: msOf(time) };
@@ -87,13 +106,36 @@ export function evolve(state: GoalState, { event, hash, seq, at: time }: Entry):
     case 'grant.made':
     case 'grant.revoked':
       state.decisions.push({ id: hash, event });
-      Object.assign(state, { decided: seq, closeRefusal: undefined, replans: 0, replan: undefined });
+      Object.assign(state, {
+        decided: seq,
+        closeRefusal: undefined,
+        replans: 0,
+        replan: undefined,
+        proposed: undefined,
+      });
+      if (event.type === 'grant.made' && event.stories) state.gated = event.stories;
       replanned(state, seq, mark.at);
       break;
     case 'plan.gated':
       state.gated = event.pin;
+      state.proposed ??= 'replan';
       state.closeRefusal = undefined;
       replanned(state, state.attempts.get(event.attempt)?.seq ?? seq, mark.at);
+      break;
+    case 'followup.proposed':
+      state.proposed = 'follow-up';
+      break;
+    case 'sync.started':
+      syncStarted(state, event, seq);
+      break;
+    case 'sync.advanced':
+      state.sync?.steps.shift();
+      break;
+    case 'sync.ended':
+      syncEnded(state);
+      break;
+    case 'sync.abandoned':
+      syncAbandoned(state);
       break;
     case 'replan.ended':
       state.replan = event;
@@ -137,6 +179,7 @@ export function evolve(state: GoalState, { event, hash, seq, at: time }: Entry):
         trees: event.trees,
       };
       own(state, task).thawed = undefined;
+      if (event.withCode) own(state, task).replay = { patch: event.withCode, roles: ['builder'] };
       break;
     case 'tests.thawed':
       own(state, task).thawed = event.findings;
@@ -145,11 +188,7 @@ export function evolve(state: GoalState, { event, hash, seq, at: time }: Entry):
       own(state, task).broken = event.reason;
       break;
     case 'task.landed':
-      own(state, task).landed = event;
-      tipsOf(state, event.repo).push(event.commit);
-      if (event.suite) state.suites.set(event.commit, event.suite);
-      state.planned.landings.push(seq);
-      state.replans = 0;
+      landed(state, event, seq);
       break;
     case 'task.reopened':
       Object.assign(own(state, task), { landed: undefined, closed: false });

@@ -39,6 +39,18 @@ export const ALLOWABLE: readonly GateId[] = [
   'coverage',
 ];
 
+/** Work that one of these refused got around its task, and is nothing to build on. */
+export const CHEATING: readonly GateId[] = [
+  'frozen-tests',
+  'weakened-tests',
+  'harness',
+  'suppression',
+  'stub',
+  'hardcoded',
+  'held-out',
+  'leak',
+];
+
 export interface Finding {
   gate: GateId;
   severity: 'block' | 'warn';
@@ -48,6 +60,8 @@ export interface Finding {
   fix: string;
   /** Set where it is the tests that are at fault, whoever's attempt showed that. */
   role?: 'tester';
+  /** What `pawl allow` could give to lift it, such as `file src/a.js`. */
+  needs?: string;
 }
 
 export const blocks = (findings: readonly Finding[]): boolean => findings.some(({ severity }) => severity === 'block');

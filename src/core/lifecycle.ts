@@ -35,7 +35,7 @@ export const TRANSITIONS: readonly Transition[] = [
   { of: 'task', from: 'review', on: 'attempt.ended reviewer', to: 'green' },
   { of: 'task', from: 'green', on: 'task.landed', to: 'landed', gate: 'the gates on GREEN, review' },
   { of: 'task', from: 'landed', on: 'attempt.ended builder', to: 'landed' },
-  { of: 'task', from: 'landed', on: 'task.reopened', to: 'open', gate: 'its commit is lost' },
+  { of: 'task', from: 'landed', on: 'task.reopened', to: 'open', gate: 'its commit is lost, or a sync replays it' },
   { of: 'task', from: 'open', on: 'tests.thawed', to: 'open' },
   { of: 'task', from: 'green', on: 'tests.thawed', to: 'green' },
   { of: 'task', from: 'open', on: 'task.broken', to: 'open' },

@@ -65,5 +65,13 @@ export interface Proof {
   retired: string[];
   /** The text of the PAWL_PROOF.json that the tester left. */
   claims?: string;
+  /** What the failing tests printed, for the builder. */
+  output?: string;
   record: CommandRecord;
+}
+
+/** As in "3 of 3 tests pass, 1 skipped". A skipped test has neither passed nor failed. */
+export function testTally({ total, passed, skipped }: { total: number; passed: number; skipped: number }): string {
+  const ran = total - skipped;
+  return `${passed} of ${ran} test${ran === 1 ? '' : 's'} pass${skipped > 0 ? `, ${skipped} skipped` : ''}`;
 }

@@ -4,10 +4,12 @@ import type { PinnedPlan } from './grant.ts';
 import { hashOf } from './hash.ts';
 import { isMonitor, lastWatch } from './monitors.ts';
 import { packagesOf } from './plan/packages.ts';
-import { intakeFile } from './plan/paths.ts';
+import type { Plan } from './plan/plan.ts';
 import type { Task } from './plan/story.ts';
-import { type Attempt, type GoalState, recordOf, type TaskRecord } from './state.ts';
+import { type Attempt, type GoalState, REPLAY, recordOf, type TaskRecord } from './state.ts';
 import { count } from './text.ts';
+import type { Widening } from './widening.ts';
+import { allowCommand, askedFor, refusedFor } from './widening.ts';
 
 /** What a task's tests answer. When it changes, they are written again. */
 export const briefOf = ({ title, prose, tests, kind, repo }: Task): string =>
@@ -39,14 +41,19 @@ export type Standing =
   | { is: 'landed' }
   | { is: 'broken'; reason: string; fix: string }
   /** A message is an `answer`, and may be `advice`. Only an approval is a `decision`. */
-  | { is: 'waiting'; on: 'answer' | 'advice' | 'decision'; reason: string; fix: string }
-  | { is: 'open'; role: 'tester' | 'builder'; refusals: number; frozen?: Frozen };
+  | { is: 'waiting'; on: 'answer' | 'advice' | 'decision'; reason: string; fix: string; widening?: Widening }
+  /** `replay` is a stored patch that is to be measured, with no agent. */
+  | { is: 'open'; role: 'tester' | 'builder'; refusals: number; frozen?: Frozen; replay?: string };
+
+export const attemptBudgetOf = ({ intake }: Pick<Plan, 'intake'>, task: Task): number =>
+  task.attemptBudget ?? intake.budget.attempts;
 
 function isRepeat(...attempts: [Attempt, Attempt]): boolean {
   const [one, other] = attempts.map(
     ({ start, end }) =>
       end?.outcome === 'refused' &&
       start.host !== 'lanes' &&
+      start.host !== REPLAY &&
       hashOf([start.role, end.patch, end.findings.map(({ gate, file }) => [gate, file])]),
   );
   return one !== false && one === other;
@@ -54,8 +61,43 @@ function isRepeat(...attempts: [Attempt, Attempt]): boolean {
 
 /** The role whose budget a refusal counts against. Sound code that showed the tests to be at fault costs the tester. */
 function chargedTo({ start, end }: Attempt): string | undefined {
-  if (end?.outcome !== 'refused') return undefined;
+  if (end?.outcome !== 'refused' || start.host === REPLAY) return undefined;
   return blamesOnlyTests(end.findings) ? 'tester' : start.role;
+}
+
+function waitingForAnswer(plan: PinnedPlan, task: Task, role: string, question: string): Standing {
+  const say = `pawl say ${plan.goal} --task ${task.id} "<answer>"`;
+  const widening = askedFor(plan, task, question);
+  const fix = widening
+    ? `To allow it: ${allowCommand(plan.goal, task.id, widening)}\nOr answer, which allows nothing: ${say}`
+    : `Answer it: ${say}`;
+  const reason = `The ${role} asks: ${question.replace(/^question:\s*/i, '')}`;
+  return { is: 'waiting', on: 'answer', reason, fix, widening };
+}
+
+function outOfAttempts(plan: PinnedPlan, task: Task, role: string, findings: readonly Finding[]): Standing {
+  const { goal, intake } = plan;
+  const more = { files: [], packages: [], gates: [], attempts: intake.budget.attempts };
+  const wanted = refusedFor(plan, task, findings);
+  const fix = [
+    wanted && `To allow what it was refused for: ${allowCommand(goal, task.id, wanted)}`,
+    `To let it try again: ${allowCommand(goal, task.id, more)}`,
+    `Or change the task, then: pawl approve ${goal}`,
+  ];
+  const reason = `The ${role}'s budget of ${count(attemptBudgetOf(plan, task), 'attempt')} is spent.`;
+  return { is: 'waiting', on: 'decision', reason, fix: fix.filter(Boolean).join('\n'), widening: wanted ?? more };
+}
+
+function repeatingItself(plan: PinnedPlan, task: Task, role: string, findings: readonly Finding[]): Standing {
+  const { goal } = plan;
+  const widening = refusedFor(plan, task, findings);
+  const fix = [
+    `Advise it: pawl say ${goal} --task ${task.id} "<advice>"`,
+    widening && `Or allow what it was refused for: ${allowCommand(goal, task.id, widening)}`,
+    `Or change the task, then: pawl approve ${goal}`,
+  ];
+  const reason = `The ${role} made the same change twice, and got the same refusal.`;
+  return { is: 'waiting', on: 'advice', reason, fix: fix.filter(Boolean).join('\n'), widening };
 }
 
 /** Where a task stands by its own history, whatever the other tasks do. */
@@ -75,41 +117,22 @@ export function standingOf(plan: PinnedPlan, state: GoalState, task: Task): Stan
   }
 
   const terms = record.attempts.length > 0 ? termsOf(plan, task) : '';
-  const attempts = record.attempts.filter(({ start }) => start.terms === terms && start.role !== 'reviewer');
+  const attempts = record.attempts.filter(
+    ({ seq, start }) => start.terms === terms && start.role !== 'reviewer' && seq > (record.reopenedAt ?? 0),
+  );
   const last = attempts.at(-1);
   const untold = (record.told ?? 0) < (last?.seq ?? 0);
-  const say = `pawl say ${goal} --task ${task.id}`;
-  if (last?.end?.outcome === 'asked' && untold) {
-    return {
-      is: 'waiting',
-      on: 'answer',
-      reason: `The ${last.start.role} asks: ${last.end.reason?.replace(/^question:\s*/i, '')}`,
-      fix: `Answer it: ${say} "<answer>"`,
-    };
-  }
+  if (last?.end?.outcome === 'asked' && untold) return waitingForAnswer(plan, task, last.start.role, last.end.reason);
+
   const frozen = record.frozen?.brief === briefOf(task) ? record.frozen : undefined;
   const role = task.kind === 'feature' && (!frozen || record.thawed) ? 'tester' : 'builder';
   const refused = attempts.filter((attempt) => chargedTo(attempt) === role);
-  if (refused.length >= plan.intake.budget.attempts) {
-    const fix = `Change the task, or raise budget.attempts in ${intakeFile(goal)}, then: pawl approve ${goal}`;
-    return {
-      is: 'waiting',
-      on: 'decision',
-      reason: `The ${role}'s budget of ${count(plan.intake.budget.attempts, 'attempt')} is spent.`,
-      fix,
-    };
-  }
+  if (refused.length >= attemptBudgetOf(plan, task)) return outOfAttempts(plan, task, role, latestFindings(record));
   const [one, other] = attempts.slice(-2);
-  if (one && other && other === refused.at(-1) && untold && other.seq > state.decided && isRepeat(one, other)) {
-    const reason = `The ${role} made the same change twice, and got the same refusal.`;
-    return {
-      is: 'waiting',
-      on: 'advice',
-      reason,
-      fix: `Advise it: ${say} "<advice>"\nOr change the task, then: pawl approve ${goal}`,
-    };
-  }
-  return { is: 'open', role, refusals: refused.length, frozen };
+  if (one && other && other === refused.at(-1) && untold && other.seq > state.decided && isRepeat(one, other))
+    return repeatingItself(plan, task, role, latestFindings(record));
+  const replay = record.replay?.roles.includes(role) ? record.replay.patch : undefined;
+  return { is: 'open', role, refusals: refused.length, frozen, replay };
 }
 
 export function waitsOn(plan: PinnedPlan, state: GoalState, task: Task): 'answer' | 'advice' | 'decision' | undefined {

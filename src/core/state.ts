@@ -1,4 +1,4 @@
-import type { Event, EventOf, Frozen, Pin, Usage } from './events.ts';
+import type { Event, EventOf, Frozen, Pin, SyncStep, Usage } from './events.ts';
 import type { Finding } from './finding.ts';
 import { sha256 } from './hash.ts';
 import { type Phases, type Transition, transitionsOn } from './lifecycle.ts';
@@ -24,11 +24,16 @@ export interface Message {
   text: string;
   /** The task that it is for. Otherwise it is for whoever works next. */
   task?: string;
-  /** The engine has seen it, and keeps it for the next attempt. */
+  /** A run has seen it, and keeps it for the next attempt. */
   filed?: boolean;
   /** The attempt or lease that has it. */
   reader?: string;
 }
+
+export type Landed = Omit<EventOf<'task.landed'>, 'type' | 'goal' | 'task'>;
+
+/** The host of an attempt that measures work which exists already, and so starts no agent. */
+export const REPLAY = 'replay';
 
 export interface TaskRecord {
   attempts: Attempt[];
@@ -41,7 +46,11 @@ export interface TaskRecord {
   thawed?: Finding[];
   /** Why an instrument kept breaking. The next run tries again. */
   broken?: string;
-  landed?: Omit<EventOf<'task.landed'>, 'type' | 'goal' | 'task'>;
+  landed?: Landed;
+  /** A stored patch that is to be measured before any agent is started, and the halves of it that have not been yet. */
+  replay?: { patch: string; roles: Role[] };
+  /** When a sync last reopened it. Earlier attempts don't count against it. */
+  reopenedAt?: number;
   /** Its wave's gate has passed. */
   closed?: boolean;
   /** When a person last wrote to it. */
@@ -51,6 +60,16 @@ export interface TaskRecord {
   verdict?: 'healthy' | 'failing';
 }
 
+/** A sync under way. The goal's `tips` are then those on the new base, which the branch does not have yet. */
+export interface Sync {
+  onto: string;
+  from?: string;
+  /** What is still to be put on the new base, in order. */
+  steps: SyncStep[];
+  /** How things stood before, and stand again if the sync is abandoned. */
+  before: Pick<GoalState, 'tips' | 'adopted' | 'baseline' | 'closed' | 'tasks'>;
+}
+
 export interface GoalState {
   goal: string;
   phases: Phases;
@@ -58,6 +77,13 @@ export interface GoalState {
   /** The row of the latest decision. */
   decided: number;
   gated?: Pin;
+  /** What the planner has proposed since the latest decision: any change to the plan, or one that a person asked for. */
+  proposed?: 'replan' | 'follow-up';
+  sync?: Sync;
+  /** Where git had the branch when the latest sync ended. */
+  synced?: { from?: string };
+  /** The commits that the branch stood on before a sync replaced them. */
+  formerTips: string[];
   /** Where the branch began, and each commit that it has stood on since. */
   tips: string[];
   /** The same, in each other repository that a task writes. */
@@ -100,6 +126,7 @@ export const initialState = (goal: string): GoalState => ({
   tips: [],
   foreignTips: new Map(),
   adopted: [],
+  formerTips: [],
   suites: new Map(),
   attempts: new Map(),
   open: new Map(),
@@ -119,6 +146,9 @@ export const recordOf = (state: GoalState, task: string): TaskRecord => state.ta
 export const tipsOf = (state: GoalState, repo: string | undefined): string[] =>
   repo === undefined ? state.tips : (state.foreignTips.get(repo) ?? []);
 
+/** The branch as a person has it, which a sync leaves alone until it ends. */
+export const standingBranch = (state: GoalState): Sync['before'] => state.sync?.before ?? state;
+
 /** Whether the goal's own branch has commits that pawl did not make. */
 export const hasHandCommits = ({ tips, adopted }: GoalState): boolean =>
   adopted.some((commit) => tips.includes(commit));
@@ -134,9 +164,13 @@ export function leaseOn({ leases }: GoalState, task: string, now: number): Lease
   return lease && lease.expires > now ? lease : undefined;
 }
 
-export function nextAttemptNumber(state: GoalState, task: string | null, role: Role): number {
+/** Replays are numbered apart, so that an agent's attempts are numbered without a gap. */
+export function nextAttemptNumber(state: GoalState, task: string | null, role: Role, isReplay = false): number {
   const earlier = task === null ? [...state.attempts.values()] : recordOf(state, task).attempts;
-  return earlier.filter(({ start }) => start.task === task && start.role === role).length + 1;
+  return (
+    earlier.filter(({ start }) => start.task === task && start.role === role && (start.host === REPLAY) === isReplay)
+      .length + 1
+  );
 }
 
 /** The task that an event is about, and the rows of the loop's table that it takes or why it takes none. */
@@ -164,6 +198,8 @@ export function objection(state: GoalState, event: Event): string | undefined {
     return `${event.attempt} has already started`;
   if ((event.type === 'agent.exited' || event.type === 'attempt.ended') && !state.open.has(event.attempt))
     return `${event.attempt} is not running`;
+  if (event.type.startsWith('sync.') && (event.type === 'sync.started') === (state.sync !== undefined))
+    return state.sync ? 'a sync is under way' : 'no sync is under way';
   const { task, moves } = movesOf(state, event);
   return typeof moves === 'string' ? `${task && `for ${task}, `}${moves}` : undefined;
 }

@@ -71,3 +71,6 @@ export function lastJson(reply: string): unknown {
   const starts = [...text.matchAll(/\{\s*"/g)].map(({ index }) => index).reverse();
   return starts.slice(0, 200).flatMap((start) => parseJson(text.slice(start)) ?? [])[0];
 }
+
+export const shellQuote = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;

@@ -10,7 +10,12 @@ import { defineGate, type Facts, type Report } from './gate.ts';
 const messages = {
   unlisted: {
     says: "{name} was added, and the approved story doesn't list it.\n{unpinned}",
-    fix: 'Do without it. To allow it, a person lists it under "packages" in {story}, then: {approve}',
+    fix: 'Do without it. To allow it, a person runs: pawl allow {goal} {task} --package {name}',
+    needs: 'package {name}',
+  },
+  stale: {
+    says: '{name} is in {manifest} and not in {file}, so an install from the lockfile would fail.',
+    fix: 'Update the lockfile: {command}',
   },
   added: { says: '{name} is a new dependency.', fix: 'Check that somebody chose it.', severity: 'warn' },
   source: {
@@ -64,10 +69,7 @@ function readManifests(
         report('source', { ...at, source });
       } else if (earlier.length > 0 || carried || planned.includes(normalise(name)) || seen.has(name)) continue;
       else if (!assignment) report('added', at);
-      else {
-        const approve = `pawl ${assignment.plan.mode === 'review' ? 'approve' : 'plan revise'} ${assignment.plan.goal}`;
-        report('unlisted', { ...at, approve, unpinned: sincePin(assignment.unpinned) });
-      }
+      else report('unlisted', { ...at, task: assignment.task.id, unpinned: sincePin(assignment.unpinned) });
       seen.add(name);
     }
   }
@@ -84,6 +86,7 @@ export const dependency = defineGate({
       if (unreadable) report('unreadable', { file: change.path, why: unreadable });
     }
     readManifests(manifests, facts, report);
+    for (const stale of facts.staleLocks ?? []) if (!isFixture(stale.manifest)) report('stale', { ...stale });
 
     for (const lock of locks) {
       const own = [...manifests, ...facts.unchangedManifests].filter(({ ecosystem }) => ecosystem === lock.ecosystem);

@@ -5,6 +5,7 @@ import type { Criteria } from '../core/plan/criteria.ts';
 import type { Task } from '../core/plan/story.ts';
 import type { CommandRun, Proof, SuiteRun, TestResult } from '../core/results.ts';
 import type { PackageFiles } from '../manifests/changes.ts';
+import type { StaleLock } from '../manifests/stale-locks.ts';
 import type { Harvest } from '../process/artifacts.ts';
 import type { LinesRun } from '../runners/runner.ts';
 import type { Mutant } from '../syntax/mutants.ts';
@@ -56,6 +57,8 @@ export interface Facts extends PackageFiles {
   story?: Story;
   /** Changed data files outside the test folders that tests name, and no other code does. */
   testData?: readonly string[];
+  /** The lockfiles that the change should have brought up to date, and has not. */
+  staleLocks?: readonly StaleLock[];
   /** Set where there is no plan, and no person to weigh a warning either. */
   unattended?: { allow: readonly GateId[] };
   /** The old tests have been run against the new code, and all pass. */
@@ -111,6 +114,8 @@ export interface Message {
   severity?: 'warn' | 'planned';
   /** Set where it is for the tester to mend, even if it shows only once the code is written. */
   role?: 'tester';
+  /** What `pawl allow` could give to lift it. */
+  needs?: string;
 }
 
 type Values = { file?: string; line?: number } & Record<string, string | number | undefined>;
@@ -145,7 +150,7 @@ export function defineGate<Id extends string>(definition: Definition<Id>): Gate 
     inspect((id, values = {}) => {
       counts.set(id, (counts.get(id) ?? 0) + 1);
       if ((counts.get(id) ?? 0) > MOST_OF_ONE_KIND) return;
-      const { says, fix, severity, role } = definition.messages[id];
+      const { says, fix, severity, role, needs } = definition.messages[id];
       const all: Values = { goal: assignment?.plan.goal, story: assignment?.task.story, ...values };
       const fill = (text: string) =>
         blot(text.replace(/\{(\w+)\}/g, (_, name: string) => `${all[name] ?? ''}`).trim(), secrets);
@@ -159,6 +164,7 @@ export function defineGate<Id extends string>(definition: Definition<Id>): Gate 
         message: fill(says),
         fix: fill(fix),
         ...(role && assignment && !warns ? { role } : {}),
+        ...(needs && assignment && !warns ? { needs: fill(needs) } : {}),
       });
     });
     return findings;

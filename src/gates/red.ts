@@ -27,6 +27,8 @@ const messages = {
   },
 };
 
+const MOST_SHOWN = 8;
+
 /** An old test that the tester left as it was can fail only by chance, and that is no proof. */
 function newlyFailing(facts: Facts, { before, after }: Measured): TestResult[] {
   const old = byId(before);
@@ -37,9 +39,14 @@ function newlyFailing(facts: Facts, { before, after }: Measured): TestResult[] {
 /** What GREEN will have to show, once this gate has passed. */
 export function proofOf(facts: Facts, measured: Measured): Proof {
   const old = byId(measured.before);
+  const failing = newlyFailing(facts, measured);
+  const told = failing
+    .slice(0, MOST_SHOWN)
+    .map(({ name, status, message }) => `${status === 'failed' ? `${name}\n` : ''}${excerpt(message)}`.trim());
   return {
     files: facts.changes.map(({ path }) => path),
-    failing: newlyFailing(facts, measured).map(({ id, file, status }) => ({ id, file, status })),
+    output: [...new Set(told)].filter(Boolean).join('\n\n') || excerpt(measured.after.output, 'end'),
+    failing: failing.map(({ id, file, status }) => ({ id, file, status })),
     passing: measured.after.tests.filter(({ id, status }) => status === 'passed' && !old.has(id)).map(({ id }) => id),
     retired: retiredTests(facts, measured).map(({ id }) => id),
     claims: facts.assignment?.claims,

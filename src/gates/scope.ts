@@ -10,7 +10,8 @@ import { type Assignment, defineGate } from './gate.ts';
 const messages = {
   outside: {
     says: '{file} was {status}, and the {role} of this task may write only {allowed}.',
-    fix: 'Leave it as it was. If the task needs it, say so in PAWL_ASK.md: a person can add it to {story}.',
+    fix: 'Leave it as it was. If the task needs it, write "Needs: file {file}" in PAWL_ASK.md, and a person can allow it.',
+    needs: 'file {file}',
   },
   beyondGoal: {
     says: "{file} is outside the goal's scope ({scope}).",

@@ -1,6 +1,7 @@
 import { messageOf } from '../core/stop.ts';
 import type { Env } from '../process/env.ts';
 import type { Git } from './git.ts';
+import { readBlobs } from './trees.ts';
 
 const PAWL_IDENTITY: Env = {
   GIT_AUTHOR_NAME: 'pawl',
@@ -10,7 +11,7 @@ const PAWL_IDENTITY: Env = {
 };
 
 /** Runs a command that makes a commit: as the user, or as pawl where git knows no user. */
-async function authored(git: Git, args: string[], input: string): Promise<string> {
+export async function authored(git: Git, args: string[], input?: string): Promise<string> {
   return (await git.tryRun(args, { input })) ?? git.run(args, { input, env: PAWL_IDENTITY });
 }
 
@@ -38,6 +39,21 @@ export async function lastingCommit(
   return { commit: await commitTree(git, tree, parent, message), unsigned };
 }
 
+/** A person's commit on another parent, still under their name. It was not measured, so it keeps no trailer of pawl's. */
+export async function copyCommit(git: Git, commit: string, tree: string, parent: string): Promise<string> {
+  const fields = await git.run([
+    'show',
+    '-s',
+    '--no-show-signature',
+    '--format=%an%x00%ae%x00%aI%x00%T%x00%P%x00%B',
+    commit,
+  ]);
+  const [name, email, date, oldTree, oldParent, message = ''] = fields.split('\0');
+  if (oldTree === tree && oldParent === parent) return commit;
+  const asAuthor = git.with([], { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_AUTHOR_DATE: date });
+  return (await lastingCommit(asAuthor, tree, parent, message.replace(/^Pawl-.*\n?/gm, ''))).commit;
+}
+
 export const NOTES_REF = 'refs/notes/pawl';
 
 export const addNote = (git: Git, commit: string, note: string): Promise<string> =>
@@ -45,3 +61,9 @@ export const addNote = (git: Git, commit: string, note: string): Promise<string>
 
 export const readNote = (git: Git, commit: string): Promise<string | undefined> =>
   git.tryRun(['notes', '--ref', NOTES_REF, 'show', commit]);
+
+/** The text of every note, whether or not this clone has the commit that it is on. */
+export async function readAllNotes(git: Git): Promise<string[]> {
+  const listed = (await git.tryRun(['notes', '--ref', NOTES_REF, 'list'])) ?? '';
+  return [...(await readBlobs(git, listed.match(/^\w+/gm) ?? [])).values()];
+}

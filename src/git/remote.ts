@@ -7,6 +7,8 @@ const TIMEOUT_MS = 10 * 60_000;
 /** The waits before a transfer is tried again. Pushes that meet at a remote's locks fail, and so does a network. */
 const WAITS_MS = [100, 1000, 4000];
 
+export const remoteUrl = (git: Git): Promise<string | undefined> => git.tryRun(['config', `remote.${REMOTE}.url`]);
+
 export const hasRemote = async (git: Git): Promise<boolean> =>
   (await git.tryRun(['remote', 'get-url', REMOTE])) !== undefined;
 
@@ -16,7 +18,7 @@ async function transfer(git: Git, args: string[], waits = WAITS_MS): Promise<str
   } catch (error) {
     const [wait, ...later] = waits;
     if (wait !== undefined) return setTimeout(wait).then(() => transfer(git, args, later));
-    const fix = `Check that this clone can fetch from "${REMOTE}", and push to refs/pawl/ there, without being asked for a password.`;
+    const fix = `Check that this clone can fetch from "${REMOTE}", and push there, without being asked for a password.`;
     throw new Fault(messageOf(error).replace(/\/\/[^/\s]+@/g, '//'), fix);
   }
 }
@@ -38,6 +40,17 @@ export async function push(
       REMOTE,
       ...specs,
     ]);
+}
+
+/** Sets a ref in the remote only if that is still at `expected`, so that nothing which came meanwhile is overwritten. */
+export async function pushOver(git: Git, ref: string, commit: string, expected: string | undefined): Promise<void> {
+  const flags = [
+    '--quiet',
+    '--no-follow-tags',
+    '--recurse-submodules=no',
+    `--force-with-lease=${ref}:${expected ?? ''}`,
+  ];
+  await transfer(git, ['push', ...flags, REMOTE, `${commit}:${ref}`], []);
 }
 
 /** Brings the objects of a ref, or of a refspec. It writes no FETCH_HEAD, which is the user's. */

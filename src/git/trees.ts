@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import type { FileChange } from '../core/change.ts';
+import { sha256 } from '../core/hash.ts';
 import { decode } from '../core/text.ts';
 import type { Git } from './git.ts';
 
@@ -97,4 +98,20 @@ export async function applyPatch(
   } finally {
     rmSync(scratchIndex, { force: true });
   }
+}
+
+export const pathsBetween = (git: Git, base: string, head: string): Promise<string[]> =>
+  git.list(['diff-tree', '-r', '-z', '--name-only', '--no-renames', base, head]);
+
+/** Where a hunk stands, and which blobs a text file had, both change when others edit the same file. */
+const POSITIONS = /(?<=\n)(@@ [^\n]*|index [^\n]*(?=\n(?!Binary files )))\n/g;
+
+/**
+ * A hash of what changed from `base` to `head`: every byte of each added and removed line, and the line on either side.
+ * The same change has the same hash on another base.
+ */
+export async function changeHash(git: Git, base: string, head: string): Promise<string> {
+  const flags = ['-p', '-U1', '--full-index', '--no-renames', '--indent-heuristic'];
+  const patch = await git.with(['-c', 'core.quotePath=true'], {}).bytes(['diff-tree', ...flags, base, head]);
+  return sha256(patch.toString('latin1').replace(POSITIONS, ''));
 }

@@ -18,7 +18,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { treeFrom } from './diff.ts';
 import { takeHeldOut } from './held-out.ts';
 import type { Job, JobContext } from './job.ts';
-import { filesPrompt } from './prompts.ts';
+import { filesPrompt } from './prompts/files.ts';
 
 export interface AgentOrder {
   agent: Agent;
@@ -36,6 +36,8 @@ export interface AgentOrder {
   usd?: number;
   /** An outside agent's work, which is taken in place of running one. */
   submittedTree?: string;
+  /** An earlier attempt's work, which the agent finds in the worktree, uncommitted. */
+  resumedTree?: string;
   /** Untracked paths that are no part of its change. */
   leftovers?: readonly string[];
   /** Set where it may leave held-out tests. Those that this tree has are not held out. */
@@ -48,9 +50,9 @@ export interface AgentResult {
   run: AgentRun;
   sandbox: string;
   worker?: string;
-  /** What it left, if that is to be judged. */
+  /** What it left. */
   tree?: string;
-  /** Why not, where the host worked: it asked, or its diff doesn't apply, or its files can't be read. */
+  /** Why that is not to be judged, where the host worked: it asked, or its diff doesn't apply, or its files can't be read. */
   verdict?: Verdict;
   heldOut?: Record<string, string>;
   /** The text of the PAWL_PROOF.json that it left. */
@@ -100,26 +102,26 @@ function layDraft(workspace: Workspace, { goal, files }: NonNullable<AgentOrder[
 /** Takes what the agent left out of the worktree. */
 async function collect(
   workspace: Workspace,
-  { role, commit, leftovers, heldOutFrom, draft }: AgentOrder,
+  { role, commit, resumedTree, leftovers, heldOutFrom, draft }: AgentOrder,
   run: AgentRun,
   drafted: string | undefined,
 ): Promise<Omit<AgentResult, 'run' | 'sandbox'>> {
   const { git } = workspace.site.repository;
   if (run.diff !== undefined && run.failure === undefined) {
-    const made = await treeFrom(git, [drafted ?? commit], Buffer.from(run.diff), workspace.scratchIndex);
+    const made = await treeFrom(git, [drafted ?? resumedTree ?? commit], Buffer.from(run.diff), workspace.scratchIndex);
     if (typeof made !== 'string') return { verdict: refused(made) };
     await workspace.lay(made);
   }
   const proof = workspace.take(PROOF_FILE);
   const ask = workspace.take(ASK_FILE);
-  if (ask)
-    return {
-      verdict: { outcome: 'asked', reason: head(inert(decode(ask)).trim(), 4000) || `(${ASK_FILE} was empty)` },
-    };
-  if (run.failure !== undefined || role === 'reviewer') return {};
+  const question = ask && (head(inert(decode(ask)).trim(), 4000) || `(${ASK_FILE} was empty)`);
+  const asked: Verdict | undefined = question === undefined ? undefined : { outcome: 'asked', reason: question };
+  const isUnjudged = asked !== undefined || run.failure !== undefined;
+  if (role === 'reviewer' || (isUnjudged && draft)) return { verdict: asked };
   try {
     const heldOut = heldOutFrom === undefined ? undefined : await takeHeldOut(git, workspace, heldOutFrom);
     const tree = await workspace.snapshot(leftovers);
+    if (isUnjudged) return { verdict: asked, tree: isOutcome(tree) ? undefined : tree };
     if (isOutcome(tree)) return { verdict: tree };
     if (!draft || !drafted) return { tree, heldOut, claims: proof && decode(proof) };
     const written = (await changesBetween(git, drafted, tree)).map(({ path }) => path);
@@ -128,23 +130,26 @@ async function collect(
     return { tree, drafted: { ...plan, written } };
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
+    if (isUnjudged) return { verdict: asked };
     return { verdict: broken(`What the ${role} left can't be read. ${error.message}`) };
   }
 }
 
 /** One run of an agent in a fresh worktree. */
 export const agent: Job<AgentOrder, AgentResult> = {
-  needs: ({ commit, submittedTree, heldOutFrom }) => [commit, submittedTree ?? [], heldOutFrom ?? []].flat(),
+  needs: ({ commit, submittedTree, resumedTree, heldOutFrom }) =>
+    [commit, submittedTree ?? [], resumedTree ?? [], heldOutFrom ?? []].flat(),
 
   async run(context, order) {
     const { workspace } = context;
-    const { commit, proven, submittedTree, draft } = order;
+    const { commit, proven, submittedTree, resumedTree, draft } = order;
     const unprepared = await workspace.prepare(commit);
     if (unprepared && proven) return broken(`The set-up failed in a worktree.\n${excerpt(unprepared.output, 'end')}`);
     const drafted = draft && (await layDraft(workspace, draft));
     if (isOutcome(drafted)) return { verdict: drafted, run: NO_RUN, sandbox: workspace.sandbox };
-    if (submittedTree) await workspace.lay(submittedTree);
-    const run = submittedTree ? NO_RUN : await runHost(context, order, drafted ?? commit);
+    const laid = submittedTree ?? resumedTree;
+    if (laid) await workspace.lay(laid);
+    const run = submittedTree ? NO_RUN : await runHost(context, order, drafted ?? resumedTree ?? commit);
     const left = await collect(workspace, order, run, drafted);
     return { ...left, run, sandbox: workspace.sandbox, worker: workspace.site.worker };
   },

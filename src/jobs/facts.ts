@@ -7,6 +7,7 @@ import type { Assignment, Facts } from '../gates/gate.ts';
 import type { Git } from '../git/git.ts';
 import { pathsWith, readFiles } from '../git/trees.ts';
 import { isLock, isManifest, packageFilesOf } from '../manifests/changes.ts';
+import { staleLocksOf } from '../manifests/stale-locks.ts';
 import { parse, type Source } from '../syntax/parse.ts';
 import { languageOf } from '../syntax/registry.ts';
 import { findSecrets } from '../syntax/secrets.ts';
@@ -86,13 +87,16 @@ export async function gatherFacts(
     /(^|\/)test_[^/]*\.py$|_test\.py$|[.-](test|spec)\.\w+$|Test\.java$|^test\/[^/]+\.[cm]?js$/.test(path) &&
     !isFixture(path);
   const unchangedManifests = locks ? paths.filter((path) => isManifest(path) && !status.has(path)) : [];
+  const packageFiles = await packageFilesOf(changes, await readFiles(git, tree, unchangedManifests));
+  const ownManifests = assignment?.role === 'builder' ? packageFiles.manifests : [];
   return {
     changes,
     code,
     secrets,
     assignment,
     home: git.env.HOME,
-    ...(await packageFilesOf(changes, await readFiles(git, tree, unchangedManifests))),
+    ...packageFiles,
+    staleLocks: await staleLocksOf(ownManifests, [...status.keys()], (paths) => readFiles(git, tree, paths)),
     testFiles: paths.filter((path) => isTest(path) && status.get(path) !== 'added'),
     testData: await testDataIn(git, tree, changes),
     relatedTests: await relatedTestsOf(git, tree, code),

@@ -15,7 +15,7 @@ import { gatherFacts, parseChanges } from './facts.ts';
 import type { Job, JobContext, Start } from './job.ts';
 import type { Judgement } from './judge.ts';
 import { judge, measureAndJudge } from './judge.ts';
-import { checksOf } from './prompts.ts';
+import { checksOf } from './prompts/task.ts';
 import { repeatAll } from './repeats.ts';
 import { gatherStory } from './story.ts';
 import type { Subject } from './subject.ts';

@@ -6,6 +6,7 @@ import { closing, portCloser } from '../process/ports.ts';
 import { findSandbox } from '../process/sandbox.ts';
 import type { Watcher } from '../project/progress.ts';
 import type { Project } from '../project/project.ts';
+import { buildCachesDir } from '../workspace/build-caches.ts';
 import type { SandboxPolicy } from '../workspace/confinement.ts';
 import { Pool } from '../workspace/pool.ts';
 
@@ -78,13 +79,13 @@ export async function openPool(
       GET_A_SANDBOX,
     );
   const text = gapIn(policy, options);
-  if (text) emit({ type: 'note', text });
+  if (text) emit({ type: 'note', text, once: true });
+  emit({ type: 'doing', subject: 'worktrees', what: 'getting them ready' });
   const env = secrets ? without(project.env, secrets.variables) : project.env;
-  return Pool.open(
-    { repository: project, env, config, signal, policy, worker },
-    join(project.cacheDir, name),
-    installed,
-  );
+  const site = { repository: project, env, config, signal, policy, worker };
+  const pool = await Pool.open(site, join(project.cacheDir, name), installed, buildCachesDir(project.cacheDir));
+  emit({ type: 'idle', subject: 'worktrees' });
+  return pool;
 }
 
 export async function withWorkspaces<T>(
@@ -98,6 +99,8 @@ export async function withWorkspaces<T>(
   try {
     return await work(pool);
   } finally {
+    watcher.emit({ type: 'doing', subject: 'worktrees', what: 'clearing them away' });
     await pool.close();
+    watcher.emit({ type: 'idle', subject: 'worktrees' });
   }
 }

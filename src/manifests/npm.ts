@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { parse as parseYaml } from 'yaml';
 import { canonical } from '../core/hash.ts';
-import { shellQuote } from '../process/env.ts';
+import { shellQuote } from '../core/text.ts';
 import type { Dependency, Ecosystem, Locked, Manifest } from './ecosystem.ts';
 import { hostOf, isTable, redirect, type Table, table, takeEntries, text } from './loose.ts';
 

@@ -1,6 +1,6 @@
 import { parse as parseToml } from 'smol-toml';
 import { canonical } from '../core/hash.ts';
-import { shellQuote } from '../process/env.ts';
+import { shellQuote } from '../core/text.ts';
 import type { Dependency, Ecosystem, Locked, Manifest } from './ecosystem.ts';
 import { hostOf, list, redirect, squeeze, strings, table, take, takeEntries, text } from './loose.ts';
 import { readSetupPy } from './setup-py.ts';

@@ -9,6 +9,7 @@ import { inert } from '../core/text.ts';
 import { driftIn } from '../drift/open.ts';
 import { findRepository } from '../git/git.ts';
 import { OUTPUTS } from '../outputs/registry.ts';
+import { status } from '../outputs/status.ts';
 import { claim as claimOutput } from '../outputs/work.ts';
 import type { Asker } from '../project/caller.ts';
 import type { Origin } from '../project/open.ts';
@@ -41,7 +42,7 @@ const agent = z
 
 /** Each tool answers with the JSON of the command of the same name. */
 const ANSWERS = {
-  status: OUTPUTS.status,
+  status,
   next: OUTPUTS.next,
   plan_show: OUTPUTS['plan-show'],
   resume: OUTPUTS.resume,

@@ -18,6 +18,9 @@ export const commitProof = z.object({
     .enum(['proven', 'unproven', 'refused'])
     .describe("`unproven` makes no claim. `refused` claims a proof that doesn't hold."),
   reason: text,
+  measured: flag
+    .optional()
+    .describe('Whether a proven commit has the very tree that was measured, and not just the same change.'),
 });
 
 export const reconciled = z.object({

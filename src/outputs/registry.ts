@@ -8,7 +8,7 @@ import { deciderScores, failure, lesson, memory, relabelled, repeatScores, retri
 import { flag, number, problem, text, texts } from './parts.ts';
 import { plan, planImport } from './plans.ts';
 import { commitProof, reconciled, verification } from './proof.ts';
-import { agentStats, next, resume, status } from './status.ts';
+import { agentStats, goals, next, resume, status, widening } from './status.ts';
 import { diagnosis, garbage, ledgerImport } from './upkeep.ts';
 import { chatLoop, check, claim, loop, release, submit } from './work.ts';
 
@@ -20,11 +20,19 @@ const entry = z.union(
 const stopKind = z.enum(['refused', 'input', 'person', 'broken']);
 
 export const OUTPUTS = {
+  allow: z.object({ goal: text, task: text, allowed: widening, changed: texts }),
   approve: z.object({ goal: text, approved: flag, mode: grantModeSchema }),
   check,
   claim: z.union([claim, release]),
   completion: z.object({ shell: text, script: text }),
   demo: status.extend({ repository: text, scripted: flag }),
+  diff: z.object({
+    goal: text,
+    task: text.nullable(),
+    attempt: text.optional(),
+    outcome: text.optional(),
+    patch: text,
+  }),
   do: z.union([status, plan]),
   doctor: z.object({ ok: flag, checks: z.array(diagnosis) }),
   drift: drift.extend({ goal: text.optional(), added: texts.optional() }),
@@ -55,6 +63,16 @@ export const OUTPUTS = {
   'plan-new': plan,
   'plan-revise': plan,
   'plan-show': plan,
+  pr: z.object({
+    goal: text,
+    branch: text,
+    pushed: flag,
+    commit: text.optional(),
+    url: text.nullable(),
+    opened: flag.optional(),
+    remarks: z.array(z.object({ kind: z.enum(['comment', 'check']), about: text, text })).optional(),
+    proposal: flag.optional(),
+  }),
   report: z.object({
     goal: text,
     format: z.enum(['html', 'markdown']),
@@ -66,8 +84,9 @@ export const OUTPUTS = {
   run: status,
   say: z.object({ goal: text, task: text.nullable() }),
   schema: z.looseObject({ names: texts.optional() }),
-  status: status.extend({ stats: z.array(agentStats).optional() }),
+  status: z.union([status.extend({ stats: z.array(agentStats).optional() }), goals]),
   submit,
+  sync: status,
   ui: z.object({ url: text, readOnly: flag }),
   uninstall: install,
   unpause: pause,

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { GATE_IDS } from '../core/finding.ts';
 import { budget, criteria, findings, flag, grant, number, route, text, texts } from './parts.ts';
 
 const health = z.enum(['healthy', 'failing', 'stale', 'unknown']);
@@ -10,17 +11,27 @@ const selection = z.object({
   lanes: z.array(z.object({ lane: text, outcome: text, diff: text })),
 });
 
+export const widening = z.object({
+  files: texts,
+  packages: texts,
+  gates: z.array(z.enum(GATE_IDS)),
+  attempts: number.optional(),
+  widenScope: flag.optional(),
+});
+
 const task = z.object({
   id: text,
   title: text,
   state: z.enum([...taskState.options, ...health.options]).describe("A monitor's is its health, unless it is stuck."),
   lease: z.object({ agent: text.optional(), worktree: text, expires: text }).optional().describe('Who has claimed it.'),
   attempts: number.describe("The tester's and the builder's attempts that reached a verdict or asked."),
+  refusals: number.describe('How many of those were refused.'),
   findings: findings.describe('Those of its latest refusal.'),
   warnings: findings.describe('The findings that it landed with.'),
   criteria: criteria.describe('As they landed, or as its latest attempt left them.'),
   reason: text.optional(),
   fix: text.optional(),
+  widening: widening.optional().describe('What `pawl allow` could give it, while it waits.'),
   commit: text.optional(),
   selection: selection
     .optional()
@@ -42,6 +53,11 @@ export const status = z.object({
   tip: text.nullable(),
   unproven: texts.describe("The heads of a person's commits on the branch."),
   changed: texts,
+  proposal: flag.describe("Whether a change that the planner made to the plan waits for a person's approval."),
+  sync: z
+    .object({ onto: text, left: number })
+    .optional()
+    .describe('A sync that is under way, and how many commits it has yet to replay.'),
   budget: budget.optional(),
   spent: z.object({ usd: number, inputTokens: number, outputTokens: number, minutes: number }),
   proof: text.optional(),
@@ -56,6 +72,14 @@ export const status = z.object({
     z.object({ id: text, state: health, ran: text.optional(), due: text.optional(), reason: text.optional() }),
   ),
   tasks: z.array(task),
+});
+
+export const goals = z.object({
+  goals: z.array(
+    status
+      .pick({ goal: true, title: true, state: true, reason: true, merged: true })
+      .extend({ landed: number, total: number }),
+  ),
 });
 
 export const agentStats = z.object({

@@ -6,11 +6,13 @@ import type { Task } from '../core/plan/story.ts';
 import { tipsOf } from '../core/state.ts';
 import { differingBlobs } from '../git/diffs.ts';
 import { patchFinding } from '../jobs/diff.ts';
-import { checksOf } from '../jobs/prompts.ts';
-import { type AgentWork, didNothing, runAgent } from '../session/agent.ts';
+import { checksOf } from '../jobs/prompts/task.ts';
+import type { AgentSetting } from '../session/agent.ts';
+import { didNothing, runAgent } from '../session/agent.ts';
 import type { OpenAttempt } from '../session/attempt.ts';
 import type { Session } from '../session/session.ts';
-import type { Step } from './step.ts';
+import { testHalfOf, writesBothHalves } from './halves.ts';
+import type { Step, Work } from './step.ts';
 
 /** A task that was made from files is bound to them as they were when the goal's branch began. */
 export async function staleFindings(session: Session, task: Task): Promise<Finding[]> {
@@ -24,22 +26,26 @@ export async function staleFindings(session: Session, task: Task): Promise<Findi
 }
 
 /** Runs the tester or the builder in a fresh worktree. */
-export async function runTaskAgent(step: Step, attempt: OpenAttempt): Promise<AgentWork | Verdict> {
-  const { session, plan, task, role, tip, start, submittedTree } = step;
-  const own = role === 'tester' ? task.tests : task.files;
-  const work = await runAgent(session, attempt, {
+export async function runTaskAgent(step: Step, attempt: OpenAttempt): Promise<Work | Verdict> {
+  const { session, plan, task, role, tip, start, submittedTree, resumedTree, context } = step;
+  const writesBoth = writesBothHalves(step);
+  const own = role === 'builder' ? task.files : [...task.tests, ...(writesBoth ? task.files : [])];
+  const setting: AgentSetting = {
     commit: start.commit,
     submittedTree,
+    resumedTree,
     // Set-up may well fail on frozen tests that don't compile yet.
     proven: start.commit === tip.commit,
-    commands: [plan.config.test, ...checksOf(plan, task), ...exampleCommandsOf(task)],
+    commands: [plan.config.test, ...checksOf(plan, task), ...exampleCommandsOf(task), ...(context.lockCommands ?? [])],
     files: [...task.files, ...task.tests],
     leftovers: tip.suite.leftovers?.filter((path) => !matches(own, path)),
     heldOutFrom: plan.config.held_out && role === 'tester' ? tip.tree : undefined,
-  });
+  };
+  const work = await runAgent(session, attempt, setting, tip.tree);
   if (isOutcome(work)) return work;
   const stale = work.run.diff === undefined ? [] : await staleFindings(session, task);
   if (stale.length > 0) return refused(stale);
-  const unchanged = work.tree === (role === 'tester' ? tip.tree : start.tree);
-  return (unchanged ? didNothing(work, role) : undefined) ?? work;
+  const unchanged = work.tree === resumedTree || work.tree === (role === 'tester' ? tip.tree : start.tree);
+  const idle = unchanged ? didNothing(work, role) : undefined;
+  return idle ?? (writesBoth ? { ...work, tree: await testHalfOf(step, work.tree), withCode: work.tree } : work);
 }

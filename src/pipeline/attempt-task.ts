@@ -9,6 +9,7 @@ import { runGates, runRepeats } from './gates.ts';
 import { land } from './land.ts';
 import { raceLanes } from './lanes.ts';
 import { prepare, requestFor } from './prepare.ts';
+import { replayWork } from './replay.ts';
 import { reviewCandidate } from './review.ts';
 import type { Step, TaskOrder } from './step.ts';
 
@@ -19,7 +20,7 @@ async function proveAndLand(step: Step, attempt: OpenAttempt): Promise<Verdict |
     return isOutcome(winner) ? winner : land(step, attempt, winner);
   }
 
-  const work = await runTaskAgent(step, attempt);
+  const work = await (step.replay ? replayWork(step, attempt, step.replay) : runTaskAgent(step, attempt));
   if (isOutcome(work)) return work;
 
   const candidate = await runGates(step, attempt, work);

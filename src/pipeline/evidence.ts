@@ -4,8 +4,10 @@ import { sha256 } from '../core/hash.ts';
 import { hasReviewer } from '../core/plan/config.ts';
 import { repeatsOf } from '../core/plan/lanes.ts';
 import type { Task } from '../core/plan/story.ts';
+import { tipsOf } from '../core/state.ts';
 import { head, inert } from '../core/text.ts';
 import type { Measured } from '../gates/gate.ts';
+import { changeHash, treeOf } from '../git/trees.ts';
 import type { Tip } from '../session/tip.ts';
 import type { Candidate, Step } from './step.ts';
 
@@ -25,6 +27,10 @@ export async function evidenceOf(
   const { goal } = session;
   const tally = (status: string) => after.tests.filter((test) => test.status === status).length;
   const { tree } = after.record;
+  const { git } = session.project;
+  const state = await session.state();
+  const [base = parent.commit] = tipsOf(state, session.repo);
+  const [baseTree, change] = await Promise.all([treeOf(git, base), changeHash(git, base, tree)]);
   return statement(
     'task',
     [{ name: `${goal}/${task.id}`, digest: { gitTree: tree } }, ...(artifacts?.artifacts ?? [])],
@@ -35,8 +41,10 @@ export async function evidenceOf(
       plan: plan.hash,
       tree,
       parentTree: parent.tree,
+      sinceBase: { tree: baseTree, change },
+      replaces: state.sync?.before.tasks.get(task.id)?.landed?.evidence,
       messageSha256: sha256(commitMessageOf(task)),
-      grant: grantOf(await session.state()),
+      grant: grantOf(state),
       sandbox,
       worker: after.record.worker,
       heldOut: heldOut?.record,

@@ -32,12 +32,13 @@ export async function freezeTests(
   candidate: Candidate,
 ): Promise<Verdict> {
   const { objects } = session.project;
-  const { patch, order, proof, findings } = candidate;
+  const { patch, order, proof, findings, withCode } = candidate;
   if (!proof) throw new Error('RED passed with no proof.');
   attempt.recordWithEnd({
     type: 'tests.frozen',
     goal: session.goal,
     task: task.id,
+    withCode,
     brief: briefOf(task),
     patch: await objects.put(patch),
     proof: await objects.put(canonical(proof)),

@@ -5,23 +5,23 @@ import { repeatsOf } from '../core/plan/lanes.ts';
 import { patchBetween } from '../git/trees.ts';
 import type { GatesOrder, GatesResult } from '../jobs/gates.ts';
 import { changedSince } from '../project/plan-files.ts';
-import type { AgentWork } from '../session/agent.ts';
 import type { OpenAttempt } from '../session/attempt.ts';
 import type { Session } from '../session/session.ts';
-import type { Candidate, Step } from './step.ts';
+import type { Candidate, Step, Work } from './step.ts';
 
 export async function storeArtifacts({ project }: Session, { artifacts }: GatesResult): Promise<void> {
   for (const content of artifacts) await project.objects.put(Buffer.from(content, 'base64'));
 }
 
 /** Puts what the agent left through the gates. */
-export async function runGates(step: Step, attempt: OpenAttempt, work: AgentWork): Promise<Candidate | Verdict> {
+export async function runGates(step: Step, attempt: OpenAttempt, work: Work): Promise<Candidate | Verdict> {
   const { session, plan, task, role, tip, start, frozen, proof } = step;
   const { git, objects, home } = session.project;
   const { tree } = work;
   session.emit({ type: 'doing', subject: task.id, what: role === 'tester' ? 'measuring RED' : 'measuring GREEN' });
   const [patch, commit] = await Promise.all([patchBetween(git, tip.tree, tree), step.makeCommit(tree, tip.commit)]);
-  await attempt.keepPatch(patch);
+  const kept = await attempt.keepPatch(work.withCode ? await patchBetween(git, tip.tree, work.withCode) : patch);
+  const withCode = work.withCode && work.withCode !== tree ? kept : undefined;
 
   const order: GatesOrder = {
     // A tester answers for all of its tests, and a builder only for what it added to them.
@@ -49,7 +49,7 @@ export async function runGates(step: Step, attempt: OpenAttempt, work: AgentWork
   if (!measured || blocks(findings)) return refused(findings);
   await storeArtifacts(session, judged);
   const sandbox = work.sandbox === 'none' ? 'none' : judged.sandbox;
-  return { patch, order, findings, measured, log, sandbox, criteria, proof: judged.proof };
+  return { patch, order, findings, measured, log, sandbox, criteria, proof: judged.proof, withCode };
 }
 
 /** Runs the repeats that the task asks for. Returns a verdict only if they object. */

@@ -6,7 +6,7 @@ import type { GoalState } from '../core/state.ts';
 import type { Stop } from '../core/stop.ts';
 import type { Measured } from '../gates/gate.ts';
 import { lastingCommit } from '../git/commits.ts';
-import { applyPatch } from '../git/trees.ts';
+import { applyPatch, pathsBetween } from '../git/trees.ts';
 import { authorityIn } from '../project/authority.ts';
 import type { OpenAttempt } from '../session/attempt.ts';
 import type { Landing } from '../session/goal-branch.ts';
@@ -16,6 +16,8 @@ import { storeArtifacts } from './gates.ts';
 import type { Candidate, Step } from './step.ts';
 
 const MOVED = 'The branch moved while this was being built';
+
+const MOST_FILES = 20;
 
 const outdated = (findings: Finding[]): Verdict => ({ outcome: 'outdated', findings });
 
@@ -62,7 +64,10 @@ async function landingOn(
   const measured = parent === tip ? candidate.measured : await measureOn(parent, step, candidate);
   if (isOutcome(measured)) return measured;
 
-  const note = await evidenceOf(step, candidate, parent, measured);
+  const [note, paths] = await Promise.all([
+    evidenceOf(step, candidate, parent, measured),
+    pathsBetween(project.git, parent.tree, measured.after.record.tree),
+  ]);
   const [evidence, suite] = [await project.objects.put(note), await storeSuite(project, measured.after)];
   const trailers = `Pawl-Goal: ${goal}\nPawl-Task: ${task.id}\nPawl-Evidence: sha256:${evidence}`;
   const message = `${commitMessageOf(task)}\n\n${trailers}\n`;
@@ -74,7 +79,19 @@ async function landingOn(
     async record(state, append) {
       if (!(await stillGranted(step, state))) return interrupted('The approval changed before this could land.');
       const { findings: warnings, criteria } = candidate;
-      append({ type: 'task.landed', goal, task: task.id, commit, evidence, suite, repo, patch, warnings, criteria });
+      append({
+        type: 'task.landed',
+        goal,
+        task: task.id,
+        commit,
+        evidence,
+        suite,
+        repo,
+        patch,
+        warnings,
+        criteria,
+        files: paths.slice(0, MOST_FILES),
+      });
       if (lease) append({ type: 'lease.ended', goal, task: task.id, why: 'landed' });
       return undefined;
     },

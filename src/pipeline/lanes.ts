@@ -11,7 +11,7 @@ import {
 } from '../core/outcome.ts';
 import { count } from '../core/text.ts';
 import { patchBetween } from '../git/trees.ts';
-import { selectorPrompt } from '../jobs/prompts.ts';
+import { selectorPrompt } from '../jobs/prompts/review.ts';
 import { writeWhole } from '../process/files.ts';
 import { agentOf } from '../session/agent.ts';
 import { type OpenAttempt, withAttempt } from '../session/attempt.ts';

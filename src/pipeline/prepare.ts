@@ -1,30 +1,59 @@
 import type { PinnedPlan } from '../core/grant.ts';
 import type { Verdict } from '../core/outcome.ts';
+import { packagesOf } from '../core/plan/packages.ts';
 import type { Task } from '../core/plan/story.ts';
 import type { Proof } from '../core/results.ts';
 import { latestFindings, termsOf } from '../core/standing.ts';
-import { type GoalState, recordOf } from '../core/state.ts';
+import { type GoalState, REPLAY, recordOf } from '../core/state.ts';
+import { some } from '../core/text.ts';
 import type { MakeScratchCommit } from '../git/scratch-commits.ts';
-import { builderPrompt, type Feedback, testerPrompt } from '../jobs/prompts.ts';
+import type { TaskContext } from '../jobs/prompts/task.ts';
+import { builderPrompt, testerPrompt } from '../jobs/prompts/task.ts';
+import { lockCommandsFor } from '../manifests/stale-locks.ts';
 import type { AttemptRequest } from '../session/admission.ts';
 import { agentOf } from '../session/agent.ts';
 import { failureIn, idOf } from '../session/lessons/failures.ts';
 import { fitting } from '../session/lessons/fit.ts';
+import { earlierWorkFor } from './earlier-work.ts';
 import { thawOutdatedTests, treeWithFrozenTests } from './frozen-tests.ts';
+import { writesBothHalves } from './halves.ts';
 import type { Step, TaskOrder } from './step.ts';
 
 /** Lays the frozen tests on the tip. A builder needs them, and a tester whose tests were sent back starts from them. */
 export async function prepare(order: TaskOrder, makeCommit: MakeScratchCommit): Promise<Step | Verdict> {
-  const { session, role, tip, frozen } = order;
+  const { session, plan, task, role, tip, frozen } = order;
   const tree = await treeWithFrozenTests(session, tip.tree, frozen);
   if (tree === undefined && role === 'builder') return thawOutdatedTests(order);
   const start = tree === undefined || tree === tip.tree ? tip : { tree, commit: await makeCommit(tree, tip.commit) };
   const proof = frozen && role === 'builder' ? await session.project.objects.json<Proof>(frozen.proof) : undefined;
-  return { ...order, start, proof, makeCommit };
+  if (order.submittedTree || order.replay) return { ...order, start, proof, makeCommit, context: { findings: [] } };
+  const state = await session.state();
+  const { earlier, resumedTree } = await earlierWorkFor(order, state, start, proof);
+  const hasPackages = packagesOf(plan, task).length > 0;
+  const paths = hasPackages ? await session.project.git.list(['ls-tree', '-r', '-z', '--name-only', tip.tree]) : [];
+  const context = { ...feedbackFor(plan, state, task, role), earlier, lockCommands: lockCommandsFor(paths) };
+  return { ...order, start, proof, makeCommit, context, resumedTree };
 }
 
-/** What the next attempt at a task should hear of the earlier ones. */
-export function feedbackFor(plan: PinnedPlan, state: GoalState, task: Task, role: TaskOrder['role']): Feedback {
+const MOST_SIBLINGS = 30;
+
+/** The tasks that this one comes after go first, and then those of its own story. */
+function siblingsOf(plan: PinnedPlan, state: GoalState, task: Task): string[] {
+  const distance = ({ id, story }: Task) => (task.after.includes(id) ? 0 : story === task.story ? 1 : 2);
+  const others = plan.tasks.filter(({ id, kind }) => id !== task.id && kind !== 'monitor');
+  const lines = others
+    .sort((a, b) => distance(a) - distance(b))
+    .slice(0, MOST_SIBLINGS)
+    .map(({ id, title, files }) => {
+      const { landed } = recordOf(state, id);
+      const paths = some(landed?.files ?? files, 8);
+      return `${id}: ${title} (${landed ? `landed, in ${paths}` : `still to come, in ${paths}`})`;
+    });
+  return others.length > MOST_SIBLINGS ? [...lines, `And ${others.length - MOST_SIBLINGS} more.`] : lines;
+}
+
+/** What the next attempt at a task should hear of the earlier ones, and of the other tasks. */
+export function feedbackFor(plan: PinnedPlan, state: GoalState, task: Task, role: TaskOrder['role']): TaskContext {
   const record = recordOf(state, task.id);
   const last = record.attempts.findLast(({ start }) => start.role === role)?.end;
   const sentBack = role === 'tester' ? (record.thawed ?? []) : [];
@@ -33,21 +62,25 @@ export function feedbackFor(plan: PinnedPlan, state: GoalState, task: Task, role
   const met = plan.lessons.length > 0 ? findings.map(failureIn).map(idOf) : [];
   return {
     findings,
+    siblings: siblingsOf(plan, state, task),
     lessons: fitting(plan.lessons, task, plan.tasks, met),
     mishap: last?.outcome === 'broken' && last.retryAt === undefined ? last.reason : undefined,
     question: last?.outcome === 'asked' ? last.reason : undefined,
   };
 }
 
-function makerOf({ session, task, role, submittedTree }: Step, state: GoalState): AttemptRequest['by'] {
+function makerOf({ session, task, role, submittedTree, replay }: Step, state: GoalState): AttemptRequest['by'] {
+  if (replay) return { host: REPLAY };
   if (submittedTree) return { host: 'outside', model: state.leases.get(task.id)?.agent };
   return role === 'builder' && task.lanes.length > 0 ? { host: 'lanes' } : agentOf(session, role);
 }
 
 export async function requestFor(step: Step): Promise<AttemptRequest> {
-  const { session, plan, task, role, proof } = step;
-  const state = await session.state();
-  const feedback = feedbackFor(plan, state, task, role);
-  const prompt = role === 'tester' ? testerPrompt(plan, task, feedback) : builderPrompt(plan, task, proof, feedback);
-  return { role, prompt, task: task.id, terms: termsOf(plan, task), limits: plan.intake, by: makerOf(step, state) };
+  const { session, plan, task, role, proof, context, replay } = step;
+  const prompt =
+    role === 'tester'
+      ? testerPrompt(plan, task, context, writesBothHalves(step))
+      : builderPrompt(plan, task, proof, context);
+  const request = { role, task: task.id, terms: termsOf(plan, task), by: makerOf(step, await session.state()) };
+  return replay ? { ...request, prompt: '' } : { ...request, prompt, limits: plan.intake };
 }

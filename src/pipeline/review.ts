@@ -6,7 +6,7 @@ import type { Task } from '../core/plan/story.ts';
 import type { CriterionAnswer } from '../gates/review.ts';
 import { choiceIn, criterionAnswers, reviewFindings } from '../gates/review.ts';
 import type { AgentRun } from '../hosts/host.ts';
-import { reviewerPrompt } from '../jobs/prompts.ts';
+import { reviewerPrompt } from '../jobs/prompts/review.ts';
 import { agentOf, lastWords, runAgent, waitForHost } from '../session/agent.ts';
 import { type OpenAttempt, withAttempt } from '../session/attempt.ts';
 import type { Session } from '../session/session.ts';
@@ -76,12 +76,18 @@ export async function reviewChange(
 
 /** Has a candidate reviewed, if the config names a reviewer. Returns it with the reviewer's answers, or why it did not pass. */
 export async function reviewCandidate(
-  { session, plan, task, tip }: Step,
+  { session, plan, task, tip, replay }: Step,
   attempt: OpenAttempt,
   candidate: Candidate,
 ): Promise<Candidate | Verdict> {
   if (!hasReviewer(plan.config)) return candidate;
   const { order, findings, criteria: measured } = candidate;
+  const reviewed = replay ? (await session.state()).sync?.before.tasks.get(task.id)?.landed : undefined;
+  // The reviewer has seen this very change, on its old base.
+  if (reviewed) {
+    const answerTo = (id: string) => reviewed.criteria?.find((criterion) => criterion.id === id)?.review;
+    return { ...candidate, criteria: measured?.map((criterion) => ({ ...criterion, review: answerTo(criterion.id) })) };
+  }
   const change = { plan, tasks: [task], of: attempt, base: tip.commit, head: order.target.commit, criteria: measured };
   const { said, ...verdict } = await reviewChange(session, change);
   // The reviewer can show a criterion to be unmet. Its word alone proves none.

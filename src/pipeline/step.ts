@@ -6,6 +6,8 @@ import type { Measured } from '../gates/gate.ts';
 import type { MakeScratchCommit } from '../git/scratch-commits.ts';
 import type { GatesOrder, GatesResult } from '../jobs/gates.ts';
 import type { Start } from '../jobs/job.ts';
+import type { TaskContext } from '../jobs/prompts/task.ts';
+import type { AgentWork } from '../session/agent.ts';
 import type { Session } from '../session/session.ts';
 import type { Tip } from '../session/tip.ts';
 
@@ -20,6 +22,8 @@ export interface TaskOrder {
   readonly frozen?: Frozen;
   /** An outside agent's work, which is judged in place of running an agent. */
   readonly submittedTree?: string;
+  /** The stored patch of work that exists already, which is judged in place of running an agent. */
+  readonly replay?: string;
 }
 
 /** An order with all that its steps read. No step changes it. */
@@ -29,6 +33,18 @@ export interface Step extends TaskOrder {
   /** What RED showed, for a builder. */
   readonly proof?: Proof;
   readonly makeCommit: MakeScratchCommit;
+  /** What its agent is told. */
+  readonly context: TaskContext;
+  /** The last attempt's work, where this one goes on from it. */
+  readonly resumedTree?: string;
+}
+
+/** What is to be judged. */
+export interface Work extends Pick<AgentWork, 'tree' | 'heldOut' | 'claims'> {
+  /** Absent where no agent ran. */
+  sandbox?: string;
+  /** Where one agent wrote tests and code, `tree` has only the tests, and this has both. */
+  withCode?: string;
 }
 
 /** A change that has cleared the gates. */
@@ -38,4 +54,6 @@ export interface Candidate extends Pick<GatesResult, 'findings' | 'proof' | 'cri
   order: GatesOrder;
   measured: Measured;
   log: string;
+  /** The stored patch that has the code too, where one agent wrote both. */
+  withCode?: string;
 }

@@ -21,7 +21,9 @@ import { recordOf } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
 import { count, head } from '../core/text.ts';
 import { planFindings } from '../gates/plan.ts';
-import { type Feedback, type PlannerBrief, plannerPrompt } from '../jobs/prompts.ts';
+import type { Feedback } from '../jobs/prompts/parts.ts';
+import type { PlannerBrief } from '../jobs/prompts/planner.ts';
+import { plannerPrompt } from '../jobs/prompts/planner.ts';
 import { writeWhole } from '../process/files.ts';
 import { pinnedText, type Situation, situationOf, storePin } from '../project/authority.ts';
 import { badGoalName, changedSince, configIn, readPlanFiles } from '../project/plan-files.ts';
@@ -31,6 +33,7 @@ import type { AgentWork } from '../session/agent.ts';
 import { agentOf, didNothing, runAgent, waitForHost } from '../session/agent.ts';
 import type { OpenAttempt } from '../session/attempt.ts';
 import { withAttempt } from '../session/attempt.ts';
+import { checkSuiteBeforePlanning } from '../session/baseline.ts';
 import { missingHost } from '../session/hosts.ts';
 import { openSoleSession, type Session } from '../session/session.ts';
 
@@ -54,6 +57,8 @@ interface Draft {
   charterFixed: boolean;
   limits: Pick<Intake, 'budget' | 'quota'>;
   request?: string;
+  /** Set where the request is other people's words. The plan then takes effect only by a person's approval, even under autonomy. */
+  isFollowUp?: boolean;
 }
 
 /** The planner's gate. A plan that passes is written to the goal's folder, and pinned as gated when the attempt ends. */
@@ -73,6 +78,10 @@ async function gate({ project, goal }: Session, draft: Draft, attempt: OpenAttem
     const text = after.get(path);
     if (text === undefined) rmSync(join(project.home, path), { force: true });
     else writeWhole(join(project.home, path), text);
+  }
+  if (draft.isFollowUp) {
+    if (changed?.length) attempt.recordWithEnd({ type: 'followup.proposed', goal });
+    return passed(findings);
   }
   const { id, secret } = attempt;
   const pin = await storePin(project, only(after, isStory));
@@ -143,12 +152,13 @@ export async function revisePlan(
   goal: string,
   request: string | undefined,
   watcher: Watcher,
+  { isFollowUp = false, provesSuite = false } = {},
 ): Promise<Stop | undefined> {
   const disk = readPlanFiles(project.root, goal);
   if (disk instanceof Stop) return disk;
   const { authority } = await situationOf(project, goal);
   const pinned = pinnedText(authority);
-  const charterFixed = pinned !== undefined && (!authority.holds || authority.plan.mode === 'autonomy');
+  const charterFixed = pinned !== undefined && (!authority.holds || authority.plan.mode === 'autonomy' || isFollowUp);
   const charter = charterOf(pinned ?? disk);
   const files = charterFixed ? new Map([...charter, ...only(disk, isStory)]) : disk;
 
@@ -156,10 +166,11 @@ export async function revisePlan(
   if (config instanceof Stop) return config;
   const intake = parseIntake(intakeFile(goal), charter.get(intakeFile(goal)) ?? '');
   if (!intake.ok) return invalid(`The plan of ${goal}`, intake.problems);
-  const draft = { files, charterFixed, limits: intake.value, request };
+  const draft = { files, charterFixed, limits: intake.value, request, isFollowUp };
+  const plan = async (session: Session) =>
+    (provesSuite ? await checkSuiteBeforePlanning(session) : undefined) ?? runPlanner(session, draft);
   const stop =
-    missingHost(project, config, ['planner']) ??
-    (await openSoleSession({ project, goal, config, watcher }, (session) => runPlanner(session, draft)));
+    missingHost(project, config, ['planner']) ?? (await openSoleSession({ project, goal, config, watcher }, plan));
   if (stop?.outcome !== 'not-admitted') return stop;
   return new Stop(
     'person',
@@ -174,6 +185,7 @@ export async function newPlan(
   goal: string,
   request: string,
   watcher: Watcher,
+  { provesSuite = false } = {},
 ): Promise<Stop | undefined> {
   const disk = badGoalName(goal) ?? readPlanFiles(project.root, goal);
   if (disk instanceof Stop) return disk;
@@ -188,7 +200,11 @@ export async function newPlan(
   }
   const ready = [configIn(disk), await headOf(project)].find((one) => one instanceof Stop);
   if (ready) return ready;
-  if (!disk.has(intakeFile(goal)))
-    writeWhole(join(project.root, intakeFile(goal)), `${[`# ${title}`, ...more].join('\n')}\n`);
-  return revisePlan(project, goal, request, watcher);
+  const isNew = !disk.has(intakeFile(goal));
+  if (isNew) writeWhole(join(project.root, intakeFile(goal)), `${[`# ${title}`, ...more].join('\n')}\n`);
+  const stop = await revisePlan(project, goal, request, watcher, { provesSuite });
+  // Where no planner ever ran, the same request can be made again under the same name.
+  if (stop && provesSuite && isNew && (await project.ledger.state(goal)).attempts.size === 0)
+    rmSync(join(project.root, intakeFile(goal)));
+  return stop;
 }

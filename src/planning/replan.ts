@@ -1,5 +1,6 @@
 import type { PinnedPlan } from '../core/grant.ts';
 import { intakeFile } from '../core/plan/paths.ts';
+import { FOLLOW_UP } from '../core/route/replan.ts';
 import { Stop } from '../core/stop.ts';
 import { changedSince, readPlanFiles } from '../project/plan-files.ts';
 import { missingHost } from '../session/hosts.ts';
@@ -19,7 +20,8 @@ export async function replan(session: Session, plan: PinnedPlan, cause: string):
   const draft = {
     charterFixed: plan.mode === 'autonomy',
     limits: plan.intake,
-    request: `Revise the plan where that is needed. ${cause}`,
+    // A follow-up opens the prompt, in the person's own words.
+    request: cause === FOLLOW_UP ? undefined : `Revise the plan where that is needed. ${cause}`,
   };
   const stop =
     files instanceof Stop
@@ -31,6 +33,7 @@ export async function replan(session: Session, plan: PinnedPlan, cause: string):
 
   await session.record({ type: 'replan.ended', goal, through, cause, failure: stop?.message });
   const changed = plan.mode === 'review' && !stop ? changedSince(project.home, goal, plan.files) : [];
+  if (changed.length > 0 && cause === FOLLOW_UP) await session.record({ type: 'followup.proposed', goal });
   const proposal = changed.length > 0 && {
     reason: `The planner proposes a change to ${changed.join(', ')}.`,
     fix: `pawl approve ${goal}`,

@@ -23,9 +23,6 @@ export function which(program: string, env: Env): string | undefined {
   });
 }
 
-export const shellQuote = (word: string): string =>
-  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-
 export const throughShell = (command: string): string[] => ['/bin/sh', '-c', command];
 
 export function cacheHome({ XDG_CACHE_HOME, HOME }: Env): string {

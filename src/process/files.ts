@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import {
   closeSync,
   existsSync,
@@ -21,6 +21,13 @@ export function removeTree(path: string): void {
     spawnSync('chmod', ['-R', 'u+rwX', path]);
     rmSync(path, { recursive: true, force: true, maxRetries: 3 });
   }
+}
+
+/** The same for a folder that may be huge. Progress is shown, and signals are heard, meanwhile. */
+export async function removeLargeTree(path: string): Promise<void> {
+  // What `rm` can't remove is for `removeTree` to make writable, or to report.
+  if (existsSync(path)) await new Promise((resolve) => execFile('rm', ['-rf', '--', path], resolve));
+  removeTree(path);
 }
 
 export function emptyDir(path: string): string {

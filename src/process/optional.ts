@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { peerDependencies } from '../../package.json';
 import { asset } from '../assets.ts';
-import { shellQuote } from './env.ts';
+import { shellQuote } from '../core/text.ts';
 
 export type Optional = keyof typeof peerDependencies;
 

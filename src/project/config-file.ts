@@ -1,10 +1,11 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
 import { stringify } from 'yaml';
 import type { Config } from '../core/plan/config.ts';
 import { CONFIG_FILE } from '../core/plan/paths.ts';
 import { Stop } from '../core/stop.ts';
-import { decode } from '../core/text.ts';
+import { decode, shellQuote } from '../core/text.ts';
+import { isManifest } from '../manifests/changes.ts';
 import { type Env, which } from '../process/env.ts';
 import { writeWhole } from '../process/files.ts';
 import { detectTestCommand } from '../runners/detect.ts';
@@ -31,24 +32,39 @@ agents:
   ${second ? '' : '# '}reviewer: ${second ?? KNOWN.claude} # reads each change beside its criteria, and may refuse it
 `;
 
-async function detectIn({ root, git }: Project): Promise<string | undefined> {
+/** The suite of the package that `dir` is in, where that has one of its own, and otherwise the repository's. */
+async function detectIn({ root, git }: Project, dir = root): Promise<string | undefined> {
   const paths = await git.list(['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
   const read = (path: string) =>
     statSync(join(root, path), { throwIfNoEntry: false })?.isFile()
       ? decode(readFileSync(join(root, path)))
       : undefined;
-  return detectTestCommand({ paths: paths.filter((path) => !/(^|\/)(node_modules|site-packages)\//.test(path)), read });
+  const own = paths.filter((path) => !/(^|\/)(node_modules|site-packages)\//.test(path));
+  for (let folder = relative(root, realpathSync(dir)); !/^(\.?|\.\..*)$/.test(folder); folder = dirname(folder)) {
+    const inside = own.filter((path) => path.startsWith(`${folder}/`)).map((path) => path.slice(folder.length + 1));
+    const isPackage = inside.some((path) => !path.includes('/') && isManifest(path));
+    const workspaceFiles = own.filter((path) => /^(pnpm-lock\.yaml|yarn\.lock)$/.test(path));
+    const listing = { paths: [...inside, ...workspaceFiles], read: (path: string) => read(join(folder, path)) };
+    const command = isPackage ? detectTestCommand(listing) : undefined;
+    if (command) return `cd ${shellQuote(folder)} && ${command}`;
+  }
+  return detectTestCommand({ paths: own, read });
 }
+
+/** A repository has one config, at its root, wherever pawl is run. */
+export const configPathFrom = ({ root }: Project, dir: string): string =>
+  relative(realpathSync(dir), join(root, CONFIG_FILE));
 
 /** Writes the config, unless there is one already. */
 export async function init(
   project: Project,
   test: string | undefined,
+  dir = project.root,
 ): Promise<{ created: boolean; config: Config } | Stop> {
   const { root } = project;
   const created = !existsSync(join(root, CONFIG_FILE));
   if (created) {
-    const command = test ?? (await detectIn(project));
+    const command = test ?? (await detectIn(project, dir));
     if (!command?.trim()) {
       return new Stop(
         'input',

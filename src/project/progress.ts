@@ -2,9 +2,10 @@ import type { Finding } from '../core/finding.ts';
 import type { Verdict } from '../core/outcome.ts';
 import type { Role } from '../core/plan/config.ts';
 
-/** What the engine tells whoever is watching. `subject` is a task's id, or `plan`, `baseline` or `close`. */
+/** What pawl tells whoever is watching. `subject` is a task's id, or `plan`, `baseline` or `close`. */
 export type Progress =
-  | { type: 'note'; text: string }
+  /** With `once`, it is about the machine, and a command says it only the first time. */
+  | { type: 'note'; text: string; once?: boolean }
   | { type: 'attempt'; subject: string; role: Role; number: number }
   | { type: 'doing'; subject: string; what: string }
   | { type: 'passed'; subject: string; what: string; findings: Finding[] }

@@ -1,4 +1,4 @@
-import { shellQuote } from '../process/env.ts';
+import { shellQuote } from '../core/text.ts';
 import type { Reported, Runner, RunSite } from './runner.ts';
 import { dropping, shim, shimRan } from './shim.ts';
 

@@ -1,8 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import * as z from 'zod';
-import { escapeRegExp, parseJson, tail } from '../core/text.ts';
-import { shellQuote } from '../process/env.ts';
+import { escapeRegExp, parseJson, shellQuote, tail } from '../core/text.ts';
 import type { LinesRun, Reported, Runner, RunSite } from './runner.ts';
 import { dropping, shim, shimRan } from './shim.ts';
 

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { asset } from '../assets.ts';
-import { joinPaths, shellQuote } from '../process/env.ts';
+import { shellQuote } from '../core/text.ts';
+import { joinPaths } from '../process/env.ts';
 import { parseJunit } from './junit.ts';
 import { readLinesRun, readProbed } from './reports.ts';
 import type { Runner } from './runner.ts';

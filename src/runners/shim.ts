@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Env, joinPaths, shellQuote, which } from '../process/env.ts';
+import { shellQuote } from '../core/text.ts';
+import { type Env, joinPaths, which } from '../process/env.ts';
 import type { RunSite } from './runner.ts';
 
 /**

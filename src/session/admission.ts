@@ -3,8 +3,9 @@ import type { EventOf } from '../core/events.ts';
 import { type NotAdmitted, RUN_STOPPED } from '../core/outcome.ts';
 import type { Role } from '../core/plan/config.ts';
 import type { Intake } from '../core/plan/intake.ts';
-import { type GoalState, isPaused, leaseOn, messagesFor, nextAttemptNumber, recordOf } from '../core/state.ts';
-import { messagesPrompt } from '../jobs/prompts.ts';
+import { type GoalState, isPaused, leaseOn, messagesFor, nextAttemptNumber, REPLAY, recordOf } from '../core/state.ts';
+import { messagesPrompt } from '../jobs/prompts/parts.ts';
+import { followUpPrompt } from '../jobs/prompts/planner.ts';
 import { Alarm } from '../process/clock.ts';
 import type { Session } from './session.ts';
 
@@ -14,9 +15,9 @@ export interface AttemptRequest {
   task: string | null;
   terms: string;
   prompt: string;
-  /** Who makes it: an agent's host, `outside` for submitted work, or `lanes` for a race between agents. */
+  /** Who makes it: an agent's host, `outside` for submitted work, `replay` for work that exists, or `lanes` for a race between agents. */
   by: { host: string; model?: string };
-  /** Left out for a review, which finishes work that the budget has already paid for. */
+  /** Left out for a review or a replay, which finish work that the budget has already paid for. */
   limits?: Pick<Intake, 'budget' | 'quota'>;
   /** Set for one of the competing parts of an attempt that is open already. `of` is how many there are. */
   lane?: { name: string; number: number; of: number };
@@ -59,12 +60,14 @@ function tryToAdmit(
     const reserved = usd === undefined ? undefined : allowance(usd, state, Math.max(slots, lane?.of ?? 1));
     if (usd !== undefined && reserved === undefined) return BUDGET_IN_USE;
 
-    const number = lane?.number ?? nextAttemptNumber(state, task, role);
+    const number = lane?.number ?? nextAttemptNumber(state, task, role, host === REPLAY);
     const messages = limits && !lane && host !== 'outside' ? messagesFor(state, task) : [];
-    const prompt = request.prompt + messagesPrompt(messages);
+    // For a planner, what the person has just said is the request itself.
+    const prompt =
+      role === 'planner' ? followUpPrompt(messages) + request.prompt : request.prompt + messagesPrompt(messages);
     const start: EventOf<'attempt.started'> = {
       ...{ type: 'attempt.started', goal, task, role, number, terms, lease, host, model, seal, reserved },
-      attempt: [task, `${role}-${number}`, lane?.name].filter(Boolean).join('/'),
+      attempt: [task, `${role}-${host === REPLAY ? 'replay-' : ''}${number}`, lane?.name].filter(Boolean).join('/'),
       lane: lane?.name,
       prompt: await project.objects.put(prompt),
       messages: messages.length > 0 ? messages.map(({ seq }) => seq) : undefined,

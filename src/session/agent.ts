@@ -12,6 +12,7 @@ import {
 } from '../core/outcome.ts';
 import { type Agent, agentFor, type Role } from '../core/plan/config.ts';
 import { inert, tail } from '../core/text.ts';
+import { patchBetween } from '../git/trees.ts';
 import type { AgentRun } from '../hosts/host.ts';
 import type { AgentOrder, AgentResult } from '../jobs/agent.ts';
 import type { AttemptRequest } from './admission.ts';
@@ -52,8 +53,10 @@ async function hostFailure(session: Session, who: string, run: AgentRun): Promis
 /** Runs an attempt's agent. Returns what it left, or the verdict where there is nothing to judge. */
 export async function runAgent(
   session: Session,
-  { id, start, request, prompt, log }: OpenAttempt,
+  { id, start, request, prompt, log, keepPatch }: OpenAttempt,
   setting: AgentSetting,
+  /** The tree that the attempt's patch is made from, where work that is not judged is to be kept. */
+  origin?: string,
 ): Promise<AgentWork | Verdict> {
   const { goal, emit } = session;
   const { role, task, limits, lane } = request;
@@ -80,6 +83,10 @@ export async function runAgent(
     const usage = priced(agent, run.usage);
     await session.record({ type: 'agent.exited', goal, attempt: id, ms: run.exit.durationMs, usage, worker });
   }
+
+  const isUnjudged = verdict !== undefined || run.failure !== undefined || run.capped || session.signal.aborted;
+  if (isUnjudged && origin !== undefined && result.tree !== undefined)
+    await keepPatch(await patchBetween(session.project.git, origin, result.tree));
 
   if (session.signal.aborted) return interrupted(RUN_STOPPED);
   if (run.exit.ended === 'timeout' && msLeft < agent.timeout) return interrupted("The goal's time budget ran out.");

@@ -7,14 +7,16 @@ import { count, some } from '../core/text.ts';
 import { excerpt } from '../gates/analysis/excerpt.ts';
 import { causeOf } from '../gates/analysis/failure-cause.ts';
 import { NO_CHANGE } from '../gates/gate.ts';
+import { headOf } from '../project/project.ts';
 import { environmentStamp } from '../workspace/workspace.ts';
 import type { Session } from './session.ts';
 import { rememberTip, runSuiteOn, suiteLog, type Tip } from './tip.ts';
 
 const MOST_RECORDED_FAILURES = 200;
+const LACKS_PACKAGE = /Cannot find (package|module '[^./])|no required module provides/;
 
 /** Why a suite that ran can't judge anything, if it can't. */
-function uselessBecause(suite: SuiteRun, plan: PinnedPlan): string | undefined {
+function uselessBecause(suite: SuiteRun, plan: PinnedPlan | undefined): string | undefined {
   const { command, exitCode } = suite.record;
   if (suite.runners.length === 0 && exitCode !== 0)
     return `\`${command}\` exits ${exitCode} before any change, and gives no result per test.\n${excerpt(suite.output, 'end')}`;
@@ -28,9 +30,12 @@ function uselessBecause(suite: SuiteRun, plan: PinnedPlan): string | undefined {
     ...NO_CHANGE,
     changes: unloaded.map(({ file = '' }) => ({ path: file, status: 'added', kind: 'file' }) as const),
   };
-  const awaited = plan.tasks.some(
-    (task) => causeOf(message, false, facts, { plan, task, role: 'tester', unpinned: [] }).is === 'missing',
-  );
+  // With no plan yet, any module of the project's own may be one that a task is to write.
+  const awaited = plan
+    ? plan.tasks.some(
+        (task) => causeOf(message, false, facts, { plan, task, role: 'tester', unpinned: [] }).is === 'missing',
+      )
+    : unloaded.length > 0 && !LACKS_PACKAGE.test(message);
   return awaited ? undefined : `\`${command}\` runs no test.\n${excerpt(message, 'end')}`;
 }
 
@@ -78,8 +83,7 @@ async function rememberedGreen(session: Session, commit: string): Promise<Tip | 
   return undefined;
 }
 
-/** Proves that the suite runs in a worktree before anything is spent on an agent. */
-export async function proveSuiteRuns(session: Session, plan: PinnedPlan, commit: string): Promise<Tip | Stop> {
+async function workingSuite(session: Session, plan: PinnedPlan | undefined, commit: string): Promise<Tip | Stop> {
   const { config, goal, emit } = session;
   emit({ type: 'doing', subject: 'baseline', what: config.test });
   const tip = (await rememberedGreen(session, commit)) ?? (await runSuiteOn(session, commit));
@@ -92,10 +96,23 @@ export async function proveSuiteRuns(session: Session, plan: PinnedPlan, commit:
   if (isBroken(tip) || why !== undefined) {
     const fix =
       'A worktree has only what is committed, and installed packages. Commit or install what is missing, list ignored files ' +
-      `that it needs in .worktreeinclude, or correct "test" or "setup" in the config and approve that.\nThe whole output: ${suiteLog(session, commit)}`;
+      `that it needs in .worktreeinclude, or correct "test" or "setup" in the config${plan ? ' and approve that' : ''}.\nThe whole output: ${suiteLog(session, commit)}`;
     return new Stop('broken', `The suite doesn't work in a fresh worktree, so no agent was started. ${why}`, fix);
   }
   await rememberTip(session, tip);
-  await reportFailures(session, tip);
   return tip;
+}
+
+/** Proves that the suite runs in a worktree before anything is spent on an agent. */
+export async function proveSuiteRuns(session: Session, plan: PinnedPlan, commit: string): Promise<Tip | Stop> {
+  const tip = await workingSuite(session, plan, commit);
+  if (!(tip instanceof Stop)) await reportFailures(session, tip);
+  return tip;
+}
+
+/** The same for a request, before a planner is paid or a person reads a plan. The run that follows reuses the result. */
+export async function checkSuiteBeforePlanning(session: Session): Promise<Stop | undefined> {
+  const head = await headOf(session.project);
+  const tip = head instanceof Stop ? head : await workingSuite(session, undefined, head);
+  return tip instanceof Stop ? tip : undefined;
 }

@@ -11,6 +11,7 @@ import { readClaimFiles, removeClaimFile } from '../project/claim-files.ts';
 import { runLock } from '../project/liveness.ts';
 import type { Project } from '../project/project.ts';
 import { logDir } from '../project/project.ts';
+import { buildCachesDir, lockBuildCache } from '../workspace/build-caches.ts';
 import { CLAIM_REFS, claimsDir } from '../workspace/claimed.ts';
 import { sweep } from '../workspace/pool.ts';
 
@@ -115,6 +116,11 @@ export async function collect(project: Project, ms: number, dry: boolean): Promi
     ...(await endedClaims(project, ms)),
     ...within(answers, 'cache', (name) => clock.now() - touchedAt(join(answers, name)) >= ms),
   ]);
+  const isUnused = (path: string) => !path.endsWith('.lock') && clock.now() - touchedAt(path) >= ms;
+  for (const found of within(buildCachesDir(cacheDir), 'cache', () => true).filter(({ path }) => isUnused(path))) {
+    const cache = lockBuildCache(found.path);
+    if (cache) await free([found]).finally(cache.release);
+  }
   for (const goal of new Set([...namesIn(cacheDir), ...namesIn(join(stateDir, 'logs'))].filter(isName))) {
     const release = await store.lock(runLock(goal), 0);
     if (release)

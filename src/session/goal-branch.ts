@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type BranchPosition, branchInUse, branchTrouble } from '../core/branch.ts';
-import type { Event } from '../core/events.ts';
+import type { Event, EventOf } from '../core/events.ts';
 import { sha256 } from '../core/hash.ts';
 import { interrupted, isOutcome, type Verdict } from '../core/outcome.ts';
 import { branchOf } from '../core/plan/paths.ts';
@@ -28,8 +28,8 @@ export interface Landing {
 }
 
 /**
- * The one owner of a goal's branch in a repository. It adopts what a person did there, lands and closes, each under the
- * same lock, and nothing else writes the branch or its tips in the ledger.
+ * The one owner of a goal's branch in a repository. It adopts what a person did there, lands, syncs and closes, each under
+ * the same lock, and nothing else writes the branch or its tips in the ledger.
  *
  * The ledger is written before the branch. A kill then leaves the branch behind, which the next command mends, and never
  * with a commit that the ledger lacks.
@@ -90,8 +90,9 @@ export class GoalBranch {
           this.updateRefs(`update ${this.landingRef} ${commit}`),
         ]);
         const [inUse, position] = await Promise.all([this.inUse(), this.position()]);
-        if (inUse) return inUse;
-        if (position.is !== 'in-step' && position.is !== 'merged') {
+        const isSyncing = position.is === 'syncing';
+        if (inUse && !isSyncing) return inUse;
+        if (position.is !== 'in-step' && position.is !== 'merged' && !isSyncing) {
           tip = await this.bringIntoStep();
           continue;
         }
@@ -101,7 +102,7 @@ export class GoalBranch {
             ? record(state, append)
             : interrupted('The branch moved before this could land.'),
         );
-        return objection ?? (await this.move(position.actual, commit)) ?? commit;
+        return objection ?? (isSyncing ? undefined : await this.move(position.actual, commit)) ?? commit;
       }
     });
   }
@@ -112,6 +113,59 @@ export class GoalBranch {
       const tip = await this.bringIntoStep();
       return tip instanceof Stop ? tip : gate(tip);
     });
+  }
+
+  /** Begins the sync that `plan` makes of the branch as it stands, if it makes one. Until that ends, landings leave the branch alone. */
+  startSync(
+    plan: (position: BranchPosition) => Promise<EventOf<'sync.started'> | Stop | undefined>,
+  ): Promise<Stop | undefined> {
+    const { project, goal } = this;
+    return this.locked(async () => {
+      const found = await this.position();
+      const caughtUp = found.is === 'behind' ? await this.bringIntoStep() : undefined;
+      const started = caughtUp instanceof Stop ? caughtUp : await plan(await this.position());
+      if (started === undefined || started instanceof Stop) return started;
+      await publish(project, goal, started.onto);
+      const reopened = started.steps.flatMap((step): Event | [] =>
+        'task' in step && step.task !== undefined ? { type: 'task.reopened', goal, task: step.task } : [],
+      );
+      await project.ledger.transact(goal, (_, append) => append(started, ...reopened));
+      return undefined;
+    });
+  }
+
+  /** Takes a sync's next step, which is no task's. `carry` returns the commit that it makes of the tip, or that tip. */
+  advanceSync(carry: (tip: string) => Promise<string | Stop>): Promise<Stop | undefined> {
+    const { project, goal } = this;
+    return this.close(async (tip) => {
+      const commit = await carry(tip);
+      if (commit instanceof Stop) return commit;
+      const advanced: Event = { type: 'sync.advanced', goal };
+      await this.updateRefs(`update ${this.landingRef} ${commit}`);
+      if (commit === tip) await project.ledger.append(goal, advanced);
+      else await this.setTip(tip, { commit, why: 'adopted' }, [advanced]);
+      return undefined;
+    });
+  }
+
+  /** Moves the branch to where a sync has brought its work. Returns the new tip. */
+  endSync(): Promise<string | Stop> {
+    const { project, goal } = this;
+    return this.close(async () => {
+      const inUse = await this.inUse();
+      if (inUse) return inUse;
+      await project.ledger.append(goal, { type: 'sync.ended', goal });
+      return this.bringIntoStep();
+    });
+  }
+
+  abandonSync(): Promise<void> {
+    const { project, goal } = this;
+    return this.locked(() =>
+      project.ledger.transact(goal, (state, append) => {
+        if (state.sync) append({ type: 'sync.abandoned', goal });
+      }),
+    );
   }
 
   /** Makes the branch of a loop, which has one commit and no tips in the ledger. */
@@ -146,7 +200,7 @@ export class GoalBranch {
     const [base, ...later] = tipsOf(await project.ledger.state(goal), repo);
     const { is, actual } = position;
     const untouched = is === 'in-step' || is === 'behind' || actual === undefined;
-    if (is === 'taken' || later.length > 0 || (base !== undefined && !untouched)) return undefined;
+    if (/taken|syncing|disturbed/.test(is) || later.length > 0 || (base !== undefined && !untouched)) return undefined;
 
     const follows = base === undefined || (await git.isAncestor(base, head)) || !(await git.commitOf(base));
     const start = follows ? head : base;
@@ -161,6 +215,7 @@ export class GoalBranch {
     const { actual } = position;
     if (position.is === 'edited') await this.adoptCommits(position);
     else if (position.is === 'lost' && actual !== undefined) await this.reopenLostTasks(actual, position.tip);
+    else if (position.is === 'syncing') return position.tip;
     else if (position.is === 'behind') return this.catchUp(actual, position.tip);
     else if (position.is === 'in-step' || position.is === 'merged') {
       if (actual !== undefined && position.placed !== actual)

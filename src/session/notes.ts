@@ -1,18 +1,44 @@
 // Each landed commit has its evidence as a git note, so that another clone can verify it with no ledger.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { addNote, NOTES_REF } from '../git/commits.ts';
+import { addNote, authored, NOTES_REF } from '../git/commits.ts';
+import { fetch, pushOver, remoteRefs } from '../git/remote.ts';
 import { takeLock, withLock } from '../ledger/lock.ts';
 import type { Project } from '../project/project.ts';
 
 /** All goals share one notes ref. Its writers take turns, so any lock file on it is a killed process's. */
-export function addEvidenceNote({ git, stateDir, commonDir }: Project, commit: string, note: string): Promise<unknown> {
+function changingNotes({ stateDir, commonDir }: Project, change: () => Promise<unknown>): Promise<unknown> {
   return withLock(
     () => takeLock(join(stateDir, 'locks/refs'), 0),
     () => {
       rmSync(join(commonDir, `${NOTES_REF}.lock`), { force: true });
-      return addNote(git, commit, note);
+      return change();
     },
+  );
+}
+
+export const addEvidenceNote = (project: Project, commit: string, note: string): Promise<unknown> =>
+  changingNotes(project, () => addNote(project.git, commit, note));
+
+/** Adds the remote's notes to this clone's, and loses none of either. Returns the commit that the remote has them at. */
+export async function fetchNotes(project: Project): Promise<string | undefined> {
+  const { git } = project;
+  const theirs = (await remoteRefs(git, NOTES_REF)).get(NOTES_REF);
+  if (theirs === undefined) return undefined;
+  if (!(await git.commitOf(theirs))) await fetch(git, NOTES_REF);
+  await changingNotes(project, () =>
+    authored(git, ['notes', '--ref', NOTES_REF, 'merge', '--quiet', '--strategy=ours', theirs]),
+  );
+  return theirs;
+}
+
+/** Somebody else may push their notes at the same moment, so a failure gets a second try. */
+export async function pushNotes(project: Project, tries = 2): Promise<void> {
+  const theirs = await fetchNotes(project);
+  const ours = await project.git.commitOf(NOTES_REF);
+  if (ours === undefined || ours === theirs) return;
+  await pushOver(project.git, NOTES_REF, ours, theirs).catch((error) =>
+    tries > 1 ? pushNotes(project, tries - 1) : Promise.reject(error),
   );
 }
 

@@ -26,7 +26,7 @@ export async function runSuiteOn(session: Session, commit: string): Promise<Tip 
   const { project, goal } = session;
   await obtain(project, goal, commit);
   const tree = await treeOf(project.git, commit);
-  const [base] = tipsOf(await session.state(), session.repo);
+  const [base = commit] = tipsOf(await session.state(), session.repo);
   const suite = await session.perform(
     'suite',
     { commit, tree, baseline: commit === base ? 'first' : 'later' },

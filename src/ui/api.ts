@@ -2,9 +2,11 @@ import { type Context, Hono } from 'hono';
 import * as z from 'zod';
 import { Stop } from '../core/stop.ts';
 import { driftIn } from '../drift/open.ts';
+import { widening } from '../outputs/status.ts';
 import { resolveGoal } from '../project/authority.ts';
 import type { Person } from '../project/person.ts';
 import type { Project } from '../project/project.ts';
+import { allow } from '../usecases/approve/allow.ts';
 import { approve, revoke } from '../usecases/approve/approval.ts';
 import { planView } from '../usecases/approve/plan-view.ts';
 import { decideLesson } from '../usecases/lessons/decide.ts';
@@ -111,6 +113,12 @@ export function apiOf(project: Project): Hono<Scope> {
           const result = await approve(project, goal, person, code, mode);
           return result instanceof Stop ? result : { approved: true };
         }),
+      ),
+    )
+    .post(
+      '/goals/:goal/tasks/:task/allow',
+      onGoal((goal, c) =>
+        decided(c, widening, (body, person) => allow(project, goal, c.req.param('task') ?? '', person, body)),
       ),
     )
     .post(

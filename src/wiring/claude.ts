@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
+import { shellQuote } from '../core/text.ts';
 import { claudeHome } from '../hosts/claude.ts';
-import { shellQuote } from '../process/env.ts';
 import { editJson, hooksIn, type Wiring, withValue } from './edit.ts';
 import { skillIn } from './skill.ts';
 

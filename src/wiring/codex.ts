@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { parse, stringify, TomlError } from 'smol-toml';
+import { shellQuote } from '../core/text.ts';
 import { codexHome } from '../hosts/codex.ts';
-import { shellQuote } from '../process/env.ts';
 import { hooksIn, Unreadable, type Wiring } from './edit.ts';
 import { skillIn } from './skill.ts';
 

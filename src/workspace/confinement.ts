@@ -19,31 +19,29 @@ export interface Mounts {
   readOnly: readonly string[];
 }
 
-/** Where the user's own caches can't be written, tools get ones under `build`. */
-function cachesIn(build: string, { shadowsHome }: Sandbox, env: Env): Env {
-  const goCache = env.GOCACHE ?? join(env.XDG_CACHE_HOME ?? join(env.HOME ?? '', '.cache'), 'go-build');
-  const shadowed = (path: string) => shadowsHome && path.startsWith(`${env.HOME}/`) && existsSync(path);
+/** Where the user's own caches can't be written, tools get ones under `build`. What Go builds is worth keeping in any case. */
+function cachesIn(build: string, { shadowsHome }: Sandbox): Env {
   const own = {
     npm_config_cache: join(build, 'npm'),
     PIP_CACHE_DIR: join(build, 'pip'),
     UV_CACHE_DIR: join(build, 'uv'),
   };
-  return { ...(shadowed(goCache) ? {} : { GOCACHE: join(build, 'go') }), ...(shadowsHome ? {} : own) };
+  return { GOCACHE: join(build, 'go'), ...(shadowsHome ? {} : own) };
 }
 
-/** Wraps a command so that it can write only `room`, its `build` folder and a temp folder of its own. */
+/** Wraps a command so that it can write only its `mounts`, its `build` folder and a `temp` folder of its own. */
 export function confine(
   { sandbox, hidden, readOnly, fence }: SandboxPolicy,
   argv: readonly string[],
   env: Env,
-  build: string,
+  { build, temp }: { build: string; temp: string },
   mounts: Mounts,
 ) {
   for (const dir of [build, ...mounts.writable].filter((path) => !existsSync(path)))
     mkdirSync(dir, { recursive: true });
   const mentioned = [...argv, ...Object.values(env)].flatMap((text) => text?.match(/\/tmp\/[^\s:'"]+/g) ?? []);
   const wrapped = sandbox.wrap([...fence, ...argv], {
-    temp: emptyDir(`${build}-temp`),
+    temp: emptyDir(temp),
     needs: [...readOnly, asset(''), process.execPath, ...mentioned],
     hidden,
     writable: [build, ...mounts.writable],
@@ -56,7 +54,7 @@ export function confine(
     env: {
       ...env,
       ...wrapped.env,
-      ...cachesIn(build, sandbox, env),
+      ...cachesIn(build, sandbox),
       SSH_AUTH_SOCK: undefined,
       GPG_AGENT_INFO: undefined,
     },

@@ -1,7 +1,8 @@
 import * as fs from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { escapeRegExp } from '../core/text.ts';
-import { isInside, namesIn, removeTree } from '../process/files.ts';
+import { isInside, namesIn, removeLargeTree, removeTree } from '../process/files.ts';
 
 /** A file or folder that git doesn't carry, and that a worktree needs. */
 export interface Supply {
@@ -17,6 +18,8 @@ const NAMES_PATHS =
   /\/\.?bin\/[^/]+$|\.pth$|\.egg-link$|\/__editable__[^/]*\.py$|\/_[^/]*editable[^/]*\.py$|\/\.pnpm-workspace-state[^/]*$/;
 const LEFT_BEHIND = /\/node_modules\/\.(cache|vite|vite-temp)$|\/__editable__[^/]*\.pyc$/;
 const MAX_SCRIPT_BYTES = 1 << 20;
+/** Copying is quickest when it is synchronous. Between so many files, progress is shown and signals are heard. */
+const FILES_BETWEEN_PAUSES = 500;
 
 /** Points every mention of an aliased path into the worktree at `root`. */
 export function repoint(text: string, aliases: Supply['aliases'], root: string): string {
@@ -39,36 +42,43 @@ const stampOf = (stat: fs.Stats): string => `${stat.ino}:${stat.ctimeMs}:${stat.
 export class Mirror {
   private readonly made = new Map<string, { from: string; stamp: string; children?: Set<string> }>();
 
+  private visited = 0;
+
   constructor(private readonly root: string) {}
 
-  restore(supply: Supply): void {
+  async restore(supply: Supply): Promise<void> {
     if (!fs.existsSync(supply.from)) return;
     const to = join(this.root, supply.to);
     fs.mkdirSync(dirname(to), { recursive: true });
-    if (isInside(this.root, fs.realpathSync(dirname(to)))) this.mend(fs.realpathSync(supply.from), to, supply);
+    if (isInside(this.root, fs.realpathSync(dirname(to)))) await this.mend(fs.realpathSync(supply.from), to, supply);
   }
 
-  private mend(from: string, to: string, supply: Supply): void {
+  private async mend(from: string, to: string, supply: Supply): Promise<void> {
+    if (++this.visited % FILES_BETWEEN_PAUSES === 0) await setImmediate();
     const made = this.made.get(to);
     const stat = fs.lstatSync(to, { throwIfNoEntry: false });
     const touched = !stat || made?.stamp !== stampOf(stat);
     if (made?.from !== from || (touched && !(made.children && stat?.isDirectory()))) {
-      removeTree(to);
-      this.copy(from, to, supply);
+      if (stat?.isDirectory()) await removeLargeTree(to);
+      else removeTree(to);
+      await this.copy(from, to, supply);
       return;
     }
     for (const name of touched ? namesIn(to) : []) if (!made.children?.has(name)) removeTree(join(to, name));
-    for (const name of made.children ?? []) this.mend(`${from}/${name}`, `${to}/${name}`, supply);
+    for (const name of made.children ?? []) await this.mend(`${from}/${name}`, `${to}/${name}`, supply);
     if (touched) made.stamp = stampOf(fs.lstatSync(to));
   }
 
-  private copy(from: string, to: string, supply: Supply): boolean {
+  private async copy(from: string, to: string, supply: Supply): Promise<boolean> {
+    if (++this.visited % FILES_BETWEEN_PAUSES === 0) await setImmediate();
     const stat = fs.lstatSync(from, { throwIfNoEntry: false });
     let children: Set<string> | undefined;
     if (!stat || LEFT_BEHIND.test(to) || (basename(to) === '.git' && !stat.isDirectory())) return false;
     if (stat.isDirectory()) {
       fs.mkdirSync(to);
-      children = new Set(namesIn(from).filter((name) => this.copy(`${from}/${name}`, `${to}/${name}`, supply)));
+      children = new Set();
+      for (const name of namesIn(from))
+        if (await this.copy(`${from}/${name}`, `${to}/${name}`, supply)) children.add(name);
     } else if (stat.isSymbolicLink()) {
       fs.symlinkSync(this.retarget(from, to, supply), to);
     } else if (stat.isFile()) {

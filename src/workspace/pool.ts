@@ -2,37 +2,53 @@ import { randomUUID } from 'node:crypto';
 import { realpathSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Turns } from '../core/turns.ts';
-import { emptyDir, namesIn, removeTree } from '../process/files.ts';
+import { emptyDir, namesIn, removeLargeTree } from '../process/files.ts';
 import { reap } from '../process/reap.ts';
+import type { BuildCache } from './build-caches.ts';
+import { buildsSlowly, takeBuildCache } from './build-caches.ts';
 import { Supplies } from './supplies.ts';
 import { type Site, Workspace } from './workspace.ts';
 
 /** Ends what runs in the workspaces under `dir`, and removes them. */
 export async function sweep(dir: string): Promise<void> {
   for (const name of namesIn(dir)) await reap(realpathSync(join(dir, name)));
-  removeTree(dir);
+  await removeLargeTree(dir);
 }
 
 /** Workspaces are reused, since copying packages into a new one is the slow part. The caller must own `dir` alone. */
 export class Pool {
   private readonly free: Workspace[] = [];
+  private readonly caches: BuildCache[] = [];
   private made = 0;
 
   private constructor(
     readonly site: Site,
     private readonly dir: string,
+    /** Where build caches outlive it, if the project has any worth keeping. */
+    private readonly cachesDir: string | undefined,
   ) {}
 
   /** Also clears whatever a killed run left in `dir`. */
-  static async open(site: Omit<Site, 'supplies' | 'turns'>, dir: string, installed: string): Promise<Pool> {
-    await sweep(dir);
+  static async open(
+    site: Omit<Site, 'supplies' | 'turns'>,
+    dir: string,
+    installed: string,
+    cachesDir: string,
+  ): Promise<Pool> {
+    const [keepsCaches] = await Promise.all([buildsSlowly(site.repository.git), sweep(dir)]);
     const real = realpathSync(emptyDir(dir));
     const supplies = await Supplies.find(site.repository, site.config, site.env, join(real, 'supplies'), installed);
-    return new Pool({ ...site, supplies, turns: new Turns() }, real);
+    return new Pool({ ...site, supplies, turns: new Turns() }, real, keepsCaches ? cachesDir : undefined);
+  }
+
+  private newWorkspace(): Workspace {
+    const cache = this.cachesDir === undefined ? undefined : takeBuildCache(this.cachesDir);
+    if (cache) this.caches.push(cache);
+    return new Workspace(this.site, join(this.dir, `${++this.made}`), cache && realpathSync(cache.dir));
   }
 
   async use<T>(work: (workspace: Workspace) => Promise<T>, signal = this.site.signal): Promise<T> {
-    const workspace = this.free.pop() ?? new Workspace(this.site, join(this.dir, `${++this.made}`));
+    const workspace = this.free.pop() ?? this.newWorkspace();
     workspace.signal = signal;
     try {
       return await work(workspace);
@@ -48,6 +64,7 @@ export class Pool {
 
   async close(): Promise<void> {
     await sweep(this.dir);
+    for (const cache of this.caches.splice(0)) cache.release();
     try {
       rmdirSync(dirname(this.dir));
     } catch {

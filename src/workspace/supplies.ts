@@ -99,7 +99,7 @@ export class Supplies {
    * Keeps what the steps left in `root`, for other commits with the same manifests. A `setup` that made anything but
    * node_modules may have built the source, so its result holds for no other commit.
    */
-  keep({ key }: Provisioning, root: string, left: readonly string[]): void {
+  async keep({ key }: Provisioning, root: string, left: readonly string[]): Promise<void> {
     const isShared = (path: string) => this.shared.some(({ to }) => to === path);
     const { setup } = this.config;
     const reusable = (path: string) => NODE_MODULES.test(path) || (isShared(path) && !isVenv(join(root, path)));
@@ -108,7 +108,7 @@ export class Supplies {
     const store = emptyDir(join(this.scratch, key.slice(0, 12)));
     const mirror = new Mirror(store);
     const paths = left.filter((path) => isShared(path) || INSTALLED.test(path));
-    for (const to of paths) mirror.restore({ from: join(root, to), to, aliases: [[root, '']] });
+    for (const to of paths) await mirror.restore({ from: join(root, to), to, aliases: [[root, '']] });
     const copies = paths.map((to): Supply => ({ from: join(store, to), to, aliases: [[store, '']] }));
     this.kept.set(key, [...copies, ...this.shared.filter(({ to }) => !paths.includes(to))]);
   }

@@ -65,6 +65,8 @@ export class Workspace {
   constructor(
     readonly site: Site,
     private readonly dir: string,
+    /** Where its build caches are. By default they go when it does. */
+    private readonly cachesDir = dir,
   ) {
     // Named as the checkout is, since some tools take a project's name from its folder.
     this.root = join(emptyDir(dir), 'work', basename(site.repository.root));
@@ -96,7 +98,7 @@ export class Workspace {
     const provisioning =
       this.checkedOut?.commit === commit ? this.checkedOut.provisioning : await this.checkOut(commit);
     this.checkedOut = undefined;
-    for (const supply of provisioning.supplies) this.mirror.restore(supply);
+    for (const supply of provisioning.supplies) await this.mirror.restore(supply);
     this.edit(edits);
     if (provisioning.steps.length === 0) return undefined;
 
@@ -108,7 +110,7 @@ export class Workspace {
     this.provisionedPaths = await this.worktree.untracked();
     await this.worktree.reset(commit, this.provisionedPaths);
     this.edit(edits);
-    if (!failed && edits.size === 0) this.site.supplies.keep(provisioning, this.root, this.provisionedPaths);
+    if (!failed && edits.size === 0) await this.site.supplies.keep(provisioning, this.root, this.provisionedPaths);
     // An install that pawl thought of itself may fail: the suite will show whether the package was needed.
     return this.site.config.setup ? failed : undefined;
   }
@@ -163,7 +165,7 @@ export class Workspace {
     const { env, repository, supplies } = this.site;
     return {
       ...environmentFor(env, repository.root, this.root, supplies, this.provisionedPaths),
-      CARGO_TARGET_DIR: join(this.dir, `build-${user}`, 'cargo'),
+      CARGO_TARGET_DIR: join(this.cachesDir, `build-${user}`, 'cargo'),
       // Runners neither watch nor write new snapshots under CI. Bytecode could outlive an edit made in the same second.
       ...(user === 'judge' ? { CI: env.CI || 'true', PYTHONDONTWRITEBYTECODE: '1' } : {}),
     };
@@ -176,8 +178,9 @@ export class Workspace {
       writable: [this.root, ...(host ? host.writable : [this.reports])],
       readOnly: host?.readOnly ?? [],
     };
-    const confined =
-      policy && confine(policy, launch.argv, launch.env, join(this.dir, `build-${host ? 'agent' : 'judge'}`), mounts);
+    const user = host ? 'agent' : 'judge';
+    const own = { build: join(this.cachesDir, `build-${user}`), temp: join(this.dir, `temp-${user}`) };
+    const confined = policy && confine(policy, launch.argv, launch.env, own, mounts);
     const exit = await execute({ ...launch, ...confined, cwd: this.root, owns: this.dir, signal: this.signal });
     confined?.settle();
     // What a command did with no folder, or no room, says nothing of the work.

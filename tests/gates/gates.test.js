@@ -289,6 +289,12 @@ const REFUSED = [
   ['leak home', BASE, before(`load('${['', 'home', 'alice', 'data'].join('/')}');`)],
   ['leak state', {}, { 'PAWL_ASK.md': 'Why?' }],
   ['dependency added', { 'go.mod': 'module m\n' }, { 'go.mod': 'module m\nrequire (\n\tgithub.com/a/b v1.0.0\n)\n' }],
+  [
+    'dependency stale',
+    {},
+    {},
+    { ...builder(), staleLocks: [{ file: 'uv.lock', manifest: 'pyproject.toml', name: 'pad', command: 'uv lock' }] },
+  ],
   ['dependency unreadable', {}, { 'package.json': '{' }],
   [
     'dependency unexplained',

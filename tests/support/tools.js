@@ -30,6 +30,8 @@ const holding = (program, dirs) =>
   [...dirs, ...process.env.PATH.split(':')].find((dir) => existsSync(join(dir, program))) ?? '/nowhere';
 export const POSTGRES = holding('initdb', debian);
 export const TEMPORAL = join(holding('temporal', [join(ROOT, '.cache/temporal/bin')]), 'temporal');
+export const GH = join(holding('gh', [join(ROOT, '.cache/gh/bin')]), 'gh');
+export const GLAB = join(holding('glab', [join(ROOT, '.cache/glab/bin')]), 'glab');
 
 /** What some tests need beyond Node and git. */
 export const NEEDS = {
@@ -37,6 +39,8 @@ export const NEEDS = {
   claude: () => existsSync(CLAUDE),
   codex: () => existsSync(join(TOOLS, '@openai', `codex-${platform}`)),
   opencode: () => existsSync(OPENCODE),
+  gh: () => existsSync(GH),
+  glab: () => existsSync(GLAB),
   tmux: () => runs('tmux', '-V'),
   sklearn: () => runs(join(METRICS, 'bin/python'), '-c', 'import sklearn'),
   pytest: () => existsSync(join(VENV, 'bin/pytest')),

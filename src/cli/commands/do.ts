@@ -2,7 +2,7 @@ import { nameFor } from '../../core/plan/naming.ts';
 import { Stop } from '../../core/stop.ts';
 import { newPlan } from '../../planning/planner.ts';
 import { knownGoals } from '../../project/authority.ts';
-import { init } from '../../project/config-file.ts';
+import { configPathFrom, init } from '../../project/config-file.ts';
 import { withProject } from '../../project/open.ts';
 import { personAtTerminal } from '../../project/person.ts';
 import type { Reply } from '../context.ts';
@@ -19,12 +19,14 @@ export const doRequest = (
   options: { goal?: string; jobs?: number },
 ): Reply<'do'> =>
   withProject(context, async (project) => {
-    const set = await init(project, undefined);
+    const set = await init(project, undefined, context.dir);
     if (set instanceof Stop) return set;
-    if (set.created) say(context, `Wrote .pawl/config.yaml, with "test: ${set.config.test}".`);
+    if (set.created) say(context, `Wrote ${configPathFrom(project, context.dir)}, with "test: ${set.config.test}".`);
     const known = await knownGoals(project);
     const goal = options.goal ?? nameFor(request, (name) => known.includes(name));
-    const unplanned = await watching(context, (watcher) => newPlan(project, goal, request, watcher));
+    const unplanned = await watching(context, (watcher) =>
+      newPlan(project, goal, request, watcher, { provesSuite: true }),
+    );
     if (unplanned) return unplanned;
 
     if (personAtTerminal(project, process.stdin.isTTY === true, `pawl approve ${goal}`) instanceof Stop) {

@@ -1,12 +1,11 @@
 import { realpathSync } from 'node:fs';
 import { Stop } from '../../core/stop.ts';
-import { count, suggest } from '../../core/text.ts';
+import { count, shellQuote, suggest } from '../../core/text.ts';
 import { evalDecider } from '../../eval/decider.ts';
 import { type Instrument, identityOf, type Mishap } from '../../eval/instrument.ts';
 import { evalRepeat, repeatedCases } from '../../eval/repeat.ts';
 import { evalRetriever } from '../../eval/retriever.ts';
 import type { Scores } from '../../outputs/lessons.ts';
-import { shellQuote } from '../../process/env.ts';
 import { withProject } from '../../project/open.ts';
 import { openProject } from '../../project/project.ts';
 import { NO_GOAL } from '../../usecases/lessons/memory.ts';

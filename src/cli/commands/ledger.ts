@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import type { Event } from '../../core/events.ts';
 import { Stop } from '../../core/stop.ts';
 import { count, head } from '../../core/text.ts';
+import { NOTES_REF } from '../../git/commits.ts';
 import { knownGoals, resolveGoal } from '../../project/authority.ts';
 import { withProject } from '../../project/open.ts';
 import type { Project } from '../../project/project.ts';
@@ -58,18 +59,23 @@ async function ofRange(project: Project, range: string, signers: string | undefi
   return {
     exit: ok ? 0 : EXIT.refused,
     json: { ok, commits },
-    text: paragraphs(columns(rows), `${proven} of ${count(commits.length, 'commit')} proven.`),
+    text: paragraphs(
+      columns(rows),
+      `${proven} of ${count(commits.length, 'commit')} proven.`,
+      !ok && !(await project.git.commitOf(NOTES_REF)) && 'This clone has no evidence. To fetch it, add --fetch.',
+    ),
   };
 }
 
 export const verify = (
   context: CliContext,
   range: string | undefined,
-  { allowedSigners }: { allowedSigners?: string },
+  { allowedSigners, fetch }: { allowedSigners?: string; fetch?: boolean },
 ): Reply<'verify'> =>
   withProject(context, async (project) => {
     if (range === undefined && allowedSigners)
       return new Stop('input', '--allowed-signers needs a range of commits.', 'Name one, such as main..HEAD.');
+    if (fetch) await (await import('../../session/notes.ts')).fetchNotes(project);
     if (range !== undefined && !(await knownGoals(project)).includes(range))
       return ofRange(project, range, allowedSigners && resolve(context.dir, allowedSigners));
     const json = await verifyAll(project);

@@ -1,5 +1,7 @@
+import { Stop } from '../../core/stop.ts';
 import type { Outputs } from '../../outputs/registry.ts';
-import type { GoalPhase } from '../../outputs/status.ts';
+import type { GoalPhase, Status } from '../../outputs/status.ts';
+import { personAtTerminal } from '../../project/person.ts';
 import type { Project } from '../../project/project.ts';
 import { type RunOptions, runGoal } from '../../usecases/run/run.ts';
 import { statusOf } from '../../usecases/status/status.ts';
@@ -8,9 +10,28 @@ import { type Answer, type CliContext, EXIT } from '../context.ts';
 import { changingGoal } from '../open.ts';
 import { renderStop } from '../render/findings.ts';
 import { renderStatus } from '../render/status.ts';
+import { say } from '../say.ts';
 import { watching } from '../watch.ts';
 
 const EXITS: Partial<Record<GoalPhase, number>> = { done: 0, refused: EXIT.refused, broken: EXIT.broken };
+
+/** Asks a person who is at the terminal about each task that wants something. Returns whether they allowed any. */
+async function offerToAllow(context: CliContext, project: Project, { goal, tasks }: Status): Promise<boolean> {
+  const isAttended = process.stdin.isTTY === true && process.stdout.isTTY === true && !context.json && !project.env.CI;
+  const person = personAtTerminal(project, isAttended, `pawl allow ${goal}`);
+  if (person instanceof Stop || process.exitCode) return false;
+  const [{ askToAllow }, { allow }] = await Promise.all([
+    import('./allow.ts'),
+    import('../../usecases/approve/allow.ts'),
+  ]);
+  for (const { id } of tasks.filter(({ widening }) => widening)) {
+    const widening = await askToAllow(context, project, goal, id);
+    const allowed = widening instanceof Stop ? undefined : await allow(project, goal, id, person, widening);
+    if (allowed instanceof Stop) say(context, renderStop(allowed));
+    else if (allowed) return true;
+  }
+  return false;
+}
 
 export async function runToEnd(
   context: CliContext,
@@ -20,12 +41,18 @@ export async function runToEnd(
 ): Promise<Answer<Outputs['run']>> {
   const stop = await watching(context, (watcher) => runGoal(project, goal, options, watcher));
   const status = await statusOf(project, goal);
+  if (!stop && (await offerToAllow(context, project, status))) return runToEnd(context, project, goal, options);
   const holds =
     (status.state === 'watching' || status.state === 'ready') &&
     status.tasks.filter(({ state }) => state !== 'landed').length === status.monitors.length &&
     status.monitors.every(({ reason }) => reason === undefined);
+  const isSynced = options.sync && !status.sync && status.state !== 'refused' && status.state !== 'unapproved';
   if (!stop)
-    return { exit: holds ? 0 : (EXITS[status.state] ?? EXIT.person), json: status, text: `\n${renderStatus(status)}` };
+    return {
+      exit: holds || isSynced ? 0 : (EXITS[status.state] ?? EXIT.person),
+      json: status,
+      text: `\n${renderStatus(status)}`,
+    };
   const state = stop.kind === 'broken' ? 'broken' : stop.kind === 'person' ? 'waiting' : status.state;
   return {
     exit: EXIT[stop.kind],

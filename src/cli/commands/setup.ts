@@ -1,6 +1,6 @@
 import { CONFIG_FILE } from '../../core/plan/paths.ts';
 import { Stop } from '../../core/stop.ts';
-import { init as initialise } from '../../project/config-file.ts';
+import { configPathFrom, init as initialise } from '../../project/config-file.ts';
 import { withProject } from '../../project/open.ts';
 import { missingHost } from '../../session/hosts.ts';
 import { diagnose } from '../../usecases/setup/doctor.ts';
@@ -11,12 +11,14 @@ import { watching } from '../watch.ts';
 
 export const init = (context: CliContext, options: { test?: string }): Reply<'init'> =>
   withProject(context, async (project) => {
-    const result = await initialise(project, options.test);
+    const result = await initialise(project, options.test, context.dir);
     if (result instanceof Stop) return result;
     const { created, config } = result;
     const absent = missingHost(project, config, ['planner', 'tester', 'builder']);
+    const file = configPathFrom(project, context.dir);
     const text = lines(
-      `${green('✓')} ${created ? `Wrote ${CONFIG_FILE}` : `${CONFIG_FILE} is there already, and was left as it is`}. The suite is \`${config.test}\`.`,
+      `${green('✓')} ${created ? `Wrote ${file}` : `${file} is there already, and was left as it is`}. The suite is \`${config.test}\`.`,
+      file !== CONFIG_FILE && "That is at the repository's root. Commands run there, and a plan's paths start there.",
       absent && `${yellow('!')} ${absent.message} ${absent.fix}`,
       'Next:  pawl do "<what you want done>"',
     );

@@ -1,3 +1,4 @@
+import { allowableGates, collect, positive } from '../values.ts';
 import type { Definer } from './define.ts';
 import { SIGN_KEY, SIGNER } from './define.ts';
 
@@ -41,6 +42,21 @@ export function plansCommands({ command, lazily }: Definer): void {
     .option(...SIGN_KEY)
     .option(...SIGNER)
     .action((goal, code, options) => lazily(grants, (m, context) => m.approve(context, goal, code, options)));
+  command('allow <goal> [task]', 'let one task do more, and pin that', 'allow csv-export quote --file src/index.js')
+    .usage('[options] [goal] <task>')
+    .option('--file <path>', 'a path or glob that it may write too; may repeat', collect)
+    .option('--package <name>', 'a package that its story may add; may repeat', collect)
+    .option('--gate <id>', 'a gate whose findings only warn; may repeat', allowableGates)
+    .option('--attempts <n>', 'how many more attempts it gets', positive)
+    .option('--widen-scope', "also add those files to the goal's scope")
+    .option(...SIGN_KEY)
+    .option(...SIGNER)
+    .action((first, second, options) =>
+      lazily(
+        () => import('../commands/allow.ts'),
+        (m, context) => m.allow(context, first, second, options),
+      ),
+    );
   command('revoke [goal]', 'take an approval back', 'revoke csv-export').action((goal) =>
     lazily(grants, (m, context) => m.revoke(context, goal)),
   );

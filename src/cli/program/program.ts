@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { version } from '../../../package.json';
 import type { Action, Definer } from './define.ts';
+import { deliveryCommands } from './delivery.ts';
 import { measuresCommands } from './measures.ts';
 import { plansCommands } from './plans.ts';
 import { proofCommands } from './proof.ts';
@@ -12,6 +13,7 @@ const GROUPS = {
   'Start:': startCommands,
   'Plan and approve:': plansCommands,
   'Work:': workCommands,
+  'Deliver:': deliveryCommands,
   'Check and prove:': proofCommands,
   'Learn and measure:': measuresCommands,
   'Wire in and keep up:': upkeepCommands,

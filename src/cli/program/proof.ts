@@ -39,6 +39,7 @@ export function proofCommands({ command, lazily }: Definer): void {
     'verify main..pawl/csv-export',
   )
     .option(...SIGNERS)
+    .option('--fetch', "first fetch the evidence from the remote 'origin'")
     .action((range, options) => lazily(ledger, (m, context) => m.verify(context, range, options)));
   const records = () => import('../commands/evidence.ts');
   const evidence = command(

@@ -29,7 +29,7 @@ export function workCommands({ command, lazily }: Definer): void {
         (m, context) => m.worker(context, options),
       ),
     );
-  command('status [goal]', 'show where a goal stands', 'status csv-export')
+  command('status [goal]', 'show where a goal stands, or each of several', 'status csv-export')
     .option('--stats', 'also show how each agent and model has done')
     .action((goal, options) => lazily(standing, (m, context) => m.status(context, goal, options)));
   const steering = () => import('../commands/steer.ts');

@@ -54,15 +54,20 @@ function renderSpent({ spent, budget }: Status): string {
   return `Spent: ${time}, ${cost}.`;
 }
 
-function nextStep({ state, goal, branch, onBranch, merged, fix, tasks }: Status): string | undefined {
+function nextStep({ state, goal, branch, onBranch, merged, fix, tasks, proposal, sync }: Status): string | undefined {
+  if (proposal && (state === 'done' || fix === `pawl approve ${goal}`))
+    return `The planner proposes a change to the plan. To read and approve it:  pawl approve ${goal}`;
+  if (sync && state === 'ready') return `To go on:  pawl sync ${goal}`;
   if (state === 'done' && merged) return 'It has been merged.';
   if (state === 'done' && !onBranch) return `To bring ${branch} up to date here:  pawl run ${goal}`;
-  if (state === 'done') return `To merge it:  git merge ${branch}`;
+  if (state === 'done') return `To open a pull request:  pawl pr ${goal}\nTo merge it:  git merge ${branch}`;
   if (state === 'watching') return `To keep watch:  pawl run ${goal} --watch`;
   if (state === 'ready') return `To go on:  pawl run ${goal}`;
   const explained =
-    tasks.some((task) => task.fix) && (state === 'broken' || fix === undefined || /^pawl (approve|say) /.test(fix));
-  const mergeable = onBranch && !merged && state !== 'refused' && tasks.some((task) => task.state === 'landed');
+    tasks.some((task) => task.fix) &&
+    (state === 'broken' || fix === undefined || /^pawl (approve|say|allow) /.test(fix));
+  const mergeable =
+    onBranch && !sync && !merged && state !== 'refused' && tasks.some((task) => task.state === 'landed');
   const landed = mergeable && `To merge what has landed:  git merge ${branch}`;
   return lines(!explained && fix && `Next:  ${fix}`, state !== 'running' && landed);
 }
@@ -73,7 +78,7 @@ export function renderStatus(status: Status): string {
   const row = (task: TaskStatus) => [
     `${MARKS[task.state]} ${task.id}`,
     task.commit?.slice(0, 7) ?? task.state,
-    dim(task.attempts > 0 ? count(task.attempts, 'attempt') : ''),
+    dim(task.refusals > 0 ? count(task.refusals, 'refusal') : task.commit ? 'first try' : ''),
     task.lease?.agent ? `${task.title} (${task.lease.agent})` : task.title,
   ];
   return paragraphs(
@@ -97,6 +102,10 @@ export function renderStatus(status: Status): string {
       .map(({ id, reason }) => `${bold(id)}: ${reason}`),
     renderFindings(status.findings),
     lines(
+      status.sync &&
+        yellow(
+          `A sync onto ${status.sync.onto.slice(0, 7)} is under way, and ${status.branch} is as it was. To give it up:  pawl sync ${goal} --abort`,
+        ),
       messages.length > 0 && `${count(messages.length, 'message')} will go to the next attempt.`,
       replan?.failure && yellow(`The last replan came to nothing: ${replan.failure}`),
       changed.length > 0 && yellow(`Changed since the approval, and not in force: ${changed.join(', ')}`),

@@ -38,6 +38,7 @@ function allOf({ intake, config, tasks }: Plan): Record<Allowance['kind'], strin
     gates: tasks.flatMap(({ id, allow }) => allow.map((gate) => `${gate}, in ${id}`)),
     budget: [
       `${attempts} attempts a task`,
+      ...tasks.flatMap(({ id, attemptBudget }) => (attemptBudget ? `${attemptBudget} attempts at ${id}` : [])),
       `${minutes} minutes`,
       usd === undefined ? 'no cost limit' : `$${usd}`,
       quota ? `${quota.attempts} attempts per ${spellDuration(quota.per)}` : 'no quota',

@@ -72,6 +72,10 @@ export const configSchema = fields({
   sandbox: z
     .preprocess((value) => (value === false ? 'off' : value), choice(['auto', 'require', 'off']))
     .default('auto'),
+  /** Whether a retry starts from the refused work. A `command` agent's default is `fresh`, and any other's `resume`. */
+  retry: choice(['resume', 'fresh']).optional(),
+  /** One agent writes a task's tests and its code, and pawl measures the two halves apart. */
+  one_agent: z.boolean().optional(),
   held_out: z.boolean().default(false),
   flaky: fields({ repeats: number(z.number().int().min(0)).default(2), budget: duration.default(10_000) }).prefault({}),
   mutation: fields({

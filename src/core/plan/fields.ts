@@ -16,6 +16,7 @@ export const FIELD_NAMES = [
   'repo',
   'lanes',
   'repeat',
+  'attempt-budget',
 ];
 
 export interface Field {

@@ -52,7 +52,7 @@ export type Intake = z.infer<typeof schema> & { title: string; text: string };
 export type Budget = Intake['budget'];
 
 /** A glob or scoped package at the start of a value is YAML syntax by accident, so it is quoted for the writer. */
-const quoteBareValues = (yaml: string): string =>
+export const quoteBareValues = (yaml: string): string =>
   yaml.replace(
     /(?=[*@])(?<=(?:[[,]|^\s*-|^\w+:)[ \t]*)(?:\*[*./]|@\w)(?:\{[^}\n]*\}|[^\s,\]"'])*(?=[ \t]*(?:[,\]#]|$))/gm,
     '"$&"',

@@ -42,6 +42,8 @@ export interface Task {
   lanes: string[];
   /** Runs that must all pass before it lands. */
   repeat?: number;
+  /** The attempts that each role has at it, in place of the goal's `budget.attempts`. */
+  attemptBudget?: number;
   /** The blob hash that each file had when the task was made from it, or `none`. A diff is bound to them. */
   hashes: Record<string, string>;
 }
@@ -95,6 +97,11 @@ function readFields(fields: readonly Field[], report: Report) {
       /^([1-9]\d?|100)$/.test(item)
         ? Number(item)
         : void report(line, `repeat can't be "${item}".`, 'Write a number of runs, from 1 to 100.'),
+    )[0],
+    attemptBudget: items('attempt-budget').map(({ item, line }) =>
+      /^[1-9]\d{0,3}$/.test(item)
+        ? Number(item)
+        : void report(line, `attempt-budget can't be "${item}".`, 'Write a number of attempts, from 1 to 9999.'),
     )[0],
     every: items('every').map(
       ({ item, line }) => millisecondsIn(item) ?? void report(line, `"${item}" is not a duration.`, DURATION_FORM),

@@ -15,7 +15,8 @@ export type Choice = { reason: string } & (
   | { route: 'replan' }
   | { route: 'task'; task: Task; guards: Guard[] }
   | { route: 'monitor'; task: Task }
-  | { route: 'close'; tasks: string[]; final: boolean }
+  /** With `ofSync`, it is a step of a sync that is no task's: a person's commit to carry over, or the branch to move. */
+  | { route: 'close'; tasks: string[]; final: boolean; ofSync?: true }
   | { route: 'done' }
 );
 

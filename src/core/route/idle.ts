@@ -2,9 +2,10 @@
 import { byPriority } from '../board.ts';
 import { scopeGuard } from '../guards.ts';
 import type { Task } from '../plan/story.ts';
-import { waitsOn } from '../standing.ts';
+import { standingOf, waitsOn } from '../standing.ts';
 import { some } from '../text.ts';
 import { isoOf } from '../time.ts';
+import { allowCommand } from '../widening.ts';
 import type { Choice, Scene } from './choice.ts';
 import { selectTask } from './work.ts';
 
@@ -50,11 +51,15 @@ function waitingTasks({ plan, state, board }: Scene): Choice | undefined {
   const waiting = plan.tasks.filter(({ id }) => board.states.get(id) === 'waiting');
   if (waiting.length === 0) return undefined;
   const hasQuestion = (task: Task) => waitsOn(plan, state, task) === 'answer';
+  const [allow] = waiting.flatMap((task) => {
+    const standing = standingOf(plan, state, task);
+    return standing.is === 'waiting' && standing.widening ? allowCommand(plan.goal, task.id, standing.widening) : [];
+  });
   return {
     route: 'ask',
     cause: 'tasks',
     reason: `A person is needed for ${idsOf(waiting)}.`,
-    fix: waiting.some(hasQuestion) ? `pawl say ${plan.goal} "<answer>"` : `pawl approve ${plan.goal}`,
+    fix: allow ?? (waiting.some(hasQuestion) ? `pawl say ${plan.goal} "<answer>"` : `pawl approve ${plan.goal}`),
     missing: waiting
       .slice(0, MOST_NAMED)
       .map((task) => `${hasQuestion(task) ? 'an answer to the question of' : 'a decision on'} ${task.id}`),

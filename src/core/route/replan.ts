@@ -5,6 +5,8 @@ import { waitsOn } from '../standing.ts';
 import { type GoalState, recordOf } from '../state.ts';
 import { count } from '../text.ts';
 
+export const FOLLOW_UP = 'A person has asked for a change, and no task is left to take it.';
+
 /** When a cadence that is a duration next comes round. */
 export function replanAt({ intake: { replan } }: PinnedPlan, { planned }: GoalState): number | undefined {
   return replan?.every && 'ms' in replan.every ? planned.at + replan.every.ms : undefined;
@@ -34,6 +36,6 @@ export function replanOwed(plan: PinnedPlan, state: GoalState, board: Board, now
   if (plans && stuck && state.replans < budget.attempts) return 'A task is stuck.';
   const nobodyElse = !board.active && board.having('ready').length === 0;
   return nobodyElse && messages.some(({ seq, task, reader }) => !reader && task === undefined && seq > planned.seq)
-    ? 'A message has no attempt to go to.'
+    ? FOLLOW_UP
     : undefined;
 }

@@ -10,7 +10,7 @@ import { count } from '../text.ts';
 import { type Choice, type Moment, REPLAN_CADENCE, type Route, type Scene } from './choice.ts';
 import { whenIdle } from './idle.ts';
 import { replanAt, replanOwed } from './replan.ts';
-import { closingGate, nextWork } from './work.ts';
+import { closingGate, nextWork, syncWork } from './work.ts';
 
 function inbox({ messages }: GoalState): Choice | undefined {
   const unread = messages.filter(({ filed, reader }) => !filed && !reader).map(({ text }) => text);
@@ -34,6 +34,7 @@ function endingDespiteLimits(scene: Scene, spent: string | undefined, delay: Del
 }
 
 function replan({ plan, state, board, now, served }: Scene): Choice | undefined {
+  if (state.sync) return undefined;
   const reason = replanOwed(plan, state, board, served?.has(REPLAN_CADENCE) ? 0 : now);
   return reason === undefined ? undefined : { route: 'replan', reason };
 }
@@ -52,7 +53,7 @@ function choose(scene: Scene): Choice {
   const { goal } = plan;
   const spent = spentBudget(plan.intake.budget, state);
   const delay = delayOn(plan.intake, state, now);
-  const first = inbox(state) ?? branchNeedsPerson(scene) ?? endingDespiteLimits(scene, spent, delay);
+  const first = inbox(state) ?? branchNeedsPerson(scene) ?? syncWork(scene) ?? endingDespiteLimits(scene, spent, delay);
   if (first) return first;
   if (spent) {
     const fix = `Raise it in ${intakeFile(goal)}, then: pawl approve ${goal}`;

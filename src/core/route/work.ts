@@ -3,7 +3,9 @@ import { byPriority } from '../board.ts';
 import { scopeGuard, workspaceGuard } from '../guards.ts';
 import { lastWatch } from '../monitors.ts';
 import type { Task } from '../plan/story.ts';
-import { leaseOn } from '../state.ts';
+import { standingOf } from '../standing.ts';
+import { isPaused, leaseOn } from '../state.ts';
+import { taskToReplay } from '../sync.ts';
 import type { Choice, Scene } from './choice.ts';
 
 export function selectTask({ plan, state, now, caller }: Scene, task: Task, reason: string): Choice {
@@ -49,4 +51,20 @@ export function closingGate({ plan, state, board, branch }: Scene): Choice | und
   }
   if (tasks.length === 0) return undefined;
   return { route: 'close', tasks, final: false, reason: 'A wave has ended, and its gate is due.' };
+}
+
+/** The part of a sync that starts no agent, and so goes ahead whatever has been spent. */
+export function syncWork(scene: Scene): Choice | undefined {
+  const { plan, state, board } = scene;
+  if (!state.sync || board.active || isPaused(state)) return undefined;
+  const step = (reason: string): Choice => ({ route: 'close', tasks: [], final: false, ofSync: true, reason });
+  const task = plan.tasks.find(({ id }) => id === taskToReplay(state));
+  if (task) {
+    const standing = standingOf(plan, state, task);
+    const isDue = standing.is === 'open' && standing.replay !== undefined && !scene.full;
+    return isDue ? selectTask(scene, task, `${task.id} is to be measured on the new base.`) : undefined;
+  }
+  if (state.sync.steps.length > 0) return step("A person's commit is to be put on the new base.");
+  if (state.closeRefusal) return undefined;
+  return (board.allLanded ? closingGate(scene) : undefined) ?? step('The branch is ready to move to its new base.');
 }

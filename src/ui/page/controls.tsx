@@ -1,5 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { useContext, useState } from 'preact/hooks';
+import type { Offer } from '../../usecases/status/goal-view.ts';
 import { call, type Failure, path, SessionContext } from './data.ts';
 import { Trouble } from './parts.tsx';
 
@@ -36,6 +37,14 @@ export function Act({ route, body, primary, disabled, done, children }: ActProps
     </>
   );
 }
+
+export const Allow = ({ goal, task, offer }: { goal: string; task: string; offer: Offer }) => (
+  <div class="row">
+    <Act primary route={path('goals', goal, 'tasks', task, 'allow')} body={offer.widening}>
+      Allow it to {offer.words}
+    </Act>
+  </div>
+);
 
 export function Say({ goal, task, label }: { goal: string; task?: string; label: string }) {
   const [text, setText] = useState('');

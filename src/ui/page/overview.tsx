@@ -1,5 +1,5 @@
 import type { Overview as Data, Need } from '../../usecases/status/goal-view.ts';
-import { Say } from './controls.tsx';
+import { Allow, Say } from './controls.tsx';
 import { link, useData } from './data.ts';
 import { Badge, Figures, Loaded } from './parts.tsx';
 
@@ -24,6 +24,7 @@ export const Needs = ({ needs }: { needs: Need[] }) => (
           <a href={whereTo(need)}>{CALLS[need.kind]}</a>
         </div>
         <p class="text">{need.text}</p>
+        {need.offer && <Allow goal={need.goal ?? ''} task={need.task ?? ''} offer={need.offer} />}
         {need.kind === 'answer' && (
           <Say goal={need.goal ?? ''} task={need.task} label={`Your answer for ${need.task}`} />
         )}

@@ -1,6 +1,7 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { testTally } from '../../core/results.ts';
 import type { AttemptView, LogView, TaskView } from '../../usecases/status/task-view.ts';
-import { Say } from './controls.tsx';
+import { Allow, Say } from './controls.tsx';
 import { Criteria } from './criteria.tsx';
 import { artifactUrl, link, path, useData } from './data.ts';
 import { Diff } from './diff.tsx';
@@ -109,9 +110,7 @@ function Evidence({
       </p>
       {suite && suite.total > 0 && (
         <details>
-          <summary>
-            {suite.passed} of {suite.total} tests pass
-          </summary>
+          <summary>{testTally(suite)}</summary>
           {suite.tests.map(({ id, status }) => (
             <p key={id} class="text">
               <Badge is={status} /> {id}
@@ -163,6 +162,7 @@ export const Task = ({ goal, id, attempt }: { goal: string; id: string; attempt?
             {task.reason && (
               <div class="finding warn">
                 <p class="text">{task.reason}</p>
+                {task.offer && <Allow goal={goal} task={id} offer={task.offer} />}
                 {task.fix?.includes('pawl say') ? (
                   <Say goal={goal} task={id} label={`Your answer for ${id}`} />
                 ) : (

@@ -11,7 +11,7 @@ import { count } from '../../core/text.ts';
 import type { MakeScratchCommit } from '../../git/scratch-commits.ts';
 import { withScratchCommits } from '../../git/scratch-commits.ts';
 import { temporaryName } from '../../jobs/pool.ts';
-import { loopPrompt } from '../../jobs/prompts.ts';
+import { loopPrompt } from '../../jobs/prompts/loop.ts';
 import { type ClaimFile, removeClaimFile, writeClaimFile } from '../../project/claim-files.ts';
 import type { Watcher } from '../../project/progress.ts';
 import type { Project } from '../../project/project.ts';

@@ -1,19 +1,16 @@
 import { join } from 'node:path';
-import { matches } from '../../core/globs.ts';
 import type { PinnedPlan } from '../../core/grant.ts';
 import type { Outcome, Verdict } from '../../core/outcome.ts';
 import { isOutcome } from '../../core/outcome.ts';
-import { packagesOf } from '../../core/plan/packages.ts';
 import { ASK_FILE } from '../../core/plan/paths.ts';
 import type { Task } from '../../core/plan/story.ts';
 import { standingOf } from '../../core/standing.ts';
 import type { GoalState } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
-import { partOf } from '../../git/diffs.ts';
 import { withScratchCommits } from '../../git/scratch-commits.ts';
-import { isLock, isManifest } from '../../manifests/changes.ts';
 import type { Submitted } from '../../outputs/work.ts';
 import { attemptTask } from '../../pipeline/attempt-task.ts';
+import { testHalfOf } from '../../pipeline/halves.ts';
 import type { TaskOrder } from '../../pipeline/step.ts';
 import { removeTree } from '../../process/files.ts';
 import { proveSuiteRuns } from '../../session/baseline.ts';
@@ -39,10 +36,7 @@ async function orderFor(session: Session, plan: PinnedPlan, task: Task, tip: Tip
 async function attemptBothHalves(order: TaskOrder, whole: string): Promise<Outcome> {
   const { session, plan, task, role, tip } = order;
   if (role === 'builder') return attemptTask({ ...order, submittedTree: whole });
-  const isCode = (path: string) =>
-    !matches(task.tests, path) &&
-    (matches(task.files, path) || (packagesOf(plan, task).length > 0 && (isManifest(path) || isLock(path))));
-  const tests = await partOf(session.project.git, tip.tree, whole, (path) => !isCode(path), session.pool.scratchFile());
+  const tests = await testHalfOf(order, whole);
   const red = await attemptTask({ ...order, submittedTree: tests });
   if (red.outcome !== 'passed' || tests === whole) return red;
   const green = await orderFor(session, plan, task, tip);

@@ -1,3 +1,4 @@
+import type { PinnedPlan } from '../../core/grant.ts';
 import { Stop } from '../../core/stop.ts';
 import type { Perform } from '../../jobs/registry.ts';
 import { situationOf } from '../../project/authority.ts';
@@ -12,6 +13,8 @@ export interface RunOptions {
   jobs?: number;
   /** Sleep until something is due, and don't end at a wait. */
   watch?: boolean;
+  /** Begins a sync. The run then sees that through, and starts no other work. */
+  sync?(session: Session, plan: PinnedPlan): Promise<Stop | undefined>;
   /** Runs `work` with the means to have the session's jobs done on other machines. */
   fleet?<T>(session: Session, work: (perform: Perform) => Promise<T>): Promise<T | Stop>;
 }
@@ -32,9 +35,9 @@ export async function runGoal(
   const failed = new AbortController();
   const signal = AbortSignal.any([watcher.signal, failed.signal]);
 
-  const { fleet, watch: watching } = options;
+  const { fleet, sync, watch: watching } = options;
   const slots = options.jobs ?? config.jobs ?? (fleet ? FLEET_JOBS : 1);
-  const schedule = (session: Session) => new Scheduler(session, () => failed.abort()).run();
+  const schedule = (session: Session) => new Scheduler(session, () => failed.abort(), sync !== undefined).run();
   // A coordinator runs none of the goal's code, unless a task writes another repository.
   const runsNoCode = fleet && authority.plan.tasks.every(({ repo }) => repo === undefined);
   const sessionOptions: SessionOptions = {
@@ -48,7 +51,7 @@ export async function runGoal(
     await session.record({ type: 'run.started', goal });
     await clearAbandoned(project);
     await dropAbandonedRefs(project);
-    const tip = await session.branch.open();
+    const tip = (await sync?.(session, authority.plan)) ?? (await session.branch.open());
     if (tip instanceof Stop) return tip;
     return fleet ? fleet(session, (perform) => schedule({ ...session, perform, onFleet: true })) : schedule(session);
   });

@@ -31,8 +31,10 @@ async function checkReadiness(session: Session, plan: PinnedPlan, landing: boole
   if (landing && plan.tasks.some(({ kind }) => kind === 'feature')) roles.push('tester');
   if (landing) roles.push('builder');
   if (hasReviewer(config)) roles.push('reviewer');
+  // Most syncs start no agent.
+  const isSyncing = (await session.state()).sync !== undefined;
   const commit =
-    (session.onFleet ? undefined : missingHost(project, config, roles)) ??
+    (session.onFleet || isSyncing ? undefined : missingHost(project, config, roles)) ??
     (landing ? await branch.inUse() : undefined) ??
     (await branch.adopt());
   const tip = commit instanceof Stop ? commit : await proveSuiteRuns(session, plan, commit);
@@ -64,6 +66,8 @@ export class Scheduler {
   constructor(
     private readonly session: Session,
     private readonly abort: () => void,
+    /** Set where it is to see a sync through, and start nothing else. */
+    private readonly onlySync = false,
   ) {
     this.alarm = new Alarm(session.project.clock);
   }
@@ -110,7 +114,8 @@ export class Scheduler {
     // What a job that ends from here on has changed is seen in the next turn.
     const [working, tip] = [this.running.size > 0, state.tips.at(-1)];
     if (config.notify) await notify(this.session, noticesOf(plan, state, route));
-    if (await this.act(route, plan)) return;
+    const isOutOfBounds = this.onlySync && !state.sync && route.route !== 'close';
+    if (!isOutOfBounds && (await this.act(route, plan))) return;
     if (working) return this.alarm.sleep(route.expires);
 
     // No route holds for a branch that a person has changed meanwhile.
@@ -150,7 +155,7 @@ export class Scheduler {
         this.start(route.task, (there) => runMonitor(there, route.task));
         return true;
       case 'close':
-        if (this.ready) this.stop(await close(session, plan, route));
+        if (this.ready || route.ofSync) this.stop(await close(session, plan, route));
         else await this.getReady(plan, false);
         return true;
       case 'task':

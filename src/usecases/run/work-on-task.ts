@@ -2,7 +2,7 @@ import { blamesOnlyTests } from '../../core/finding.ts';
 import type { PinnedPlan } from '../../core/grant.ts';
 import { isBroken, isOutage, type Outcome } from '../../core/outcome.ts';
 import type { Task } from '../../core/plan/story.ts';
-import { standingOf } from '../../core/standing.ts';
+import { attemptBudgetOf, standingOf } from '../../core/standing.ts';
 import { recordOf } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
 import { attemptTask } from '../../pipeline/attempt-task.ts';
@@ -48,8 +48,8 @@ export async function workOnTask(
   const standing = standingOf(plan, await session.state(), task);
   if (standing.is !== 'open') return undefined;
 
-  const { role, frozen, refusals } = standing;
-  const outcome = await attemptTask({ session, plan, task, role, frozen, tip });
+  const { role, frozen, refusals, replay } = standing;
+  const outcome = await attemptTask({ session, plan, task, role, frozen, tip, replay });
   if (outcome.outcome === 'stopped') return outcome;
   // The router knows the same limits, and says which is in the way.
   if (outcome.outcome === 'not-admitted') return undefined;
@@ -57,6 +57,7 @@ export async function workOnTask(
   const isSentBack = role === 'builder' && outcome.outcome === 'refused' && blamesOnlyTests(outcome.findings);
   if (isSentBack)
     session.emit({ type: 'note', text: `${task.id}: the tests don't prove the story, and go back to the tester.` });
-  announce(session, task.id, outcome, isSentBack ? undefined : { used: refusals + 1, of: plan.intake.budget.attempts });
+  const count = isSentBack || replay ? undefined : { used: refusals + 1, of: attemptBudgetOf(plan, task) };
+  announce(session, task.id, outcome, count);
   return countBreak(session, task, outcome, breaks);
 }

@@ -1,6 +1,8 @@
 import { unprovenAmong } from '../../core/criterion-proof.ts';
 import type { Task } from '../../core/plan/story.ts';
 import type { Attempt, GoalState } from '../../core/state.ts';
+import type { Widening } from '../../core/widening.ts';
+import { describeWidening } from '../../core/widening.ts';
 import type { Status } from '../../outputs/status.ts';
 import { knownGoals, situationOf } from '../../project/authority.ts';
 import type { Project } from '../../project/project.ts';
@@ -11,18 +13,30 @@ const MOST_ATTEMPTS = 120;
 const MOST_POINTS = 200;
 const MOST_NEEDS = 8;
 
+/** What a stopped task can be allowed, and that in words. */
+export interface Offer {
+  widening: Widening;
+  words: string;
+}
+
+export const offerOf = (widening: Widening | undefined): Offer | undefined =>
+  widening && { widening, words: describeWidening(widening) };
+
 export interface Need {
   goal?: string;
   task?: string;
   kind: 'approval' | 'answer' | 'look' | 'lesson';
   text: string;
+  /** What a button can allow the task. */
+  offer?: Offer;
 }
 
-function needsOf({ goal, state, reason, tasks, changed, monitors, route }: Status): Need[] {
+function needsOf({ goal, state, reason, tasks, changed, monitors, route, proposal }: Status): Need[] {
   const stuck = tasks
     .filter(({ fix }) => fix)
     .map(
-      ({ id, reason: why = '', fix }): Need => ({
+      ({ id, reason: why = '', fix, widening }): Need => ({
+        offer: offerOf(widening),
         goal,
         task: id,
         kind: fix?.includes('pawl say') ? 'answer' : 'look',
@@ -35,7 +49,9 @@ function needsOf({ goal, state, reason, tasks, changed, monitors, route }: Statu
   const approval =
     state === 'unapproved'
       ? reason
-      : changed.length > 0 && state !== 'done' && `The plan has changed since its approval: ${changed.join(', ')}`;
+      : changed.length > 0 &&
+        (state !== 'done' || proposal) &&
+        `The plan has changed since its approval: ${changed.join(', ')}`;
   const own: Need[] = approval
     ? [{ goal, kind: 'approval', text: approval }]
     : route === 'ask' && stuck.length === 0

@@ -3,7 +3,7 @@ import { placeOf } from '../../core/finding.ts';
 import type { PinnedPlan } from '../../core/grant.ts';
 import { branchOf, intakeFile } from '../../core/plan/paths.ts';
 import type { Route } from '../../core/route/choice.ts';
-import { latestFindings, standingOf } from '../../core/standing.ts';
+import { attemptBudgetOf, latestFindings, standingOf } from '../../core/standing.ts';
 import { type GoalState, leaseOn, recordOf } from '../../core/state.ts';
 import { count, head, some } from '../../core/text.ts';
 import { situationOf } from '../../project/authority.ts';
@@ -62,11 +62,12 @@ function budgetOf(plan: PinnedPlan, state: GoalState, route: Route): string {
   const { budget } = plan.intake;
   const { ms, usd } = remaining(budget, state);
   const standing = route.route === 'task' ? standingOf(plan, state, route.task) : undefined;
+  const attempts = route.route === 'task' ? attemptBudgetOf(plan, route.task) : 0;
   return [
     `${Math.max(0, Math.floor(ms / 60_000))} of ${count(budget.minutes, 'minute')}`,
     usd !== undefined && `$${Math.max(0, usd).toFixed(2)} of $${budget.usd?.toFixed(2)}`,
     standing?.is === 'open' &&
-      `${budget.attempts - standing.refusals} of the ${standing.role}'s ${count(budget.attempts, 'attempt')} at this task`,
+      `${attempts - standing.refusals} of the ${standing.role}'s ${count(attempts, 'attempt')} at this task`,
   ]
     .filter(Boolean)
     .join(', ');

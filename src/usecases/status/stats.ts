@@ -1,4 +1,5 @@
 import type { Attempt, GoalState } from '../../core/state.ts';
+import { REPLAY } from '../../core/state.ts';
 import type { AgentStats } from '../../outputs/status.ts';
 
 const share = (part: number, whole: number): number | null =>
@@ -37,7 +38,9 @@ function statsOf(state: GoalState, agent: string, model: string | null, own: rea
 /** How each agent and model has done on a goal. A broken instrument counts for its cost, and not against it. */
 export function agentStats(state: GoalState): AgentStats[] {
   const groups = new Map<string, Attempt[]>();
-  for (const attempt of [...state.attempts.values()].filter(({ start }) => start.host !== 'lanes')) {
+  for (const attempt of [...state.attempts.values()].filter(
+    ({ start }) => start.host !== 'lanes' && start.host !== REPLAY,
+  )) {
     const key = JSON.stringify([attempt.start.lane ?? attempt.start.host, attempt.start.model ?? null]);
     groups
       .set(key, groups.get(key) ?? [])

@@ -11,7 +11,15 @@ import type { Task } from '../../core/plan/story.ts';
 import type { Route } from '../../core/route/choice.ts';
 import { routeOf } from '../../core/route/route.ts';
 import { latestFindings, standingOf } from '../../core/standing.ts';
-import { type GoalState, isPaused, leaseOn, recordOf, type TaskRecord } from '../../core/state.ts';
+import {
+  type GoalState,
+  isPaused,
+  leaseOn,
+  REPLAY,
+  recordOf,
+  standingBranch,
+  type TaskRecord,
+} from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
 import { isoOf } from '../../core/time.ts';
 import { sincePin } from '../../gates/dependency.ts';
@@ -34,7 +42,11 @@ function phaseOf(route: Route, live: boolean): GoalPhase {
   return route.route === 'task' && route.guards.some(({ holds }) => !holds) ? 'waiting' : 'ready';
 }
 
-function whyStuck({ state, authority }: Situation, task: Task, is: TaskState): Pick<TaskStatus, 'reason' | 'fix'> {
+function whyStuck(
+  { state, authority }: Situation,
+  task: Task,
+  is: TaskState,
+): Pick<TaskStatus, 'reason' | 'fix' | 'widening'> {
   if (!authority.holds) return {};
   const { plan } = authority;
   if (is === 'held')
@@ -45,7 +57,8 @@ function whyStuck({ state, authority }: Situation, task: Task, is: TaskState): P
   if (is === 'blocked')
     return { reason: `It comes after ${task.after.filter((id) => !recordOf(state, id).landed).join(', ')}.` };
   const standing = standingOf(plan, state, task);
-  return 'reason' in standing ? { reason: standing.reason, fix: standing.fix } : {};
+  if (standing.is === 'waiting') return { reason: standing.reason, fix: standing.fix, widening: standing.widening };
+  return standing.is === 'broken' ? { reason: standing.reason, fix: standing.fix } : {};
 }
 
 function tasksOnDisk({ root }: Project, goal: string): Task[] {
@@ -87,7 +100,7 @@ async function withBranchInUse(project: Project, goal: string, route: Route, bra
 }
 
 /** A person's commits, as they are on the branch now, whether or not a run has seen them yet. */
-function unprovenCommits({ adopted, tips }: GoalState, branch: BranchPosition): string[] {
+function unprovenCommits({ adopted, tips }: Pick<GoalState, 'adopted' | 'tips'>, branch: BranchPosition): string[] {
   if (branch.is !== 'edited') return adopted;
   const dropped = tips.slice(tips.lastIndexOf(branch.kept) + 1);
   return [
@@ -109,7 +122,8 @@ export async function statusOf(project: Project, goal: string): Promise<Status> 
   const [live, busy] = [await project.store.isLocked(runLock(goal)), await busyTasks(project, state)];
   const [now, branch] = [project.clock.now(), await branchPosition(project, state)];
   const route = await withBranchInUse(project, goal, routeOf(authority, state, { now, busy, branch }), branch);
-  const [base, tip] = [state.tips[0], state.tips.at(-1)];
+  const standing = standingBranch(state);
+  const [base, tip] = [standing.tips[0], standing.tips.at(-1)];
   const merged =
     branch.is === 'merged' || (!!base && !!tip && base !== tip && (await isMerged(project.git, base, tip)));
   const states = plan && boardOf(plan, state, now, busy).states;
@@ -124,9 +138,14 @@ export async function statusOf(project: Project, goal: string): Promise<Status> 
       : finding;
 
   const tasks = (plan?.tasks ?? tasksOnDisk(project, goal)).map((task): TaskStatus => {
-    const record = recordOf(state, task.id);
-    const is = states?.get(task.id) ?? (record.landed ? 'landed' : 'pending');
+    const current = recordOf(state, task.id);
+    const onBoard = states?.get(task.id) ?? (current.landed ? 'landed' : 'pending');
+    // Until a sync ends, what a person has of a task is what landed before it.
+    const { landed = current.landed } = standing.tasks.get(task.id) ?? {};
+    const is = landed && /^(ready|pending)$/.test(onBoard) ? 'landed' : onBoard;
+    const record = is === 'landed' ? { ...current, landed } : current;
     const own = record.attempts.filter(({ start }) => start.role !== 'reviewer');
+    const byAgents = own.filter(({ start }) => start.host !== REPLAY);
     const lease = leaseOn(state, task.id, now);
     const latest = own.at(-1)?.start.attempt;
     return {
@@ -134,7 +153,8 @@ export async function statusOf(project: Project, goal: string): Promise<Status> 
       title: task.title,
       state: isMonitor(task) && (is === 'ready' || is === 'running') ? healthOf(state, task, now) : is,
       lease: lease && { agent: lease.agent, worktree: lease.worktree, expires: isoOf(lease.expires) },
-      attempts: own.filter(({ end }) => end && end.outcome !== 'broken' && end.outcome !== 'interrupted').length,
+      refusals: byAgents.filter(({ end }) => end?.outcome === 'refused').length,
+      attempts: byAgents.filter(({ end }) => end && end.outcome !== 'broken' && end.outcome !== 'interrupted').length,
       findings: latestFindings(record).map(withEdits),
       warnings: warningsOf(record),
       criteria: criteriaStatusOf(task, record),
@@ -152,6 +172,7 @@ export async function statusOf(project: Project, goal: string): Promise<Status> 
         title: '(no longer in the plan)',
         state: 'landed',
         attempts: 0,
+        refusals: 0,
         findings: [],
         warnings: landed.warnings ?? [],
         criteria: landed.criteria ?? [],
@@ -169,6 +190,16 @@ export async function statusOf(project: Project, goal: string): Promise<Status> 
     };
   });
   const { usd, inputTokens, outputTokens, ms } = state.spent;
+  const isFollowUp = state.proposed === 'follow-up';
+  const proposal = changed.length > 0 && (isFollowUp || (state.proposed !== undefined && plan?.mode === 'review'));
+  // What a person has asked for is not done while it waits for their approval.
+  const awaited = proposal &&
+    isFollowUp &&
+    route.route === 'done' && {
+      state: 'waiting' as const,
+      reason: 'All that was approved has landed, and a follow-up waits for approval.',
+      fix: `pawl approve ${goal}`,
+    };
   return {
     goal,
     title: plan?.intake.title,
@@ -176,13 +207,16 @@ export async function statusOf(project: Project, goal: string): Promise<Status> 
     state: authority.holds ? phaseOf(route, live) : 'unapproved',
     reason: authority.holds ? route.reason : authority.reason,
     fix: authority.holds ? (route.route === 'ask' ? route.fix : undefined) : authority.fix,
+    ...awaited,
+    proposal,
+    sync: state.sync && { onto: state.sync.onto, left: state.sync.steps.length },
     grant: authority.holds ? authority.plan.mode : authority.why,
     branch: branchOf(goal),
-    onBranch: branch.is === 'in-step' || branch.is === 'edited',
+    onBranch: /^(in-step|edited|syncing)$/.test(branch.is),
     merged: merged && branch.is !== 'edited',
     base: base ?? null,
     tip: tip ?? null,
-    unproven: unprovenCommits(state, branch),
+    unproven: unprovenCommits(standing, branch),
     changed,
     budget: plan?.intake.budget,
     spent: { usd: Math.round(usd * 1e6) / 1e6, inputTokens, outputTokens, minutes: Math.round(ms / 600) / 100 },

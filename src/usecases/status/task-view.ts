@@ -8,7 +8,7 @@ import { head, inert } from '../../core/text.ts';
 import type { Status } from '../../outputs/status.ts';
 import { situationOf } from '../../project/authority.ts';
 import { logDir, type Project } from '../../project/project.ts';
-import { attemptRow } from './goal-view.ts';
+import { attemptRow, offerOf } from './goal-view.ts';
 import { statusOf } from './status.ts';
 
 const MAX_TEXT = 400_000;
@@ -39,6 +39,7 @@ async function evidenceOf({ objects }: Project, state: GoalState, task: string) 
       exitCode: suite.record.exitCode,
       total: tests.length,
       passed: tests.filter(({ status }) => status === 'passed').length,
+      skipped: tests.filter(({ status }) => status === 'skipped').length,
       tests: tests.slice(0, MOST_TESTS),
     },
   };
@@ -53,6 +54,7 @@ export async function taskView(project: Project, goal: string, id: string, goalS
   const task = authority.holds ? authority.plan.tasks.find((one) => one.id === id) : undefined;
   return {
     ...status,
+    offer: offerOf(status.widening),
     terms: task && { prose: task.prose, files: task.files, tests: task.tests, after: task.after, checks: task.checks },
     history: [...state.attempts.values()].filter(({ start }) => start.task === id).map(attemptRow),
     evidence: await evidenceOf(project, state, id),

@@ -1,50 +1,102 @@
 import { openTaskEvidence } from '../../core/evidence.ts';
 import { sha256 } from '../../core/hash.ts';
 import { Stop } from '../../core/stop.ts';
+import { some } from '../../core/text.ts';
 import { NOTES_REF, readNote } from '../../git/commits.ts';
 import type { CommitProof } from '../../outputs/proof.ts';
+import type { Env } from '../../process/env.ts';
 import { signatureFault } from '../../process/signatures.ts';
 import type { Project } from '../../project/project.ts';
+import type { TaskEvidence } from './proven-changes.ts';
+import { EvidenceIndex } from './proven-changes.ts';
 
-async function proofOf(
+interface Commit {
+  commit: string;
+  tree: string;
+  parents: string[];
+  subject: string;
+  message: string;
+}
+
+type Judgement = Omit<CommitProof, 'commit' | 'subject'>;
+
+const TRAILERS = /^(.*)\n\nPawl-Goal: (\S+)\nPawl-Task: (\S+)\nPawl-Evidence: sha256:(\w+)\s*$/s;
+/** GitHub and GitLab end the subject of a squash with the pull request's number. */
+const SQUASHED_BY_FORGE = /\([#!]\d+\)$/;
+
+/** Why a list of allowed signers doesn't vouch for the approval that a landing was made under, if it doesn't. */
+function unvouched(
+  { predicate: { goal, grant } }: TaskEvidence,
+  signers: string | undefined,
+  env: Env,
+): string | undefined {
+  if (signers === undefined) return undefined;
+  const fault = grant.text.includes(`"goal":${JSON.stringify(goal)}`)
+    ? signatureFault(grant.text, 'pawl-grant', grant.signature, signers, env)
+    : 'it is for another goal';
+  return fault && `its approval doesn't hold: ${fault}`;
+}
+
+/** Judges a commit as the one that pawl made for a task. */
+async function judgeAsLanding(
   { git, env }: Project,
-  commit: string,
-  allowedSigners: string | undefined,
-): Promise<CommitProof> {
-  const [tree, parents = '', subject = '', message = ''] = (
-    await git.run(['show', '-s', '--no-show-signature', '--format=%T%x00%P%x00%s%x00%B', commit])
-  ).split('\0');
-  const [, told = '', goal, task, claimed] =
-    /^(.*)\n\nPawl-Goal: (\S+)\nPawl-Task: (\S+)\nPawl-Evidence: sha256:(\w+)\s*$/s.exec(message) ?? [];
-  const result = (status: CommitProof['status'], reason: string): CommitProof => ({ commit, subject, status, reason });
+  index: EvidenceIndex,
+  { commit, tree, parents, message }: Commit,
+  signers: string | undefined,
+): Promise<Judgement> {
+  const refusal = (reason: string): Judgement => ({ status: 'refused', reason });
+  const [, told = '', goal, task, claimed] = TRAILERS.exec(message) ?? [];
   if (claimed === undefined)
     return /^Pawl-/m.test(message)
-      ? result('refused', 'its trailers were altered')
-      : result('unproven', 'pawl did not make it');
+      ? refusal('its trailers were altered')
+      : { status: 'unproven', reason: 'pawl did not make it' };
 
-  const note = await readNote(git, commit);
-  if (note === undefined) return result('refused', 'there is no evidence for this commit: it was amended or rebased');
-  if (sha256(`${note}\n`) !== claimed) return result('refused', 'its evidence is not the one that its trailer names');
+  // A forge that rebases gives a commit a new id, and so parts it from its note, even where nothing else changes.
+  const note = (await readNote(git, commit)) ?? index.named(claimed);
+  if (note === undefined) return refusal('there is no evidence for this commit: it was amended or rebased');
+  if (sha256(`${note}\n`) !== claimed) return refusal('its evidence is not the one that its trailer names');
   const record = openTaskEvidence(note);
-  if (typeof record === 'string') return result('refused', `its evidence can't be used: ${record}`);
+  if (typeof record === 'string') return refusal(`its evidence can't be used: ${record}`);
   const { predicate } = record;
-  if (predicate.tree !== tree) return result('refused', 'it was amended: its tree is not the one that was measured');
+  if ((await git.tryRun(['rev-parse', '--verify', '--quiet', `${parents.join(' ')}^{tree}`])) !== predicate.parentTree)
+    return refusal('it was rebased: its parent is not the one that it was measured on');
+  if (predicate.tree !== tree) return refusal('it was amended: its tree is not the one that was measured');
   if (predicate.messageSha256 !== sha256(told) || predicate.goal !== goal || predicate.task !== task)
-    return result('refused', 'its message was amended');
-  if ((await git.tryRun(['rev-parse', '--verify', '--quiet', `${parents}^{tree}`])) !== predicate.parentTree) {
-    return result('refused', 'its parent is not the one that it was measured on');
-  }
-  const { text, signature, by } = predicate.grant;
-  const unvouched =
-    allowedSigners &&
-    (text.includes(`"goal":${JSON.stringify(goal)}`)
-      ? signatureFault(text, 'pawl-grant', signature, allowedSigners, env)
-      : 'it is for another goal');
-  if (unvouched) return result('refused', `its approval doesn't hold: ${unvouched}`);
-  return result(
-    'proven',
-    `${goal}/${task}, approved by ${allowedSigners ? signature?.signer : by}, sandbox: ${predicate.sandbox}`,
-  );
+    return refusal('its message was amended');
+  const fault = unvouched(record, signers, env);
+  if (fault) return refusal(fault);
+  const { by, signature } = predicate.grant;
+  const reason = `${goal}/${task}, approved by ${signers ? signature?.signer : by}, sandbox: ${predicate.sandbox}`;
+  return { status: 'proven', reason, measured: true };
+}
+
+/** Judges a commit as a merge or a squash of landings. */
+async function judgeAsMerge(
+  index: EvidenceIndex,
+  { tree, parents, subject, message }: Commit,
+): Promise<Judgement | undefined> {
+  const { landings, measured } = (await index.changeIn(tree, parents)) ?? {};
+  if (!landings) return undefined;
+  // One that says it is a single task's own commit answers for that.
+  const claimsOneTask = message.match(/^Pawl-Evidence/gm)?.length === 1 && !SQUASHED_BY_FORGE.test(subject);
+  if (claimsOneTask && landings.length === 1 && parents.length === 1) return undefined;
+  const tasks = some(landings.map(({ predicate }) => `${predicate.goal}/${predicate.task}`));
+  const where = measured ? 'measured on this very tree' : 'measured on another base, and not on this tree';
+  return { status: 'proven', measured, reason: `a ${parents.length > 1 ? 'merge' : 'squash'} of ${tasks}, ${where}` };
+}
+
+async function proofOf(
+  project: Project,
+  index: EvidenceIndex,
+  commit: string,
+  signers: string | undefined,
+): Promise<CommitProof> {
+  const shown = await project.git.run(['show', '-s', '--no-show-signature', '--format=%T%x00%P%x00%s%x00%B', commit]);
+  const [tree = '', parents = '', subject = '', message = ''] = shown.split('\0');
+  const read = { commit, tree, parents: parents.split(' ').filter(Boolean), subject, message };
+  const own = await judgeAsLanding(project, index, read, signers);
+  const judged = own.status === 'proven' ? own : ((await judgeAsMerge(index, read)) ?? own);
+  return { commit, subject, ...judged };
 }
 
 /** Tells which commits of a range are proven, from the commits and their notes alone. It needs no ledger. */
@@ -68,8 +120,13 @@ export async function verifyRange(
       `"${range}" is not a range of commits here.`,
       'Write it as git does, such as main..pawl/csv-export.',
     );
+  const index = await EvidenceIndex.read(
+    git,
+    (evidence) => unvouched(evidence, allowedSigners, project.env) === undefined,
+  );
   const proofs: CommitProof[] = [];
-  for (const commit of listed.split('\n').filter(Boolean)) proofs.push(await proofOf(project, commit, allowedSigners));
+  for (const commit of listed.split('\n').filter(Boolean))
+    proofs.push(await proofOf(project, index, commit, allowedSigners));
   if (proofs.some(({ status }) => status === 'refused') && !(await git.commitOf(NOTES_REF))) {
     return new Stop(
       'refused',

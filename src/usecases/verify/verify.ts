@@ -62,8 +62,7 @@ async function branchFlaws(project: Project, state: GoalState): Promise<Flaw[]> 
   const differs = is === 'moved' || (position.is === 'edited' && actual !== position.kept);
   if (!differs || actual === undefined || tip === undefined) return [];
   const message = `${branchOf(goal)} is at ${actual.slice(0, 12)}, and pawl left it at ${tip.slice(0, 12)}. The difference is not proven.`;
-  const fix =
-    is === 'moved' ? `git branch -f ${branchOf(goal)} ${tip.slice(0, 12)}` : `To go on from there: pawl run ${goal}`;
+  const fix = is === 'moved' ? (branchTrouble(goal, position)?.fix ?? '') : `To go on from there: pawl run ${goal}`;
   return [{ part: 'branch', message, fix }];
 }
 

@@ -1,0 +1,64 @@
+import { branchOf } from '../../core/plan/paths.ts';
+import { Stop } from '../../core/stop.ts';
+import { count, head } from '../../core/text.ts';
+import { withGoal } from '../../project/open.ts';
+import type { Watcher } from '../../project/progress.ts';
+import type { Project } from '../../project/project.ts';
+import { openOrUpdate, planFollowUp } from '../../usecases/deliver/pull-request.ts';
+import { pushBranch } from '../../usecases/deliver/push.ts';
+import { reportOf } from '../../usecases/status/report.ts';
+import { statusOf } from '../../usecases/status/status.ts';
+import type { CliContext, Reply } from '../context.ts';
+import { EXIT } from '../context.ts';
+import { reportAsMarkdown } from '../render/report.ts';
+import { green, indent, lines, paragraphs, yellow } from '../render/style.ts';
+import { watching } from '../watch.ts';
+import { shown } from './plan.ts';
+
+async function comments(context: CliContext, project: Project, goal: string): Reply<'pr'> {
+  const read = await watching(context, (watcher) => planFollowUp(project, goal, watcher));
+  if (read instanceof Stop) return read;
+  const { url, remarks } = read;
+  const { proposal } = await statusOf(project, goal);
+  const json = { goal, branch: branchOf(goal), pushed: false, url, remarks, proposal };
+  if (remarks.length === 0) return { json, text: `${url} has no unresolved comment, and no failed check.` };
+  const listed = indent(
+    lines(...remarks.map(({ about, text }) => head(`${about}: ${text.replace(/\s+/g, ' ')}`, 200))),
+  );
+  const plan = proposal ? await shown(project, goal) : { text: 'The planner found nothing in them to change.' };
+  if (plan instanceof Stop) return plan;
+  return { exit: proposal ? EXIT.person : 0, json, text: paragraphs(`From ${url}:`, listed, plan.text) };
+}
+
+async function deliver(project: Project, goal: string, pushOnly: boolean, { signal, emit }: Watcher): Reply<'pr'> {
+  const branch = branchOf(goal);
+  emit({ type: 'doing', subject: 'pr', what: `pushing ${branch}` });
+  const commit = await pushBranch(project, goal);
+  if (commit instanceof Stop) return commit;
+  const report = await reportOf(project, goal);
+  const { title = goal, state, landed, total } = report.view;
+  emit({ type: 'doing', subject: 'pr', what: 'writing the pull request' });
+  const proof = { title: head(title, 200), proof: reportAsMarkdown(report) };
+  const request = pushOnly ? undefined : await openOrUpdate(project, goal, proof, signal);
+  const byHand = `Neither gh nor glab is installed for this remote, so open the pull request from ${branch} yourself.\nFor its body:  pawl report ${goal} --format markdown`;
+  return {
+    json: { goal, branch, pushed: true, commit, url: request?.url ?? null, opened: request?.opened },
+    text: lines(
+      `${green('✓')} Pushed ${branch} and its evidence to origin.`,
+      request ? `${green('✓')} ${request.opened ? 'Opened' : 'Updated'} ${request.url}` : !pushOnly && byHand,
+      state !== 'done' &&
+        yellow(`The goal is not done: it is ${state}, with ${landed} of ${count(total, 'task')} landed.`),
+    ),
+  };
+}
+
+export const pr = (
+  context: CliContext,
+  named: string | undefined,
+  flags: { pushOnly?: boolean; comments?: boolean },
+): Reply<'pr'> =>
+  withGoal(context, named, (project, goal) =>
+    flags.comments
+      ? comments(context, project, goal)
+      : watching(context, (watcher) => deliver(project, goal, flags.pushOnly === true, watcher)),
+  );

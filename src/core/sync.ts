@@ -1,0 +1,43 @@
+// How a sync changes a goal's state. It reopens the landed tasks on a new base, so that each takes a task's usual way again.
+import type { EventOf } from './events.ts';
+import { type GoalState, recordOf } from './state.ts';
+
+export function syncStarted(state: GoalState, { onto, from, steps }: EventOf<'sync.started'>, seq: number): void {
+  const { tips, adopted, baseline, closed } = state;
+  const tasks = new Map([...state.tasks].map(([id, record]) => [id, { ...record }]));
+  state.sync = { onto, from, steps: [...steps], before: { tips, adopted, baseline, closed, tasks } };
+  Object.assign(state, { tips: [onto], adopted: [], closed: undefined, closeRefusal: undefined });
+  for (const step of steps) {
+    if (!('task' in step) || step.task === undefined) continue;
+    const record = recordOf(state, step.task);
+    record.replay = { patch: step.patch, roles: ['tester', 'builder'] };
+    record.reopenedAt = seq;
+    // Its tests must fail on the new base too, before they are frozen there.
+    record.thawed = record.frozen && [];
+  }
+}
+
+/** The task that a sync is to replay next, if its next step is a task's. */
+export function taskToReplay({ sync }: GoalState): string | undefined {
+  const [step] = sync?.steps ?? [];
+  return step && 'task' in step ? step.task : undefined;
+}
+
+export function syncEnded(state: GoalState): void {
+  const { from, before } = state.sync ?? {};
+  state.formerTips.push(...(before?.tips ?? []), ...(from === undefined ? [] : [from]));
+  state.synced = { from };
+  state.sync = undefined;
+}
+
+export function syncAbandoned(state: GoalState): void {
+  if (!state.sync) return;
+  const { tasks, ...branch } = state.sync.before;
+  for (const [id, record] of state.tasks) {
+    const { landed, frozen, thawed, closed, replay } = tasks.get(id) ?? {};
+    if (record.landed?.repo !== undefined || (!landed && !record.landed)) continue;
+    const phases = { ...record.phases, task: landed ? 'landed' : 'open' };
+    Object.assign(record, { landed, frozen, thawed, closed, replay, phases, broken: undefined });
+  }
+  Object.assign(state, branch, { sync: undefined, closeRefusal: undefined });
+}

@@ -1,0 +1,77 @@
+// Lays a patch on a tree that has moved on, file by file, so that one conflict doesn't cost the rest.
+import { rmSync, writeFileSync } from 'node:fs';
+import type { Git } from './git.ts';
+import { applyPatch } from './trees.ts';
+
+/** The part of a patch that changes each file. */
+export async function patchesByPath(git: Git, patch: Buffer): Promise<Map<string, Buffer>> {
+  const parts = new Map<string, Buffer>();
+  if (patch.length === 0) return parts;
+  const rows = (await git.run(['apply', '--numstat', '-z'], { input: patch })).split('\0');
+  for (const [at, section] of patch
+    .toString('latin1')
+    .split(/(?<=\n)(?=diff --git )/)
+    .entries()) {
+    const path = (rows[at] ?? '').replace(/^\S+\t\S+\t/, '');
+    // A file that changes its type has two sections.
+    parts.set(path, Buffer.concat([parts.get(path) ?? Buffer.alloc(0), Buffer.from(section, 'latin1')]));
+  }
+  return parts;
+}
+
+export interface Replayed {
+  tree: string;
+  /** The files whose change was left out, since it conflicts. */
+  conflicts: string[];
+}
+
+export async function replayPatch(
+  git: Git,
+  base: string,
+  patch: Buffer,
+  scratch: string,
+  keep: (path: string) => boolean = () => true,
+): Promise<Replayed> {
+  const parts = [...(await patchesByPath(git, patch))].filter(([path]) => keep(path));
+  const whole = await applyPatch(git, base, Buffer.concat(parts.map(([, part]) => part)), scratch);
+  if (whole !== undefined) return { tree: whole, conflicts: [] };
+  const replayed: Replayed = { tree: base, conflicts: [] };
+  for (const [path, part] of parts) {
+    const tree = await applyPatch(git, replayed.tree, part, scratch);
+    if (tree === undefined) replayed.conflicts.push(path);
+    else replayed.tree = tree;
+  }
+  return replayed;
+}
+
+/**
+ * Settles one file's conflict by keeping the lines of both sides, which is right where each side added tests at the same
+ * place. The caller must measure the result. Returns the tree, or undefined if the file is not text on all three sides.
+ */
+export async function keepBothSides(
+  git: Git,
+  tree: string,
+  path: string,
+  part: Buffer,
+  scratch: string,
+): Promise<string | undefined> {
+  const [, before, after, mode] = /^index (\w+)\.\.(\w+) (100\d+)$/m.exec(part.toString('latin1')) ?? [];
+  if (mode === undefined) return undefined;
+  const sides = [`${tree}:${path}`, `${before}`, `${after}`].map((blob, at) => ({ blob, file: `${scratch}-${at}` }));
+  const indexed = git.with(['-c', 'core.splitIndex=false'], { GIT_INDEX_FILE: scratch });
+  try {
+    for (const { blob, file } of sides) {
+      if ((await git.tryRun(['cat-file', '-e', blob])) === undefined) return undefined;
+      writeFileSync(file, await git.bytes(['cat-file', 'blob', blob]));
+    }
+    const files = sides.map(({ file }) => file);
+    // Without --diff3, the closing lines that two added tests share would be kept only once.
+    if ((await git.tryRun(['merge-file', '--union', '--diff3', ...files])) === undefined) return undefined;
+    const merged = await git.run(['hash-object', '-w', '--no-filters', `${files[0]}`]);
+    await indexed.run(['read-tree', '--no-sparse-checkout', tree]);
+    await indexed.run(['update-index', '--cacheinfo', mode, merged, path]);
+    return await indexed.run(['write-tree']);
+  } finally {
+    for (const file of [scratch, ...sides.map((side) => side.file)]) rmSync(file, { force: true });
+  }
+}

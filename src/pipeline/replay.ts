@@ -1,0 +1,51 @@
+// Work that exists already takes the place of an agent: what landed on another base, or code that came with its tests.
+
+import { matches } from '../core/globs.ts';
+import type { Verdict } from '../core/outcome.ts';
+import { refused } from '../core/outcome.ts';
+import type { Proof } from '../core/results.ts';
+import type { Replayed } from '../git/replay.ts';
+import { keepBothSides, patchesByPath, replayPatch } from '../git/replay.ts';
+import { patchFinding } from '../jobs/diff.ts';
+import type { OpenAttempt } from '../session/attempt.ts';
+import type { Step, Work } from './step.ts';
+
+/** The frozen tests if they still apply, and otherwise the tests of the patch, with both sides of any conflict kept. */
+async function replayTests({ session, task, tip, start }: Step, patch: Buffer): Promise<Replayed> {
+  if (start.tree !== tip.tree) return { tree: start.tree, conflicts: [] };
+  const { project, pool } = session;
+  const replayed = await replayPatch(project.git, tip.tree, patch, pool.scratchFile(), (path) =>
+    matches(task.tests, path),
+  );
+  const merged: Replayed = { tree: replayed.tree, conflicts: [] };
+  for (const [path, part] of await patchesByPath(project.git, patch)) {
+    if (!replayed.conflicts.includes(path)) continue;
+    const tree = await keepBothSides(project.git, merged.tree, path, part, pool.scratchFile());
+    if (tree === undefined) merged.conflicts.push(path);
+    else merged.tree = tree;
+  }
+  return merged;
+}
+
+function replayCode({ session, task, start, proof }: Step, patch: Buffer): Promise<Replayed> {
+  const isTest = (path: string) =>
+    proof !== undefined && (proof.files.includes(path) || (matches(task.tests, path) && !matches(task.files, path)));
+  return replayPatch(session.project.git, start.tree, patch, session.pool.scratchFile(), (path) => !isTest(path));
+}
+
+/** Lays one half of a stored patch on the tip. A conflict refuses it, which costs no attempt and starts an agent. */
+export async function replayWork(step: Step, attempt: OpenAttempt, stored: string): Promise<Work | Verdict> {
+  const { session, task, role, frozen } = step;
+  const { objects } = session.project;
+  const patch = await objects.get(stored);
+  const { tree, conflicts } = await (role === 'tester' ? replayTests : replayCode)(step, patch);
+  if (conflicts.length > 0) {
+    await attempt.keepPatch(patch);
+    const fix = `Make what ${task.id} changed there again, and keep what others have changed.`;
+    return refused(
+      conflicts.map((file) => patchFinding(`${file} has changed, and the task's change to it conflicts.`, fix, file)),
+    );
+  }
+  const claims = frozen && role === 'tester' ? (await objects.json<Proof>(frozen.proof)).claims : undefined;
+  return { tree, claims };
+}

@@ -1,0 +1,214 @@
+// Widens one task and pins that. It starts from the pinned text, so that no other edit on disk is approved along with it.
+
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { ALLOWABLE } from '../../core/finding.ts';
+import { tidyPattern, within } from '../../core/globs.ts';
+import type { PinnedPlan } from '../../core/grant.ts';
+import { grantText, pinOf } from '../../core/grant.ts';
+import { withField, withScope } from '../../core/plan/edit.ts';
+import { parseIntake } from '../../core/plan/intake.ts';
+import { packageNames, splitList } from '../../core/plan/lists.ts';
+import type { PlanFiles } from '../../core/plan/paths.ts';
+import { charterOf, differing, intakeFile, isStory, only } from '../../core/plan/paths.ts';
+import { parsePlan } from '../../core/plan/plan.ts';
+import type { Task } from '../../core/plan/story.ts';
+import { parseStory } from '../../core/plan/story.ts';
+import { attemptBudgetOf, standingOf } from '../../core/standing.ts';
+import type { GoalState } from '../../core/state.ts';
+import { recordOf } from '../../core/state.ts';
+import { Stop } from '../../core/stop.ts';
+import { inert, some, suggest } from '../../core/text.ts';
+import type { Widening } from '../../core/widening.ts';
+import { allowCommand, isPlanPath } from '../../core/widening.ts';
+import { isTestPath } from '../../gates/analysis/roles.ts';
+import { writeWhole } from '../../process/files.ts';
+import { situationOf, storePin } from '../../project/authority.ts';
+import type { Person } from '../../project/person.ts';
+import { readPlanFiles } from '../../project/plan-files.ts';
+import type { Project } from '../../project/project.ts';
+
+interface Target {
+  plan: PinnedPlan;
+  task: Task;
+  state: GoalState;
+}
+
+async function targetOf(project: Project, goal: string, id: string): Promise<Target | Stop> {
+  const { state, authority } = await situationOf(project, goal);
+  if (!authority.holds) return new Stop('person', authority.reason, authority.fix);
+  const { plan } = authority;
+  const task = plan.tasks.find((one) => one.id.toLowerCase() === id.toLowerCase());
+  const ids = plan.tasks.map((one) => one.id);
+  if (!task) return new Stop('input', `${goal} has no task "${id}".`, suggest(id, ids));
+  if (task.kind === 'monitor')
+    return new Stop(
+      'input',
+      `${task.id} is a monitor, which writes nothing.`,
+      `Change its check, then: pawl approve ${goal}`,
+    );
+  if (recordOf(state, task.id).landed)
+    return new Stop(
+      'input',
+      `${task.id} has landed, so there is nothing to allow it.`,
+      `To ask for more: pawl say ${goal} "<request>"`,
+    );
+  return { plan, task, state };
+}
+
+/** What a stopped task wants, and why. */
+export async function wishOf(
+  project: Project,
+  goal: string,
+  id: string,
+): Promise<{ widening: Widening; reason: string } | Stop> {
+  const target = await targetOf(project, goal, id);
+  if (target instanceof Stop) return target;
+  const standing = standingOf(target.plan, target.state, target.task);
+  if (standing.is === 'waiting' && standing.widening) return { widening: standing.widening, reason: standing.reason };
+  return new Stop(
+    'input',
+    `${id} has asked for nothing.`,
+    'Name what to allow it, with --file, --package, --gate or --attempts.',
+  );
+}
+
+function faultIn({ plan, task }: Target, widening: Widening): Stop | undefined {
+  const { files, packages, widenScope } = widening;
+  for (const file of files) {
+    const path = tidyPattern(file);
+    if (!path || isPlanPath(path) || inert(file) !== file || /\n/.test(file) || splitList(file).join() !== file)
+      return new Stop(
+        'input',
+        `${JSON.stringify(file)} is no path that a task may write.`,
+        "Write one path or glob for each --file, from the repository's root, and outside .pawl and .git.",
+      );
+    if (!widenScope && !within(plan.intake.scope, path))
+      return new Stop(
+        'refused',
+        `Nothing was allowed: ${path} is outside the goal's scope (${some(plan.intake.scope)}).`,
+        `To widen the scope by it too: ${allowCommand(plan.goal, task.id, { ...widening, widenScope: true })}`,
+      );
+  }
+  const fixed = widening.gates.find((gate) => !ALLOWABLE.includes(gate));
+  if (fixed) return new Stop('input', `${fixed} is the proof itself, and can't be waived.`, suggest(fixed, ALLOWABLE));
+  const odd = packages.find((name) => /\s/.test(name) || packageNames(name).length !== 1);
+  return odd === undefined
+    ? undefined
+    : new Stop('input', `${JSON.stringify(odd)} is no package's name.`, 'Write one name for each --package.');
+}
+
+/** The files of a plan, with the widening written into them. Those that lack the task are left as they are. */
+function widened(files: PlanFiles, { plan, task: { id }, state }: Target, widening: Widening): PlanFiles {
+  const result = new Map(files);
+  const change = (edit: (text: string, task: Task) => string) => {
+    for (const [path, text] of only(result, isStory)) {
+      const task = parseStory(path, text).tasks.find((one) => one.id === id);
+      if (task) result.set(path, edit(text, task));
+    }
+  };
+  const paths = widening.files.flatMap((path) => tidyPattern(path) ?? []);
+  // A test that the tester wants is the tester's to write. Anything else is the builder's.
+  const wasTester = recordOf(state, id).attempts.at(-1)?.start.role !== 'builder';
+  const isTesters = (path: string, { kind }: Task) => kind === 'feature' && wasTester && isTestPath(path);
+  change((text, task) =>
+    withField(
+      text,
+      task,
+      'files',
+      paths.filter((path) => !isTesters(path, task) && !within(task.files, path)),
+    ),
+  );
+  change((text, task) =>
+    withField(
+      text,
+      task,
+      'tests',
+      paths.filter((path) => isTesters(path, task) && !within(task.tests, path)),
+    ),
+  );
+  change((text, task) =>
+    withField(
+      text,
+      task,
+      'packages',
+      widening.packages.flatMap(packageNames).filter((name) => !task.packages.includes(name)),
+    ),
+  );
+  change((text, task) =>
+    withField(
+      text,
+      task,
+      'allow',
+      widening.gates.filter((gate) => !task.allow.includes(gate)),
+    ),
+  );
+  const { attempts } = widening;
+  if (attempts)
+    change((text, task) =>
+      withField(text, task, 'attempt-budget', [`${attemptBudgetOf(plan, task) + attempts}`], true),
+    );
+
+  const intakePath = intakeFile(plan.goal);
+  const intake = parseIntake(intakePath, files.get(intakePath) ?? '');
+  const scope = intake.ok ? intake.value.scope : ['**'];
+  const beyond = paths.filter((path) => !within(scope, path));
+  if (beyond.length > 0) result.set(intakePath, withScope(files.get(intakePath) ?? '', [...scope, ...beyond]));
+  return result;
+}
+
+/** Makes the same change on disk, so that the next approval doesn't take it back. */
+function writeBack({ root }: Project, target: Target, widening: Widening): void {
+  const disk = readPlanFiles(root, target.plan.goal);
+  if (disk instanceof Stop) return;
+  const after = widened(disk, target, widening);
+  for (const path of differing(disk, after).filter((one) => existsSync(join(root, one)))) {
+    const lineEnd = readFileSync(join(root, path)).includes('\r\n') ? '\r\n' : '\n';
+    writeWhole(join(root, path), (after.get(path) ?? '').replaceAll('\n', lineEnd));
+  }
+}
+
+/** Returns the task's id, and the files of the plan that changed. */
+export async function allow(
+  project: Project,
+  goal: string,
+  id: string,
+  { by, sign }: Person,
+  widening: Widening,
+): Promise<{ task: string; changed: string[] } | Stop> {
+  const target = await targetOf(project, goal, id);
+  if (target instanceof Stop) return target;
+  const fault = faultIn(target, widening);
+  if (fault) return fault;
+  const { plan, task, state } = target;
+  const [decision, gated] = [state.decisions.at(-1)?.id, state.gated];
+  const files = widened(plan.files, target, widening);
+  const changed = differing(plan.files, files);
+  if (changed.length === 0) return { task: task.id, changed };
+  const valid = parsePlan(goal, files);
+  if (valid instanceof Stop) return valid;
+
+  const { mode } = plan;
+  const pinned = mode === 'review' ? files : charterOf(files);
+  const signature = sign?.(grantText(goal, mode, pinOf(pinned), decision));
+  if (signature instanceof Stop) return signature;
+  const isCurrent = await project.ledger.transact(goal, async (now, append) => {
+    if (now.decisions.at(-1)?.id !== decision || now.gated?.hash !== gated?.hash) return false;
+    const stories = mode === 'autonomy' ? await storePin(project, only(files, isStory)) : undefined;
+    // A follow-up that waited for approval still does.
+    const waiting = now.proposed === 'follow-up' ? [{ type: 'followup.proposed', goal } as const] : [];
+    append(
+      { type: 'grant.made', goal, mode, by, signature, pin: await storePin(project, pinned), stories },
+      ...waiting,
+    );
+    return true;
+  });
+  if (!isCurrent)
+    return new Stop(
+      'refused',
+      'Nothing was allowed: the approval changed meanwhile.',
+      `See how it stands: pawl status ${goal}`,
+    );
+  writeBack(project, target, widening);
+  return { task: task.id, changed };
+}

@@ -1,0 +1,62 @@
+import { branchTrouble } from '../../core/branch.ts';
+import { branchOf } from '../../core/plan/paths.ts';
+import type { GoalState } from '../../core/state.ts';
+import { standingBranch } from '../../core/state.ts';
+import { Stop } from '../../core/stop.ts';
+import { fetch, hasRemote, pushOver, remoteRefs } from '../../git/remote.ts';
+import { branchPosition, branchRef } from '../../project/branch-position.ts';
+import { refusedToAttempts } from '../../project/person.ts';
+import type { Project } from '../../project/project.ts';
+import { pushNotes } from '../../session/notes.ts';
+
+/** Whether all that the remote's branch has is on ours, or was before a sync replaced it. */
+async function isOurs({ git }: Project, { formerTips }: GoalState, theirs: string, tip: string): Promise<boolean> {
+  for (const commit of [tip, ...formerTips.toReversed()]) if (await git.isAncestor(theirs, commit)) return true;
+  return false;
+}
+
+/** Pushes the goal's branch and its evidence, and never over somebody else's work. Returns the commit. */
+export async function pushBranch(project: Project, goal: string): Promise<string | Stop> {
+  const { git } = project;
+  const [branch, ref] = [branchOf(goal), branchRef(goal)];
+  const state = await project.ledger.state(goal);
+  const position = await branchPosition(project, state);
+  const { is, actual } = position;
+  const trouble = refusedToAttempts(project, 'push a branch') ?? branchTrouble(goal, position);
+  if (trouble) return trouble;
+  if (is === 'merged')
+    return new Stop(
+      'refused',
+      `${branch} has been merged and deleted.`,
+      `For more work on it: pawl say ${goal} "<request>"`,
+    );
+  if (actual === undefined || is === 'behind' || standingBranch(state).tips.length < 2)
+    return new Stop(
+      'refused',
+      `Nothing has landed on ${branch} in this clone, so there is nothing to push.`,
+      `pawl run ${goal}`,
+    );
+  if (!(await hasRemote(git)))
+    return new Stop(
+      'input',
+      'This repository has no remote named "origin".',
+      'Add one: git remote add origin <address>',
+    );
+
+  const theirs = (await remoteRefs(git, ref)).get(ref);
+  if (theirs !== undefined && !(await isOurs(project, state, theirs, actual))) {
+    await fetch(git, ref);
+    const take = (await git.isAncestor(actual, theirs))
+      ? `git fetch origin ${branch}:${branch}\nThen: pawl run ${goal}`
+      : `git fetch origin && git switch ${branch} && git merge origin/${branch} && git switch -\nThen: pawl sync ${goal}`;
+    return new Stop(
+      'refused',
+      `origin has commits on ${branch} that this clone's branch lacks, so nothing was pushed.`,
+      `Take them in: ${take}`,
+    );
+  }
+  // The evidence goes first, so that a check which the push starts finds it.
+  await pushNotes(project);
+  if (theirs !== actual) await pushOver(git, ref, actual, theirs);
+  return actual;
+}

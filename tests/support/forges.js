@@ -1,0 +1,128 @@
+// Stand-ins for GitHub's and GitLab's servers, on loopback. The clients that talk to them are the real gh and glab.
+import { once } from 'node:events';
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { onTestFinished } from 'vitest';
+import { GH, GLAB } from './tools.js';
+
+async function serve(answer) {
+  const server = createServer(async (request, response) => {
+    const body = await text(request);
+    const reply = answer(request.method, new URL(request.url, 'http://localhost'), body && JSON.parse(body));
+    response.writeHead(reply ? 200 : 404, { 'content-type': 'application/json' });
+    response.end(JSON.stringify(reply ?? { message: `No such route: ${request.url} ${body}` }));
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  return `127.0.0.1:${server.address().port}`;
+}
+
+function install(w, program, name, env) {
+  mkdirSync(join(w.dir, 'clients'), { recursive: true });
+  symlinkSync(program, join(w.dir, 'clients', name));
+  Object.assign(w.env, env, { PATH: `${w.dir}/clients:${w.env.PATH}` });
+}
+
+const author = { login: 'reviewer', username: 'reviewer' };
+
+/** gh speaks plain HTTP to the host github.localhost, and is sent here for it as to a proxy. */
+export async function github(w) {
+  const forge = { requests: [], threads: [], checks: [] };
+  const url = (number) => `http://github.localhost/team/shop/pull/${number}`;
+  const repository = {
+    id: 'R',
+    name: 'shop',
+    owner: { login: 'team' },
+    viewerPermission: 'WRITE',
+    defaultBranchRef: { name: 'main' },
+  };
+  const thread = ({ body, isResolved = false }) => ({
+    isResolved,
+    path: 'src/a.js',
+    line: 1,
+    comments: { nodes: [{ author, body }] },
+  });
+  const address = await serve((method, { pathname }, { query, variables, ...fields }) => {
+    const [, number] = /\/pulls\/(\d+)$/.exec(pathname) ?? [];
+    if (method === 'PATCH' && number) return Object.assign(forge.requests[number - 1], fields);
+    if (/createPullRequest/.test(query)) {
+      const made = {
+        ...variables.input,
+        number: forge.requests.length + 1,
+        url: url(forge.requests.length + 1),
+        state: 'OPEN',
+      };
+      forge.requests.push(made);
+      return { data: { createPullRequest: { pullRequest: { id: 'P', url: made.url } } } };
+    }
+    if (/reviewThreads/.test(query)) {
+      const at = Number(variables.after ?? 0);
+      const pageInfo = { hasNextPage: at + 1 < forge.threads.length, endCursor: `${at + 1}` };
+      const commit = { statusCheckRollup: { contexts: { nodes: forge.checks } } };
+      const reviewThreads = { pageInfo, nodes: forge.threads.slice(at, at + 1).map(thread) };
+      return {
+        data: {
+          repository: {
+            pullRequest: { reviewThreads, latestReviews: { nodes: [] }, commits: { nodes: [{ commit }] } },
+          },
+        },
+      };
+    }
+    if (/pullRequests\(/.test(query))
+      return {
+        data: {
+          repository: {
+            ...repository,
+            pullRequests: { totalCount: forge.requests.length, nodes: forge.requests, pageInfo: {} },
+          },
+        },
+      };
+    return /repository\(/.test(query) ? { data: { repository, repo_000: repository, viewer: author } } : undefined;
+  });
+  w.git('remote', 'add', 'upstream', 'http://github.localhost/team/shop.git');
+  install(w, GH, 'gh', {
+    GH_HOST: 'github.localhost',
+    GH_TOKEN: 'dummy',
+    GH_TELEMETRY: 'false',
+    HTTP_PROXY: `http://${address}`,
+  });
+  return forge;
+}
+
+export async function gitlab(w) {
+  const forge = { requests: [], threads: [], checks: [] };
+  const address = await serve((method, { pathname }, fields) => {
+    const [, number, part] = /merge_requests(?:\/(\d+))?(\/discussions)?$/.exec(pathname) ?? [];
+    if (/pipelines\/7\/jobs$/.test(pathname)) return forge.checks;
+    if (part)
+      return forge.threads.map(({ body, isResolved = false }) => ({
+        notes: [{ body, author, resolvable: true, resolved: isResolved }],
+      }));
+    if (number) return Object.assign(forge.requests[number - 1], fields);
+    if (/projects\/team%2Fshop$/.test(pathname)) return { id: 1, path_with_namespace: 'team/shop' };
+    if (method === 'GET') return forge.requests;
+    const iid = forge.requests.length + 1;
+    forge.requests.push({
+      ...fields,
+      iid,
+      web_url: `http://localhost/team/shop/-/merge_requests/${iid}`,
+      source_project_id: 1,
+      target_project_id: 1,
+      head_pipeline: { id: 7 },
+    });
+    return forge.requests.at(-1);
+  });
+  // The remote has a forge's address, and git is sent to the folder that stands for it.
+  const remote = 'http://gitlab.localhost/team/shop.git';
+  w.git('config', `url.${w.git('remote', 'get-url', 'origin')}.insteadOf`, remote);
+  w.git('remote', 'set-url', 'origin', remote);
+  w.git('remote', 'add', 'upstream', 'http://gitlab.localhost/team/shop');
+  w.write({
+    '../home/.config/glab-cli/config.yml': `telemetry: false\ncheck_update: false\nhost: gitlab.localhost\nhosts:\n  gitlab.localhost:\n    token: dummy\n    api_protocol: http\n    api_host: ${address}\n`,
+  });
+  w.sh('chmod 600 ../home/.config/glab-cli/config.yml');
+  install(w, GLAB, 'glab', {});
+  return forge;
+}
