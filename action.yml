@@ -17,6 +17,9 @@ inputs:
   allowed-signers:
     description: With verify, the path of an allowed-signers file. It is read from the base, so a pull request can't change it.
     default: ""
+  signed:
+    description: With allowed-signers, what those keys must have signed. It is approvals, landings or both.
+    default: approvals
 runs:
   using: composite
   steps:
@@ -31,11 +34,12 @@ runs:
         BASE: ${{ inputs.base }}
         TIP: ${{ github.event.pull_request.head.sha || github.sha }}
         SIGNERS: ${{ inputs.allowed-signers }}
+        SIGNED: ${{ inputs.signed }}
       run: |
         flags=(--fetch)
         if [ -n "$SIGNERS" ]; then
           git show "$BASE:$SIGNERS" > "$RUNNER_TEMP/pawl-allowed-signers"
-          flags+=(--allowed-signers "$RUNNER_TEMP/pawl-allowed-signers")
+          flags+=(--allowed-signers "$RUNNER_TEMP/pawl-allowed-signers" --signed "${SIGNED:-approvals}")
         fi
         node "$GITHUB_ACTION_PATH/dist/pawl.cjs" verify "${flags[@]}" "$BASE..$TIP"
     - name: Check the change

@@ -17,6 +17,8 @@ const BENCHES = {
   fleet: () => import('./fleet.js'),
   kills: () => import('./kills.js'),
   warm: () => import('./warm.js'),
+  sandbox: () => import('./sandbox.js'),
+  live: () => import('./live.js'),
   ui: () => import('./ui.js'),
   stories: () => import('./stories.js'),
   mutants: () => import('./mutants.js'),
@@ -30,5 +32,5 @@ if (name && !BENCHES[name]) {
 }
 for (const chosen of name
   ? [name]
-  : ['start', 'overhead', 'speed', 'next', 'hooks', 'trigger', 'scan', 'flow', 'scale'])
+  : ['start', 'overhead', 'speed', 'sandbox', 'next', 'hooks', 'trigger', 'scan', 'flow', 'scale'])
   await (await BENCHES[chosen]()).default(args);

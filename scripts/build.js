@@ -49,6 +49,7 @@ const bundles = await Promise.all([
       chunks: 'src/cli/chunks.ts',
       hook: 'src/hooks/hook.ts',
       'demo-agent': 'src/usecases/demo/agent.ts',
+      relay: 'src/process/sandbox/relay.ts',
       'probes/coverage': 'src/runners/probes/coverage.ts',
       'probes/preload': 'src/runners/probes/preload.ts',
     },

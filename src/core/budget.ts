@@ -46,7 +46,9 @@ export function delayOn(
   return {
     cause: 'outage',
     until: outage.until,
-    reason: `The agent's host is limited or down, and is tried again at ${isoOf(outage.until)}.`,
+    reason: outage.limited
+      ? `The agent's host has reached its usage limit. pawl waits, and tries again at ${isoOf(outage.until)}.`
+      : `The agent's host is limited or down, and is tried again at ${isoOf(outage.until)}.`,
   };
 }
 

@@ -102,7 +102,12 @@ export const eventSchema = z.union([
   event('agent.exited', { attempt: text, ms: number, usage: usage.optional(), worker: text.optional() }),
   attemptEnded({ outcome: z.enum(['passed', 'refused', 'outdated']), findings }),
   attemptEnded({ outcome: z.enum(['asked', 'disputed', 'interrupted']), reason: text }),
-  attemptEnded({ outcome: z.literal('broken'), reason: text, retryAt: number.optional() }),
+  attemptEnded({
+    outcome: z.literal('broken'),
+    reason: text,
+    retryAt: number.optional(),
+    limited: z.boolean().optional(),
+  }),
   event('time.spent', { ms: number }),
   /** `withCode` names the whole patch, where one agent wrote the tests and the code. */
   event('tests.frozen', { task: text, ...frozen.shape, withCode: text.optional() }),

@@ -20,6 +20,10 @@ export function statement(kind: Kind, subject: Subject[], predicate: object): st
   return `${canonical({ ...body, selfHash: hashOf(body) })}\n`;
 }
 
+/** The same statement, with a signature of its text. */
+export const withSignature = (text: string, signature: Signature): string =>
+  `${canonical({ ...JSON.parse(text), signature })}\n`;
+
 const signature = z.object({ signer: z.string(), value: z.string() });
 
 const envelope = z.looseObject({

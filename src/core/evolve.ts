@@ -67,7 +67,8 @@ function ended(state: GoalState, event: EventOf<'attempt.ended'>, { at }: Mark):
   if (event.outcome === 'broken' && event.retryAt !== undefined) {
     // Attempts that ran side by side met one outage, not several.
     const tries = (state.outage?.tries ?? 0) + (attempt.at >= (state.outage?.until ?? 0) ? 1 : 0);
-    state.outage = { tries, until: event.retryAt, reason: event.reason };
+    const since = state.outage?.tries ? state.outage.since : at;
+    state.outage = { tries, since, until: event.retryAt, reason: event.reason, limited: event.limited };
     state.starts = state.starts.filter(({ seq }) => seq !== attempt.seq);
   } else if (event.outcome !== 'interrupted' && !attempt.start.lease) state.outage = undefined;
 }
@@ -145,6 +146,8 @@ export function evolve(state: GoalState, { event, hash, seq, at: time }: Entry):
     case 'run.started':
       state.closeRefusal = undefined;
       if (state.outage) state.outage.tries = 0;
+      // The person may have changed their plan or their login since, and only a try can tell.
+      if (state.outage?.limited) state.outage = undefined;
       for (const record of state.tasks.values()) record.broken = undefined;
       break;
     case 'branch.set':

@@ -22,6 +22,8 @@ export interface Broken {
   reason: string;
   /** Set where the agent's host was limited or down, which passes. */
   retryAt?: number;
+  /** That was a limit on the user's allowance, which is worth waiting hours for. */
+  limited?: boolean;
 }
 
 /** How an attempt ended, as the ledger records it. */

@@ -108,8 +108,8 @@ export interface GoalState {
   /** The replans since the latest approval or landing, and the latest one's end. */
   replans: number;
   replan?: EventOf<'replan.ended'>;
-  /** A host's outage: how many tries in a row it has cost, and when the next may be. */
-  outage?: { tries: number; until: number; reason: string };
+  /** A host's outage: how many tries in a row it has cost, when the first failed, and when the next may be. */
+  outage?: { tries: number; since: number; until: number; reason: string; limited?: boolean };
   notified: Set<string>;
   spent: Usage & { ms: number; dearest: number };
   /** Set while it is a plain loop that has not ended. */

@@ -3,7 +3,7 @@
 import { statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Repository } from '../git/git.ts';
-import type { Secrets } from '../jobs/pool.ts';
+import type { Secrets } from '../jobs/sandbox-policy.ts';
 import type { Env } from '../process/env.ts';
 import { configHome } from '../process/env.ts';
 

@@ -1,5 +1,7 @@
 // Whether a prompt asks for a change to the code. A wrong yes costs more than a wrong no, so doubt is a no.
 
+import { typedLines } from './pasted.ts';
+
 // Lists, where a regular expression would do, since compiling one takes a good part of the time that the hook has.
 const words = (list: string): string[] => list.trim().split(/\s+/);
 
@@ -44,12 +46,29 @@ const IDIOMS = [
 
 const NOT_TYPED =
   /^\s*([/!#<]|\[(system|request interrupted|notification|image)|caveat:|stop hook|pawl:|this session is being continued)|<(task-notification|system-reminder|teammate-message|agent-message|cross-session-message|subagent_notification)\b|\[SYSTEM NOTIFICATION/i;
-const LOG_LINE =
-  /^\s*(at \S.*[:(]\d+|File ".*", line|Traceback|\[?\d{4}-\d\d-\d\d|\[?\d\d:\d\d|\[?(ERROR|WARN(ING)?|INFO|DEBUG|FAIL(ED)?|PASS)\b|npm (ERR|WARN|error)|\w*(Error|Exception)[:[]|(error|warning|fatal|panic)(\[\w+\])?:|\S+:\d+(:\d+)?[: ]|[$>|+@]|E {2,}|--- |diff --git|[✓✗×●])/;
 const FILLER =
   /^(?:(?:ok(?:ay)?|hi|hey|hello|so|now|next|then|also|and|alright|great|cool|nice|thanks|thank you|please|pls|plz|just|quickly|kindly|actually|finally|first|claude|codex|yo|go ahead and|try to|time to|let'?s|lets|todo|task|feature request|feature|bug|(?:can|could|would|will|cna|coudl) (?:you|u|we|ya)(?: mind)?|(?:i|we)(?: would|'?d) like (?:you )?to|(?:i|we) (?:want|need|have) (?:you |u )?to|(?:we|you) (?:should|must|gotta)|i wanna|need to|help me(?: to)?|would it be possible to|any chance you (?:can|could))\b[\s,.:!-]*)+/;
-const WISH =
-  /^(?:(?:i|we)(?: would|'?d)? (?:want|need|like)|need) (?:an?|some|support|the \S+(?: \S+)? to) |^it would be (?:nice|great|good) (?:if|to have) /;
+/** The ways to begin a wish. What follows is the thing wished for. */
+const WISHES = [
+  /^(?:(?:i|we)(?: would|'?d)?(?: really)? (?:want|need|like|love)|need) (?:an?|some|support|(?:the|our|my|users) ?\S*(?: \S+)? to|it if|to be able to) /,
+  /^(?:it(?: would|'?d)|would) be (?:\w+ )?(?:nice|great|good|cool|handy|helpful|useful|awesome|lovely|neat|better) (?:if|to) /,
+  /^(?:i wish|if only|wish) (?!i (?:knew|had|could understand)|me\b|you\b)/,
+  /^(?:be able to|(?:have|get) an? (?=.*\b(?:flag|option|button|command|setting|endpoint|way to)\b)|there (?:should|ought to) be an?) ?/,
+];
+/** The same, with the thing first. */
+const WISH_AT_END = /^(?:an?|some) \S+ .*\bwould be (?:\w+ )?(?:nice|great|cool|handy|helpful|useful|awesome)\b/;
+/** Something that the code does wrong. */
+const SYMPTOM =
+  /\b(crash|throw|fail|break|hang|freez|leak|ignor|return|print)\w*|\b(wrong|broken|bug|error|twice|blank|missing|off by|instead of|[45]\d\ds?)\b|\b(doesn'?t|does not|isn'?t|never|no longer|stopped)\b/;
+/** An order whose object is what was said before it. */
+const ORDER_TO_MEND =
+  /^(?:(?:fix|correct|repair|mend|solve|handle|resolve|patch)(?: (?:it|that|this|them|the bug))?|sort (?:it|that|this) out|make it (?:stop|work))(?: (?:up|please|pls|for me|now|asap))*[.!?\s]*$/;
+/** Verbs that are also used of a talk, with the objects that show it. */
+const OTHER_SENSES =
+  /^(?:(?:correct|update|remind|allow|support|cover|fix|hook|patch) (?:me|us|him|her)\b|wrap (?:it |this |things )?up|(?:raise|address|handle) (?:an? |the |my |any )?(?:concern|question|point|objection)|(?:change|make up) (?:my|your|the) (?:mind|subject|tone)|(?:support|validate|correct) (?:my|your|that|this) (?:claim|argument|assumption|understanding|thinking|answer|reasoning))/;
+/** Objects of the same kind, for any verb. */
+const OF_THE_TALK =
+  /^\w+ (?:up )?(?:your|that|this|the|my) (?:last |previous )?(?:answer|reply|response|explanation|wording|paragraph|sentence|email|essay|discussion|conversation|deadline|meeting)s?\b(?! (?:header|body|field|type|template|form|list|page|endpoint|cache|parser|validat))(?=$|[.,!?]| (?:a|to|so|for|into|in|with|and|please)\b)|\byourself\b/;
 const OUGHT =
   /^(?:the |our |this |all |every )?\S+(?: \S+){0,4} (?:should(?:n'?t)?|must|needs to|has to) (?!be (?:fine|ok|enough|there|good|done)|work\b|have been|already|look|seem|pass\b)\S+ \S/;
 const QUESTION =
@@ -97,7 +116,9 @@ function asks(written: string): boolean {
   const known = [...CHANGES, ...LOOSE].find((one) => plain.includes(one));
   if (!known && QUESTION.test(sentence)) return false;
   const verb = known ?? [...CHANGES, 'create'].find((one) => !typed.endsWith(':') && isSlipOf(typed, one));
-  if (verb) {
+  if (OTHER_SENSES.test(sentence) || OF_THE_TALK.test(sentence)) return false;
+  const wish = WISHES.find((pattern) => pattern.test(sentence));
+  if (verb && !wish) {
     const idle =
       rest.every((word) => POINTERS.includes(word)) ||
       REPORTS.includes(rest[0] ?? '') ||
@@ -105,10 +126,14 @@ function asks(written: string): boolean {
       rest[0] === 'sure';
     return !idle && !isNotCode(rest) && rest.length >= (LOOSE.includes(verb) ? 3 : 2);
   }
-  if (WISH.test(sentence))
+  if (wish || WISH_AT_END.test(sentence))
     return (
-      !isNotCode(sentence.replace(WISH, '').split(' ')) &&
-      !/\b(help|advice|opinion|break|minute|second|hand)\b/.test(sentence)
+      !isNotCode(
+        sentence
+          .replace(wish ?? '', '')
+          .split(/[\s,.!?]+/)
+          .filter(Boolean),
+      ) && !/\b(help|advice|opinion|break|minute|second|hand|understand|explain\w*|explanation|coffee)\b/.test(sentence)
     );
   if (/^(feature request|bug): \S+ \S+ \S/.test(written)) return true;
   return (
@@ -125,11 +150,7 @@ export function isRequest(prompt: string): boolean {
     ((text.includes('\n') || text.includes(':') || text.includes('<')) && NOT_TYPED.test(text))
   )
     return false;
-  const mayBeLog = text.includes('\n') || text.includes(':');
-  const typed = text
-    .replace(/```[\s\S]*?(```|$)/g, '\n')
-    .split('\n')
-    .filter((line) => line.trim() !== '' && !(mayBeLog && LOG_LINE.test(line)) && !/^\s{2,}[^-*\d\s]/.test(line));
+  const typed = typedLines(text);
   const said = typed.join('\n').toLowerCase().replaceAll('’', "'");
   if (
     ['don', 'do not', 'without', 'no need', 'pawl', 'just'].some((word) => said.includes(word)) &&
@@ -137,7 +158,7 @@ export function isRequest(prompt: string): boolean {
   )
     return false;
   const sentences = said
-    .split(/(?<=[.!?])\s+|\n|\s[-–—]\s|, (?=(?:please|pls|can you|could you|fix|add|make) )/)
+    .split(/(?<=[.!?])\s+|\n|\s[-–—]\s|, (?=(?:please|pls|can you|could you|fix|add|make|so fix)\b)|; /)
     .slice(0, 40);
   // After "explain this:" or a question, what follows is its material.
   const opening = sentences.length > 1 ? (sentences[0] ?? '').replace(FILLER, '') : '';
@@ -147,5 +168,7 @@ export function isRequest(prompt: string): boolean {
     !/\b(please|can you|could you) \w+/.test(sentences.slice(1).join(' '))
   )
     return false;
-  return sentences.some(asks);
+  const endsInOrder = ORDER_TO_MEND.test((sentences.at(-1) ?? '').replace(FILLER, ''));
+  const report = text.toLowerCase().replaceAll('’', "'");
+  return sentences.some(asks) || (endsInOrder && report.split(/\s+/).length > 5 && SYMPTOM.test(report));
 }

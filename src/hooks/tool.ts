@@ -18,7 +18,7 @@ function targetsOf({ tool, input, cwd }: Payload): string[] {
   const patched = [...patch.matchAll(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm)].map(
     ([, path]) => path,
   );
-  return [input.file_path, input.notebook_path, input.filePath, ...patched]
+  return [input.file_path, input.notebook_path, input.filePath, input.path, ...patched]
     .map(textOf)
     .filter(Boolean)
     .map((path) => real(resolve(cwd, path.trim())));

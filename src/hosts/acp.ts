@@ -9,7 +9,7 @@ import { mishap } from '../process/execute.ts';
 import { isInside } from '../process/files.ts';
 import { command } from './command.ts';
 import type { Assignment, Host } from './host.ts';
-import { isPassing } from './outage.ts';
+import { outageIn } from './outage.ts';
 import { IDLE_MS, stepsOf } from './program.ts';
 
 const counted = z.object({ usage: z.object({ inputTokens: z.number(), outputTokens: z.number() }) });
@@ -92,7 +92,7 @@ export const acp: Host = {
       reply,
       usage: told ? usage : undefined,
       failure: cut ? mishap(exit) : failure,
-      passing: !cut && isPassing(failure ?? ''),
+      outage: cut ? undefined : await outageIn(failure ?? ''),
     };
   },
 

@@ -1,23 +1,38 @@
 import { ASK_FILE } from '../core/plan/paths.ts';
+import { some } from '../core/text.ts';
 import { complete } from './chat.ts';
-import type { Host } from './host.ts';
+import type { AgentRun, Host } from './host.ts';
+import { wholeFilesIn } from './whole-files.ts';
 
 const REQUEST_MS = 10 * 60_000;
 
-const RULES = `# How to answer
+const DIFF_RULES = `# How to answer
 
 You can't run anything. Answer with one unified diff against the files above, as \`git diff\` prints it, in a \`\`\`diff fence.
 Its context and line counts must be exact. To write ${ASK_FILE}, add it in the diff.`;
+
+const fileRules = (writable: readonly string[]): string => `# How to answer
+
+You can't run anything. For each file that you write, give its path on a line of its own, and then all of its new text in a code fence.
+Write nothing else.${writable.length > 0 ? ` Now write ${some(writable, 20)}.` : ''}`;
+
+const DIFF_HEADER = /^(diff --git |--- .*\n\+\+\+ )/m;
 
 /** The outermost diff fence, since a diff of Markdown may hold fences of its own, or else the whole reply. */
 const diffIn = (reply: string): string =>
   /^(`{3,})(?:diff|patch)?[ \t]*\n(?=diff |--- )([\s\S]*?)^\1[ \t]*$/m.exec(reply)?.[2] ?? reply;
 
-/** A model with no tools, behind an OpenAI-compatible endpoint. It is shown the task's files, and answers with a diff. */
+function workIn(reply: string, writable: readonly string[]): Pick<AgentRun, 'diff' | 'written'> {
+  const written = DIFF_HEADER.test(reply) ? [] : wholeFilesIn(reply, writable);
+  return written.length > 0 ? { written } : { diff: diffIn(reply) };
+}
+
+/** A model with no tools, behind an OpenAI-compatible endpoint. It is shown the task's files, and answers with a diff or with whole files. */
 export const api: Host = {
-  async run({ agent, role, prompt, env, signal, timeoutMs, files, progress }) {
+  async run({ agent, role, prompt, env, signal, timeoutMs, files, writable, progress }) {
     const started = performance.now();
-    const shown = role === 'reviewer' ? [] : [await files(), RULES];
+    const shown =
+      role === 'reviewer' ? [] : [await files(), agent.answer === 'files' ? fileRules(writable) : DIFF_RULES];
     const endpoint = {
       url: agent.url ?? env.OPENAI_BASE_URL ?? '',
       model: agent.model,
@@ -38,7 +53,7 @@ export const api: Host = {
       reply: text,
       usage: { usd, inputTokens, outputTokens },
       failure: cut ? 'was cut off at its limit of tokens' : undefined,
-      diff: role === 'reviewer' ? undefined : diffIn(text),
+      ...(role === 'reviewer' ? {} : workIn(text, writable)),
     };
   },
 

@@ -1,7 +1,10 @@
+import { type IncomingHttpHeaders, type IncomingMessage, request as requestHttp } from 'node:http';
+import { request as requestHttps } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { messageOf } from '../core/stop.ts';
 import { head, parseJson } from '../core/text.ts';
+import type { Outage } from './outage.ts';
 
 const TRIES = 3;
 const MAX_WAIT_MS = 60_000;
@@ -18,7 +21,7 @@ export interface Endpoint {
 
 export type Completion =
   | { text: string; cut: boolean; inputTokens: number; outputTokens: number; usd?: number }
-  | { failure: string; passing: boolean };
+  | { failure: string; outage?: Outage };
 
 const tokens = z.number().min(0).catch(0);
 const reply = z.object({
@@ -30,18 +33,18 @@ const reply = z.object({
     .nullish(),
 });
 
-function waitAsked(headers: Headers): number | undefined {
-  const after = headers.get('retry-after') ?? '';
+function waitAsked(headers: IncomingHttpHeaders): number | undefined {
+  const after = headers['retry-after'] ?? '';
   const ms =
-    Number.parseFloat(headers.get('retry-after-ms') ?? '') ||
+    Number.parseFloat(`${headers['retry-after-ms']}`) ||
     (/^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now());
   return ms >= 0 ? ms : undefined;
 }
 
-async function bodyOf({ body }: Response): Promise<string> {
+async function bodyOf(response: IncomingMessage): Promise<string> {
   const chunks: Uint8Array[] = [];
   let size = 0;
-  for await (const chunk of body ?? []) {
+  for await (const chunk of response) {
     size += chunk.length;
     if (size > MAX_REPLY_BYTES) break;
     chunks.push(chunk);
@@ -49,41 +52,44 @@ async function bodyOf({ body }: Response): Promise<string> {
   return Buffer.concat(chunks).toString();
 }
 
-async function ask(
-  { url, model, key, timeoutMs }: Endpoint,
-  prompt: string,
-  signal: AbortSignal,
-): Promise<Completion & { waitMs?: number }> {
+/** Not `fetch`, which gives up after five minutes without headers. A slow model sends none until it has finished. */
+function post({ url, model, key }: Endpoint, prompt: string, signal: AbortSignal): Promise<IncomingMessage> {
+  const address = new URL(`${url.replace(/(\/chat\/completions)?\/*$/, '')}/chat/completions`);
+  const headers = { 'content-type': 'application/json', ...(key ? { authorization: `Bearer ${key}` } : {}) };
+  const request = address.protocol === 'https:' ? requestHttps : requestHttp;
+  return new Promise((resolve, reject) =>
+    request(address, { method: 'POST', headers, signal, agent: false }, resolve)
+      .on('error', reject)
+      .end(JSON.stringify({ model, messages: [{ role: 'user', content: prompt }] })),
+  );
+}
+
+function outageOf(status: number, text: string, waitMs: number | undefined): Outage | undefined {
+  // A spent account also answers 429, and no wait mends that.
+  if (!([408, 409, 429].includes(status) || status >= 500) || text.includes('insufficient_quota')) return undefined;
+  return status === 429 && waitMs ? { limited: true, resetsAt: Date.now() + waitMs } : {};
+}
+
+async function ask(endpoint: Endpoint, prompt: string, signal: AbortSignal): Promise<Completion & { waitMs?: number }> {
+  const { key, timeoutMs } = endpoint;
   const timeout = AbortSignal.timeout(Math.ceil(timeoutMs));
   try {
-    const response = await fetch(`${url.replace(/(\/chat\/completions)?\/*$/, '')}/chat/completions`, {
-      method: 'POST',
-      headers: { 'content-type': 'application/json', ...(key ? { authorization: `Bearer ${key}` } : {}) },
-      body: JSON.stringify({ model, messages: [{ role: 'user', content: prompt }] }),
-      signal: AbortSignal.any([signal, timeout]),
-      redirect: 'error',
-    });
-    const text = await bodyOf(response);
-    if (!response.ok) {
-      // A spent account also answers 429, and no wait mends that.
-      const passing =
-        ([408, 409, 429].includes(response.status) || response.status >= 500) && !text.includes('insufficient_quota');
-      return {
-        failure: `answered ${response.status}: ${head(key ? text.replaceAll(key, '…') : text, 300)}`,
-        passing,
-        waitMs: waitAsked(response.headers),
-      };
+    const response = await post(endpoint, prompt, AbortSignal.any([signal, timeout]));
+    const [status, text] = [response.statusCode ?? 0, await bodyOf(response)];
+    if (status >= 300) {
+      const waitMs = waitAsked(response.headers);
+      const failure = `answered ${status}: ${head(key ? text.replaceAll(key, '…') : text, 300)}`;
+      return { failure, outage: outageOf(status, text, waitMs), waitMs };
     }
     const { data } = reply.safeParse(parseJson(text));
-    if (!data) return { failure: `gave no chat completion: ${head(text, 200)}`, passing: false };
+    if (!data) return { failure: `gave no chat completion: ${head(text, 200)}` };
     const [{ message, finish_reason } = { message: {} }] = data.choices;
     const { prompt_tokens: inputTokens = 0, completion_tokens: outputTokens = 0, cost: usd } = data.usage ?? {};
     return { text: message.content ?? '', cut: finish_reason === 'length', inputTokens, outputTokens, usd };
   } catch (error) {
-    const cause = error instanceof Error && error.cause ? error.cause : error;
     return {
-      failure: timeout.aborted ? `timed out after ${timeoutMs / 1000} s` : `could not be reached: ${messageOf(cause)}`,
-      passing: true,
+      failure: timeout.aborted ? `timed out after ${timeoutMs / 1000} s` : `could not be reached: ${messageOf(error)}`,
+      outage: {},
     };
   }
 }
@@ -93,7 +99,7 @@ export async function complete(endpoint: Endpoint, prompt: string, signal: Abort
   for (let tried = 1; ; tried++) {
     const answer = await ask(endpoint, prompt, signal);
     const waitMs = answer.waitMs ?? 500 * 2 ** (tried - 1) * (1 - Math.random() / 4);
-    if (!('failure' in answer) || !answer.passing || tried >= TRIES || waitMs > MAX_WAIT_MS || signal.aborted)
+    if (!('failure' in answer) || !answer.outage || tried >= TRIES || waitMs > MAX_WAIT_MS || signal.aborted)
       return answer;
     await sleep(waitMs, undefined, { signal }).catch(() => {});
   }

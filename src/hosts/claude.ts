@@ -3,12 +3,21 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { head, parseJson } from '../core/text.ts';
 import type { Env } from '../process/env.ts';
+import { configHome } from '../process/env.ts';
 import { mishap } from '../process/execute.ts';
 import type { Assignment, Host } from './host.ts';
-import { isPassing } from './outage.ts';
-import { absence, argvOf, IDLE_MS, stepsOf } from './program.ts';
+import type { Outage } from './outage.ts';
+import { outageIn } from './outage.ts';
+import { absence, argvOf, hostsIn, IDLE_MS, linesIn, stepsOf, versionCheck } from './program.ts';
 
 export const claudeHome = (env: Env): string => env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? '', '.claude');
+
+/** Where it finds its login when the model is a cloud's, by the variable that says so. */
+const CLOUD_LOGINS: Record<string, (env: Env) => string[]> = {
+  CLAUDE_CODE_USE_BEDROCK: (env) => [join(env.HOME ?? '', '.aws')],
+  CLAUDE_CODE_USE_VERTEX: (env) => [join(configHome(env), 'gcloud'), env.GOOGLE_APPLICATION_CREDENTIALS ?? []].flat(),
+  CLAUDE_CODE_USE_FOUNDRY: (env) => [join(env.HOME ?? '', '.azure')],
+};
 
 const tokens = z.number().min(0).catch(0);
 const resultEvent = z.object({
@@ -17,6 +26,7 @@ const resultEvent = z.object({
   is_error: z.boolean().optional(),
   result: z.string().nullish(),
   errors: z.array(z.string()).optional(),
+  api_error_status: z.number().nullish(),
   total_cost_usd: tokens,
   usage: z
     .object({
@@ -26,6 +36,10 @@ const resultEvent = z.object({
       cache_read_input_tokens: tokens,
     })
     .optional(),
+});
+const limitEvent = z.object({
+  type: z.literal('rate_limit_event'),
+  rate_limit_info: z.object({ status: z.string(), resetsAt: z.number().optional() }),
 });
 const toolUse = z.object({ type: z.literal('tool_use'), name: z.string(), input: z.record(z.string(), z.unknown()) });
 const assistantEvent = z.object({ type: z.literal('assistant'), message: z.object({ content: z.array(z.unknown()) }) });
@@ -47,27 +61,47 @@ function activity(event: unknown): string | undefined {
   return name && `${name} ${input?.command ?? String(input?.file_path ?? '').replace(/.*\//, '')}`;
 }
 
+/** Its own fields come first. The words of its error are for older versions, and for failures that have no field. */
+async function outageOf(
+  { api_error_status: status }: z.infer<typeof resultEvent>,
+  limit: z.infer<typeof limitEvent>['rate_limit_info'] | undefined,
+  words: string,
+): Promise<Outage | undefined> {
+  if (limit?.status === 'rejected' && limit.resetsAt) return { limited: true, resetsAt: limit.resetsAt * 1000 };
+  return (await outageIn(words)) ?? (status === 429 || (status ?? 0) >= 500 ? {} : undefined);
+}
+
 export const claude: Host = {
   async run(assignment) {
-    const { agent, prompt, usd } = assignment;
+    const { agent, prompt, usd, sandboxed } = assignment;
     const args = [
       ...['-p', '--output-format', 'stream-json', '--verbose', '--no-session-persistence'],
       ...(agent.model ? ['--model', agent.model] : []),
       ...(usd === undefined ? [] : ['--max-budget-usd', Math.max(usd, 0.0001).toFixed(4)]),
+      // Its own sandbox can't start inside pawl's, which then does that job.
+      ...(sandboxed ? ['--settings', '{"sandbox":{"enabled":false}}'] : []),
       ...agent.args,
       ...permissions(assignment),
     ];
     const results: z.infer<typeof resultEvent>[] = [];
+    let limit: z.infer<typeof limitEvent>['rate_limit_info'] | undefined;
     const exit = await assignment.start({
       argv: argvOf(agent, 'claude', args),
       // The host won't start inside what looks like another of its own chats, and must not update itself in mid-run.
-      env: { CLAUDECODE: undefined, CLAUDE_CODE_SESSION_ID: undefined, DISABLE_AUTOUPDATER: '1' },
+      env: {
+        CLAUDECODE: undefined,
+        CLAUDE_CODE_SESSION_ID: undefined,
+        DISABLE_AUTOUPDATER: '1',
+        // As root it refuses to bypass its permission checks, unless it is told of a sandbox.
+        ...(sandboxed ? { IS_SANDBOX: '1' } : {}),
+      },
       input: prompt,
       idleMs: agent.idle ?? IDLE_MS,
       onLine(line) {
         const event = parseJson(line);
         const doing = activity(event);
         if (doing) assignment.progress(doing);
+        limit = limitEvent.safeParse(event).data?.rate_limit_info ?? limit;
         const { data } = resultEvent.safeParse(event);
         if (data) results.push(data);
         return data !== undefined;
@@ -88,7 +122,7 @@ export const claude: Host = {
         outputTokens: usage?.output_tokens ?? 0,
       },
       failure: result.is_error ? `reported an error: ${head(reply || `${result.subtype}`, 500)}` : undefined,
-      passing: result.is_error && isPassing(reply),
+      outage: result.is_error ? await outageOf(result, limit, reply) : undefined,
       capped: result.subtype === 'error_max_budget_usd' && result.total_cost_usd > 0,
     };
   },
@@ -109,6 +143,24 @@ export const claude: Host = {
     const dir = claudeHome(env);
     // These would run, or instruct, in the user's own next chat.
     const readOnly = ['settings.json', 'CLAUDE.md', 'hooks', 'plugins', 'skills', 'agents', 'commands', 'local'];
-    return { writable: [dir], readOnly: readOnly.map((name) => join(dir, name)) };
+    // On macOS the login is in the keychain, and a refreshed token that can't be saved there logs the user out.
+    const keychain = [join(env.HOME ?? '', 'Library/Keychains')].filter((path) => existsSync(path));
+    const cloud = Object.entries(CLOUD_LOGINS).flatMap(([name, stores]) => (env[name] ? stores(env) : []));
+    return {
+      writable: [dir, ...keychain],
+      readOnly: readOnly.map((name) => join(dir, name)),
+      logins: [join(dir, '.credentials.json'), join(env.CLAUDE_CONFIG_DIR ?? env.HOME ?? '', '.claude.json'), ...cloud],
+    };
   },
+
+  reaches: (env) => [
+    ...['api.anthropic.com', 'platform.claude.com', 'claude.ai'],
+    ...hostsIn(
+      `${env.ANTHROPIC_BASE_URL} ${linesIn(join(claudeHome(env), 'settings.json'), /"ANTHROPIC_BASE_URL".*/g)}`,
+    ),
+    ...(env.CLAUDE_CODE_USE_BEDROCK ? ['*.amazonaws.com'] : []),
+    ...(env.CLAUDE_CODE_USE_VERTEX ? ['*.googleapis.com'] : []),
+  ],
+
+  version: versionCheck('claude', '2.1.0', '@anthropic-ai/claude-code'),
 };

@@ -5,8 +5,8 @@ import { head, parseJson } from '../core/text.ts';
 import type { Env } from '../process/env.ts';
 import { mishap } from '../process/execute.ts';
 import type { Assignment, Host } from './host.ts';
-import { isPassing } from './outage.ts';
-import { absence, argvOf, IDLE_MS } from './program.ts';
+import { outageIn } from './outage.ts';
+import { absence, argvOf, hostsIn, IDLE_MS, linesIn, versionCheck } from './program.ts';
 
 const tokens = z.number().min(0).catch(0);
 const codexEvent = z.object({
@@ -59,7 +59,7 @@ export const codex: Host = {
       reply,
       usage,
       failure: error && `reported an error: ${head(error, 500)}`,
-      passing: isPassing(error ?? ''),
+      outage: await outageIn(error ?? ''),
     };
   },
 
@@ -75,7 +75,28 @@ export const codex: Host = {
 
   state(env) {
     // These would run, or instruct, in the user's own next chat.
-    const readOnly = ['config.toml', 'hooks.json', 'AGENTS.md', 'AGENTS.override.md', 'rules', 'prompts'];
-    return { writable: [codexHome(env)], readOnly: readOnly.map((name) => join(codexHome(env), name)) };
+    const readOnly = [
+      'config.toml',
+      'hooks.json',
+      'AGENTS.md',
+      'AGENTS.override.md',
+      'rules',
+      'prompts',
+      'skills',
+      'plugins',
+      'agents',
+    ];
+    return {
+      writable: [codexHome(env)],
+      readOnly: readOnly.map((name) => join(codexHome(env), name)),
+      logins: ['auth.json', '.credentials.json'].map((name) => join(codexHome(env), name)),
+    };
   },
+
+  reaches: (env) => [
+    ...['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
+    ...hostsIn(`${env.OPENAI_BASE_URL} ${linesIn(join(codexHome(env), 'config.toml'), /^\s*\w*base_url.*/gm)}`),
+  ],
+
+  version: versionCheck('codex', '0.100.0', '@openai/codex'),
 };

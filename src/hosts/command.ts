@@ -1,21 +1,20 @@
 import { throughShell, which } from '../process/env.ts';
 import { mishap } from '../process/execute.ts';
 import type { Host } from './host.ts';
-import { isPassing } from './outage.ts';
+import { outageIn } from './outage.ts';
 
 const EX_TEMPFAIL = 75;
 
 export const command: Host = {
   async run({ agent, prompt, start }) {
     const exit = await start({ argv: throughShell(agent.run ?? ''), input: prompt, idleMs: agent.idle });
-    const passing =
-      exit.code === EX_TEMPFAIL ||
-      (exit.ended === 'exit' && exit.code !== 0 && isPassing(exit.output.trim().split('\n').at(-1) ?? ''));
+    const lastLine = exit.ended === 'exit' && exit.code !== 0 ? (exit.output.trim().split('\n').at(-1) ?? '') : '';
+    const outage = (await outageIn(lastLine)) ?? (exit.code === EX_TEMPFAIL ? {} : undefined);
     return {
       exit,
       reply: exit.stdout,
-      passing,
-      failure: passing ? `exited ${exit.code}, limited or down` : mishap(exit),
+      outage,
+      failure: outage ? `exited ${exit.code}, limited or down` : mishap(exit),
     };
   },
 

@@ -2,6 +2,7 @@ import type { Usage } from '../core/events.ts';
 import type { Agent, Role } from '../core/plan/config.ts';
 import type { Env } from '../process/env.ts';
 import type { Command, Exit } from '../process/execute.ts';
+import type { Outage } from './outage.ts';
 
 export interface Assignment {
   agent: Agent;
@@ -19,6 +20,8 @@ export interface Assignment {
   timeoutMs: number;
   /** The task's files, as part of a prompt. */
   files(): Promise<string>;
+  /** The paths and globs that its role may write. */
+  writable: readonly string[];
   /** Runs the host in the attempt's worktree. */
   start(command: Pick<Command, 'argv' | 'input' | 'idleMs' | 'onLine' | 'converse'> & { env?: Env }): Promise<Exit>;
   /** Says in a few words what the agent is doing. */
@@ -26,18 +29,20 @@ export interface Assignment {
 }
 
 export interface AgentRun {
-  exit: Pick<Exit, 'ended' | 'code' | 'durationMs' | 'output'>;
+  exit: Pick<Exit, 'ended' | 'code' | 'durationMs' | 'output' | 'obstacles'>;
   /** The agent's last words. Only a reviewer's are read. */
   reply: string;
   usage?: Usage;
   /** Why the host, as opposed to the work, failed. */
   failure?: string;
-  /** That failure is a rate limit or an outage, which waiting mends. */
-  passing?: boolean;
+  /** Set where that failure is a limit or an outage, which waiting mends. */
+  outage?: Outage;
   /** It stopped because it had spent `usd`. */
   capped?: boolean;
   /** Its work, where it can't write files. */
   diff?: string;
+  /** The same, as whole files by their paths. */
+  written?: [path: string, text: string][];
 }
 
 export interface Trouble {
@@ -51,6 +56,10 @@ export interface Host {
   diagnose(agent: Agent, env: Env): Trouble | undefined;
   /** How to log in, if no sign of a login is to be seen. It looks only at whether there is one. */
   login?(env: Env): string | undefined;
-  /** The host's own state, which it may write in a sandbox, and the parts of that which it may not. */
-  state(env: Env): { writable: string[]; readOnly: string[] };
+  /** The host's own state, which it may write in a sandbox, the parts of that which it may not, and where its login is. */
+  state(env: Env): { writable: string[]; readOnly: string[]; logins?: string[] };
+  /** The hosts that it calls, for the config's `network`. */
+  reaches?(env: Env): string[];
+  /** The command that prints its version, and the oldest version that pawl can drive. */
+  version?: { argv(agent: Agent): string[]; least: string; update: string };
 }

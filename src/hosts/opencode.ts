@@ -5,8 +5,8 @@ import { head, parseJson } from '../core/text.ts';
 import { configHome, type Env } from '../process/env.ts';
 import { mishap } from '../process/execute.ts';
 import type { Assignment, Host } from './host.ts';
-import { isPassing } from './outage.ts';
-import { absence, argvOf, IDLE_MS, stepsOf } from './program.ts';
+import { outageIn } from './outage.ts';
+import { absence, argvOf, hostsIn, IDLE_MS, linesIn, stepsOf, versionCheck, versionIn } from './program.ts';
 
 const amount = z.number().min(0).catch(0);
 const opencodeEvent = z.object({
@@ -27,13 +27,53 @@ const opencodeEvent = z.object({
         .optional(),
     })
     .optional(),
+  // Version 1 gives a name and data, and version 2 the other fields.
   error: z
     .object({
-      name: z.string(),
+      name: z.string().optional(),
       data: z.object({ message: z.string().optional(), statusCode: z.number().optional() }).optional(),
+      type: z.string().optional(),
+      status: z.number().optional(),
+      message: z.string().optional(),
     })
+    .transform(({ name, data, type, status = data?.statusCode, message = data?.message }) =>
+      [name ?? type, status && `(${status})`, message].filter(Boolean).join(' '),
+    )
     .optional(),
 });
+
+const VERSION = versionCheck('opencode', '1.4.0', 'opencode-ai');
+const SETTINGS_FILES = ['opencode.json', 'opencode.jsonc'];
+
+/** It works with many providers, and which the user has is known only to its login. */
+const USUAL_HOSTS = [
+  'opencode.ai',
+  'models.dev',
+  'api.anthropic.com',
+  'api.openai.com',
+  'openrouter.ai',
+  'registry.npmjs.org',
+];
+
+export const isOpenCode2 = (versionOutput: string): boolean =>
+  Number.parseInt(versionIn(versionOutput) ?? '1', 10) >= 2;
+
+/** Both versions have the same command, and take other flags. */
+const versions = new Map<string | undefined, string>();
+
+async function isVersion2({ agent, start }: Assignment): Promise<boolean> {
+  const output = versions.get(agent.run) ?? (await start({ argv: VERSION.argv(agent), idleMs: 60_000 })).stdout;
+  if (versionIn(output)) versions.set(agent.run, output);
+  return isOpenCode2(output);
+}
+
+/** Version 2 has no variable for permissions alone. Settings that the user passes in this one are kept. */
+function permissionVariables(assignment: Assignment, version2: boolean): Env {
+  const permission = permissions(assignment);
+  if (!version2) return { OPENCODE_PERMISSION: JSON.stringify(permission) };
+  const given = z.looseObject({}).safeParse(parseJson(assignment.env.OPENCODE_CONFIG_CONTENT ?? '')).data;
+  return { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...given, permission }) };
+}
 
 const dataDir = (env: Env): string => join(env.XDG_DATA_HOME ?? join(env.HOME ?? '', '.local/share'), 'opencode');
 
@@ -52,9 +92,12 @@ function permissions(assignment: Assignment): object {
 export const opencode: Host = {
   async run(assignment) {
     const { agent, prompt } = assignment;
+    const version2 = await isVersion2(assignment);
     // With a title of its own, it spends no request on making one up.
     const args = [
       'run',
+      // Otherwise a server that all chats share runs its tools, outside the sandbox.
+      ...(version2 ? ['--standalone'] : []),
       '--format',
       'json',
       '--title',
@@ -66,14 +109,14 @@ export const opencode: Host = {
     let [reply, error, finished] = ['', '', false];
     const exit = await assignment.start({
       argv: argvOf(agent, 'opencode', args),
-      env: { OPENCODE_DISABLE_AUTOUPDATE: '1', OPENCODE_PERMISSION: JSON.stringify(permissions(assignment)) },
+      env: { OPENCODE_DISABLE_AUTOUPDATE: '1', ...permissionVariables(assignment, version2) },
       input: prompt,
       idleMs: agent.idle ?? IDLE_MS,
       onLine(line) {
         const { type, part, error: thrown } = opencodeEvent.safeParse(parseJson(line)).data ?? {};
         if (part?.tool) assignment.progress(part.tool);
         if (type === 'text') reply = part?.text ?? '';
-        if (thrown) error = [thrown.name, thrown.data?.statusCode, thrown.data?.message].filter(Boolean).join(' ');
+        if (thrown) error = thrown;
         if (type !== 'step_finish' || !part?.tokens) return false;
         const { input, output, reasoning, cache } = part.tokens;
         usage.usd += part.cost;
@@ -94,19 +137,17 @@ export const opencode: Host = {
       reply,
       usage: error || usage.inputTokens > 0 ? usage : undefined,
       failure,
-      passing: isPassing(error),
+      outage: await outageIn(error),
     };
   },
 
   diagnose: (agent, env) => absence(agent, env, { program: 'opencode', title: 'OpenCode', npm: 'opencode-ai' }),
 
   login(env) {
-    const configured = ['opencode.json', 'opencode.jsonc'].some((name) =>
-      existsSync(join(configHome(env), 'opencode', name)),
-    );
+    const configured = SETTINGS_FILES.some((name) => existsSync(join(configHome(env), 'opencode', name)));
     const known =
       configured ||
-      existsSync(join(dataDir(env), 'auth.json')) ||
+      ['auth.json', 'opencode.db'].some((name) => existsSync(join(dataDir(env), name))) ||
       Object.keys(env).some((name) => /_API_KEY$|^OPENCODE_CONFIG/.test(name));
     return known ? undefined : 'Run `opencode auth login`.';
   },
@@ -116,6 +157,17 @@ export const opencode: Host = {
     return {
       writable: [dataDir(env), under(env.XDG_STATE_HOME, '.local/state'), under(env.XDG_CACHE_HOME, '.cache')],
       readOnly: [],
+      // Version 2 keeps its login in a database there, and the settings may hold keys too.
+      logins: [dataDir(env), ...SETTINGS_FILES.map((name) => join(configHome(env), 'opencode', name))],
     };
   },
+
+  reaches: (env) => [
+    ...USUAL_HOSTS,
+    ...SETTINGS_FILES.flatMap((name) =>
+      hostsIn(linesIn(join(configHome(env), 'opencode', name), /"baseURL"\s*:\s*"[^"]*"/g)),
+    ),
+  ],
+
+  version: VERSION,
 };

@@ -1,6 +1,8 @@
+import { existsSync, readFileSync } from 'node:fs';
 import type { Agent } from '../core/plan/config.ts';
+import { entryFor } from '../core/plan/network.ts';
 import { type Env, throughShell, which } from '../process/env.ts';
-import type { Assignment, Trouble } from './host.ts';
+import type { Assignment, Host, Trouble } from './host.ts';
 
 // What the hosts that are programs of their own have in common.
 
@@ -28,3 +30,22 @@ export const stepsOf = ({ commands }: Assignment): string[] =>
     .flatMap((command) => command.split(/&&|\|\||[;|]/))
     .map((step) => step.trim())
     .filter((step) => /^[^()]+$/.test(step));
+
+export const versionCheck = (program: string, least: string, npm: string): NonNullable<Host['version']> => ({
+  argv: (agent) => argvOf(agent, program, ['--version']),
+  least,
+  update: `Update it: npm install -g ${npm}@latest`,
+});
+
+export const versionIn = (output: string): string | undefined => /\d+\.\d+\.\d+/.exec(output)?.[0];
+
+/** The `network` entries for the addresses in a text, such as a host's settings. */
+export const hostsIn = (text: string): string[] =>
+  (text.match(/\bhttps?:\/\/[^\s"',;)]+/g) ?? [])
+    .filter((url) => URL.canParse(url))
+    .map((url) => new URL(url))
+    .map(({ hostname, port, protocol }) => entryFor(hostname, Number(port || (protocol === 'http:' ? 80 : 443))));
+
+/** The lines of a settings file that match. None if it isn't there. */
+export const linesIn = (file: string, pattern: RegExp): string =>
+  existsSync(file) ? (readFileSync(file, 'utf8').match(pattern) ?? []).join('\n') : '';

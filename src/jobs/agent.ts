@@ -1,4 +1,4 @@
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import type { Verdict } from '../core/outcome.ts';
 import { broken, isOutcome, refused } from '../core/outcome.ts';
 import type { Agent, Role } from '../core/plan/config.ts';
@@ -14,6 +14,7 @@ import type { Env } from '../process/env.ts';
 import { removeTree, writeWhole } from '../process/files.ts';
 import { readPlanFiles } from '../project/plan-files.ts';
 import type { Mounts } from '../workspace/confinement.ts';
+import { fromHome } from '../workspace/credential-stores.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { treeFrom } from './diff.ts';
 import { takeHeldOut } from './held-out.ts';
@@ -31,6 +32,8 @@ export interface AgentOrder {
   commands: readonly string[];
   /** What to show an agent that can't look for itself. */
   files?: readonly string[];
+  /** Those of them that its role may write. */
+  writable?: readonly string[];
   marks: Env;
   timeoutMs: number;
   usd?: number;
@@ -49,6 +52,7 @@ export interface AgentOrder {
 export interface AgentResult {
   run: AgentRun;
   sandbox: string;
+  closedNetwork?: boolean;
   worker?: string;
   /** What it left. */
   tree?: string;
@@ -63,19 +67,16 @@ export interface AgentResult {
 
 const NO_RUN: AgentRun = { exit: { ended: 'exit', code: 0, durationMs: 0, output: '' }, reply: '' };
 
-function mountsOf(agent: Agent, env: Env): Mounts {
-  const { writable, readOnly } = HOSTS[agent.host].state(env);
-  return {
-    writable: [...writable, ...agent.state.map((path) => resolve(env.HOME ?? '/', path.replace(/^~\//, '')))],
-    readOnly,
-  };
+export function mountsOf(agent: Agent, env: Env): Mounts {
+  const state = HOSTS[agent.host].state(env);
+  return { ...state, writable: [...state.writable, ...agent.state.map((path) => fromHome(env, path))] };
 }
 
 async function runHost({ workspace, log, progress }: JobContext, order: AgentOrder, shown: string): Promise<AgentRun> {
-  const { agent, role, prompt, commands, timeoutMs, usd, marks, files = [] } = order;
+  const { agent, role, prompt, commands, timeoutMs, usd, marks, files = [], writable = files } = order;
   const { env: inherited, repository } = workspace.site;
   const run = await HOSTS[agent.host].run({
-    ...{ agent, role, prompt, commands, timeoutMs, usd, progress },
+    ...{ agent, role, prompt, commands, timeoutMs, usd, writable, progress },
     signal: workspace.signal,
     env: inherited,
     cwd: workspace.root,
@@ -87,9 +88,13 @@ async function runHost({ workspace, log, progress }: JobContext, order: AgentOrd
         mountsOf(agent, inherited),
       ),
   });
-  if (run.diff !== undefined && log) writeWhole(log, run.reply);
-  const { ended, code, durationMs, output } = run.exit;
-  return { ...run, reply: tail(run.reply, 50_000), exit: { ended, code, durationMs, output: tail(output, 4000) } };
+  if ((run.diff !== undefined || run.written) && log) writeWhole(log, run.reply);
+  const { ended, code, durationMs, output, obstacles } = run.exit;
+  return {
+    ...run,
+    reply: tail(run.reply, 50_000),
+    exit: { ended, code, durationMs, output: tail(output, 4000), obstacles },
+  };
 }
 
 /** Returns the tree that the draft makes. */
@@ -112,6 +117,7 @@ async function collect(
     if (typeof made !== 'string') return { verdict: refused(made) };
     await workspace.lay(made);
   }
+  if (run.written && run.failure === undefined) workspace.edit(new Map(run.written));
   const proof = workspace.take(PROOF_FILE);
   const ask = workspace.take(ASK_FILE);
   const question = ask && (head(inert(decode(ask)).trim(), 4000) || `(${ASK_FILE} was empty)`);
@@ -151,6 +157,12 @@ export const agent: Job<AgentOrder, AgentResult> = {
     if (laid) await workspace.lay(laid);
     const run = submittedTree ? NO_RUN : await runHost(context, order, drafted ?? resumedTree ?? commit);
     const left = await collect(workspace, order, run, drafted);
-    return { ...left, run, sandbox: workspace.sandbox, worker: workspace.site.worker };
+    return {
+      ...left,
+      run,
+      sandbox: workspace.sandbox,
+      closedNetwork: workspace.closesNetwork,
+      worker: workspace.site.worker,
+    };
   },
 };

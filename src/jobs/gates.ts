@@ -41,6 +41,7 @@ export interface GatesResult extends Judgement {
   /** The files that its checks left, in base64. */
   artifacts: string[];
   sandbox: string;
+  closedNetwork?: boolean;
 }
 
 /** A builder is judged on what it added to the frozen tests, and the story on both. */
@@ -105,7 +106,14 @@ const judging = (by: (subject: Subject) => Promise<Judgement | Broken>): Job<Gat
     const proof =
       order.assignment.role === 'tester' && judged.measured ? proofOf(subject.facts, judged.measured) : undefined;
     const criteria = proofOfCriteria(subject.facts, judged.measured);
-    return { ...judged, proof, criteria, artifacts, sandbox: context.workspace.sandbox };
+    return {
+      ...judged,
+      proof,
+      criteria,
+      artifacts,
+      sandbox: context.workspace.sandbox,
+      closedNetwork: context.workspace.closesNetwork,
+    };
   },
 });
 

@@ -7,7 +7,7 @@ import { tail } from '../core/text.ts';
 import { excerpt } from '../gates/analysis/excerpt.ts';
 import { type ExampleRun, holds } from '../gates/example.ts';
 import type { Written } from '../git/worktree.ts';
-import { type Exit, mishap } from '../process/execute.ts';
+import { type Exit, mishap, outputOf } from '../process/execute.ts';
 import type { LinesRun, Selection } from '../runners/runner.ts';
 import { observe, portable } from '../runners/suite.ts';
 import { environmentStamp, type Workspace } from '../workspace/workspace.ts';
@@ -42,7 +42,7 @@ function commandRun(command: string, tree: string, exit: Exit, { root, site }: W
     outputSha256: exit.outputSha256,
     worker: site.worker,
   };
-  return { record, output: portable(tail(exit.output, 40_000), root), crowded: exit.crowded || undefined };
+  return { record, output: portable(outputOf(exit, 40_000), root), crowded: exit.crowded || undefined };
 }
 
 const broke = (what: string, why: string, { output }: CommandRun): Broken =>

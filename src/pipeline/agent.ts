@@ -38,12 +38,13 @@ export async function runTaskAgent(step: Step, attempt: OpenAttempt): Promise<Wo
     proven: start.commit === tip.commit,
     commands: [plan.config.test, ...checksOf(plan, task), ...exampleCommandsOf(task), ...(context.lockCommands ?? [])],
     files: [...task.files, ...task.tests],
+    writable: own,
     leftovers: tip.suite.leftovers?.filter((path) => !matches(own, path)),
     heldOutFrom: plan.config.held_out && role === 'tester' ? tip.tree : undefined,
   };
   const work = await runAgent(session, attempt, setting, tip.tree);
   if (isOutcome(work)) return work;
-  const stale = work.run.diff === undefined ? [] : await staleFindings(session, task);
+  const stale = work.run.diff === undefined && !work.run.written ? [] : await staleFindings(session, task);
   if (stale.length > 0) return refused(stale);
   const unchanged = work.tree === resumedTree || work.tree === (role === 'tester' ? tip.tree : start.tree);
   const idle = unchanged ? didNothing(work, role) : undefined;

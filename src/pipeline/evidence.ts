@@ -1,14 +1,19 @@
-import { statement } from '../core/evidence.ts';
+import { statement, withSignature } from '../core/evidence.ts';
 import { grantOf } from '../core/grant.ts';
 import { sha256 } from '../core/hash.ts';
+import type { Broken } from '../core/outcome.ts';
+import { broken } from '../core/outcome.ts';
 import { hasReviewer } from '../core/plan/config.ts';
 import { repeatsOf } from '../core/plan/lanes.ts';
 import type { Task } from '../core/plan/story.ts';
 import { tipsOf } from '../core/state.ts';
+import { Stop } from '../core/stop.ts';
 import { head, inert } from '../core/text.ts';
 import type { Measured } from '../gates/gate.ts';
 import { changeHash, treeOf } from '../git/trees.ts';
+import { sign } from '../process/signatures.ts';
 import type { Tip } from '../session/tip.ts';
+import { fromHome } from '../workspace/credential-stores.ts';
 import type { Candidate, Step } from './step.ts';
 
 /** A commit's message without its trailers. A line of the task's prose must not pass for one, or for the start of a patch. */
@@ -20,7 +25,7 @@ export function commitMessageOf({ title, prose }: Task): string {
 /** The record of what pawl measured of a task, on the very tree that is to go on top of `parent`. */
 export async function evidenceOf(
   { session, plan, task, proof }: Step,
-  { findings, criteria, measured: { mutation, experiments }, sandbox }: Candidate,
+  { findings, criteria, measured: { mutation, experiments }, sandbox, closedNetwork }: Candidate,
   parent: Tip,
   { after, checks, examples = [], artifacts, heldOut }: Measured,
 ): Promise<string> {
@@ -46,6 +51,8 @@ export async function evidenceOf(
       messageSha256: sha256(commitMessageOf(task)),
       grant: grantOf(state),
       sandbox,
+      network: closedNetwork ? plan.config.network : 'open',
+      secrets: sandbox !== 'none' && plan.config.secrets === 'hidden' ? 'hidden' : 'readable',
       worker: after.record.worker,
       heldOut: heldOut?.record,
       mutation: mutation && {
@@ -71,4 +78,15 @@ export async function evidenceOf(
       warnings: findings.map(({ gate, file, line }) => ({ gate, file, line })),
     },
   );
+}
+
+/** Adds the signature that the config asks for. pawl's own process makes it, so no command ever needs the key. */
+export function signedEvidence({ session, plan }: Step, text: string): string | Broken {
+  const { env } = session.project;
+  if (!plan.config.sign) return text;
+  const { key, signer } = plan.config.sign;
+  const signature = sign(text, 'pawl-evidence', fromHome(env, key), signer, env);
+  if (signature instanceof Stop)
+    return broken(`The config asks for signed landings, so nothing landed. ${signature.message}`);
+  return withSignature(text, signature);
 }

@@ -49,7 +49,8 @@ export async function runGates(step: Step, attempt: OpenAttempt, work: Work): Pr
   if (!measured || blocks(findings)) return refused(findings);
   await storeArtifacts(session, judged);
   const sandbox = work.sandbox === 'none' ? 'none' : judged.sandbox;
-  return { patch, order, findings, measured, log, sandbox, criteria, proof: judged.proof, withCode };
+  const closedNetwork = work.closedNetwork && judged.closedNetwork;
+  return { patch, order, findings, measured, log, sandbox, closedNetwork, criteria, proof: judged.proof, withCode };
 }
 
 /** Runs the repeats that the task asks for. Returns a verdict only if they object. */

@@ -11,7 +11,7 @@ import { authorityIn } from '../project/authority.ts';
 import type { OpenAttempt } from '../session/attempt.ts';
 import type { Landing } from '../session/goal-branch.ts';
 import { storeSuite, type Tip, tipAt } from '../session/tip.ts';
-import { commitMessageOf, evidenceOf } from './evidence.ts';
+import { commitMessageOf, evidenceOf, signedEvidence } from './evidence.ts';
 import { storeArtifacts } from './gates.ts';
 import type { Candidate, Step } from './step.ts';
 
@@ -64,10 +64,12 @@ async function landingOn(
   const measured = parent === tip ? candidate.measured : await measureOn(parent, step, candidate);
   if (isOutcome(measured)) return measured;
 
-  const [note, paths] = await Promise.all([
+  const [record, paths] = await Promise.all([
     evidenceOf(step, candidate, parent, measured),
     pathsBetween(project.git, parent.tree, measured.after.record.tree),
   ]);
+  const note = signedEvidence(step, record);
+  if (isBroken(note)) return note;
   const [evidence, suite] = [await project.objects.put(note), await storeSuite(project, measured.after)];
   const trailers = `Pawl-Goal: ${goal}\nPawl-Task: ${task.id}\nPawl-Evidence: sha256:${evidence}`;
   const message = `${commitMessageOf(task)}\n\n${trailers}\n`;

@@ -7,8 +7,9 @@ import type { CriterionAnswer } from '../gates/review.ts';
 import { choiceIn, criterionAnswers, reviewFindings } from '../gates/review.ts';
 import type { AgentRun } from '../hosts/host.ts';
 import { reviewerPrompt } from '../jobs/prompts/review.ts';
-import { agentOf, lastWords, runAgent, waitForHost } from '../session/agent.ts';
+import { agentOf, lastWords, runAgent } from '../session/agent.ts';
 import { type OpenAttempt, withAttempt } from '../session/attempt.ts';
+import { waitForHost } from '../session/outage.ts';
 import type { Session } from '../session/session.ts';
 import type { Candidate, Step } from './step.ts';
 

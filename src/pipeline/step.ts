@@ -43,12 +43,14 @@ export interface Step extends TaskOrder {
 export interface Work extends Pick<AgentWork, 'tree' | 'heldOut' | 'claims'> {
   /** Absent where no agent ran. */
   sandbox?: string;
+  /** Whether the agent and the gates both ran under the config's `network`. */
+  closedNetwork?: boolean;
   /** Where one agent wrote tests and code, `tree` has only the tests, and this has both. */
   withCode?: string;
 }
 
 /** A change that has cleared the gates. */
-export interface Candidate extends Pick<GatesResult, 'findings' | 'proof' | 'criteria' | 'sandbox'> {
+export interface Candidate extends Pick<GatesResult, 'findings' | 'proof' | 'criteria' | 'sandbox' | 'closedNetwork'> {
   /** The change from the tip, frozen tests included. */
   patch: Buffer;
   order: GatesOrder;

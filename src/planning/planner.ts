@@ -30,11 +30,12 @@ import { badGoalName, changedSince, configIn, readPlanFiles } from '../project/p
 import type { Watcher } from '../project/progress.ts';
 import { headOf, type Project } from '../project/project.ts';
 import type { AgentWork } from '../session/agent.ts';
-import { agentOf, didNothing, runAgent, waitForHost } from '../session/agent.ts';
+import { agentOf, didNothing, runAgent } from '../session/agent.ts';
 import type { OpenAttempt } from '../session/attempt.ts';
 import { withAttempt } from '../session/attempt.ts';
 import { checkSuiteBeforePlanning } from '../session/baseline.ts';
 import { missingHost } from '../session/hosts.ts';
+import { waitForHost } from '../session/outage.ts';
 import { openSoleSession, type Session } from '../session/session.ts';
 
 function history({ state, authority }: Situation): Pick<PlannerBrief, 'landed' | 'stuck' | 'monitors'> {
@@ -120,13 +121,14 @@ export async function runPlanner(session: Session, draft: Draft): Promise<Stop |
           draft: { goal, files: [...files] },
           commands: [],
           files: [goalDir(goal), 'README.md'],
+          writable: [`${goalDir(goal)}/**`],
         };
         const work = await runAgent(session, attempt, setting);
         return isOutcome(work) ? work : gate(session, draft, attempt, work);
       });
       if (verdict.outcome === 'not-admitted') return verdict;
       if (verdict.outcome === 'passed') return undefined;
-      if (await waitForHost(session, verdict)) continue;
+      if (await waitForHost(session, verdict, limits.budget)) continue;
       if (verdict.outcome === 'asked')
         return new Stop('person', `The planner asks: ${verdict.reason}`, `Answer it: ${again} "<answer>"`);
       if ('reason' in verdict)

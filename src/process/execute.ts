@@ -2,9 +2,10 @@ import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
 import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
+import { tail } from '../core/text.ts';
 import { Capture } from './capture.ts';
 import type { Env } from './env.ts';
-import { kill, markFor, processIds, reap } from './reap.ts';
+import { kill, markFor, markingLimit, processIds, reap } from './reap.ts';
 
 export interface Command {
   argv: readonly string[];
@@ -37,6 +38,8 @@ export interface Exit {
   stdout: string;
   /** Another of the project's commands ran at the same time. */
   crowded?: boolean;
+  /** What the sandbox kept from it, in words for a person. */
+  obstacles?: string[];
 }
 
 const GRACE_MS = 3000;
@@ -74,7 +77,7 @@ export async function execute(command: Command): Promise<Exit> {
   const stdout = new Capture();
   const env = { ...command.env, PWD: cwd, ...(owns ? { [markFor(owns)]: '1' } : {}) };
   const older = owns ? processIds() : undefined;
-  const child = spawn('/bin/sh', ['-c', WATCHED, 'pawl', ...argv], {
+  const child = spawn('/bin/sh', ['-c', `${owns ? markingLimit(owns) : ''}${WATCHED}`, 'pawl', ...argv], {
     cwd,
     env,
     detached: true,
@@ -161,3 +164,9 @@ export function mishap({ ended, code, durationMs }: Exit): string | undefined {
     unstarted: `could not be started (exit ${code})`,
   }[ended];
 }
+
+/** The end of a command's output. If it failed, what the sandbox kept from it follows, since that may be the cause. */
+export const outputOf = (
+  { output, code, obstacles = [] }: Pick<Exit, 'output' | 'code' | 'obstacles'>,
+  most: number,
+): string => [tail(output, most), ...(code === 0 ? [] : obstacles)].join('\n');

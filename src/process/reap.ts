@@ -1,9 +1,16 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { sha256 } from '../core/hash.ts';
 
 /** The variable that every process started for `dir` inherits, by which it is found even after `setsid`. */
 export const markFor = (dir: string): string => `PAWL_MARK_${sha256(dir).slice(0, 16)}`;
+
+/** A second mark, which outlasts a cleared environment: a limit on file locks. Linux passes that on, and never enforces it. */
+const lockLimitFor = (dir: string): number => 2 ** 40 + Number.parseInt(sha256(dir).slice(0, 10), 16);
+
+/** Shell that sets it. The flag is `-w` in dash and `-x` in bash. */
+export const markingLimit = (dir: string): string =>
+  `{ ulimit -S -w ${lockLimitFor(dir)} || ulimit -S -x ${lockLimitFor(dir)}; } 2>/dev/null;`;
 
 export function kill(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
   try {
@@ -25,24 +32,22 @@ function quietly(read: () => string): string {
 export const processIds = (): Set<number> =>
   new Set(existsSync('/proc/self/stat') ? readdirSync('/proc').map(Number).filter(Boolean) : []);
 
-function fromProc(dir: string, older: ReadonlySet<number>): number[] {
-  const statusOf = (pid: number) => {
-    const stat = quietly(() => readFileSync(`/proc/${pid}/stat`, 'latin1'));
-    const [state, parent, , , terminal] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return stat && state !== 'Z' ? { parent: Number(parent), terminal: terminal !== '0' } : undefined;
-  };
-  const ancestors = new Set([1]);
-  for (let pid = process.pid; pid > 1; pid = statusOf(pid)?.parent ?? 0) ancestors.add(pid);
+function statusOf(pid: number): { parent: number; isAlive: boolean } {
+  const stat = quietly(() => readFileSync(`/proc/${pid}/stat`, 'latin1'));
+  const [state, parent = 0] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return { parent: Number(parent), isAlive: stat !== '' && state !== 'Z' };
+}
 
-  const mark = `${markFor(dir)}=`;
-  return [...processIds()].filter((pid) => {
-    const status = ancestors.has(pid) || older.has(pid) ? undefined : statusOf(pid);
-    if (!status) return false;
-    if (quietly(() => readFileSync(`/proc/${pid}/environ`, 'latin1')).includes(mark)) return true;
-    // A daemon that cleared its environment is an orphan that works in `dir`. A person's shell there has a terminal.
-    const orphan = !status.terminal && status.parent !== process.pid && ancestors.has(status.parent);
-    return orphan && `${quietly(() => readlinkSync(`/proc/${pid}/cwd`))}/`.startsWith(`${dir}/`);
-  });
+/** Only the marks count. A process that merely works in `dir`, such as a person's editor, is not pawl's to end. */
+function fromProc(dir: string, older: ReadonlySet<number>): number[] {
+  const ancestors = new Set([1]);
+  for (let pid = process.pid; pid > 1; pid = statusOf(pid).parent) ancestors.add(pid);
+  const marks = Object.entries({ environ: `${markFor(dir)}=`, limits: ` ${lockLimitFor(dir)} ` });
+  const isMarked = (pid: number) =>
+    marks.some(([file, mark]) => quietly(() => readFileSync(`/proc/${pid}/${file}`, 'latin1')).includes(mark));
+  return [...processIds()].filter(
+    (pid) => !ancestors.has(pid) && !older.has(pid) && isMarked(pid) && statusOf(pid).isAlive,
+  );
 }
 
 function fromPs(dir: string): number[] {

@@ -2,44 +2,61 @@ import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { stringify } from 'yaml';
 import type { Config } from '../core/plan/config.ts';
+import { networkLine } from '../core/plan/network.ts';
 import { CONFIG_FILE } from '../core/plan/paths.ts';
 import { Stop } from '../core/stop.ts';
 import { decode, shellQuote } from '../core/text.ts';
+import { HOSTS } from '../hosts/registry.ts';
 import { isManifest } from '../manifests/changes.ts';
-import { type Env, which } from '../process/env.ts';
+import { which } from '../process/env.ts';
 import { writeWhole } from '../process/files.ts';
 import { detectTestCommand } from '../runners/detect.ts';
 import { configIn, readConfig } from './plan-files.ts';
 import type { Project } from './project.ts';
+import { registriesOf } from './reachable-hosts.ts';
 
 /** In the order that one is chosen. With none installed it is the first, and `doctor` says how to get it. */
-const KNOWN = {
-  claude: '{ host: claude }',
-  codex: '{ host: codex }',
-  opencode: '{ host: opencode }',
-  gemini: '{ host: acp, run: gemini --acp, state: .gemini }',
-};
+const KNOWN = [
+  { program: 'claude', entry: '{ host: claude }', reaches: HOSTS.claude.reaches },
+  { program: 'codex', entry: '{ host: codex }', reaches: HOSTS.codex.reaches },
+  { program: 'opencode', entry: '{ host: opencode }', reaches: HOSTS.opencode.reaches },
+  { program: 'gemini', entry: '{ host: acp, run: gemini --acp, state: .gemini }', reaches: () => ['*.googleapis.com'] },
+] as const;
 
-const installed = (env: Env): string[] =>
-  Object.entries(KNOWN).flatMap(([program, agent]) => (which(program, env) ? agent : []));
+const pathsOf = async ({ git }: Project): Promise<string[]> =>
+  (await git.list(['ls-files', '-z', '--cached', '--others', '--exclude-standard'])).filter(
+    (path) => !/(^|\/)(node_modules|site-packages)\//.test(path),
+  );
 
 /** A second host reviews, where there is one, since a model is slow to see its own mistakes. */
-const template = (test: string, [first, second = first]: string[]): string => `version: 1
+async function template(project: Project, test: string): Promise<string> {
+  const { env } = project;
+  const installed = KNOWN.filter(({ program }) => which(program, env));
+  const [first = KNOWN[0], second = first] = installed;
+  const hosts = [
+    ...[first, second].flatMap(({ reaches }) => reaches?.(env) ?? []),
+    ...registriesOf(project, await pathsOf(project)),
+  ];
+  return `version: 1
 ${stringify({ test }, { lineWidth: 0 })}# checks: [npm run lint]  # must exit 0 before a task lands
 # setup: npm ci           # prepares a worktree; by default it gets a copy of this checkout's packages
 agents:
-  default: ${first ?? KNOWN.claude} # or any agent: { host: command, run: <command> }
-  ${second ? '' : '# '}reviewer: ${second ?? KNOWN.claude} # reads each change beside its criteria, and may refuse it
+  default: ${first.entry} # or any agent: { host: command, run: <command> }
+  ${installed.length > 0 ? '' : '# '}reviewer: ${second.entry} # reads each change beside its criteria, and may refuse it
+secrets: hidden # agents and tests can't read the credentials in your home folder
+# All that agents and tests may reach. pawl names any host that it blocks.
+${networkLine([...new Set(hosts)])}
 `;
+}
 
 /** The suite of the package that `dir` is in, where that has one of its own, and otherwise the repository's. */
-async function detectIn({ root, git }: Project, dir = root): Promise<string | undefined> {
-  const paths = await git.list(['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
+async function detectIn(project: Project, dir = project.root): Promise<string | undefined> {
+  const { root } = project;
   const read = (path: string) =>
     statSync(join(root, path), { throwIfNoEntry: false })?.isFile()
       ? decode(readFileSync(join(root, path)))
       : undefined;
-  const own = paths.filter((path) => !/(^|\/)(node_modules|site-packages)\//.test(path));
+  const own = await pathsOf(project);
   for (let folder = relative(root, realpathSync(dir)); !/^(\.?|\.\..*)$/.test(folder); folder = dirname(folder)) {
     const inside = own.filter((path) => path.startsWith(`${folder}/`)).map((path) => path.slice(folder.length + 1));
     const isPackage = inside.some((path) => !path.includes('/') && isManifest(path));
@@ -72,7 +89,7 @@ export async function init(
         'Name the command: pawl init --test "<command>"',
       );
     }
-    writeWhole(join(root, CONFIG_FILE), template(command, installed(project.env)));
+    writeWhole(join(root, CONFIG_FILE), await template(project, command));
   }
   const config = readConfig(root);
   return config instanceof Stop ? config : { created, config };

@@ -1,4 +1,5 @@
 import { shellQuote } from '../core/text.ts';
+import { nextestSubcommand } from './nextest.ts';
 import type { Reported, Runner, RunSite } from './runner.ts';
 import { dropping, shim, shimRan } from './shim.ts';
 
@@ -37,8 +38,12 @@ export const cargo: Runner = {
       site,
       env,
       'cargo',
-      '--no-fail-fast',
-      `${dropping('-q|--quiet|--no-fail-fast|--nocapture|--no-capture')}; ${filtering(site)}`,
+      {
+        words: 'test',
+        options: '--no-fail-fast',
+        edit: `${dropping('-q|--quiet|--no-fail-fast|--nocapture|--no-capture')}; ${filtering(site)}`,
+      },
+      nextestSubcommand(filtering(site)),
     ),
     CARGO_TERM_COLOR: 'never',
   }),

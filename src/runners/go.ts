@@ -34,7 +34,12 @@ function optionsFor(site: RunSite): string[] {
 export const go: Runner = {
   id: 'go',
 
-  prepare: (site, env) => shim(site, env, 'go', optionsFor(site).map(shellQuote).join(' '), dropping('-failfast')),
+  prepare: (site, env) =>
+    shim(site, env, 'go', {
+      words: 'test',
+      options: optionsFor(site).map(shellQuote).join(' '),
+      edit: dropping('-failfast'),
+    }),
 
   selects: () => true,
 

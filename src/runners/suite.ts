@@ -62,7 +62,7 @@ export async function observe(site: RunSite, env: Env, start: (env: Env) => Prom
     }
     if (runners.length === 0 && site.junit.length > 0)
       throw new Unreadable(`it left no report at ${site.junit.join(', ')}`);
-    if (exit.truncated && runners.some((id) => ['go', 'cargo', 'tap'].includes(id))) {
+    if (exit.truncated && runners.some((id) => ['go', 'cargo', 'nextest', 'tap'].includes(id))) {
       throw new Unreadable('it printed too much to be read');
     }
   } catch (error) {

@@ -1,26 +1,16 @@
-import { backoff, remaining } from '../core/budget.ts';
+import { remaining } from '../core/budget.ts';
 import type { Usage } from '../core/events.ts';
-import {
-  type Broken,
-  broken,
-  interrupted,
-  isBroken,
-  isOutage,
-  type Outcome,
-  RUN_STOPPED,
-  type Verdict,
-} from '../core/outcome.ts';
+import { type Broken, broken, interrupted, isBroken, RUN_STOPPED, type Verdict } from '../core/outcome.ts';
 import { type Agent, agentFor, type Role } from '../core/plan/config.ts';
 import { inert, tail } from '../core/text.ts';
 import { patchBetween } from '../git/trees.ts';
 import type { AgentRun } from '../hosts/host.ts';
+import type { Outage } from '../hosts/outage.ts';
 import type { AgentOrder, AgentResult } from '../jobs/agent.ts';
 import type { AttemptRequest } from './admission.ts';
 import type { OpenAttempt } from './attempt.ts';
+import { retryAfter } from './outage.ts';
 import type { Session } from './session.ts';
-
-/** Tries in a row that a host may fail before a run without `--watch` gives up. */
-const MOST_OUTAGES = 5;
 
 /** The worktree that an agent is to work in. The rest of its order comes from its attempt. */
 export type AgentSetting = Omit<AgentOrder, 'agent' | 'role' | 'prompt' | 'marks' | 'timeoutMs' | 'usd'>;
@@ -45,9 +35,27 @@ function priced({ price }: Agent, usage: Usage | undefined): Usage | undefined {
 }
 
 async function hostFailure(session: Session, who: string, run: AgentRun): Promise<Broken> {
-  const failed = broken(`${who} ${run.failure}.\n${run.usage ? '' : lastWords(run)}`.trim());
-  if (!run.passing) return failed;
-  return { ...failed, retryAt: session.project.clock.now() + backoff((await session.state()).outage?.tries ?? 0) };
+  const told = [`${who} ${run.failure}.`, run.usage ? [] : lastWords(run), run.exit.obstacles ?? []];
+  const failed = broken(told.flat().join('\n').trim());
+  return run.outage ? { ...failed, ...(await retryAfter(session, run.outage)) } : failed;
+}
+
+/** Of two hosts that are both out, the one that is back first counts. */
+const sooner = (a: Outage, b: Outage): Outage => ((a.resetsAt ?? 0) <= (b.resetsAt ?? 0) ? a : b);
+
+/** Runs an agent, and then its fallback if its host is limited or down. */
+async function runWithFallback(
+  session: Session,
+  agent: Agent,
+  runAs: (agent: Agent) => Promise<AgentResult | Broken>,
+): Promise<AgentResult | Broken> {
+  const first = await runAs(agent);
+  const fallback = agent.fallback === undefined ? undefined : session.config.agents[agent.fallback];
+  if (isBroken(first) || !first.run.outage || !fallback || session.signal.aborted) return first;
+  session.emit({ type: 'note', text: `${agent.host} is limited or down, so the agent "${agent.fallback}" stands in.` });
+  const second = await runAs(fallback);
+  if (isBroken(second) || second.run.failure === undefined) return second;
+  return { ...first, run: { ...first.run, outage: sooner(first.run.outage, second.run.outage ?? first.run.outage) } };
 }
 
 /** Runs an attempt's agent. Returns what it left, or the verdict where there is nothing to judge. */
@@ -72,17 +80,26 @@ export async function runAgent(
     PAWL_ATTEMPT: `${start.number}`,
     PAWL_LANE: lane?.name,
   };
-  const result = await session.perform(
-    'agent',
-    { ...setting, agent, role, prompt, marks, usd: start.reserved, timeoutMs: Math.min(agent.timeout, msLeft) },
-    { log: log('agent.log'), progress: (note) => emit({ type: 'doing', subject, what: `${role}: ${note}` }) },
-  );
+  const result = await runWithFallback(session, agent, async (one) => {
+    const ran = await session.perform(
+      'agent',
+      { ...setting, agent: one, role, prompt, marks, usd: start.reserved, timeoutMs: Math.min(one.timeout, msLeft) },
+      { log: log('agent.log'), progress: (note) => emit({ type: 'doing', subject, what: `${role}: ${note}` }) },
+    );
+    if (isBroken(ran) || setting.submittedTree) return ran;
+    const { run, worker } = ran;
+    await session.record({
+      type: 'agent.exited',
+      goal,
+      attempt: id,
+      ms: run.exit.durationMs,
+      usage: priced(one, run.usage),
+      worker,
+    });
+    return ran;
+  });
   if (isBroken(result)) return result;
-  const { run, worker, verdict, tree = `${setting.commit}^{tree}` } = result;
-  if (!setting.submittedTree) {
-    const usage = priced(agent, run.usage);
-    await session.record({ type: 'agent.exited', goal, attempt: id, ms: run.exit.durationMs, usage, worker });
-  }
+  const { run, verdict, tree = `${setting.commit}^{tree}` } = result;
 
   const isUnjudged = verdict !== undefined || run.failure !== undefined || run.capped || session.signal.aborted;
   if (isUnjudged && origin !== undefined && result.tree !== undefined)
@@ -98,19 +115,7 @@ export async function runAgent(
 /** An agent that fails and leaves nothing never got to work: it is not logged in, or was given a wrong flag. */
 export function didNothing({ run }: AgentWork, role: Role): Broken | undefined {
   if (run.exit.code === 0 || run.usage) return undefined;
-  return broken(`The ${role} exited ${run.exit.code} and changed nothing.\n${lastWords(run)}`.trim());
-}
-
-export const givesUpOnHost = async (session: Session): Promise<boolean> =>
-  !session.watching && ((await session.state()).outage?.tries ?? 0) >= MOST_OUTAGES;
-
-/** Waits for the host, if `outcome` is an outage that is worth waiting for. Returns whether to try again. */
-export async function waitForHost(session: Session, outcome: Outcome): Promise<boolean> {
-  const { project, signal, emit } = session;
-  if (!isOutage(outcome) || (await givesUpOnHost(session))) return false;
-  const msLeft = async () => ((await session.state()).outage?.until ?? 0) - project.clock.now();
-  let ms = await msLeft();
-  emit({ type: 'note', text: `The agent's host is limited or down. Trying again in ${Math.ceil(ms / 1000)} s.` });
-  for (; ms > 0 && !signal.aborted; ms = await msLeft()) await session.unpaid(() => project.clock.sleep(ms, signal));
-  return !signal.aborted;
+  return broken(
+    `The ${role} exited ${run.exit.code} and changed nothing.\n${[lastWords(run), ...(run.exit.obstacles ?? [])].join('\n')}`.trim(),
+  );
 }

@@ -33,7 +33,8 @@ export interface OpenAttempt extends Admission {
 function verdictOf(result: Verdict | Stop): Verdict {
   if (result.outcome === 'stopped') return interrupted(result.message);
   if ('findings' in result) return { outcome: result.outcome, findings: result.findings };
-  if (result.outcome === 'broken') return { outcome: 'broken', reason: result.reason, retryAt: result.retryAt };
+  if (result.outcome === 'broken')
+    return { outcome: 'broken', reason: result.reason, retryAt: result.retryAt, limited: result.limited };
   return { outcome: result.outcome, reason: result.reason };
 }
 

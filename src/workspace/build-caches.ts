@@ -1,17 +1,9 @@
 // What compilers and package managers keep between runs. Agents have their own, so that none can plant a test binary.
 import { mkdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Git } from '../git/git.ts';
 import { takeLock } from '../ledger/lock.ts';
 
-/** The projects whose tools are slow to start cold. */
-const BUILD_FILES = ['go.mod', 'Cargo.toml', 'pom.xml', 'build.gradle*', 'pnpm-lock.yaml'];
-
 export const buildCachesDir = (cacheDir: string): string => join(cacheDir, '.build');
-
-export async function buildsSlowly(git: Git): Promise<boolean> {
-  return (await git.list(['ls-files', '-z', '--', ...BUILD_FILES.map((name) => `:(glob)**/${name}`)])).length > 0;
-}
 
 export interface BuildCache {
   dir: string;

@@ -1,66 +1,89 @@
 import { existsSync, mkdirSync, renameSync } from 'node:fs';
-import { join } from 'node:path';
 import { asset } from '../assets.ts';
+import { tail } from '../core/text.ts';
 import type { Env } from '../process/env.ts';
-import { emptyDir } from '../process/files.ts';
-import type { Sandbox } from '../process/sandbox.ts';
+import type { Exit } from '../process/execute.ts';
+import { emptyDir, isInside } from '../process/files.ts';
+import type { NetworkPolicy } from '../process/sandbox/proxy.ts';
+import type { Sandbox } from '../process/sandbox/sandbox.ts';
+import { blockedHostsNote, hiddenPathsNote, triedDirectly } from './obstacles.ts';
 
 /** A sandbox, and what it keeps from every command in this repository. */
 export interface SandboxPolicy {
   sandbox: Sandbox;
+  /** pawl's state and the user's keys, which no config can uncover. */
   hidden: readonly string[];
+  /** The stores that `secrets: hidden` covers. Undefined without that setting. */
+  credentials?: readonly string[];
+  readable: readonly string[];
   readOnly: readonly string[];
-  /** What goes before a command to close ports to it. */
-  fence: readonly string[];
+  /** Undefined where the network is open. */
+  network?: NetworkPolicy;
+  /** What goes before a command to close ports to it in an open network. */
+  portCloser: readonly string[];
 }
 
 export interface Mounts {
   writable: readonly string[];
   readOnly: readonly string[];
+  /** The credential stores that it needs in order to log in. */
+  logins?: readonly string[];
 }
 
-/** Where the user's own caches can't be written, tools get ones under `build`. What Go builds is worth keeping in any case. */
-function cachesIn(build: string, { shadowsHome }: Sandbox): Env {
-  const own = {
-    npm_config_cache: join(build, 'npm'),
-    PIP_CACHE_DIR: join(build, 'pip'),
-    UV_CACHE_DIR: join(build, 'uv'),
-  };
-  return { GOCACHE: join(build, 'go'), ...(shadowsHome ? {} : own) };
+export interface Confined {
+  argv: string[];
+  env: Env;
+  /** To be called once the command has ended. Returns what the sandbox kept from it, in words for a person. */
+  finish(exit: Exit): Promise<string[]>;
 }
 
-/** Wraps a command so that it can write only its `mounts`, its `build` folder and a `temp` folder of its own. */
-export function confine(
-  { sandbox, hidden, readOnly, fence }: SandboxPolicy,
+async function proxyFor({ network, sandbox }: SandboxPolicy, temp: string, env: Env) {
+  return network && (await import('../process/sandbox/proxy.ts')).openProxy(network, sandbox, temp, env);
+}
+
+/** Wraps a command so that it can write only its `mounts`, and a `temp` folder of its own. */
+export async function confine(
+  policy: SandboxPolicy,
   argv: readonly string[],
   env: Env,
-  { build, temp }: { build: string; temp: string },
+  temp: string,
   mounts: Mounts,
-) {
-  for (const dir of [build, ...mounts.writable].filter((path) => !existsSync(path)))
-    mkdirSync(dir, { recursive: true });
+): Promise<Confined> {
+  const { sandbox, hidden, readable, readOnly, network, portCloser } = policy;
+  for (const dir of mounts.writable.filter((path) => !existsSync(path))) mkdirSync(dir, { recursive: true });
+  const proxy = await proxyFor(policy, emptyDir(temp), env);
+  const uncovered = [...readable, ...mounts.writable, ...(mounts.logins ?? [])];
+  const credentials = (policy.credentials ?? []).filter((store) => !uncovered.some((path) => isInside(path, store)));
   const mentioned = [...argv, ...Object.values(env)].flatMap((text) => text?.match(/\/tmp\/[^\s:'"]+/g) ?? []);
-  const wrapped = sandbox.wrap([...fence, ...argv], {
-    temp: emptyDir(temp),
-    needs: [...readOnly, asset(''), process.execPath, ...mentioned],
-    hidden,
-    writable: [build, ...mounts.writable],
-    readOnly: [...readOnly, ...mounts.readOnly],
-  });
+  const wrapped = sandbox.wrap(
+    [...portCloser, ...argv],
+    { ...env, ...proxy?.env, SSH_AUTH_SOCK: undefined, GPG_AGENT_INFO: undefined },
+    {
+      temp,
+      needs: [...readOnly, asset(''), process.execPath, ...mentioned],
+      hidden: [...hidden, ...credentials],
+      readable: readable.filter(
+        (path) =>
+          !hidden.some((other) => isInside(other, path) || isInside(path, other)) &&
+          !credentials.some((store) => isInside(path, store)),
+      ),
+      writable: mounts.writable,
+      readOnly: [...readOnly, ...mounts.readOnly],
+      network: proxy?.network,
+    },
+  );
   // A mount can't protect a path that isn't there yet, so one that appears is set aside afterwards.
   const absent = mounts.readOnly.filter((path) => !existsSync(path));
   return {
-    argv: wrapped.argv,
-    env: {
-      ...env,
-      ...wrapped.env,
-      ...cachesIn(build, sandbox),
-      SSH_AUTH_SOCK: undefined,
-      GPG_AGENT_INFO: undefined,
-    },
-    settle() {
+    ...wrapped,
+    async finish({ code, output }) {
+      await proxy?.close();
       for (const path of absent.filter((one) => existsSync(one)))
         renameSync(path, `${path}.written-by-agent-${Date.now()}`);
+      const failure = code === 0 ? '' : `${argv.join(' ')}\n${tail(output, 200_000)}`;
+      const allowed = network?.allowed ?? [];
+      const blocked = proxy ? [...proxy.blocked, ...triedDirectly(failure, proxy.network, allowed)] : [];
+      return [blockedHostsNote(blocked, allowed) ?? [], hiddenPathsNote(failure, credentials, env) ?? []].flat();
     },
   };
 }

@@ -5,8 +5,9 @@ import { Turns } from '../core/turns.ts';
 import { emptyDir, namesIn, removeLargeTree } from '../process/files.ts';
 import { reap } from '../process/reap.ts';
 import type { BuildCache } from './build-caches.ts';
-import { buildsSlowly, takeBuildCache } from './build-caches.ts';
+import { takeBuildCache } from './build-caches.ts';
 import { Supplies } from './supplies.ts';
+import { buildFilesOf } from './tool-caches.ts';
 import { type Site, Workspace } from './workspace.ts';
 
 /** Ends what runs in the workspaces under `dir`, and removes them. */
@@ -30,15 +31,19 @@ export class Pool {
 
   /** Also clears whatever a killed run left in `dir`. */
   static async open(
-    site: Omit<Site, 'supplies' | 'turns'>,
+    site: Omit<Site, 'supplies' | 'turns' | 'buildFiles'>,
     dir: string,
     installed: string,
     cachesDir: string,
   ): Promise<Pool> {
-    const [keepsCaches] = await Promise.all([buildsSlowly(site.repository.git), sweep(dir)]);
+    const [buildFiles] = await Promise.all([buildFilesOf(site.repository.git), sweep(dir)]);
     const real = realpathSync(emptyDir(dir));
     const supplies = await Supplies.find(site.repository, site.config, site.env, join(real, 'supplies'), installed);
-    return new Pool({ ...site, supplies, turns: new Turns() }, real, keepsCaches ? cachesDir : undefined);
+    return new Pool(
+      { ...site, supplies, buildFiles, turns: new Turns() },
+      real,
+      buildFiles.length > 0 ? cachesDir : undefined,
+    );
   }
 
   private newWorkspace(): Workspace {

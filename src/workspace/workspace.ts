@@ -10,10 +10,12 @@ import { Worktree, type Written } from '../git/worktree.ts';
 import { type Env, throughShell } from '../process/env.ts';
 import { type Command, type Exit, execute } from '../process/execute.ts';
 import { emptyDir, isInside, removeTree } from '../process/files.ts';
+import type { Confined } from './confinement.ts';
 import { confine, type Mounts, type SandboxPolicy } from './confinement.ts';
 import { environmentFor } from './environment.ts';
 import { Mirror, repoint } from './mirror.ts';
 import type { Provisioning, Supplies } from './supplies.ts';
+import { toolCaches } from './tool-caches.ts';
 
 export interface Site {
   repository: Repository;
@@ -24,6 +26,10 @@ export interface Site {
   turns: Turns;
   signal: AbortSignal;
   policy?: SandboxPolicy;
+  /** The names of the files that show which build tools the project uses. */
+  buildFiles: readonly string[];
+  /** Tells a person what the sandbox kept from a command. */
+  warn(text: string): void;
   /** The name of the fleet's worker that this is on. */
   worker?: string;
 }
@@ -45,6 +51,7 @@ export const environmentStamp = ({ config, env, supplies, policy }: Site): strin
   hashOf([
     ...[config.test, config.junit, config.setup, policy?.sandbox.name, process.version, env.PATH],
     supplies.shared.map(({ from, to }) => [to, supplies.changedAt(from)]),
+    ...(policy?.network || policy?.credentials ? [policy.network, policy.credentials, policy.readable] : []),
   ]);
 
 /** A worktree that is ready to work in, with the means to run things there. It serves one attempt after another. */
@@ -133,6 +140,11 @@ export class Workspace {
     return this.site.policy?.sandbox.name ?? 'none';
   }
 
+  /** Whether the config's `network` is enforced here. */
+  get closesNetwork(): boolean {
+    return this.site.policy?.network !== undefined;
+  }
+
   /** A small regular file's bytes. A link is never followed: it could lead to something that the sandbox hides. */
   read(path: string, mostBytes = 64 << 20): Buffer {
     const file = join(this.root, path);
@@ -171,23 +183,36 @@ export class Workspace {
     };
   }
 
+  private async confine({ argv, env }: Launch, host?: Mounts): Promise<Confined | undefined> {
+    const { policy, buildFiles } = this.site;
+    if (!policy) return undefined;
+    const user = host ? 'agent' : 'judge';
+    const dir = join(this.cachesDir, `build-${user}`);
+    const caches = await toolCaches(buildFiles, {
+      dir,
+      env: this.site.env,
+      given: env,
+      homeIsWritable: policy.sandbox.shadowsHome,
+    });
+    const writable = [dir, this.root, ...(host ? host.writable : [this.reports])];
+    return confine(policy, argv, { ...env, ...caches }, join(this.dir, `temp-${user}`), {
+      readOnly: [],
+      ...host,
+      writable,
+    });
+  }
+
   /** Runs an agent, with its host's own state in `host`, or else one of the project's commands. */
   async start(launch: Launch, host?: Mounts): Promise<Exit> {
-    const { policy } = this.site;
-    const mounts = {
-      writable: [this.root, ...(host ? host.writable : [this.reports])],
-      readOnly: host?.readOnly ?? [],
-    };
-    const user = host ? 'agent' : 'judge';
-    const own = { build: join(this.cachesDir, `build-${user}`), temp: join(this.dir, `temp-${user}`) };
-    const confined = policy && confine(policy, launch.argv, launch.env, own, mounts);
+    const confined = await this.confine(launch, host);
     const exit = await execute({ ...launch, ...confined, cwd: this.root, owns: this.dir, signal: this.signal });
-    confined?.settle();
+    const obstacles = (await confined?.finish(exit)) ?? [];
+    obstacles.forEach(this.site.warn);
     // What a command did with no folder, or no room, says nothing of the work.
     if (!existsSync(this.root)) throw new Vanished('The worktree was deleted while a command ran in it.', 'Try again.');
     const { bavail, bsize } = statfsSync(this.root);
     if (bavail * bsize < LEAST_ROOM) throw new Fault(`The disk is full, under ${this.dir}.`, MAKE_ROOM);
-    return exit;
+    return { ...exit, obstacles };
   }
 
   /** Runs one of the project's own commands: set-up, the suite or a check. */

@@ -88,16 +88,20 @@ test("the action's step and the pre-commit hook both refuse a skipped test", () 
   expect(run(parse(read('.pre-commit-hooks.yaml'))[0].entry.replace('pawl', `node ${PAWL}`)).status).toBe(1);
 });
 
-test.skipIf(lacks('actionlint'))('actionlint accepts the action, and its steps as a workflow', () => {
-  const { inputs, runs } = parse(read('action.yml'));
-  const w = world({ config: null, story: null });
-  cpSync(join(ROOT, 'action.yml'), join(w.root, 'action.yml'));
-  const declared = Object.fromEntries(Object.keys(inputs).map((name) => [name, { type: 'string' }]));
-  const jobs = {
-    check: { 'runs-on': 'ubuntu-latest', steps: [{ uses: './', with: { run: 'false' } }, ...runs.steps] },
-  };
-  w.write({
-    '.github/workflows/use.yml': JSON.stringify({ on: { workflow_call: { inputs: declared } }, jobs }, null, 2),
-  });
-  expect(spawnSync(ACTIONLINT, { cwd: w.root, encoding: 'utf8' })).toMatchObject({ status: 0, stdout: '' });
-});
+test.skipIf(lacks('actionlint'))(
+  "actionlint accepts the action, its steps as a workflow, and the project's own workflow",
+  () => {
+    const { inputs, runs } = parse(read('action.yml'));
+    const w = world({ config: null, story: null });
+    cpSync(join(ROOT, 'action.yml'), join(w.root, 'action.yml'));
+    const declared = Object.fromEntries(Object.keys(inputs).map((name) => [name, { type: 'string' }]));
+    const jobs = {
+      check: { 'runs-on': 'ubuntu-latest', steps: [{ uses: './', with: { run: 'false' } }, ...runs.steps] },
+    };
+    w.write({
+      '.github/workflows/test.yml': read('.github/workflows/test.yml'),
+      '.github/workflows/use.yml': JSON.stringify({ on: { workflow_call: { inputs: declared } }, jobs }, null, 2),
+    });
+    expect(spawnSync(ACTIONLINT, { cwd: w.root, encoding: 'utf8' })).toMatchObject({ status: 0, stdout: '' });
+  },
+);

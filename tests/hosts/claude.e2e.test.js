@@ -18,7 +18,7 @@ describe.skipIf(lacks('claude'))('the real Claude Code, against a scripted model
     Object.entries(files).map(([file_path, content]) => ({ name: 'Write', input: { file_path, content } }));
   const bash = (command) => ({ name: 'Bash', input: { command } });
 
-  test('plans, tests, builds and reviews a whole goal with the least permission, and its cost is recorded', async () => {
+  test('plans, tests, builds and reviews a whole goal with the least permission, a closed network and hidden secrets, and its cost is recorded', async () => {
     const model = await scriptedModel(({ messages }, text) => {
       const role = /You are the (planner|tester|builder|reviewer)/.exec(text)?.[1];
       if (role === 'reviewer') return [{ text: 'Fine.\n```json\n{"approve": true, "reason": "It adds one."}\n```' }];
@@ -31,7 +31,8 @@ describe.skipIf(lacks('claude'))('the real Claude Code, against a scripted model
         ];
       return writes(role === 'planner' ? { [STORY]: task('a') } : testsFor('a'));
     });
-    const w = quickWorld({ story: null, env: envFor(model), config: { agents: { ...agents, reviewer: 'claude' } } });
+    const config = { agents: { ...agents, reviewer: 'claude' }, network: [model.url], secrets: 'hidden' };
+    const w = quickWorld({ story: null, env: envFor(model), config });
 
     const done = await w.terminal(['do', 'add a', '--goal', 'g'], { input: 'y\n' });
     expect(done.code, done.out).toBe(0);

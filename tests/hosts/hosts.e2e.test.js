@@ -6,6 +6,7 @@ import { alive, CONFIG, chore, codeFor, lacks, quickWorld, testsFor, UNSANDBOXED
 const AGENTS = {
   codex: ['codex', { host: 'codex', model: 'gpt-5.5', price: { input: 1, output: 2 } }, 'gpt-5.5'],
   opencode: ['opencode', { host: 'opencode', model: 'scripted/other' }, 'other'],
+  'opencode 2': ['opencode 2', { host: 'opencode', model: 'scripted/other' }, 'other'],
   'opencode over ACP': ['opencode', { host: 'acp', run: 'opencode acp', model: 'scripted/other' }, 'other'],
 };
 
@@ -15,13 +16,14 @@ describe.each(Object.entries(AGENTS))('the real %s, against a scripted model', (
 
   async function hosted(answer, options) {
     const model = await scriptedModel(answer);
-    const w = quickWorld({ ...options, config: { agents: { default: agent }, sandbox } });
+    const closed = sandbox === 'off' ? {} : { network: [model.url], secrets: 'hidden' };
+    const w = quickWorld({ ...options, config: { agents: { default: agent }, sandbox, ...closed } });
     connect(w, program, model);
     return { w, model };
   }
 
   test.skipIf(lacks(program, 'sandbox'))(
-    'takes a goal to done with the chosen model, and its cost is recorded',
+    'takes a goal to done with the chosen model, a closed network and hidden secrets, and its cost is recorded',
     async () => {
       const work = (body, text) => {
         if (hasActed(text) || !body.tools?.length) return [{ text: 'Done.' }];

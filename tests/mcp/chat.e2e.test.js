@@ -15,7 +15,7 @@ async function wired(host, answer) {
   const model = await scriptedModel(answer);
   const w = world();
   connect(w, host, model);
-  await w.pawl('install', host);
+  await w.pawl('install', host.split(' ')[0]);
   return { w, model, heard: () => JSON.stringify(model.requests) };
 }
 

@@ -224,7 +224,7 @@ describe('a worktree', () => {
 
 test("a doc test keeps its name and its file when its line or its type's parameters change", () => {
   const w = quickWorld();
-  w.write({ 'cargo-shim/ran': '' });
+  w.write({ 'cargo-shim/ran test': '' });
   const read = (name) => cargo.read({ reports: w.root }, `   Doc-tests small\ntest ${name} ... ok\n`);
   expect(read('src/lib.rs - Vec<T,N>::push (line 9)')).toEqual(read('src/lib.rs - Vec<A>::push (line 5)'));
   expect(read('src/lib.rs - (line 1)')).toMatchObject([{ file: 'src/lib.rs', status: 'passed' }]);

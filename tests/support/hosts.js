@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { dirname } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { CLAUDE, CODEX, OPENCODE } from './tools.js';
+import { CLAUDE, CODEX, OPENCODE, OPENCODE_2 } from './tools.js';
 
 const patchOf = (files) =>
   [
@@ -77,6 +77,13 @@ export const HOSTS = {
       Object.entries(files).map(([filePath, content]) => ({ name: 'write', input: { filePath, content } })),
     turn: ['run', '--title', 'chat', '--auto'],
   },
+};
+
+HOSTS['opencode 2'] = {
+  ...HOSTS.opencode,
+  program: OPENCODE_2,
+  writes: (files) => Object.entries(files).map(([path, content]) => ({ name: 'write', input: { path, content } })),
+  turn: [...HOSTS.opencode.turn, '--standalone'],
 };
 
 /** Points a world's empty home and cleared environment at the model. */

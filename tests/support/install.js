@@ -1,10 +1,23 @@
 import { spawnSync } from 'node:child_process';
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
-import { METRICS, NEEDS, ROOT, TOOLS, VENV } from './tools.js';
+import { mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { MAVEN_FILES } from './maven-project.js';
+import { MAVEN_REPOSITORY, METRICS, NEEDS, ROOT, TOOLS, VENV } from './tools.js';
 
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const run = (cwd, program, ...args) => spawnSync(program, args, { cwd, stdio: ['ignore', 2, 2] });
+
+function downloadForMaven() {
+  const dir = mkdtempSync(join(tmpdir(), 'pawl-maven-'));
+  for (const [path, text] of Object.entries(MAVEN_FILES)) {
+    mkdirSync(dirname(join(dir, path)), { recursive: true });
+    writeFileSync(join(dir, path), text);
+  }
+  const { status } = run(dir, 'mvn', '--batch-mode', '--quiet', `-Dmaven.repo.local=${MAVEN_REPOSITORY}`, 'test');
+  if (status === 0) writeFileSync(join(MAVEN_REPOSITORY, 'complete'), '');
+  rmSync(dir, { recursive: true });
+}
 
 /** Installs what can be installed, and says what the tests will have to leave out. In CI nothing may be. */
 export default function install({ provide }) {
@@ -20,6 +33,7 @@ export default function install({ provide }) {
     run(ROOT, 'python3', '-m', 'venv', METRICS);
     run(ROOT, join(METRICS, 'bin/python'), '-m', 'pip', 'install', '--quiet', 'scikit-learn');
   }
+  if (!NEEDS.maven()) downloadForMaven();
   const missing = Object.keys(NEEDS).filter((name) => !NEEDS[name]());
   if (missing.length > 0 && process.env.CI) throw new Error(`CI needs these, and lacks them: ${missing.join(', ')}`);
   provide('missing', missing);

@@ -77,7 +77,7 @@ const ERRORS = { 401: 'Invalid API key', 429: 'Rate limit reached' };
 
 /**
  * A scripted model on loopback, behind the Messages, Responses and Chat Completions APIs. `answer` returns blocks of
- * `{ text }` or `{ name, input }`, or `{ status, headers }` to fail, or nothing to hang.
+ * `{ text }` or `{ name, input }`, or `{ status, headers, error }` to fail, or nothing to hang.
  */
 export async function scriptedModel(answer) {
   const requests = [];
@@ -96,7 +96,10 @@ export async function scriptedModel(answer) {
         ...reply.headers,
       });
       return response.end(
-        JSON.stringify({ type: 'error', error: { type: 'error', message: ERRORS[reply.status] ?? 'Failed' } }),
+        JSON.stringify({
+          type: 'error',
+          error: { type: 'error', message: ERRORS[reply.status] ?? 'Failed', ...reply.error },
+        }),
       );
     }
     response.writeHead(200, { 'content-type': body.stream ? 'text/event-stream' : 'application/json' });

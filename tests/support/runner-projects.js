@@ -1,6 +1,7 @@
 // A small project for each test runner, with an old test, and the test and source of a task.
 import { join } from 'node:path';
-import { ROOT, TOOLS, VENV } from './tools.js';
+import { javaTest, MAVEN_FILES, QUICK_JVM } from './maven-project.js';
+import { LTS, MAVEN_REPOSITORY, NEXTEST, ROOT, TOOLS, VENV } from './tools.js';
 import { BASE, TOOLCHAINS, testsFor } from './world.js';
 
 export const bin = (dir, name) => `node ${join(dir, '.bin', name)}`;
@@ -48,17 +49,32 @@ export const shell = (runner, more = {}) => ({
 export const JUNIT_RUNNER = `mkdir -p reports; code=0; { echo '<testsuites><testsuite name="sh">'
 for f in cases/*; do if sh $f; then echo "<testcase name='$f'/>"; else code=1; echo "<testcase name='$f'><failure message='no &amp; no'/></testcase>"; fi; done
 echo '</testsuite></testsuites>'; } > reports/all.xml; exit $code`;
-const java = (name, body) =>
-  `import static org.junit.Assert.assertEquals;\n\npublic class ${name}Test {\n  @org.junit.Test\n  public void counts() {\n    ${body};\n  }\n}\n`;
+const rust = (suite) => ({
+  suite,
+  env: { ...TOOLCHAINS, PATH: `${NEXTEST}:${process.env.PATH}` },
+  files: {
+    'Cargo.toml': '[package]\nname = "m"\nversion = "0.1.0"\nedition = "2021"\n',
+    'src/lib.rs': 'pub mod a;\n\n#[test]\nfn old() {\n    assert_eq!("ab".len(), 2);\n}\n',
+    'src/a.rs': '',
+  },
+  tests: { 'tests/a.rs': '#[test]\nfn adds() {\n    assert_eq!(m::a::a(1), 2);\n}\n' },
+  source: ['src/a.rs', (body) => `pub fn a(n: i32) -> i32 {\n    ${body}\n}\n`],
+});
 
 export const PROJECTS = {
   'node:test': { ...esm('node --test'), runner: 'node:test' },
   'node:test with a reporter of its own': { ...esm('node --test --test-reporter=tap'), runner: 'node:test' },
   Vitest: { ...withGlobals(`${bin(join(ROOT, 'node_modules'), 'vitest')} --globals --bail 1`), runner: 'vitest' },
+  'Vitest 5': {
+    ...withGlobals(`${LTS} ${join(TOOLS, 'vitest5/vitest.mjs')} --globals`),
+    runner: 'vitest',
+    needs: 'lts',
+  },
+  'Mocha 12': { ...withGlobals(`node ${join(TOOLS, 'mocha12/bin/mocha.js')}`), runner: 'mocha', needs: 'runners' },
   Jest: { ...withGlobals(bin(TOOLS, 'jest')), runner: 'jest', needs: 'runners' },
-  Mocha: { ...withGlobals(`${bin(TOOLS, 'mocha')} --bail`), runner: 'mocha', needs: 'runners' },
+  Mocha: { ...withGlobals(`node ${join(TOOLS, 'mocha/bin/mocha.js')} --bail`), runner: 'mocha', needs: 'runners' },
   'Mocha in a second process': {
-    ...withGlobals(`${bin(TOOLS, 'mocha')} --expose-gc`),
+    ...withGlobals(`node ${join(TOOLS, 'mocha/bin/mocha.js')} --expose-gc`),
     runner: 'mocha',
     needs: 'runners',
   },
@@ -81,32 +97,15 @@ export const PROJECTS = {
     },
     source: ['a.go', (body) => `package m\n\nfunc A(n int) int { return ${body} }\n`],
   },
-  'cargo test': {
-    suite: 'cargo test -q',
-    runner: 'cargo',
-    needs: 'cargo',
-    env: TOOLCHAINS,
-    files: {
-      'Cargo.toml': '[package]\nname = "m"\nversion = "0.1.0"\nedition = "2021"\n',
-      'src/lib.rs': 'pub mod a;\n\n#[test]\nfn old() {\n    assert_eq!("ab".len(), 2);\n}\n',
-      'src/a.rs': '',
-    },
-    tests: { 'tests/a.rs': '#[test]\nfn adds() {\n    assert_eq!(m::a::a(1), 2);\n}\n' },
-    source: ['src/a.rs', (body) => `pub fn a(n: i32) -> i32 {\n    ${body}\n}\n`],
-  },
+  'cargo test': { ...rust('cargo test -q'), runner: 'cargo', needs: 'cargo' },
+  'cargo nextest': { ...rust('cargo nextest run --fail-fast'), runner: 'nextest', needs: 'nextest' },
   Maven: {
-    suite: 'mvn --batch-mode --quiet test',
+    suite: 'mvn --batch-mode --quiet --offline test',
     runner: 'junit',
     needs: 'maven',
-    env: TOOLCHAINS,
-    files: {
-      'pom.xml': `<project><modelVersion>4.0.0</modelVersion><groupId>x</groupId><artifactId>m</artifactId><version>1</version>
-<properties><maven.compiler.source>11</maven.compiler.source><maven.compiler.target>11</maven.compiler.target></properties>
-<dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version></dependency></dependencies></project>`,
-      '.gitignore': 'target\n',
-      'src/test/java/OldTest.java': java('Old', 'assertEquals(2, "ab".length())'),
-    },
-    tests: { 'src/test/java/ATest.java': java('A', 'assertEquals(2, A.a(1))') },
+    env: { ...TOOLCHAINS, MAVEN_OPTS: `${QUICK_JVM} -Dmaven.repo.local=${MAVEN_REPOSITORY}` },
+    files: MAVEN_FILES,
+    tests: { 'src/test/java/ATest.java': javaTest('A', 'assertEquals(2, A.a(1))') },
     source: ['src/main/java/A.java', (body) => `class A {\n  static int a(int n) {\n    return ${body};\n  }\n}\n`],
   },
   TAP: shell(

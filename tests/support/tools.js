@@ -11,6 +11,7 @@ export const CLAUDE = join(TOOLS, '@anthropic-ai', `claude-code-${process.platfo
 
 const platform = `${process.platform}-${process.arch}`;
 export const OPENCODE = join(TOOLS, `opencode-${platform}`, 'bin/opencode');
+export const OPENCODE_2 = join(TOOLS, `@opencode/cli-${platform}`, 'bin/opencode');
 /** The newest long-term release of Node, beside the one that runs the tests. */
 export const LTS = join(ROOT, '.cache/node/bin/node');
 export const CODEX = join(TOOLS, '.bin/codex');
@@ -33,18 +34,26 @@ export const TEMPORAL = join(holding('temporal', [join(ROOT, '.cache/temporal/bi
 export const GH = join(holding('gh', [join(ROOT, '.cache/gh/bin')]), 'gh');
 export const GLAB = join(holding('glab', [join(ROOT, '.cache/glab/bin')]), 'glab');
 
+export const NEXTEST = holding('cargo-nextest', [join(ROOT, '.cache/nextest/bin')]);
+export const GRADLE = join(holding('gradle', [join(ROOT, '.cache/gradle/bin')]), 'gradle');
+/** A Maven repository with all that the sample project needs, so that no test waits for a download. */
+export const MAVEN_REPOSITORY = join(ROOT, '.cache/maven');
+
 /** What some tests need beyond Node and git. */
 export const NEEDS = {
   runners: () => existsSync(join(TOOLS, 'jest')),
   claude: () => existsSync(CLAUDE),
   codex: () => existsSync(join(TOOLS, '@openai', `codex-${platform}`)),
   opencode: () => existsSync(OPENCODE),
+  'opencode 2': () => existsSync(OPENCODE_2),
+  nextest: () => existsSync(NEXTEST),
+  gradle: () => existsSync(GRADLE) && runs('java', '-version'),
   gh: () => existsSync(GH),
   glab: () => existsSync(GLAB),
   tmux: () => runs('tmux', '-V'),
   sklearn: () => runs(join(METRICS, 'bin/python'), '-c', 'import sklearn'),
   pytest: () => existsSync(join(VENV, 'bin/pytest')),
-  sandbox: () => runs('bwrap', '--ro-bind', '/', '/', '--unshare-pid', 'true'),
+  sandbox: () => process.platform === 'darwin' || runs('bwrap', '--ro-bind', '/', '/', '--unshare-pid', 'true'),
   browser: () => BROWSER !== undefined,
   actionlint: () => existsSync(ACTIONLINT),
   postgres: () => existsSync(POSTGRES) && runs('openssl', 'version'),
@@ -56,7 +65,7 @@ export const NEEDS = {
   lts: () => runs(LTS, '--version'),
   go: () => runs('go', 'version'),
   cargo: () => runs('cargo', '--version'),
-  maven: () => runs('mvn', '--version'),
+  maven: () => existsSync(join(MAVEN_REPOSITORY, 'complete')),
 };
 
 export function openBrowser() {

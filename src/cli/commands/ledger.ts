@@ -7,6 +7,7 @@ import { knownGoals, resolveGoal } from '../../project/authority.ts';
 import { withProject } from '../../project/open.ts';
 import type { Project } from '../../project/project.ts';
 import { verify as verifyAll } from '../../usecases/verify/verify.ts';
+import type { Signers } from '../../usecases/verify/verify-range.ts';
 import { verifyRange } from '../../usecases/verify/verify-range.ts';
 import type { Reply } from '../context.ts';
 import { type CliContext, EXIT } from '../context.ts';
@@ -45,7 +46,7 @@ export const log = (context: CliContext, named?: string): Reply<'log'> =>
 
 const MARKS = { proven: green('✓'), unproven: '·', refused: red('✗') };
 
-async function ofRange(project: Project, range: string, signers: string | undefined): Reply<'verify'> {
+async function ofRange(project: Project, range: string, signers?: Signers): Reply<'verify'> {
   const commits = await verifyRange(project, range, signers);
   if (commits instanceof Stop) return commits;
   const proven = commits.filter(({ status }) => status === 'proven').length;
@@ -70,14 +71,20 @@ async function ofRange(project: Project, range: string, signers: string | undefi
 export const verify = (
   context: CliContext,
   range: string | undefined,
-  { allowedSigners, fetch }: { allowedSigners?: string; fetch?: boolean },
+  { allowedSigners, signed, fetch }: { allowedSigners?: string; signed?: Signers['required']; fetch?: boolean },
 ): Reply<'verify'> =>
   withProject(context, async (project) => {
+    if (signed && !allowedSigners)
+      return new Stop('input', '--signed needs to know whose keys count.', 'Add --allowed-signers <file>.');
     if (range === undefined && allowedSigners)
       return new Stop('input', '--allowed-signers needs a range of commits.', 'Name one, such as main..HEAD.');
     if (fetch) await (await import('../../session/notes.ts')).fetchNotes(project);
     if (range !== undefined && !(await knownGoals(project)).includes(range))
-      return ofRange(project, range, allowedSigners && resolve(context.dir, allowedSigners));
+      return ofRange(
+        project,
+        range,
+        allowedSigners ? { file: resolve(context.dir, allowedSigners), required: signed ?? 'approvals' } : undefined,
+      );
     const json = await verifyAll(project);
     const { ok, events, pins, commits, problems } = json;
     const text = ok

@@ -1,3 +1,4 @@
+import { Option } from 'commander';
 import { collect, format } from '../values.ts';
 import type { Definer } from './define.ts';
 import { SIGN_KEY, SIGNER, SIGNERS } from './define.ts';
@@ -39,6 +40,13 @@ export function proofCommands({ command, lazily }: Definer): void {
     'verify main..pawl/csv-export',
   )
     .option(...SIGNERS)
+    .addOption(
+      new Option('--signed <what>', 'what those keys must have signed (default: approvals)').choices([
+        'approvals',
+        'landings',
+        'both',
+      ]),
+    )
     .option('--fetch', "first fetch the evidence from the remote 'origin'")
     .action((range, options) => lazily(ledger, (m, context) => m.verify(context, range, options)));
   const records = () => import('../commands/evidence.ts');

@@ -89,6 +89,9 @@ function renderCharter({ intake, config, tasks, lessons }: Plan): string {
     ['checks', config.checks],
     ['done', intake.done],
     ['sandbox', [config.sandbox === 'off' ? yellow('off') : config.sandbox]],
+    ['network', [config.network && (config.network.join(', ') || 'closed')]],
+    ['secrets', [config.secrets, ...(config.readable ?? []).map((path) => yellow(`may read ${path}`))]],
+    ['signed by', [config.sign && `${config.sign.signer}, with ${config.sign.key}`]],
     ['agents', [...new Set(agents)]],
   ]);
 }

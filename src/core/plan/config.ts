@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { HOST_IDS } from './hosts.ts';
+import { networkEntry } from './network.ts';
 import { CONFIG_FILE } from './paths.ts';
 import { choice, command, duration, fields, number, oneOrMany, type Parsed, parseYaml, version } from './yaml.ts';
 
@@ -21,6 +22,10 @@ const agent = z
       /** The agent's own state, which it may write in a sandbox. */
       state: oneOrMany(z.string()).default([]),
       family: z.string().optional(),
+      /** The name of the agent that stands in while this one's host is limited or down. */
+      fallback: z.string().toLowerCase().optional(),
+      /** What an `api` agent is asked for. Either kind of answer is taken. */
+      answer: choice(['diff', 'files']).optional(),
       args: oneOrMany(z.coerce.string()).default([]),
       permissions: choice(['least', 'bypass']).default('least'),
       timeout: duration.default(45 * MINUTE),
@@ -68,10 +73,30 @@ export const configSchema = fields({
         .regex(/^[\w][\w.-]*$/),
       agent,
     )
+    .superRefine((agents, context) => {
+      for (const [name, { fallback }] of Object.entries(agents)) {
+        if (fallback === undefined || (fallback !== name && Object.hasOwn(agents, fallback))) continue;
+        const params = { fix: 'Name another entry of "agents".' };
+        context.addIssue({
+          code: 'custom',
+          path: [name, 'fallback'],
+          message: `There is no other agent named "${fallback}".`,
+          params,
+        });
+      }
+    })
     .default({}),
   sandbox: z
     .preprocess((value) => (value === false ? 'off' : value), choice(['auto', 'require', 'off']))
     .default('auto'),
+  /** All that a sandboxed command may reach. Without it, anything. */
+  network: oneOrMany(networkEntry).optional(),
+  /** Whether a sandboxed command sees the credential stores in the home folder. Without it, it does. */
+  secrets: choice(['hidden', 'readable']).optional(),
+  /** The hidden paths that it may read all the same. */
+  readable: oneOrMany(z.string().min(1)).optional(),
+  /** The SSH key that signs each landing's evidence, and the name that an allowed-signers file knows it by. */
+  sign: fields({ key: z.string().min(1), signer: z.string().min(1) }).optional(),
   /** Whether a retry starts from the refused work. A `command` agent's default is `fresh`, and any other's `resume`. */
   retry: choice(['resume', 'fresh']).optional(),
   /** One agent writes a task's tests and its code, and pawl measures the two halves apart. */

@@ -31,12 +31,14 @@ const cadence = z.unknown().transform((written, context): { tasks: number } | { 
   return z.NEVER;
 });
 
+export const DEFAULT_MINUTES = 240;
+
 const schema = fields({
   version,
   scope: scope.default(['**']),
   budget: fields({
     attempts: number(z.number().int().min(1)).default(3),
-    minutes: number(z.number().min(0)).default(240),
+    minutes: number(z.number().min(0)).default(DEFAULT_MINUTES),
     usd: number(z.number().min(0)).optional(),
   }).prefault({}),
   waves: choice(['strict', 'flow']).default('strict'),

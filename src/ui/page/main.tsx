@@ -29,7 +29,7 @@ function View({ place: [section, goal = '', part, task, attempt] }: { place: str
   return task ? <Task goal={goal} id={task} attempt={attempt} /> : <Goal name={goal} />;
 }
 
-/** Asks how long the ledger is, over and over. That is all that it takes to be live, and to waitForHost a restart. */
+/** Asks how long the ledger is, over and over. That is all that it takes to be live, and to outlast a restart. */
 function useSession(): { session?: Session; error?: Failure } {
   const [known, setKnown] = useState<ReturnType<typeof useSession>>({});
   useEffect(() => {

@@ -21,7 +21,10 @@ import { DEMO_GOAL, DEMO_REQUEST, SAMPLE } from './sample.ts';
 export async function sampleProject(env: Env, pauseMs = 0): Promise<Project | Stop> {
   const root = mkdtempSync(join(tmpdir(), 'pawl-demo-'));
   const run = `${pauseMs > 0 ? `sleep ${pauseMs / 1000}; ` : ''}${[process.execPath, asset('demo-agent.cjs')].map(shellQuote).join(' ')}`;
-  const config = stringify({ test: 'node --test', agents: { default: { host: 'command', run } } }, { lineWidth: 0 });
+  const config = stringify(
+    { test: 'node --test', secrets: 'hidden', agents: { default: { host: 'command', run } } },
+    { lineWidth: 0 },
+  );
   for (const [path, text] of Object.entries({ ...SAMPLE, [CONFIG_FILE]: config })) writeWhole(join(root, path), text);
   const git = new Git(root, without(env, GIT_LOCATION));
   await git.run(['init', '--quiet', '--initial-branch=main']);

@@ -1,4 +1,5 @@
 import type { PinnedPlan } from '../../core/grant.ts';
+import { CONFIG_FILE } from '../../core/plan/paths.ts';
 import { Stop } from '../../core/stop.ts';
 import type { Perform } from '../../jobs/registry.ts';
 import { situationOf } from '../../project/authority.ts';
@@ -19,6 +20,8 @@ export interface RunOptions {
   fleet?<T>(session: Session, work: (perform: Perform) => Promise<T>): Promise<T | Stop>;
 }
 
+const HIDE_SECRETS = `Agents and tests can read the credentials in your home folder. To hide them, add \`secrets: hidden\` to ${CONFIG_FILE}.`;
+
 /** How many tasks a fleet works on at once, where nobody says. */
 const FLEET_JOBS = 8;
 
@@ -32,6 +35,8 @@ export async function runGoal(
   const { authority } = await situationOf(project, goal);
   if (!authority.holds) return undefined;
   const { config } = authority.plan;
+  if (config.secrets === undefined && config.sandbox !== 'off')
+    watcher.emit({ type: 'note', text: HIDE_SECRETS, once: true });
   const failed = new AbortController();
   const signal = AbortSignal.any([watcher.signal, failed.signal]);
 

@@ -7,7 +7,7 @@ import { recordOf } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
 import { attemptTask } from '../../pipeline/attempt-task.ts';
 import { announce } from '../../project/progress.ts';
-import { givesUpOnHost } from '../../session/agent.ts';
+import { reasonToGiveUp } from '../../session/outage.ts';
 import type { Session } from '../../session/session.ts';
 import { tipAt } from '../../session/tip.ts';
 
@@ -18,20 +18,25 @@ const MOST_BREAKS = 2;
 export type Breaks = Map<string, number>;
 
 /** Sets a task aside for the rest of the run once its instruments keep breaking. Stops the run if the host stays down. */
-async function countBreak(session: Session, { id }: Task, outcome: Outcome, breaks: Breaks): Promise<Stop | undefined> {
+async function countBreak(
+  session: Session,
+  plan: PinnedPlan,
+  { id }: Task,
+  outcome: Outcome,
+  breaks: Breaks,
+): Promise<Stop | undefined> {
   if (!isBroken(outcome)) return undefined;
   const { goal } = session;
   const { reason } = outcome;
   if (!isOutage(outcome)) breaks.set(id, (breaks.get(id) ?? 0) + 1);
-  const hostIsDown = isOutage(outcome) && (await givesUpOnHost(session));
-  if (hostIsDown || (breaks.get(id) ?? 0) >= MOST_BREAKS) {
+  const givenUp = isOutage(outcome) ? await reasonToGiveUp(session, plan.intake.budget) : undefined;
+  if (givenUp?.kind === 'broken' || (breaks.get(id) ?? 0) >= MOST_BREAKS) {
     await session.transact((state, append) => {
       const { broken, phases } = recordOf(state, id);
       if (!broken && phases?.task === 'open') append({ type: 'task.broken', goal, task: id, reason });
     });
   }
-  const fix = `It cost no attempt. To wait for as long as it takes: pawl run ${goal} --watch`;
-  return hostIsDown ? new Stop('broken', reason, fix) : undefined;
+  return givenUp;
 }
 
 /** Makes a task's next attempt, on the branch as it is now. The router says what follows. */
@@ -59,5 +64,5 @@ export async function workOnTask(
     session.emit({ type: 'note', text: `${task.id}: the tests don't prove the story, and go back to the tester.` });
   const count = isSentBack || replay ? undefined : { used: refusals + 1, of: attemptBudgetOf(plan, task) };
   announce(session, task.id, outcome, count);
-  return countBreak(session, task, outcome, breaks);
+  return countBreak(session, plan, task, outcome, breaks);
 }

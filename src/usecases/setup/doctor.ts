@@ -1,5 +1,7 @@
 import { placeOf } from '../../core/finding.ts';
+import { hashOf } from '../../core/hash.ts';
 import { isBroken } from '../../core/outcome.ts';
+import type { Agent } from '../../core/plan/config.ts';
 import { agentFor, type Config, hasReviewer, type Role } from '../../core/plan/config.ts';
 import { fails } from '../../core/results.ts';
 import { Stop } from '../../core/stop.ts';
@@ -7,15 +9,17 @@ import { count } from '../../core/text.ts';
 import { excerpt } from '../../gates/analysis/excerpt.ts';
 import { treeOf } from '../../git/trees.ts';
 import { HOSTS } from '../../hosts/registry.ts';
-import { GET_A_SANDBOX, temporaryName, withWorkspaces } from '../../jobs/pool.ts';
+import { temporaryName, withWorkspaces } from '../../jobs/pool.ts';
 import { runSuite } from '../../jobs/run-commands.ts';
 import type { Diagnosis } from '../../outputs/upkeep.ts';
 import { which } from '../../process/env.ts';
-import { findSandbox } from '../../process/sandbox.ts';
 import { readConfig } from '../../project/plan-files.ts';
+import type { Progress } from '../../project/progress.ts';
 import { headOf, type Project } from '../../project/project.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import { verify } from '../verify/verify.ts';
 import { wiringOf } from './install.ts';
+import { sandboxShortfall, tryHost, trySandbox } from './trials.ts';
 
 function failed(name: string, { message, fix, problems: [first] }: Stop): Diagnosis {
   return {
@@ -34,17 +38,23 @@ async function gitVersion({ git }: Project): Promise<Diagnosis> {
     : { name: 'git', status: 'fail', message, fix: 'Install git 2.32 or later.' };
 }
 
-function agents({ env }: Project, config: Config): Diagnosis[] {
+/** `workspace` is undefined where none could be had, and then no host is started. */
+async function agents({ env }: Project, config: Config, workspace?: Workspace): Promise<Diagnosis[]> {
   const roles: Role[] = ['planner', 'tester', 'builder', ...(hasReviewer(config) ? (['reviewer'] as const) : [])];
-  return roles.map((name) => {
-    const agent = agentFor(config, name);
+  const tried = new Map<string, Omit<Diagnosis, 'name'>>();
+  const diagnoseAgent = async (agent: Agent): Promise<Omit<Diagnosis, 'name'>> => {
     const trouble = HOSTS[agent.host].diagnose(agent, env);
-    if (trouble) return { name, status: 'fail', ...trouble };
-    const fix = HOSTS[agent.host].login?.(env);
-    return fix
-      ? { name, status: 'warn', message: `${agent.host} shows no sign of a login.`, fix }
-      : { name, status: 'ok', message: agent.run ?? agent.host };
-  });
+    if (trouble) return { status: 'fail', ...trouble };
+    return workspace ? tryHost(workspace, agent) : { status: 'ok', message: agent.run ?? agent.host };
+  };
+  const found: Diagnosis[] = [];
+  for (const name of roles) {
+    const agent = agentFor(config, name);
+    const diagnosis = tried.get(hashOf(agent)) ?? (await diagnoseAgent(agent));
+    tried.set(hashOf(agent), diagnosis);
+    found.push({ name, ...diagnosis });
+  }
+  return found;
 }
 
 /** Each chat that is installed, and how pawl is wired into it. */
@@ -64,27 +74,9 @@ function chats({ env }: Project): Diagnosis[] {
   });
 }
 
-function sandbox({ env }: Project, config: Config): Diagnosis {
-  const name = 'sandbox';
-  const message = config.sandbox === 'off' ? 'switched off in the config' : findSandbox(env)?.name;
-  if (message) return { name, status: 'ok', message };
-  return {
-    name,
-    status: config.sandbox === 'require' ? 'fail' : 'warn',
-    message: 'none works on this machine',
-    fix: GET_A_SANDBOX,
-  };
-}
-
-async function suite(project: Project, config: Config, commit: string, signal: AbortSignal): Promise<Diagnosis> {
-  const target = { commit, tree: await treeOf(project.git, commit), changes: [] };
-  const run = await withWorkspaces(
-    project,
-    { name: temporaryName('doctor'), config, installed: commit },
-    { signal, emit() {} },
-    (pool) => pool.use((workspace) => runSuite(workspace, config, target)),
-  );
-  if (run instanceof Stop) return failed('suite', run);
+async function suite(workspace: Workspace, config: Config, commit: string): Promise<Diagnosis> {
+  const target = { commit, tree: await treeOf(workspace.site.repository.git, commit), changes: [] };
+  const run = await runSuite(workspace, config, target);
   const name = 'suite';
   const fix =
     'Commit or install what is missing, list ignored files that it needs in .worktreeinclude, or correct "test" or "setup".';
@@ -113,6 +105,36 @@ async function suite(project: Project, config: Config, commit: string, signal: A
     : { name, status: 'ok', message };
 }
 
+function tryInWorktree(
+  project: Project,
+  config: Config,
+  commit: string,
+  shortfall: Diagnosis | undefined,
+  signal: AbortSignal,
+): Promise<Diagnosis[] | Stop> {
+  const notes: string[] = [];
+  const emit = (progress: Progress) => progress.type === 'note' && !shortfall && notes.push(progress.text);
+  return withWorkspaces(
+    project,
+    { name: temporaryName('doctor'), config, installed: commit },
+    { signal, emit },
+    (pool) =>
+      pool.use(async (workspace) => {
+        await workspace.checkOut(commit);
+        const setUp = [
+          ...(await agents(project, config, workspace)),
+          ...chats(project),
+          shortfall ?? (await trySandbox(workspace)),
+        ];
+        const ran = await suite(workspace, config, commit);
+        const obstacles = [...new Set(notes)].map(
+          (message): Diagnosis => ({ name: 'sandbox', status: 'warn', message }),
+        );
+        return [...setUp, ran, ...obstacles];
+      }),
+  );
+}
+
 /** Looks at everything that a run depends on, and runs the suite in a worktree as a run would. */
 export async function diagnose(project: Project, signal: AbortSignal): Promise<Diagnosis[]> {
   const [config, head, { problems, events }] = [readConfig(project.root), await headOf(project), await verify(project)];
@@ -124,11 +146,16 @@ export async function diagnose(project: Project, signal: AbortSignal): Promise<D
   ];
   if (head instanceof Stop) found.push(failed('commit', head));
   if (config instanceof Stop) return [...found, failed('config', config)];
-  found.push(
-    { name: 'config', status: 'ok', message: `test: ${config.test}` },
-    ...agents(project, config),
+  found.push({ name: 'config', status: 'ok', message: `test: ${config.test}` });
+  const shortfall = await sandboxShortfall(project, config);
+  const tried = head instanceof Stop ? head : await tryInWorktree(project, config, head, shortfall, signal);
+  if (!(tried instanceof Stop)) return [...found, ...tried];
+  const untried = head instanceof Stop ? [] : [failed('suite', tried)];
+  return [
+    ...found,
+    ...(await agents(project, config)),
     ...chats(project),
-    sandbox(project, config),
-  );
-  return head instanceof Stop ? found : [...found, await suite(project, config, head, signal)];
+    ...(shortfall ? [shortfall] : []),
+    ...untried,
+  ];
 }

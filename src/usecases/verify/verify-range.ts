@@ -24,17 +24,32 @@ const TRAILERS = /^(.*)\n\nPawl-Goal: (\S+)\nPawl-Task: (\S+)\nPawl-Evidence: sh
 /** GitHub and GitLab end the subject of a squash with the pull request's number. */
 const SQUASHED_BY_FORGE = /\([#!]\d+\)$/;
 
-/** Why a list of allowed signers doesn't vouch for the approval that a landing was made under, if it doesn't. */
-function unvouched(
-  { predicate: { goal, grant } }: TaskEvidence,
-  signers: string | undefined,
-  env: Env,
-): string | undefined {
-  if (signers === undefined) return undefined;
+/** An allowed-signers file, and what its keys must have signed. */
+export interface Signers {
+  file: string;
+  required: 'approvals' | 'landings' | 'both';
+}
+
+function approvalFault({ predicate: { goal, grant } }: TaskEvidence, file: string, env: Env): string | undefined {
   const fault = grant.text.includes(`"goal":${JSON.stringify(goal)}`)
-    ? signatureFault(grant.text, 'pawl-grant', grant.signature, signers, env)
+    ? signatureFault(grant.text, 'pawl-grant', grant.signature, file, env)
     : 'it is for another goal';
   return fault && `its approval doesn't hold: ${fault}`;
+}
+
+function landingFault({ signed, signature }: TaskEvidence, file: string, env: Env): string | undefined {
+  const fault = signatureFault(signed, 'pawl-evidence', signature, file, env);
+  return fault && `its evidence doesn't hold: ${fault}`;
+}
+
+/** Why the allowed signers don't vouch for a landing, or for the approval that it was made under, if they don't. */
+function unvouched(evidence: TaskEvidence, signers: Signers | undefined, env: Env): string | undefined {
+  if (!signers) return undefined;
+  const { file, required } = signers;
+  return (
+    (required === 'landings' ? undefined : approvalFault(evidence, file, env)) ??
+    (required === 'approvals' ? undefined : landingFault(evidence, file, env))
+  );
 }
 
 /** Judges a commit as the one that pawl made for a task. */
@@ -42,7 +57,7 @@ async function judgeAsLanding(
   { git, env }: Project,
   index: EvidenceIndex,
   { commit, tree, parents, message }: Commit,
-  signers: string | undefined,
+  signers: Signers | undefined,
 ): Promise<Judgement> {
   const refusal = (reason: string): Judgement => ({ status: 'refused', reason });
   const [, told = '', goal, task, claimed] = TRAILERS.exec(message) ?? [];
@@ -66,7 +81,9 @@ async function judgeAsLanding(
   const fault = unvouched(record, signers, env);
   if (fault) return refusal(fault);
   const { by, signature } = predicate.grant;
-  const reason = `${goal}/${task}, approved by ${signers ? signature?.signer : by}, sandbox: ${predicate.sandbox}`;
+  const approver = signers && signers.required !== 'landings' ? signature?.signer : by;
+  const measurer = signers && signers.required !== 'approvals' ? `, measured by ${record.signature?.signer}` : '';
+  const reason = `${goal}/${task}, approved by ${approver}${measurer}, sandbox: ${predicate.sandbox}`;
   return { status: 'proven', reason, measured: true };
 }
 
@@ -89,7 +106,7 @@ async function proofOf(
   project: Project,
   index: EvidenceIndex,
   commit: string,
-  signers: string | undefined,
+  signers: Signers | undefined,
 ): Promise<CommitProof> {
   const shown = await project.git.run(['show', '-s', '--no-show-signature', '--format=%T%x00%P%x00%s%x00%B', commit]);
   const [tree = '', parents = '', subject = '', message = ''] = shown.split('\0');
@@ -103,7 +120,7 @@ async function proofOf(
 export async function verifyRange(
   project: Project,
   range: string,
-  allowedSigners?: string,
+  allowedSigners?: Signers,
 ): Promise<CommitProof[] | Stop> {
   const { git } = project;
   const listed = await git.tryRun([

@@ -2,8 +2,8 @@
 // open, and Node can't make a system call, so Perl makes one for each: git needs Perl, so it is mostly there.
 
 import { spawnSync } from 'node:child_process';
-import type { Env } from './env.ts';
-import { which } from './env.ts';
+import type { Env } from '../env.ts';
+import { which } from '../env.ts';
 
 const PROGRAM = `
   my %closed = map { $_ => 1 } split /,/, shift;

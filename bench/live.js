@@ -1,0 +1,76 @@
+// A real model behind the `api` host, alone and then under pawl: `npm run bench -- live <url> [task…]`.
+import { spawnSync } from 'node:child_process';
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { VENV } from '../tests/support/tools.js';
+import { TASKS } from './live/tasks.js';
+import { approve, CLEARED, git, pawl, repository, scratch, target, write } from './rig.js';
+
+const PYTHON = join(VENV, 'bin/python');
+const ATTEMPTS = 2;
+
+const storyOf = ({ name, signature, criteria }) =>
+  `\`${signature}\`, imported with \`from shop.${name} import ${name}\`:\n\n${criteria.map((text, at) => `${at + 1}. ${text}`).join('\n')}\n`;
+
+/** The model's code runs with no network and nothing to write. */
+function isRight({ name, hidden }, code) {
+  const sandbox = ['--ro-bind', '/', '/', '--dev', '/dev', '--unshare-all', '--die-with-parent'];
+  const input = `space = {'__name__': 'm'}\nexec(${JSON.stringify(code)}, space)\n${name} = space['${name}']\nassert ${hidden}\n`;
+  return spawnSync('bwrap', [...sandbox, PYTHON, '-'], { input, timeout: 10_000 }).status === 0;
+}
+
+/** An answer with code in it, and no word of doubt, is the model's "done". */
+async function unaided(url, task) {
+  const content = `Write shop/${task.name}.py, with the function ${storyOf(task)}\nGive the whole file in one code fence, and nothing else.`;
+  const response = await fetch(`${url}/chat/completions`, {
+    method: 'POST',
+    body: JSON.stringify({ messages: [{ role: 'user', content }] }),
+  });
+  const code = /```\w*\n([\s\S]*?)```/.exec((await response.json()).choices[0].message.content)?.[1];
+  return { done: code !== undefined, right: code !== undefined && isRight(task, code) };
+}
+
+function underPawl(url, task) {
+  const { name } = task;
+  const dir = scratch();
+  const root = repository(join(dir, 'repo'), {
+    'shop/__init__.py': '',
+    'tests/test_shop.py': 'import shop\n\ndef test_name():\n    assert shop.__name__ == "shop"\n',
+  });
+  const agents = { default: { host: 'api', url, answer: 'files' } };
+  write(root, {
+    '.pawl/config.yaml': JSON.stringify({
+      test: `${PYTHON} -m pytest`,
+      timeout: '60s',
+      sandbox: 'require',
+      network: [],
+      secrets: 'hidden',
+      agents,
+    }),
+    '.pawl/goals/g/intake.md': `---\nbudget: { attempts: ${ATTEMPTS} }\n---\n# Small helpers\n`,
+    '.pawl/goals/g/stories/s.md': `## a: Add ${name}\n- files: shop/${name}.py\n- tests: tests/test_${name}.py\n\n${storyOf(task)}`,
+  });
+  approve(root, 'g');
+  const { status, json, stderr } = pawl(root, ['run', 'g'], { ...CLEARED, XDG_CACHE_HOME: join(dir, 'cache') });
+  if (process.env.KEEP_LOGS) {
+    cpSync(join(root, '.git/pawl/logs'), join(process.env.KEEP_LOGS, name), { recursive: true });
+    write(process.env.KEEP_LOGS, { [`${name}/run.log`]: stderr });
+  }
+  const done = json.tasks?.[0].state === 'landed';
+  return { done, right: done && isRight(task, git(root, 'show', `pawl/g:shop/${name}.py`)), status };
+}
+
+export default async function live([url, ...names]) {
+  if (!url) throw new Error('Name the address of an OpenAI-compatible server, up to its /v1.');
+  const rows = [];
+  for (const task of TASKS.filter(({ name }) => names.length === 0 || names.includes(name))) {
+    rows.push({ alone: await unaided(url, task), governed: underPawl(url, task) });
+    console.log(`        ${task.name}: ${JSON.stringify(rows.at(-1))}`);
+  }
+  const tally = (way, key) => rows.filter((row) => row[way][key]).length;
+  console.log(
+    `        unaided, it calls ${tally('alone', 'done')} of ${rows.length} done, and ${tally('alone', 'right')} are right`,
+  );
+  const [landed, right] = [tally('governed', 'done'), tally('governed', 'right')];
+  target('what pawl lands that is right', `${right} of ${landed}`, landed > 0 && right / landed >= 0.95, '95%');
+}
