@@ -46,7 +46,7 @@ export function promisesOf(repo, most) {
     const added = git(repo, 'diff', '--numstat', `${commit.id}^`, commit.id, '--', ...sources)
       .split('\n')
       .reduce((sum, line) => sum + (Number.parseInt(line, 10) || 0), 0);
-    if (added >= 5) found.push({ id: commit.id, text });
+    if (added >= 5) found.push({ id: commit.id, text, paths: commit.paths });
   }
   return found;
 }

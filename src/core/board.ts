@@ -43,7 +43,9 @@ export function boardOf(plan: PinnedPlan, state: GoalState, now: number, busy: R
     const { is } = standingOf(plan, state, task);
     if (is === 'landed') return is;
     if (busy.has(task.id)) return 'running';
-    if (is !== 'open') return is;
+    // A person is asked to do a manual task only when its turn has come.
+    const isEarly = task.kind === 'manual' && task.after.some((id) => states.get(id) !== 'landed');
+    if (is !== 'open' && !isEarly) return is;
     if (leaseOn(state, task.id, now)) return 'claimed';
     if (isReplaying && task.id !== taskToReplay(state)) return 'pending';
     if (isReplaying) return scopeGuard(plan, task).holds ? 'ready' : 'held';

@@ -112,6 +112,8 @@ export const eventSchema = z.union([
   /** `withCode` names the whole patch, where one agent wrote the tests and the code. */
   event('tests.frozen', { task: text, ...frozen.shape, withCode: text.optional() }),
   event('tests.thawed', { task: text, findings }),
+  /** A person has done a manual task. `brief` is the task text that they did. */
+  event('task.confirmed', { task: text, brief: text, by: text }),
   event('task.broken', { task: text, reason: text }),
   event('task.landed', {
     task: text,

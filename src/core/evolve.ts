@@ -187,6 +187,9 @@ export function evolve(state: GoalState, { event, hash, seq, at: time }: Entry):
     case 'tests.thawed':
       own(state, task).thawed = event.findings;
       break;
+    case 'task.confirmed':
+      own(state, task).confirmed = { seq, brief: event.brief };
+      break;
     case 'task.broken':
       own(state, task).broken = event.reason;
       break;

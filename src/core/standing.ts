@@ -6,7 +6,7 @@ import { isMonitor, lastWatch } from './monitors.ts';
 import { packagesOf } from './plan/packages.ts';
 import type { Plan } from './plan/plan.ts';
 import type { Task } from './plan/story.ts';
-import { type Attempt, type GoalState, REPLAY, recordOf, type TaskRecord } from './state.ts';
+import { type Attempt, EMPTY_PATCH, type GoalState, REPLAY, recordOf, type TaskRecord } from './state.ts';
 import { count } from './text.ts';
 import type { Widening } from './widening.ts';
 import { allowCommand, askedFor, refusedFor } from './widening.ts';
@@ -34,14 +34,17 @@ export function termsOf(plan: PinnedPlan, task: Task): string {
     standards,
     intake.scope,
     intake.text,
+    ...task.readOnly,
   ]);
 }
+
+/** A message is an `answer`, and may be `advice`. Only an approval is a `decision`. A manual task needs a `confirmation`. */
+export type WaitsFor = 'answer' | 'advice' | 'decision' | 'confirmation';
 
 export type Standing =
   | { is: 'landed' }
   | { is: 'broken'; reason: string; fix: string }
-  /** A message is an `answer`, and may be `advice`. Only an approval is a `decision`. */
-  | { is: 'waiting'; on: 'answer' | 'advice' | 'decision'; reason: string; fix: string; widening?: Widening }
+  | { is: 'waiting'; on: WaitsFor; reason: string; fix: string; widening?: Widening }
   /** `replay` is a stored patch that is to be measured, with no agent. */
   | { is: 'open'; role: 'tester' | 'builder'; refusals: number; frozen?: Frozen; replay?: string };
 
@@ -100,12 +103,30 @@ function repeatingItself(plan: PinnedPlan, task: Task, role: string, findings: r
   return { is: 'waiting', on: 'advice', reason, fix: fix.filter(Boolean).join('\n'), widening };
 }
 
+/** A manual task lands with no change once a person says that they have done it, if the project's checks still pass. */
+function standingOfManual({ goal }: PinnedPlan, { confirmed, attempts, replay }: TaskRecord, task: Task): Standing {
+  const refusal = attempts.findLast(({ end }) => end?.outcome === 'refused');
+  if (confirmed?.brief === briefOf(task) && confirmed.seq > (refusal?.seq ?? 0))
+    return { is: 'open', role: 'builder', refusals: 0, replay: replay?.patch ?? EMPTY_PATCH };
+  const reason = `Only a person can do this: ${task.title}`;
+  return { is: 'waiting', on: 'confirmation', reason, fix: `Once it is done: pawl confirm ${goal} ${task.id}` };
+}
+
+/** The work that a task brings with it, until that has had a verdict: a check's empty change, or tests that are known to fail. */
+function readyWork(task: Task, role: string, attempts: readonly Attempt[]): string | undefined {
+  const isJudged = ({ start, end }: Attempt) =>
+    start.role === role && (end?.outcome === 'passed' || end?.outcome === 'refused');
+  if (attempts.some(isJudged)) return undefined;
+  return role === 'tester' ? task.redTests : task.kind === 'check' ? EMPTY_PATCH : undefined;
+}
+
 /** Where a task stands by its own history, whatever the other tasks do. */
 export function standingOf(plan: PinnedPlan, state: GoalState, task: Task): Standing {
   const record = recordOf(state, task.id);
   if (record.landed) return { is: 'landed' };
   if (record.broken) return { is: 'broken', reason: record.broken, fix: `Mend that, then: pawl run ${plan.goal}` };
 
+  if (task.kind === 'manual') return standingOfManual(plan, record, task);
   const { goal } = plan;
   if (isMonitor(task) && lastWatch(state, task)?.outcome === 'refused') {
     return {
@@ -131,11 +152,11 @@ export function standingOf(plan: PinnedPlan, state: GoalState, task: Task): Stan
   const [one, other] = attempts.slice(-2);
   if (one && other && other === refused.at(-1) && untold && other.seq > state.decided && isRepeat(one, other))
     return repeatingItself(plan, task, role, latestFindings(record));
-  const replay = record.replay?.roles.includes(role) ? record.replay.patch : undefined;
+  const replay = record.replay?.roles.includes(role) ? record.replay.patch : readyWork(task, role, attempts);
   return { is: 'open', role, refusals: refused.length, frozen, replay };
 }
 
-export function waitsOn(plan: PinnedPlan, state: GoalState, task: Task): 'answer' | 'advice' | 'decision' | undefined {
+export function waitsOn(plan: PinnedPlan, state: GoalState, task: Task): WaitsFor | undefined {
   const standing = standingOf(plan, state, task);
   return standing.is === 'waiting' ? standing.on : undefined;
 }

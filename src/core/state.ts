@@ -35,6 +35,9 @@ export type Landed = Omit<EventOf<'task.landed'>, 'type' | 'goal' | 'task'>;
 /** The host of an attempt that measures work which exists already, and so starts no agent. */
 export const REPLAY = 'replay';
 
+/** Stands for the stored patch of a task that may be done with nothing changed. */
+export const EMPTY_PATCH = 'no-change';
+
 export interface TaskRecord {
   attempts: Attempt[];
   /** The lanes of its latest attempt that had any, and what came of them. */
@@ -53,6 +56,8 @@ export interface TaskRecord {
   reopenedAt?: number;
   /** Its wave's gate has passed. */
   closed?: boolean;
+  /** When a person said that they had done it, and the task text that they did. */
+  confirmed?: { seq: number; brief: string };
   /** When a person last wrote to it. */
   told?: number;
   /** A monitor's latest run, and the latest that gave a verdict. */
@@ -192,7 +197,7 @@ export function objection(state: GoalState, event: Event): string | undefined {
   if (event.type === 'plan.gated') {
     const { start } = state.open.get(event.attempt) ?? {};
     const own = start?.role === 'planner' && start.seal === sha256(event.secret);
-    return own ? undefined : "only the engine records the planner's gate, on that planner's exit";
+    return own ? undefined : "only the run that started the planner records the planner's gate, on that planner's exit";
   }
   if (event.type === 'attempt.started' && state.attempts.has(event.attempt))
     return `${event.attempt} has already started`;

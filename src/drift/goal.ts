@@ -23,6 +23,7 @@ function taskText(plan: DriftPlan): string {
     `- files: ${(kind === 'chore' ? [...files, ...tests] : files).join(', ')}`,
     kind === 'chore' ? '- kind: chore' : `- tests: ${tests.join(', ')}`,
     allow.length > 0 && `- allow: ${allow.join(', ')}`,
+    plan.redTests !== undefined && `- red-tests: ${plan.redTests}`,
     hashesLine(plan),
   ];
   // Quoted, a person's words stay as they are and can't be read as a field.

@@ -1,35 +1,25 @@
 import { existsSync, mkdtempSync, realpathSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
-import { Fault, Stop } from '../core/stop.ts';
+import { Stop } from '../core/stop.ts';
 import { GIT_LOCATION, Git } from '../git/git.ts';
-import { Tampered } from '../ledger/ledger.ts';
 import type { Drift } from '../outputs/drift.ts';
 import { cacheHome, type Env, without } from '../process/env.ts';
 import { removeTree } from '../process/files.ts';
-import { openProject, type Project } from '../project/project.ts';
+import { openProject } from '../project/project.ts';
 import type { Given } from './declarations/sources.ts';
 import { type DriftOptions, drift } from './drift.ts';
 import { FactCache } from './facts/cache.ts';
-
-async function provenIn({ ledger, store }: Project): Promise<Set<string>> {
-  try {
-    return new Set(
-      (await ledger.states()).flatMap(({ tasks }) => [...tasks.values()].flatMap(({ landed }) => landed?.commit ?? [])),
-    );
-  } catch (error) {
-    // A scan needs no ledger, and may well run where a shared one is out of reach.
-    if (error instanceof Tampered || (store.shared && error instanceof Fault)) return new Set();
-    throw error;
-  }
-}
+import { landingsIn } from './landings.ts';
+import type { Proving } from './prove/prove.ts';
 
 /** Scans a folder. One that is in no repository is read through a throwaway one, so that its ignore files still hold. */
 export async function driftIn(
   dir: string,
   env: Env,
   given: readonly Given[],
-  options: Omit<DriftOptions, 'under'>,
+  options: Pick<DriftOptions, 'since' | 'reranker'>,
+  proving?: Proving,
 ): Promise<Drift | Stop> {
   if (!existsSync(dir) || !statSync(dir).isDirectory())
     return new Stop('input', `There is no folder ${dir}.`, 'Name a folder, and give a file with --from.');
@@ -42,15 +32,20 @@ export async function driftIn(
   });
   if (!(project instanceof Stop)) {
     const under = relative(root, realpathSync(dir)).replace(/.$/, '$&/');
-    return drift({ git: project.git, cache, given: named, proven: await provenIn(project) }, { ...options, under });
+    const prove: DriftOptions['prove'] =
+      proving && (async (corpus, judged) => (await import('./prove/prove.ts')).prove(project, proving, corpus, judged));
+    return drift(
+      { git: project.git, cache, given: named, landings: await landingsIn(project) },
+      { ...options, under, prove },
+    );
   }
-  if (project.kind !== 'input') return project;
+  if (project.kind !== 'input' || proving) return project;
   const gitDir = mkdtempSync(join(tmpdir(), 'pawl-drift-'));
   try {
     const git = new Git(root, { ...without(env, GIT_LOCATION), GIT_DIR: gitDir });
     await git.run(['init', '--quiet', '--bare', '--template=']);
     return await drift(
-      { git: git.with(['-c', 'core.bare=false'], { GIT_WORK_TREE: root }), cache, given: named, proven: new Set() },
+      { git: git.with(['-c', 'core.bare=false'], { GIT_WORK_TREE: root }), cache, given: named, landings: [] },
       { ...options, under: '' },
     );
   } finally {

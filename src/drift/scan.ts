@@ -1,32 +1,39 @@
 import { nameMark, namesIn, stemOf, wordsIn } from '../core/prose/words.ts';
 import { Stop } from '../core/stop.ts';
+import { head } from '../core/text.ts';
 import type { Git } from '../git/git.ts';
 import type { Snapshot } from '../git/snapshot.ts';
+import { oneLine } from '../planning/imported/task-text.ts';
+import { absenceOf } from './absence.ts';
 import type { Ask } from './ask/ask.ts';
-import { untraceable } from './claims.ts';
 import { type Declaration, idOf } from './declarations/declaration.ts';
 import { collect, type Given } from './declarations/sources.ts';
 import type { FactCache } from './facts/cache.ts';
 import type { Corpus } from './facts/corpus.ts';
 import { gather } from './facts/gather.ts';
+import type { Landing } from './landings.ts';
 import { historyOf, linkCommit } from './links/commits.ts';
 import type { Link } from './links/evidence.ts';
 import { askIn, knownOf, link } from './links/link.ts';
+import { linkBySpelledNames } from './links/spelled.ts';
 
 export interface Judged {
   declaration: Declaration;
   ask: Ask;
   link: Link;
-  /** Why its absence from the code's words says nothing. */
-  doubt?: string;
+  /** The evidence that it is not kept, where there is more than that its words were not found. */
+  absence?: string;
+  /** Where pawl has landed a task for it. */
+  landing?: Landing;
+  /** The tests that `--prove` has shown to fail: their files, and their stored patch. */
+  red?: { files: string[]; patch: string };
 }
 
 export interface Scanner {
   git: Git;
   cache: FactCache;
   given: readonly Given[];
-  /** The commits that the ledger says pawl landed. */
-  proven: ReadonlySet<string>;
+  landings: readonly Landing[];
 }
 
 const subjectOf = ({ names, words, paths }: Ask): string => {
@@ -65,9 +72,22 @@ function withContradictions(all: readonly Judged[]): Judged[] {
   });
 }
 
+/** The tasks of pawl's own goals that were made from each written promise: by `drift --goal`, or by `plan import`. */
+function tasksMadeFrom(all: readonly Declaration[]): Map<Declaration, Declaration[]> {
+  const tasks = all.filter(({ goal }) => goal !== undefined);
+  const isMadeFrom = (task: Declaration, { id, text, item }: Declaration) =>
+    task.id === id || task.text === head(oneLine(item?.title ?? text), 200);
+  const written = tasks.length > 0 ? all.filter(({ goal }) => goal === undefined) : [];
+  return new Map(written.map((one) => [one, tasks.filter((task) => isMadeFrom(task, one))]));
+}
+
+/** A promise's id is a hash of its words, so it is known in any goal. A task's is known only in its own. */
+const landingOf = (declarations: readonly Declaration[], landings: readonly Landing[]): Landing | undefined =>
+  landings.find(({ goal, task }) => declarations.some((one) => one.id === task && (one.goal ?? goal) === goal));
+
 /** Every promise of a snapshot, and what its code and the history up to `revision` say of each. */
 export async function scan(
-  { git, cache, given, proven }: Scanner,
+  { git, cache, given, landings }: Scanner,
   snapshot: Snapshot,
   revision: string,
 ): Promise<{ corpus: Corpus; judged: Judged[] } | Stop> {
@@ -84,13 +104,21 @@ export async function scan(
     );
     return { ask, declaration: one.goal ? one : { ...one, id: idOf(one.text, lent) } };
   });
-  const written = new Set(asked.flatMap(({ declaration: { goal, id } }) => (goal ? [] : id)));
+  const all = asked.map(({ declaration }) => declaration);
+  const tasks = tasksMadeFrom(all);
+  const toldTwice = new Set([...tasks.values()].flat());
   const judged: Judged[] = [];
-  for (const { declaration, ask } of asked.filter(({ declaration: { goal, id } }) => !(goal && written.has(id)))) {
-    const found = await link(corpus, known, ask, declaration);
-    const committed =
-      found.lacks === 'nothing' ? undefined : await linkCommit(git, corpus, history, declaration.id, ask, proven);
-    judged.push({ declaration, ask, link: committed ?? found, doubt: untraceable(corpus, declaration, ask) });
+  for (const { declaration, ask } of asked.filter((one) => !toldTwice.has(one.declaration))) {
+    const landing = landingOf([declaration, ...(tasks.get(declaration) ?? [])], landings);
+    const byWords = await link(corpus, known, ask, declaration);
+    const found =
+      byWords.lacks === 'nothing'
+        ? byWords
+        : (linkBySpelledNames(corpus, known, ask, declaration) ??
+          (await linkCommit(git, corpus, history, landing ?? { task: declaration.id }, ask)) ??
+          byWords);
+    const absence = declaration.ticked ? await absenceOf(corpus, known, ask, declaration, found) : undefined;
+    judged.push({ declaration, ask, link: found, absence, landing });
   }
   return { corpus, judged: withContradictions(judged) };
 }

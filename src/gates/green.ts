@@ -105,7 +105,8 @@ export const green = defineGate({
   messages,
 
   judgeText({ changes, assignment }, report) {
-    if (assignment?.role === 'builder' && !assignment.proof && changes.length === 0) {
+    const needsNoChange = assignment?.task.kind === 'check' || assignment?.task.kind === 'manual';
+    if (assignment?.role === 'builder' && !assignment.proof && changes.length === 0 && !needsNoChange) {
       report('nothing', { files: some(assignment.task.files) });
     }
   },
@@ -115,7 +116,8 @@ export const green = defineGate({
     if (role === 'tester') return;
     const { before, after } = measured;
     const old = byId(before);
-    const owed = new Set(proof?.failing.map(({ id }) => id));
+    // A check is there to see that the whole suite passes, so it answers for old failures too.
+    const owed = new Set((task?.kind === 'check' ? before.tests.filter(fails) : proof?.failing)?.map(({ id }) => id));
     const failedBefore = ({ id }: TestResult) =>
       !owed.has(id) && old.has(id) && old.get(id)?.status !== 'passed' && old.get(id)?.status !== 'skipped';
 
@@ -131,7 +133,10 @@ export const green = defineGate({
 
     const nothingRan = after.tests.length === 0;
     const asBefore =
-      failsBesideTests(before) && nothingRan === (before.tests.length === 0) && proof?.failing.length !== 0;
+      task?.kind !== 'check' &&
+      failsBesideTests(before) &&
+      nothingRan === (before.tests.length === 0) &&
+      proof?.failing.length !== 0;
     if (failsBesideTests(after) && !(asBefore && !(nothingRan && proof))) {
       report('exit', {
         command: after.record.command,

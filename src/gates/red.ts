@@ -1,3 +1,4 @@
+import { packagesOf } from '../core/plan/packages.ts';
 import { byId, fails, failsBesideTests, type Proof, type TestResult } from '../core/results.ts';
 import { some } from '../core/text.ts';
 import { excerpt } from './analysis/excerpt.ts';
@@ -83,8 +84,9 @@ export const red = defineGate({
       const ran = after.runners.length === 0 || fresh.some(({ status }) => status === 'passed');
       report(ran ? 'passes' : 'notRun', { file: facts.changes[0]?.path, command: after.record.command });
     }
+    const provider = { task: assignment.task, packages: packagesOf(assignment.plan, assignment.task) };
     for (const { id, name, file, line, status, message = '' } of failures) {
-      const cause = causeOf(message, id !== '' && status === 'failed', facts, assignment);
+      const cause = causeOf(message, id !== '' && status === 'failed', facts, provider);
       const values = {
         name,
         file,

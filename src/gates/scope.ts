@@ -17,6 +17,10 @@ const messages = {
     says: "{file} is outside the goal's scope ({scope}).",
     fix: 'Leave it as it was. Only a person can widen the scope.',
   },
+  readOnly: {
+    says: '{file} is a document that this task is to follow, and may not change.',
+    fix: 'Leave it as it was. If it is wrong, say so in PAWL_ASK.md.',
+  },
   plan: { says: '{file} is part of the plan, which no task may write.', fix: 'Leave .pawl/ as it was.' },
   manifest: {
     says: '{file} may change only by gaining a planned package, and something else in it changed.',
@@ -69,6 +73,7 @@ export const scope = defineGate({
       if (/^\.pawl\//i.test(file)) report('plan', { file });
       else if (kind === 'submodule') report('repository', { file });
       else if (kind === 'symlink' && leavesRepository(change)) report('link', { file, target: change.after });
+      else if (matches(task.readOnly, file) && !allowed.includes(file)) report('readOnly', { file });
       else if (!matches(allowed, file)) {
         const excused = onlyGainsPackages(change, assignment, facts);
         if (excused === false) report('manifest', { file });

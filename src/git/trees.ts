@@ -115,3 +115,26 @@ export async function changeHash(git: Git, base: string, head: string): Promise<
   const patch = await git.with(['-c', 'core.quotePath=true'], {}).bytes(['diff-tree', ...flags, base, head]);
   return sha256(patch.toString('latin1').replace(POSITIONS, ''));
 }
+
+/** The tree with one regular file's text changed. The text keeps its line ends and its byte order mark. */
+export async function editInTree(
+  git: Git,
+  tree: string,
+  path: string,
+  edit: (text: string) => string,
+  scratchIndex: string,
+): Promise<string> {
+  const [, mode, blob] = /^(100\d+) blob (\w+)/.exec(await git.run(['ls-tree', tree, '--', path])) ?? [];
+  const text = blob === undefined ? '' : `${await git.bytes(['cat-file', 'blob', blob])}`;
+  const edited = text && edit(text);
+  if (edited === text) return tree;
+  const written = await git.run(['hash-object', '-w', '--no-filters', '--stdin'], { input: edited });
+  const indexed = git.with(['-c', 'core.splitIndex=false'], { GIT_INDEX_FILE: scratchIndex });
+  try {
+    await indexed.run(['read-tree', '--no-sparse-checkout', tree]);
+    await indexed.run(['update-index', '--cacheinfo', `${mode},${written},${path}`]);
+    return await indexed.run(['write-tree']);
+  } finally {
+    rmSync(scratchIndex, { force: true });
+  }
+}

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { fieldsText, type Importer, type Item, id, readJson } from './importer.ts';
+import { editLine, fieldsText, type Importer, type Item, id, readJson, withJsonField } from './importer.ts';
 
 const issue = z.looseObject({
   id,
@@ -32,7 +32,7 @@ export const beads: Importer = {
         .filter(({ type }) => type !== 'parent-child' && !BLOCKING.test(type))
         .map(({ type, depends_on_id }) => `${type} ${depends_on_id}`);
       items.push({
-        ...{ id: own, title, text: fieldsText({ ...rest, links: loose }, BOOKKEEPING) },
+        ...{ id: own, title, line: at + 1, text: fieldsText({ ...rest, links: loose }, BOOKKEEPING) },
         after: links.filter(({ type }) => BLOCKING.test(type)).map(({ depends_on_id }) => depends_on_id),
         parent: links.find(({ type }) => type === 'parent-child')?.depends_on_id,
         priority: priority === undefined ? undefined : Math.min(3, priority),
@@ -41,4 +41,5 @@ export const beads: Importer = {
     }
     return { format: 'Beads', items, notes };
   },
+  tick: (text, { line }) => editLine(text, line, (json) => withJsonField(json, {}, 'status', 'closed')),
 };

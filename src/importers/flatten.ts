@@ -1,6 +1,7 @@
 import { MOST_DEPTH, MOST_TASKS, overLimit } from '../core/limits.ts';
 import { isName } from '../core/plan/paths.ts';
 import type { Item } from './importer.ts';
+import { markOf } from './tick.ts';
 
 export function itemsExcess(items: readonly Item[]): string | undefined {
   if (items.length > MOST_TASKS) return overLimit('The file', MOST_TASKS, 'tasks');
@@ -18,61 +19,127 @@ export function itemsExcess(items: readonly Item[]): string | undefined {
   return items.some(isDeep) ? overLimit('The nesting', MOST_DEPTH, 'levels') : undefined;
 }
 
-/** The items that are work to do, each with what it had from its parents, and waiting only for others of them. */
-export function flatten(items: readonly Item[], notes: string[]): { open: Item[]; closed: Item[] } {
-  const byId = new Map<string, Item>();
-  const parts = new Map<string | undefined, Item[]>();
+/** The source has put it off, and not given it up, so whatever needs it must still wait. */
+export const PUT_OFF = 'deferred';
+
+/** Each item's id, in a form that a task may have. */
+function plainNames(items: readonly Item[], notes: string[]): Map<Item, string> {
   const names = new Map<Item, string>();
   const taken = new Set<string>();
   for (const item of items) {
     const plain = item.id.replace(/[^\p{L}\p{N}_.-]+/gu, '-').slice(0, 70);
-    let name = isName(plain) ? plain : `task-${names.size + 1}`;
-    for (let nth = 2; taken.has(name.toLowerCase()); nth++) name = `${plain}-${nth}`;
+    const first = isName(plain) ? plain : `task-${names.size + 1}`;
+    let name = first;
+    for (let nth = 2; taken.has(name.toLowerCase()); nth++) name = `${first}-${nth}`;
     if (name !== item.id) notes.push(`"${item.id}" is called ${name}, since an id must be plain and unique.`);
     taken.add(name.toLowerCase());
     names.set(item, name);
-    if (!byId.has(item.id)) byId.set(item.id, item);
-    parts
-      .set(item.parent, parts.get(item.parent) ?? [])
-      .get(item.parent)
-      ?.push(item);
   }
-  const lineage = (item: Item): Item[] => {
-    const line = [item];
-    for (let up = byId.get(item.parent ?? ''); up && !line.includes(up); up = byId.get(up.parent ?? '')) line.push(up);
-    return line;
-  };
-  const closedOf = (item: Item) => lineage(item).find(({ closed }) => closed)?.closed;
-  const openParts = (item: Item) =>
-    (parts.get(item.id) ?? []).filter((part) => !closedOf(part) && !lineage(item).includes(part));
-  const leavesOf = (item: Item): Item[] =>
-    closedOf(item) ? [] : openParts(item).length > 0 ? openParts(item).flatMap(leavesOf) : [item];
+  return names;
+}
 
-  // What a finished item waited for still comes before what waits for it.
-  const awaited = (other: string, by: Item, seen = new Set<string>()): Item[] => {
-    const item = byId.get(other);
-    if (!item && seen.size === 0)
-      notes.push(`${by.id} depends on "${other}", which the source doesn't have. That was left out.`);
-    if (!item || seen.has(other) || lineage(by).includes(item)) return [];
-    return closedOf(item) ? item.after.flatMap((earlier) => awaited(earlier, by, seen.add(other))) : leavesOf(item);
-  };
-  const open = items.flatMap((item): Item | [] => {
-    const [, ...above] = lineage(item);
-    if (closedOf(item)) return [];
-    if (openParts(item).length > 0) {
-      notes.push(`${item.id} "${item.title}" gathers other items, so its text and dependencies went to each of them.`);
-      return [];
-    }
-    const after = [item, ...above].flatMap((one) => one.after).flatMap((other) => awaited(other, item));
+/** Items with unique ids, as a tree. */
+export class ItemTree {
+  readonly byId: ReadonlyMap<string, Item>;
+  private readonly parts = new Map<string | undefined, Item[]>();
+
+  constructor(items: readonly Item[]) {
+    this.byId = new Map(items.map((item) => [item.id, item]));
+    for (const item of items) if (!this.parts.get(item.parent)?.push(item)) this.parts.set(item.parent, [item]);
+  }
+
+  /** The item, and then each that it is a part of. */
+  lineage(item: Item): Item[] {
+    const line = [item];
+    for (let up = this.byId.get(item.parent ?? ''); up && !line.includes(up); up = this.byId.get(up.parent ?? ''))
+      line.push(up);
+    return line;
+  }
+
+  partsOf(item: Item): Item[] {
+    return (this.parts.get(item.id) ?? []).filter((part) => !this.lineage(item).includes(part));
+  }
+
+  /** An item is given up with its parent. It is never done, or put off, just because its parent is. */
+  closedOf(item: Item): string | undefined {
+    return (
+      item.closed ?? this.lineage(item).find(({ closed }) => closed && closed !== 'done' && closed !== PUT_OFF)?.closed
+    );
+  }
+
+  /** The work that is left of an item: its open parts, or else itself if it is open. */
+  workOf(item: Item): Item[] {
+    const inner = this.partsOf(item).flatMap((part) => this.workOf(part));
+    return inner.length > 0 || this.closedOf(item) ? inner : [item];
+  }
+}
+
+/**
+ * The items that are work to do, each with what it had from its parents, and waiting only for others of them. An item
+ * that was put off is among them, still `closed`, if one of them needs it. `isManual` items hold up only what needs them.
+ */
+export function flatten(
+  items: readonly Item[],
+  isManual: (item: Item) => boolean,
+  notes: string[],
+): { open: Item[]; closed: Item[] } {
+  const tree = new ItemTree(items);
+  const names = plainNames(items, notes);
+  const work = new Set(items.filter((item) => tree.workOf(item)[0] === item));
+
+  // What a finished or bypassed item waited for still comes before what waits for it.
+  function awaitedThrough(through: Item, by: Item, seen: Set<string>): Item[] {
+    const ids = tree
+      .lineage(through)
+      .flatMap(({ after, follows = [] }) => [
+        ...after.map((id) => ({ id, isNeeded: true })),
+        ...follows.map((id) => ({ id, isNeeded: false })),
+      ]);
+    return ids.flatMap(({ id, isNeeded }) => {
+      const item = tree.byId.get(id);
+      if (!item && through === by)
+        notes.push(`${by.id} depends on "${id}", which the source doesn't have. That was left out.`);
+      if (!item || seen.has(id) || tree.lineage(by).includes(item)) return [];
+      seen.add(id);
+      if (item.closed === PUT_OFF && isNeeded) return [item, ...tree.workOf(item)];
+      const left = tree.workOf(item);
+      const passedBy = left.length === 0 ? [item] : isNeeded ? [] : left.filter(isManual);
+      return [
+        ...left.filter((one) => !passedBy.includes(one)),
+        ...passedBy.flatMap((one) => awaitedThrough(one, by, seen)),
+      ];
+    });
+  }
+
+  const waits = new Map<Item, Item[]>();
+  // A set's loop also visits what is added to it.
+  for (const item of work) {
+    const putOffAbove = tree.lineage(item).filter((above) => above !== item && above.closed === PUT_OFF);
+    const awaited = item.closed ? [] : [...putOffAbove, ...awaitedThrough(item, item, new Set())];
+    waits.set(
+      item,
+      [...new Set(awaited)].filter((one) => one !== item),
+    );
+    for (const one of awaited) work.add(one);
+  }
+  for (const item of items.filter((one) => !work.has(one) && !tree.closedOf(one)))
+    notes.push(`${item.id} "${item.title}" gathers other items, so its text and dependencies went to each of them.`);
+
+  const taskOf = (item: Item): Item => {
+    const [, ...above] = tree.lineage(item);
     return {
       ...item,
+      mark: markOf(item),
       id: names.get(item) ?? item.id,
-      after: [...new Set(after.flatMap((one) => names.get(one) ?? []))],
+      after: (waits.get(item) ?? []).flatMap((one) => names.get(one) ?? []),
       priority: [item, ...above].find(({ priority }) => priority !== undefined)?.priority,
-      text: [item.text, ...above.map(({ title, text }) => `Part of: ${title}\n${text}`.trim())]
-        .filter(Boolean)
-        .join('\n\n'),
+      background: [...above.map(({ title, text }) => `${title}\n${text}`.trim()), ...(item.background ?? [])],
     };
-  });
-  return { open, closed: items.flatMap((item) => (closedOf(item) ? { ...item, closed: closedOf(item) } : [])) };
+  };
+  return {
+    open: items.filter((item) => work.has(item)).map(taskOf),
+    closed: items.flatMap((item) =>
+      tree.closedOf(item) && !work.has(item) ? { ...item, closed: tree.closedOf(item) } : [],
+    ),
+  };
 }

@@ -1,3 +1,4 @@
+import { applyEdits, modify } from 'jsonc-parser';
 import * as z from 'zod';
 import { nestingExcess } from '../core/limits.ts';
 import type { Problem } from '../core/stop.ts';
@@ -10,7 +11,21 @@ export interface Item {
   title: string;
   /** Its description and criteria, in its writer's words. */
   text: string;
+  /** What surrounds it, which is no criterion of its own. */
+  background?: string[];
+  /** Names it in its file, once ids have been made unique. */
+  mark?: string;
+  /** The heading that it stands under. */
+  under?: string;
+  /** Its line in the file, and that line's text, with its id and labels. */
+  line: number;
+  written?: string;
+  /** Where a JSON file has it. */
+  jsonPath?: (string | number)[];
+  /** What the source says that it needs. */
   after: string[];
+  /** What only stands before it in the list. */
+  follows?: string[];
   /** 0, the most urgent, to 3. */
   priority?: number;
   /** Why it is no work to do: "done", or the source's own word, such as "cancelled". */
@@ -27,6 +42,8 @@ export interface Imported {
   items: Item[];
   /** What was read in a way that the person might not expect. */
   notes: string[];
+  /** The file's other lists of tasks. */
+  otherTags?: string[];
 }
 
 export type Flaw = Omit<Problem, 'file'>;
@@ -36,6 +53,8 @@ export interface Importer {
   files: string[];
   fits(text: string): boolean;
   read(text: string, options: { tag?: string }): Imported | Flaw;
+  /** The text with one of its items marked as done. */
+  tick(text: string, item: Item): string;
 }
 
 export const id = z.union([z.string(), z.number()]).transform(String);
@@ -83,3 +102,27 @@ export const fieldsText = (fields: Record<string, unknown>, bookkeeping: RegExp)
         : `${name}:${/^\s*([-*+]|\d+[.)])\s/.test(shown(value)) ? '\n' : ' '}${shown(value).trim()}`,
     )
     .join('\n\n');
+
+/** Sets one field of an item, and leaves every other byte as it was. */
+export const withJsonField = (
+  json: string,
+  { jsonPath = [] }: Pick<Item, 'jsonPath'>,
+  name: string,
+  value: unknown,
+): string => applyEdits(json, modify(json, [...jsonPath, name], value, {}));
+
+export const editLine = (text: string, line: number, edit: (old: string) => string): string =>
+  text
+    .split('\n')
+    .map((one, at) => (at + 1 === line ? edit(one) : one))
+    .join('\n');
+
+/** Finds the lines of a JSON file's items, which must be asked for in the file's order. */
+export function lineFinder(json: string): (said: string | undefined) => number {
+  let [offset, line] = [0, 1];
+  return (said) => {
+    const found = said === undefined ? -1 : json.indexOf(JSON.stringify(said), offset);
+    if (found >= 0) [offset, line] = [found + 1, line + json.slice(offset, found).split('\n').length - 1];
+    return line;
+  };
+}

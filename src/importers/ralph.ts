@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { fieldsText, type Importer, id, readJson } from './importer.ts';
+import { fieldsText, type Importer, id, lineFinder, readJson, withJsonField } from './importer.ts';
 
 const ids = z.array(id).nullish();
 const story = z.looseObject({
@@ -24,10 +24,16 @@ export const ralph: Importer = {
     const read = readJson(prd, text);
     if (!('value' in read)) return read;
     const { project, userStories, ...about } = read.value;
+    const [lineOf, list] = [lineFinder(text), /^\s*\[/.test(text) ? [] : ['userStories']];
     const items = userStories
-      .map((one, at) => ({ ...one, id: one.id ?? `${at + 1}` }))
+      .map((one, at) => ({
+        ...one,
+        id: one.id ?? `${at + 1}`,
+        place: { line: lineOf(one.title ?? one.description), jsonPath: [...list, at] },
+      }))
       .sort((a, b) => (a.priority ?? 1e9) - (b.priority ?? 1e9))
-      .map(({ id: own, title, priority, passes, dependsOn, dependencies, ...rest }) => ({
+      .map(({ id: own, title, priority, passes, dependsOn, dependencies, place, ...rest }) => ({
+        ...place,
         ...{ id: own, title: title ?? `${rest.description ?? own}`, text: fieldsText(rest, /^$/) },
         after: [...(dependsOn ?? []), ...(dependencies ?? [])],
         priority: priority === undefined ? undefined : Math.min(3, priority),
@@ -35,4 +41,5 @@ export const ralph: Importer = {
       }));
     return { format: 'Ralph', title: project, text: fieldsText(about, /^branchName$/), items, notes: [] };
   },
+  tick: (text, item) => withJsonField(text, item, 'passes', true),
 };

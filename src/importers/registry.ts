@@ -6,3 +6,5 @@ import { taskMaster } from './task-master.ts';
 
 /** The first that fits a file reads it. */
 export const IMPORTERS: readonly Importer[] = [beads, ralph, taskMaster, checklist];
+
+export const importerFor = (text: string): Importer => IMPORTERS.find(({ fits }) => fits(text)) ?? checklist;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { fieldsText, type Importer, type Item, id, readJson } from './importer.ts';
+import { fieldsText, type Importer, type Item, id, lineFinder, readJson, withJsonField } from './importer.ts';
 
 const entry = z.looseObject({
   id,
@@ -13,7 +13,14 @@ const list = z.looseObject({ tasks: z.array(entry.extend({ subtasks: z.array(ent
 const PRIORITIES = ['critical', 'high', 'medium', 'low'];
 const BOOKKEEPING = /^(parent(Task)?Id|(created|updated)At|subtasks)$/;
 
-function itemOf({ id: own, title, status, priority, dependencies, ...rest }: z.infer<typeof entry>): Item {
+function itemOf({
+  id: own,
+  title,
+  status,
+  priority,
+  dependencies,
+  ...rest
+}: z.infer<typeof entry>): Omit<Item, 'line'> {
   const rank = PRIORITIES.indexOf(priority?.toLowerCase() ?? '');
   const closed = /^(done|completed|cancelled|deferred)$/i
     .exec(status ?? '')?.[0]
@@ -51,12 +58,21 @@ export const taskMaster: Importer = {
       'master';
     const tasks = read.value[chosen]?.tasks;
     if (!tasks) return { message: `It has no tag "${chosen}".`, fix: `Give --tag one of: ${tags.join(', ')}.` };
-    const items = tasks.flatMap((task) => {
-      const parts = (task.subtasks ?? []).map(itemOf);
+    const lineOf = lineFinder(text);
+    const isTagged = !Array.isArray(JSON.parse(text).tasks);
+    if (isTagged) lineOf(chosen);
+    const items = tasks.flatMap((task, at) => {
+      const jsonPath = [...(isTagged ? [chosen] : []), 'tasks', at];
+      const whole = { ...itemOf(task), line: lineOf(task.title), jsonPath };
+      const parts = (task.subtasks ?? []).map((part, nth) => ({
+        ...itemOf(part),
+        line: lineOf(part.title),
+        jsonPath: [...jsonPath, 'subtasks', nth],
+      }));
       // A bare number in a subtask is a sibling where there is one, and otherwise a task.
       const full = (other: string) => (parts.some((part) => part.id === other) ? `${task.id}.${other}` : other);
       return [
-        itemOf(task),
+        whole,
         ...parts.map((part) => ({
           ...part,
           id: full(part.id),
@@ -69,7 +85,9 @@ export const taskMaster: Importer = {
     return {
       format: 'Task Master',
       items,
+      otherTags: others,
       notes: others.map((name) => `The tag "${name}" was left out. Import it into another goal with --tag.`),
     };
   },
+  tick: (text, item) => withJsonField(text, item, 'status', 'done'),
 };

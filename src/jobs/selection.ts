@@ -36,6 +36,12 @@ export function filesOf(sources: readonly Source[]): Selection | undefined {
 const hasFixedTitle = ({ file, name, node }: Routine): boolean =>
   /\.(py|go|rs)$/.test(file) || (node.tokens.includes(`"${name}"`) && !/[%$\\]/.test(name));
 
+/** These tests alone, as far as a runner can be told them by name. */
+export function selectionOf(tests: readonly Routine[]): Selection {
+  const [files, names] = [unique(tests.map(({ file }) => file)), unique(tests.map(({ name }) => name))];
+  return tests.every(hasFixedTitle) ? { files, functions: names, titles: names } : { files, functions: [] };
+}
+
 /**
  * The tests that a change writes or removes. It is all the tests of their files where it alters what those share, and
  * undefined where it alters something that any test may lean on.

@@ -24,7 +24,7 @@ export class TestRuns {
   selection?: Selection;
 
   constructor(
-    private readonly subject: Subject,
+    private readonly subject: Pick<Subject, 'workspace' | 'config' | 'target' | 'examples'>,
     /** The whole suite on the change. */
     private readonly after: SuiteRun,
     /** The tests that are watched. They all pass in `after`. */

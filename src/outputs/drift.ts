@@ -3,7 +3,7 @@ import { number, text, texts } from './parts.ts';
 
 const evidence = z
   .object({
-    by: z.enum(['symbol', 'overlap', 'test', 'file', 'absence', 'commit', 'rerank']),
+    by: z.enum(['symbol', 'overlap', 'test', 'file', 'absence', 'commit', 'rerank', 'run']),
     file: text.optional(),
     line: number.optional(),
     why: text,
@@ -21,6 +21,10 @@ const declaration = z.object({
   reason: text,
   evidence: z.array(evidence),
   elsewhere: z.array(evidence).optional(),
+  landed: z
+    .object({ branch: text, commit: text })
+    .optional()
+    .describe('Set where pawl has landed it on a branch that this checkout does not have yet.'),
   navigation: texts.describe('The paths that it names. They say where to look, and prove nothing.'),
   action: z
     .union([z.object({ role: z.literal('executor') }), z.object({ role: z.literal('human'), who: text })])
@@ -38,6 +42,7 @@ const plan = z
     tests: texts,
     acceptance: text,
     allow: texts.describe("The gates that the work can't help setting off."),
+    redTests: text.optional().describe('With `--prove`: the stored patch of tests that fail today.'),
     hashes: z
       .record(text, text.nullable())
       .describe('The blob hash of each file that it was made from, if there was one.'),
@@ -51,6 +56,14 @@ export const drift = z.object({
     .array(z.object({ commit: text, subject: text, files: texts }))
     .optional()
     .describe('With `--since`: the commits that changed source and that nothing declared.'),
+  proving: z
+    .object({
+      settled: number,
+      unsettled: z.array(z.object({ source: text, line: number, message: text })),
+      usd: number,
+    })
+    .optional()
+    .describe('With `--prove`: how many promises a run settled, why it did not settle the others, and the cost.'),
   rerank: z
     .object({ asked: number, failures: z.array(z.object({ source: text, line: number, message: text })) })
     .optional(),

@@ -10,7 +10,7 @@ const task = z.object({
   examples: texts.describe('The commands that its examples run.'),
   story: text,
   line: number,
-  kind: z.enum(['feature', 'refactor', 'chore', 'monitor']),
+  kind: z.enum(['feature', 'refactor', 'chore', 'check', 'manual', 'monitor']),
   priority: z.enum(['P0', 'P1', 'P2', 'P3']),
   files: texts,
   tests: texts,
@@ -23,6 +23,7 @@ const task = z.object({
   repo: text.optional().describe("The path of another repository that it writes, from this one's root."),
   lanes: texts.describe('The agents that compete to build it.'),
   repeat: number.optional().describe('Runs that must all pass before it lands.'),
+  readOnly: texts.optional().describe('Documents that it is to follow, and may not write.'),
   hashes: z.record(text, text).describe('The blob hash that each file had when the task was made from it, or `none`.'),
 });
 
@@ -42,7 +43,7 @@ export const plan = z.object({
 export const planImport = z.object({
   goal: text,
   format: text,
-  tasks: z.array(z.object({ id: text, title: text, after: texts })),
+  tasks: z.array(z.object({ id: text, title: text, after: texts, kind: task.shape.kind })),
   closed: z
     .array(z.object({ id: text, title: text, status: text }))
     .describe('What the source has finished or set aside.'),

@@ -21,6 +21,7 @@ const stopKind = z.enum(['refused', 'input', 'person', 'broken']);
 
 export const OUTPUTS = {
   allow: z.object({ goal: text, task: text, allowed: widening, changed: texts }),
+  confirm: z.object({ goal: text, task: text }),
   approve: z.object({ goal: text, approved: flag, mode: grantModeSchema }),
   check,
   claim: z.union([claim, release]),

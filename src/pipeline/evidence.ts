@@ -25,7 +25,7 @@ export function commitMessageOf({ title, prose }: Task): string {
 /** The record of what pawl measured of a task, on the very tree that is to go on top of `parent`. */
 export async function evidenceOf(
   { session, plan, task, proof }: Step,
-  { findings, criteria, measured: { mutation, experiments }, sandbox, closedNetwork }: Candidate,
+  { patch, findings, criteria, measured: { mutation, experiments }, sandbox, closedNetwork }: Candidate,
   parent: Tip,
   { after, checks, examples = [], artifacts, heldOut }: Measured,
 ): Promise<string> {
@@ -74,7 +74,7 @@ export async function evidenceOf(
       criteria,
       experiments: experiments?.map(({ subject, change, outcome }) => ({ subject, change, outcome })),
       repeats: repeatsOf(task) || undefined,
-      reviewed: hasReviewer(plan.config),
+      reviewed: hasReviewer(plan.config) && patch.length > 0,
       warnings: findings.map(({ gate, file, line }) => ({ gate, file, line })),
     },
   );

@@ -8,6 +8,7 @@ import { changedSince } from '../project/plan-files.ts';
 import type { OpenAttempt } from '../session/attempt.ts';
 import type { Session } from '../session/session.ts';
 import type { Candidate, Step, Work } from './step.ts';
+import { targetOf } from './target.ts';
 
 export async function storeArtifacts({ project }: Session, { artifacts }: GatesResult): Promise<void> {
   for (const content of artifacts) await project.objects.put(Buffer.from(content, 'base64'));
@@ -19,7 +20,7 @@ export async function runGates(step: Step, attempt: OpenAttempt, work: Work): Pr
   const { git, objects, home } = session.project;
   const { tree } = work;
   session.emit({ type: 'doing', subject: task.id, what: role === 'tester' ? 'measuring RED' : 'measuring GREEN' });
-  const [patch, commit] = await Promise.all([patchBetween(git, tip.tree, tree), step.makeCommit(tree, tip.commit)]);
+  const [patch, target] = await Promise.all([patchBetween(git, tip.tree, tree), targetOf(step, tree, tip.commit)]);
   const kept = await attempt.keepPatch(work.withCode ? await patchBetween(git, tip.tree, work.withCode) : patch);
   const withCode = work.withCode && work.withCode !== tree ? kept : undefined;
 
@@ -28,7 +29,7 @@ export async function runGates(step: Step, attempt: OpenAttempt, work: Work): Pr
     from: role === 'tester' ? tip.tree : start.tree,
     origin: tip.tree,
     tree,
-    target: { commit, tree },
+    target,
     base: { commit: tip.commit, tree: tip.tree },
     assignment: {
       plan: charterIn(plan),

@@ -14,6 +14,7 @@ import { storeSuite, type Tip, tipAt } from '../session/tip.ts';
 import { commitMessageOf, evidenceOf, signedEvidence } from './evidence.ts';
 import { storeArtifacts } from './gates.ts';
 import type { Candidate, Step } from './step.ts';
+import { targetOf } from './target.ts';
 
 const MOVED = 'The branch moved while this was being built';
 
@@ -29,7 +30,7 @@ async function measureOn(parent: Tip, step: Step, { patch, order, log }: Candida
     const message = `${MOVED}, and the change no longer applies.`;
     return outdated([{ gate: 'green', severity: 'block', message, fix: 'Make it again, on the code as it is now.' }]);
   }
-  const target = { tree, commit: await step.makeCommit(tree, parent.commit) };
+  const target = await targetOf(step, tree, parent.commit);
   const judged = await session.perform(
     'remeasure',
     { ...order, target, base: { commit: parent.commit, tree: parent.tree }, before: parent.suite },

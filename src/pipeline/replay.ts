@@ -4,6 +4,7 @@ import { matches } from '../core/globs.ts';
 import type { Verdict } from '../core/outcome.ts';
 import { refused } from '../core/outcome.ts';
 import type { Proof } from '../core/results.ts';
+import { EMPTY_PATCH } from '../core/state.ts';
 import type { Replayed } from '../git/replay.ts';
 import { keepBothSides, patchesByPath, replayPatch } from '../git/replay.ts';
 import { patchFinding } from '../jobs/diff.ts';
@@ -30,13 +31,20 @@ async function replayTests({ session, task, tip, start }: Step, patch: Buffer): 
 function replayCode({ session, task, start, proof }: Step, patch: Buffer): Promise<Replayed> {
   const isTest = (path: string) =>
     proof !== undefined && (proof.files.includes(path) || (matches(task.tests, path) && !matches(task.files, path)));
-  return replayPatch(session.project.git, start.tree, patch, session.pool.scratchFile(), (path) => !isTest(path));
+  // A landed commit has pawl's own tick in it, which is made afresh.
+  const isCode = (path: string) => !isTest(path) && path !== task.tickIn?.file;
+  return replayPatch(session.project.git, start.tree, patch, session.pool.scratchFile(), isCode);
 }
 
 /** Lays one half of a stored patch on the tip. A conflict refuses it, which costs no attempt and starts an agent. */
 export async function replayWork(step: Step, attempt: OpenAttempt, stored: string): Promise<Work | Verdict> {
   const { session, task, role, frozen } = step;
   const { objects } = session.project;
+  if (stored === EMPTY_PATCH) return { tree: step.start.tree };
+  if (stored === task.redTests && (await objects.damage(stored)))
+    return refused([
+      patchFinding('The tests that drift wrote for this task are not stored here.', 'Write them again.'),
+    ]);
   const patch = await objects.get(stored);
   const { tree, conflicts } = await (role === 'tester' ? replayTests : replayCode)(step, patch);
   if (conflicts.length > 0) {

@@ -81,7 +81,7 @@ export async function reviewCandidate(
   attempt: OpenAttempt,
   candidate: Candidate,
 ): Promise<Candidate | Verdict> {
-  if (!hasReviewer(plan.config)) return candidate;
+  if (!hasReviewer(plan.config) || candidate.patch.length === 0) return candidate;
   const { order, findings, criteria: measured } = candidate;
   const reviewed = replay ? (await session.state()).sync?.before.tasks.get(task.id)?.landed : undefined;
   // The reviewer has seen this very change, on its old base.

@@ -39,7 +39,7 @@ export function personInChat(
   return doubtOf(call, env) ?? typed().then((yes) => (yes ? { [person]: true, by: 'chat' } : undefined));
 }
 
-/** ClaimFile a key that the user's allowed signers accept stands in for a terminal. */
+/** Holding a key that the user's allowed signers accept stands in for a terminal. */
 export function personWithKey(project: Project, { key, signer }: { key: string; signer: string }): Person {
   const vouched = (text: string): Signature | Stop => {
     const signature = sign(text, 'pawl-grant', key, signer, project.env);

@@ -28,7 +28,7 @@ const subjectOf = ({ task, role, lane }: AttemptRequest): string =>
 
 export const lastWords = ({ exit }: AgentRun): string => tail(inert(exit.output).trim(), 400);
 
-function priced({ price }: Agent, usage: Usage | undefined): Usage | undefined {
+export function priced({ price }: Agent, usage: Usage | undefined): Usage | undefined {
   return usage && price && usage.usd === 0
     ? { ...usage, usd: (usage.inputTokens * price.input + usage.outputTokens * price.output) / 1e6 }
     : usage;

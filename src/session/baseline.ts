@@ -1,12 +1,12 @@
 import type { PinnedPlan } from '../core/grant.ts';
 import { isBroken, RUN_STOPPED } from '../core/outcome.ts';
+import { packagesOf } from '../core/plan/packages.ts';
 import { fails, type SuiteRun } from '../core/results.ts';
 import { hasHandCommits } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
 import { count, some } from '../core/text.ts';
 import { excerpt } from '../gates/analysis/excerpt.ts';
 import { causeOf } from '../gates/analysis/failure-cause.ts';
-import { NO_CHANGE } from '../gates/gate.ts';
 import { headOf } from '../project/project.ts';
 import { environmentStamp } from '../workspace/workspace.ts';
 import type { Session } from './session.ts';
@@ -26,14 +26,11 @@ function uselessBecause(suite: SuiteRun, plan: PinnedPlan | undefined): string |
   if (unloaded.length === 0 && empty) return undefined;
   // Tests that a person wrote ahead of the code are no fault of the worktree.
   const message = unloaded[0]?.message ?? suite.output;
-  const facts = {
-    ...NO_CHANGE,
-    changes: unloaded.map(({ file = '' }) => ({ path: file, status: 'added', kind: 'file' }) as const),
-  };
+  const changes = unloaded.map(({ file = '' }) => ({ path: file, status: 'added', kind: 'file' }) as const);
   // With no plan yet, any module of the project's own may be one that a task is to write.
   const awaited = plan
     ? plan.tasks.some(
-        (task) => causeOf(message, false, facts, { plan, task, role: 'tester', unpinned: [] }).is === 'missing',
+        (task) => causeOf(message, false, { changes }, { task, packages: packagesOf(plan, task) }).is === 'missing',
       )
     : unloaded.length > 0 && !LACKS_PACKAGE.test(message);
   return awaited ? undefined : `\`${command}\` runs no test.\n${excerpt(message, 'end')}`;

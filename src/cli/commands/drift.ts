@@ -3,6 +3,8 @@ import { Stop } from '../../core/stop.ts';
 import { count } from '../../core/text.ts';
 import type { Given } from '../../drift/declarations/sources.ts';
 import { driftIn } from '../../drift/open.ts';
+import type { Proving } from '../../drift/prove/prove.ts';
+import { taskFileAt } from '../../importers/task-file.ts';
 import { withProject } from '../../project/open.ts';
 import { badGoalName } from '../../project/plan-files.ts';
 import type { Reply } from '../context.ts';
@@ -17,6 +19,9 @@ interface Options {
   since?: string;
   rerank?: string;
   rerankModel?: string;
+  prove?: boolean;
+  minutes: number;
+  usd?: number;
   format: keyof typeof DRIFT_REPORTS;
 }
 
@@ -24,8 +29,8 @@ export async function drift(context: CliContext, folder: string | undefined, opt
   const { goal, since, rerank: judge, rerankModel: model, format } = options;
   const dir = resolve(context.dir, folder ?? '.');
   const given: Given[] = [];
-  for (const name of new Set(options.from)) {
-    const text = await readText(context, name, 2);
+  for (const name of new Set(options.from?.map((path) => taskFileAt(context.dir, path)))) {
+    const text = await readText(context, name, /\.jsonl?$/.test(name) ? 16 : 2);
     if (text instanceof Stop) return text;
     given.push({ source: name === '-' ? 'stdin' : resolve(context.dir, name), text });
   }
@@ -33,9 +38,14 @@ export async function drift(context: CliContext, folder: string | undefined, opt
     judge === undefined
       ? undefined
       : { judge, model, cwd: context.dir, env: context.env, signal: new AbortController().signal };
+  const scanWith = (proving?: Proving) => driftIn(dir, context.env, given, { since, reranker }, proving);
+  // Progress goes to stderr, which leaves stdout to the report.
+  const scanAndProve = async () =>
+    (await import('../watch.ts')).watching({ ...context, json: true }, (watcher) =>
+      scanWith({ watcher, minutes: options.minutes, usd: options.usd }),
+    );
   const found =
-    (goal === undefined ? undefined : badGoalName(goal)) ??
-    (await driftIn(dir, context.env, given, { since, reranker }));
+    (goal === undefined ? undefined : badGoalName(goal)) ?? (await (options.prove ? scanAndProve() : scanWith()));
   if (found instanceof Stop) return found;
   const exit = found.declarations.some(({ status }) => status !== 'IMPLEMENTED') ? EXIT.refused : 0;
   const report = DRIFT_REPORTS[format](found);

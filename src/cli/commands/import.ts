@@ -1,10 +1,10 @@
-import { existsSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { Stop } from '../../core/stop.ts';
 import { count, head } from '../../core/text.ts';
-import { IMPORTERS } from '../../importers/registry.ts';
+import { taskFileAt } from '../../importers/task-file.ts';
 import type { Import } from '../../outputs/plans.ts';
 import { withProject } from '../../project/open.ts';
+import type { ImportOptions } from '../../usecases/setup/import.ts';
 import { importPlan } from '../../usecases/setup/import.ts';
 import type { CliContext, Reply } from '../context.ts';
 import { readText } from '../input.ts';
@@ -14,6 +14,7 @@ function render({ goal, format, tasks, closed, missing, notes }: Import): string
   const group = (title: string, body: string) => body && lines(bold(title), indent(body));
   return paragraphs(
     `${green('✓')} ${goal} has ${count(tasks.length, 'task')} from ${format}.`,
+    group('Tasks', columns(tasks.map(({ id, kind, title }) => [id, kind, head(title, 80)]))),
     group(
       'Not imported, and kept in not-imported.md',
       columns(closed.map(({ id, status, title }) => [id, status, head(title, 80)])),
@@ -25,7 +26,7 @@ function render({ goal, format, tasks, closed, missing, notes }: Import): string
     group('Notes', lines(...notes)),
     lines(
       missing.length > 0 &&
-        `To have the planner fill them in:  pawl plan revise ${goal} "name each task's files and tests"`,
+        `To have the planner narrow them before you approve:  pawl plan revise ${goal} "name each task's files and tests"`,
       `To see and approve it:  pawl approve ${goal}`,
     ),
   );
@@ -35,15 +36,14 @@ export async function importFile(
   context: CliContext,
   goal: string,
   path: string,
-  { tag }: { tag?: string },
+  flags: Pick<ImportOptions, 'tag' | 'tick'>,
 ): Reply<'plan-import'> {
-  const isFolder = statSync(resolve(context.dir, path), { throwIfNoEntry: false })?.isDirectory();
-  const inside = IMPORTERS.flatMap(({ files }) => files).map((name) => join(path, name));
-  const file = (isFolder && inside.find((one) => existsSync(resolve(context.dir, one)))) || path;
+  const file = taskFileAt(context.dir, path);
   const text = await readText(context, file, 16);
   if (text instanceof Stop) return text;
   return withProject(context, async (project) => {
-    const json = await importPlan(project, goal, file, text, tag);
+    const whole = file === '-' ? undefined : resolve(context.dir, file);
+    const json = await importPlan(project, goal, { ...flags, file, path: whole, text });
     return json instanceof Stop ? json : { json, text: render(json) };
   });
 }

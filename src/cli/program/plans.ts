@@ -31,6 +31,7 @@ export function plansCommands({ command, lazily }: Definer): void {
     plan,
   )
     .option('--tag <name>', "which of Task Master's tags (default: master)")
+    .option('--tick', 'tick each task in that file as it lands, in the same commit')
     .action((goal, path, options) =>
       lazily(
         () => import('../commands/import.ts'),
@@ -55,6 +56,14 @@ export function plansCommands({ command, lazily }: Definer): void {
       lazily(
         () => import('../commands/allow.ts'),
         (m, context) => m.allow(context, first, second, options),
+      ),
+    );
+  command('confirm <goal> [task]', 'say that you have done a manual task', 'confirm retries T030')
+    .usage('[options] [goal] <task>')
+    .action((first, second) =>
+      lazily(
+        () => import('../commands/steer.ts'),
+        (m, context) => m.confirm(context, first, second),
       ),
     );
   command('revoke [goal]', 'take an approval back', 'revoke csv-export').action((goal) =>

@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { collect, format } from '../values.ts';
+import { amountOf, collect, format } from '../values.ts';
 import type { Definer } from './define.ts';
 import { SIGN_KEY, SIGNER, SIGNERS } from './define.ts';
 
@@ -19,9 +19,16 @@ export function proofCommands({ command, lazily }: Definer): void {
       ),
     );
   command('drift [dir]', "say which of a repository's promises its code keeps", 'drift --goal promises')
-    .option('--from <file>', 'also read this Markdown, text or `gh issue list` JSON; - for stdin; may repeat', collect)
+    .option(
+      '--from <file>',
+      'also read this task file, Markdown or `gh issue list` JSON; - for stdin; may repeat',
+      collect,
+    )
     .option('--goal <name>', 'write what is open as tasks of this goal')
     .option('--since <ref>', 'only the drift that this branch adds, and its commits that nothing declared')
+    .option('--prove', 'settle promises by running tests, and have the tester write those that are missing')
+    .option('--minutes <n>', 'with --prove, the time to spend', amountOf, 30)
+    .option('--usd <amount>', 'with --prove, the money to spend', amountOf)
     .option('--rerank <judge>', 'a command, or the URL of an OpenAI-compatible endpoint, to judge unsure cases')
     .option('--rerank-model <name>', "that endpoint's model")
     .addOption(format('sarif', 'markdown'))

@@ -9,7 +9,12 @@ const STATUSES: Record<
   { mark: string; label: string; summary: string; level: 'error' | 'warning' | 'note' }
 > = {
   IMPLEMENTED: { mark: green('✓'), label: 'implemented', summary: 'The code keeps it.', level: 'note' },
-  AMBIGUOUS: { mark: yellow('?'), label: 'ambiguous', summary: 'A person must say what is meant.', level: 'note' },
+  AMBIGUOUS: {
+    mark: yellow('?'),
+    label: 'ambiguous',
+    summary: "pawl can't tell from the code, so a person must.",
+    level: 'note',
+  },
   PLANNED_NOT_IMPLEMENTED: {
     mark: yellow('○'),
     label: 'planned, not implemented',
@@ -25,12 +30,15 @@ const STATUSES: Record<
 };
 
 const having = ({ declarations }: Drift, wanted: string): Reported[] =>
-  declarations.filter(({ status }) => status === wanted);
+  declarations.filter(({ status, landed }) => status === wanted && !landed);
+
+const unmerged = ({ declarations }: Drift): Reported[] => declarations.filter(({ landed }) => landed);
 
 function headline(drift: Drift): string {
   const tally = Object.entries(STATUSES).flatMap(([status, { label }]) =>
     having(drift, status).length > 0 ? `${having(drift, status).length} ${label}` : [],
   );
+  if (unmerged(drift).length > 0) tally.push(`${unmerged(drift).length} landed, not merged`);
   return `${count(drift.declarations.length, 'declaration')}${tally.length > 0 ? `: ${tally.join('; ')}` : ''}`;
 }
 
@@ -44,6 +52,8 @@ const grounds = ({ status, reason, evidence, elsewhere = [], action }: Reported)
 
 const mishaps = ({ rerank }: Drift): string[] =>
   (rerank?.failures ?? []).map(({ source, line, message }) => `${source}:${line}: ${message}`);
+const unsettled = ({ proving }: Drift): string[] =>
+  (proving?.unsettled ?? []).map(({ source, line, message }) => `${source}:${line}: ${message}`);
 const undeclared = (drift: Drift): string[] =>
   (drift.undeclared ?? []).map(({ commit, subject, files }) => `${commit.slice(0, 7)} ${subject} (${some(files, 3)})`);
 
@@ -61,10 +71,15 @@ function terminal(drift: Drift): string {
   const none = drift.declarations.length === 0 && !drift.undeclared;
   return paragraphs(
     ...Object.entries(STATUSES).map(([status, { label }]) => group(label, having(drift, status).map(one))),
+    group('landed, not merged', unmerged(drift).map(one)),
+    group('not settled by running', unsettled(drift)),
     group('commits that nothing declared', undeclared(drift)),
     group('the reranker failed, which changed no verdict', mishaps(drift)),
     lines(
       `${headline(drift)}.`,
+      !drift.proving &&
+        having(drift, 'AMBIGUOUS').length > 0 &&
+        'To settle more of them by running tests:  pawl drift --prove',
       none &&
         'pawl reads TODO and ROADMAP files, task lists, specs and the changelog. Name any other file with --from.',
     ),
@@ -102,6 +117,7 @@ function markdown(drift: Drift): string {
     `### pawl drift: ${headline(drift)}`,
     markdownTable(['status', 'where', 'declaration', 'why'], rows),
     list('Commits that nothing declared', undeclared(drift)),
+    list('Not settled by running', unsettled(drift)),
     list('The reranker failed', mishaps(drift)),
   );
 }

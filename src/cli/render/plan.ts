@@ -35,6 +35,8 @@ function renderTask(task: Task): string {
     ['repo', [task.repo && yellow(task.repo)]],
     ['files', task.files],
     ['tests', task.tests],
+    ['read-only', task.readOnly],
+    ['ticks in', [task.tickIn?.file]],
     ['after', task.after],
     ['lanes', task.lanes],
     ['repeat', [`${repeatsOf(task) || ''}`]],

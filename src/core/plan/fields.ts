@@ -17,6 +17,9 @@ export const FIELD_NAMES = [
   'lanes',
   'repeat',
   'attempt-budget',
+  'read-only',
+  'tick-in',
+  'red-tests',
 ];
 
 export interface Field {

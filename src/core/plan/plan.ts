@@ -59,7 +59,18 @@ function shapeProblems(task: Task): Problem[] {
       'has artifacts, and no check to make them',
       'Add "- check: <command>".',
     ],
-    [!monitor && files.length === 0, 'files', 'has no files to write', 'Add "- files: <paths>" under its heading.'],
+    [
+      kind === 'manual' && files.length + tests.length > 0,
+      files.length > 0 ? 'files' : 'tests',
+      'is for a person to do, so no agent writes anything for it',
+      'Remove "files" and "tests".',
+    ],
+    [
+      !monitor && kind !== 'manual' && files.length === 0,
+      'files',
+      'has no files to write',
+      'Add "- files: <paths>" under its heading.',
+    ],
     [
       kind === 'feature' && files.length > 0 && tests.length === 0,
       'tests',
@@ -180,7 +191,7 @@ export function parsePlan(goal: string, files: PlanFiles): Plan | Stop {
     warnings: [
       ...stories.flatMap((story) => story.warnings),
       ...tasks.flatMap((task) =>
-        task.files.includes('**')
+        task.files.includes('**') && task.kind !== 'check'
           ? at(task, 'files', `${task.id} may write any file.`, 'Name the files that it needs.')
           : [],
       ),

@@ -9,7 +9,7 @@ import { bareCommand, packageNames, splitList } from './lists.ts';
 import { isName } from './paths.ts';
 import { type Section, sectionsOf } from './sections.ts';
 
-const KINDS = ['feature', 'refactor', 'chore', 'monitor'] as const;
+export const TASK_KINDS = ['feature', 'refactor', 'chore', 'check', 'manual', 'monitor'] as const;
 const PRIORITIES = ['P0', 'P1', 'P2', 'P3'] as const;
 
 export interface Task {
@@ -23,7 +23,7 @@ export interface Task {
   line: number;
   /** The line of each field, for messages. */
   lines: Record<string, number>;
-  kind: (typeof KINDS)[number];
+  kind: (typeof TASK_KINDS)[number];
   priority: (typeof PRIORITIES)[number];
   files: string[];
   tests: string[];
@@ -46,6 +46,12 @@ export interface Task {
   attemptBudget?: number;
   /** The blob hash that each file had when the task was made from it, or `none`. A diff is bound to them. */
   hashes: Record<string, string>;
+  /** Documents that it is to follow. It may not write them, even where a glob of its `files` or `tests` fits. */
+  readOnly: string[];
+  /** The item of another tool's task file that pawl ticks as this task lands. */
+  tickIn?: { file: string; item: string };
+  /** A stored patch of tests that fail, which is measured before any tester is started. */
+  redTests?: string;
 }
 
 export interface Story {
@@ -83,7 +89,7 @@ function readFields(fields: readonly Field[], report: Report) {
   }
   return {
     lines: Object.fromEntries(fields.map(({ name, line }) => [name, line])),
-    kind: among('kind', KINDS)[0] ?? 'feature',
+    kind: among('kind', TASK_KINDS)[0] ?? 'feature',
     priority: among('priority', PRIORITIES)[0] ?? 'P2',
     files: paths('files'),
     tests: paths('tests'),
@@ -109,6 +115,22 @@ function readFields(fields: readonly Field[], report: Report) {
     repo: items('repo')
       .map(({ item }) => item.replace(/(?<=.)\/+$/, ''))
       .find((path) => path !== '.'),
+    readOnly: paths('read-only'),
+    tickIn: written('tick-in').map(({ value, line }) => {
+      const [, path = '', item = ''] = /^(.+)#([0-9a-f]{8})$/.exec(value.trim()) ?? [];
+      const file = tidyPattern(path);
+      if (file && !/^\.(pawl|git)\//i.test(file)) return { file, item };
+      return void report(
+        line,
+        `"${value}" is not an item of a task file.`,
+        'Leave it as `plan import --tick` wrote it.',
+      );
+    })[0],
+    redTests: items('red-tests').map(({ item, line }) =>
+      /^[0-9a-f]{64}$/.test(item)
+        ? item
+        : void report(line, `"${item}" is not the hash of stored tests.`, 'Leave it as `drift --prove` wrote it.'),
+    )[0],
     hashes: Object.fromEntries(
       items('hashes').map(({ item, line }) => {
         const [, path = '', hash = ''] = /^(.+)=([0-9a-f]{7,64}|none)$/.exec(item) ?? [];

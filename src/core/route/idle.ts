@@ -1,8 +1,10 @@
 // The routes that are left when nothing can start.
+
 import { byPriority } from '../board.ts';
 import { scopeGuard } from '../guards.ts';
 import type { Task } from '../plan/story.ts';
-import { standingOf, waitsOn } from '../standing.ts';
+import type { WaitsFor } from '../standing.ts';
+import { standingOf } from '../standing.ts';
 import { some } from '../text.ts';
 import { isoOf } from '../time.ts';
 import { allowCommand } from '../widening.ts';
@@ -10,6 +12,13 @@ import type { Choice, Scene } from './choice.ts';
 import { selectTask } from './work.ts';
 
 const MOST_NAMED = 20;
+
+const MISSING: Record<WaitsFor, string> = {
+  answer: 'an answer to the question of',
+  advice: 'a decision on',
+  decision: 'a decision on',
+  confirmation: 'word that a person has done',
+};
 
 const idsOf = (tasks: readonly Task[]): string => some(tasks.map(({ id }) => id));
 
@@ -35,9 +44,9 @@ function brokenTasks({ plan, board }: Scene): Choice | undefined {
   return {
     route: 'ask',
     cause: 'broken',
-    reason: `An instrument broke on ${idsOf(broken)}.`,
+    reason: `pawl could not judge ${idsOf(broken)}, because an agent or a test command failed to run.`,
     fix: `pawl run ${plan.goal}`,
-    missing: ['a verdict from the instrument that broke'],
+    missing: ['an agent and a test command that run to their end'],
   };
 }
 
@@ -50,19 +59,17 @@ function taskOutOfScope(scene: Scene): Choice | undefined {
 function waitingTasks({ plan, state, board }: Scene): Choice | undefined {
   const waiting = plan.tasks.filter(({ id }) => board.states.get(id) === 'waiting');
   if (waiting.length === 0) return undefined;
-  const hasQuestion = (task: Task) => waitsOn(plan, state, task) === 'answer';
-  const [allow] = waiting.flatMap((task) => {
-    const standing = standingOf(plan, state, task);
-    return standing.is === 'waiting' && standing.widening ? allowCommand(plan.goal, task.id, standing.widening) : [];
-  });
+  const standings = waiting.map((task) => ({ id: task.id, standing: standingOf(plan, state, task) }));
+  const wishes = standings.flatMap(({ id, standing }) => (standing.is === 'waiting' ? { id, ...standing } : []));
+  const [allow] = wishes.flatMap(({ id, widening }) => (widening ? allowCommand(plan.goal, id, widening) : []));
+  const say = wishes.some(({ on }) => on === 'answer') ? `pawl say ${plan.goal} "<answer>"` : undefined;
+  const manual = wishes.find(({ on }) => on === 'confirmation');
   return {
     route: 'ask',
     cause: 'tasks',
     reason: `A person is needed for ${idsOf(waiting)}.`,
-    fix: allow ?? (waiting.some(hasQuestion) ? `pawl say ${plan.goal} "<answer>"` : `pawl approve ${plan.goal}`),
-    missing: waiting
-      .slice(0, MOST_NAMED)
-      .map((task) => `${hasQuestion(task) ? 'an answer to the question of' : 'a decision on'} ${task.id}`),
+    fix: allow ?? say ?? (manual ? `pawl confirm ${plan.goal} ${manual.id}` : `pawl approve ${plan.goal}`),
+    missing: wishes.slice(0, MOST_NAMED).map(({ id, on }) => `${MISSING[on]} ${id}`),
   };
 }
 

@@ -3,6 +3,7 @@ import { EXTENSION, pathsIn } from '../../core/prose/paths.ts';
 import { VAGUE } from '../../core/prose/vocabulary.ts';
 import { stemOf, wordsIn } from '../../core/prose/words.ts';
 import { isTestPath } from '../../gates/analysis/roles.ts';
+import { mentionsIn } from '../../planning/imported/paths.ts';
 import type { Name } from './names.ts';
 import { HEDGE, mainClause, TEST_CLAUSE, withoutNoise } from './sentence.ts';
 import { type Act, type Known, Terms, type Word } from './terms.ts';
@@ -66,7 +67,8 @@ function askOfPathAlone(ask: Ask, clause: string, { wordsOfPaths }: Terms): Ask 
 export function askOf(declared: string, known: Known): Ask {
   const text = withoutNoise(declared);
   const clause = mainClause(text);
-  const paths = pathsIn(text, known.exists);
+  const { cited } = mentionsIn(text, known.exists);
+  const paths = pathsIn(text, known.exists).filter((path) => !cited.includes(path));
   const act = ACTS.find(([, pattern]) => pattern.test(clause))?.[0] ?? 'add';
   const pathStems = new Set(paths.flatMap((path) => wordsIn(path.replace(EXTENSION, ''))).map(stemOf));
   const terms = new Terms(clause, act, pathStems, known);

@@ -15,6 +15,8 @@ export interface Name extends Place {
   /** What it is written as a member of, as `Queue` in `Queue.push`. */
   of?: string;
   called?: boolean;
+  /** It stands alone in backticks, so it is surely meant letter for letter. */
+  quoted?: boolean;
   /** The parameters written after it. */
   takes: string[];
 }

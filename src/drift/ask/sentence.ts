@@ -76,6 +76,9 @@ export const HEDGE = anyOf(
   [
     /\b(maybe|perhaps|possibly|might|somehow|tbd|or not|not sure|if (needed|possible|time))\b/,
     /\?\s*$/,
+    // It points at a conversation, which the code can't be held to.
+    /\b(we|you|I|they) (\w+ )?(talked|discussed|agreed|said|mentioned|spoke)\b|\bas (discussed|agreed)\W*$/,
+    /^(sort out|deal with|take care of|follow up|circle back|get back to|look at|see (to|about))\b[^`]*$/,
     /^(consider|investigate|explore|think|look into|research|decide|discuss|figure out|evaluate)\b/,
   ],
   'i',

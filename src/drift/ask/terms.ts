@@ -48,7 +48,7 @@ export class Terms {
   private readToken(token: string, quoted: string | undefined, index: number): void {
     const bare = token.replace(/^[("'“&]+|["'”.,;:?]+$|'s$/g, '');
     if (pathIn(quoted ?? token, this.known.exists)) this.place.phrase++;
-    else if (quoted !== undefined) this.addNames([quoted]);
+    else if (quoted !== undefined) this.addNames([quoted], !/^[\w.-]+ [\w.-]/.test(quoted));
     else if (this.isName(bare, index)) this.addNames(bare.startsWith('/') ? [bare] : bare.split('/'));
     else {
       const words = BRANDS.test(bare) ? [bare.toLowerCase().replace(/\W|\d$/g, '')] : wordsIn(bare);
@@ -63,9 +63,9 @@ export class Terms {
     return (CODE_LIKE.test(token) || (index > 0 && this.known.defined(token))) && !BRANDS.test(token);
   }
 
-  private addNames(pieces: readonly string[]): void {
+  private addNames(pieces: readonly string[], quoted = false): void {
     const place = { ...this.place, phrase: this.place.phrase + 1 };
-    this.names.push(...pieces.flatMap((piece) => namesIn(piece, place)));
+    this.names.push(...pieces.flatMap((piece) => namesIn(piece, place)).map((name) => ({ ...name, quoted })));
     this.place.phrase += 2;
   }
 

@@ -1,6 +1,7 @@
 import { sha256 } from '../../core/hash.ts';
 import { EDITING, GRAMMAR, PREPOSITIONS } from '../../core/prose/vocabulary.ts';
 import { plainName, wordsIn } from '../../core/prose/words.ts';
+import type { ItemKind } from '../../planning/imported/kinds.ts';
 
 /** One promise, in its writer's own words. */
 export interface Declaration {
@@ -12,6 +13,8 @@ export interface Declaration {
   ticked: boolean;
   /** The headings and items above it, outermost first. */
   context: string[];
+  /** Where it is an item of a task file: its words less its id and labels, and the text under it. */
+  item?: { title: string; details: string; kind: ItemKind };
   /** Who its source says is responsible. */
   assignee?: string;
   /** Set where it is a task of one of pawl's own goals. */

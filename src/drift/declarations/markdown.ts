@@ -15,7 +15,7 @@ const NEGATIVE =
 const ORDERS =
   /^(todo:?\s|(add|allow|build|cache|change|cover|create|delete|drop|enable|export|expose|extend|fix|handle|implement|improve|introduce|let|make|migrate|move|provide|reject|remove|rename|replace|return|support|test|update|use|validate|write)\s)/i;
 const OBLIGES = /\b(should|must|shall|needs? to|we will|we want to|we plan to)\b(?! not)/i;
-const BOX = /^(?:\[([ xX✓✔*~/-]?)\]\*?(?!\()|([☐⬜])|([☑☒✅✔✓]\ufe0f?|DONE:?\s))\s*/u;
+const BOX = /^(?:\[([^\]P\d]?)\]\*?(?!\()|([☐⬜])|([☑☒✅✔✓]\ufe0f?|DONE:?\s))\s*/u;
 const STRUCK = /~~.*?~~|<(s|del|strike)>.*?<\/\1>/g;
 
 /** Bullets and headings as people type them, and as reStructuredText has them, in the form that Markdown wants. */
@@ -84,7 +84,6 @@ export function declarationsIn(source: string, written: string, genre: Genre): D
     const [box = '', mark = '', , tick] = BOX.exec(said) ?? [];
     const text = said.slice(box.length);
     if (
-      mark === '~' ||
       NO_GOAL.test(text.replace(/(?<=.{40}).*/, '').replace(/^(?!.*:).*/, '')) ||
       /^(~~.*~~|<(s|del)>.*>)\W*$/.test(text)
     )

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { MOST_TASKS, markdownExcess, overLimit } from '../../core/limits.ts';
 import { isStory } from '../../core/plan/paths.ts';
 import { invalid } from '../../core/plan/plan.ts';
@@ -5,10 +6,13 @@ import { parseStory } from '../../core/plan/story.ts';
 import { Stop } from '../../core/stop.ts';
 import { inert } from '../../core/text.ts';
 import type { Snapshot } from '../../git/snapshot.ts';
+import { checklist } from '../../importers/checklist.ts';
+import { importerFor } from '../../importers/registry.ts';
 import { isOwn } from '../facts/gather.ts';
 import type { Declaration } from './declaration.ts';
 import { issuesIn, looksLikeIssues } from './issues.ts';
 import { declarationsIn, type Genre } from './markdown.ts';
+import { isTaskFile, itemsIn } from './task-files.ts';
 
 const MAX_DECLARING_BYTES = 2 << 20;
 
@@ -27,6 +31,8 @@ const GENRES: [RegExp, Genre][] = [
     'spec',
   ],
 ];
+
+const REVIEW_CHECKLIST = /(^|\/)specs\/.*\/checklists\//;
 
 export function genreOf(path: string): Genre | undefined {
   const prose = PROSE.test(path) && (path.includes('.') || /(^|\/)[A-Z_-]+$|^todo$/.test(path));
@@ -55,24 +61,40 @@ function read({ source, text }: Given, own: boolean): Declaration[] | Stop {
     ? { message: overLimit('The file', MOST_TASKS, 'items'), fix: 'Split it into smaller files.' }
     : markdownExcess(markdown);
   if (excess) return invalid(source, [{ file: source, ...excess }]);
+  const hasBoxes = /^\s*([-*+]|\d+[.)])\s*\[.?\]/m.test(markdown);
+  if (isTaskFile(source) && hasBoxes) return itemsIn(source, markdown);
   return own && isStory(source) ? tasksIn(source, markdown) : declarationsIn(source, markdown, genre);
+}
+
+/** A spec's tasks stand for all of its folder. The spec, the design and their review checklists would only repeat them. */
+function isBesideTasks(path: string, taskFolders: readonly string[]): boolean {
+  return genreOf(path) === 'spec' && !isTaskFile(path) && taskFolders.some((folder) => path.startsWith(folder));
+}
+
+function readGiven(given: Given): Declaration[] | Stop {
+  const { source, text } = given;
+  if (importerFor(inert(text)) !== checklist) return itemsIn(source, text);
+  return looksLikeIssues(source, text) ? issuesIn(source, text) : read(given, false);
 }
 
 /** Every promise of a snapshot and of the given files. A task that was made from one of them is not told twice. */
 export async function collect(snapshot: Snapshot, given: readonly Given[]): Promise<Declaration[] | Stop> {
+  const taskFolders = snapshot.paths.flatMap((path) =>
+    isTaskFile(path) && path.includes('/') ? `${posix.dirname(path)}/` : [],
+  );
   const paths = snapshot.paths.filter(
     (path) =>
-      (genreOf(path) || (isStory(path) && path.endsWith('.md'))) && !given.some(({ source }) => source === path),
+      !isBesideTasks(path, taskFolders) &&
+      !REVIEW_CHECKLIST.test(path) &&
+      (genreOf(path) || (isStory(path) && path.endsWith('.md'))) &&
+      !given.some(({ source }) => source === path),
   );
   const large = paths.find((path) => (snapshot.size(path) ?? 0) > MAX_DECLARING_BYTES && genreOf(path) !== 'changelog');
   if (large) return tooLarge(large);
   const found: Declaration[][] = [];
   const texts = [...(await snapshot.read(paths))].map(([source, text]) => ({ source, text }));
   for (const one of [...texts, ...given]) {
-    const more =
-      given.includes(one) && looksLikeIssues(one.source, one.text)
-        ? issuesIn(one.source, one.text)
-        : read(one, !given.includes(one));
+    const more = given.includes(one) ? readGiven(one) : read(one, true);
     if (more instanceof Stop) return more;
     found.push(more);
   }

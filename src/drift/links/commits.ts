@@ -77,9 +77,8 @@ export async function linkCommit(
   git: Git,
   corpus: Corpus,
   history: readonly Commit[],
-  id: string,
+  { task, commit: proven }: { task: string; commit?: string },
   ask: Ask,
-  proven: ReadonlySet<string>,
 ): Promise<Link | undefined> {
   const wanted = stemsOf(ask, true);
   const alike = (commit: Commit) =>
@@ -89,9 +88,9 @@ export async function linkCommit(
     likeness(commit, ask) >= 0.8 &&
     wanted.every((stem) => commit.stems.has(stem)) &&
     !/^(revert|remove|drop|delete)/i.test(commit.subject);
-  for (const commit of history.filter((one) => one.task === id || alike(one)).slice(0, 3)) {
+  for (const commit of history.filter((one) => one.task === task || alike(one)).slice(0, 3)) {
     const brought = await broughtBy(git, corpus, commit);
-    const trusted = commit.task === id && proven.has(commit.id);
+    const trusted = commit.id === proven;
     const targets = ask.paths.filter((path) => !isTestPath(path));
     const worded = ({ fact }: Sighting) => stemsIn(fact[0]).some((stem) => wanted.includes(stem));
     const source = brought.filter(

@@ -28,7 +28,8 @@ function resolved({ paths, size }: Snapshot, path: string): string {
 }
 
 /** What a declaration asks, with what it leaves unsaid taken from the headings above it: its verb, file and host. */
-export function askIn(corpus: Corpus, known: Known, { text, context, goal }: Declaration): Ask {
+export function askIn(corpus: Corpus, known: Known, { text: written, context, goal, item }: Declaration): Ask {
+  const text = item?.title ?? written;
   const verb = /^\W*(remove|delete|rename)d?\W*$/i.exec(context.at(-1) ?? '')?.[1];
   const lend = verb && !/^(remov|delet|drop|renam)/i.test(text) ? `${verb} ` : '';
   const ask = askOf(`${lend}${text}`, known);
@@ -45,6 +46,7 @@ export function askIn(corpus: Corpus, known: Known, { text, context, goal }: Dec
       : titled.filter((host) => !ask.names.some((name) => name.text === host.text));
   return {
     ...ask,
+    act: item?.kind === 'tests' && ask.act === 'add' ? 'test' : ask.act,
     paths,
     tested: ask.tested || paths.some(isTestPath),
     names: [...ask.names, ...hosts.map((host) => ({ ...host, wanted: false, led: true }))],

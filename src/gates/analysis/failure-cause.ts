@@ -1,6 +1,6 @@
 import { matches } from '../../core/globs.ts';
-import { packagesOf } from '../../core/plan/packages.ts';
-import type { Assignment, Facts } from '../gate.ts';
+import type { Task } from '../../core/plan/story.ts';
+import type { Facts } from '../gate.ts';
 import { provided } from './provided.ts';
 
 /** Why a new test fails. Only `assertion` and `missing` show that the task's work is still to do. */
@@ -8,6 +8,12 @@ export type Cause =
   | { is: 'assertion' | 'missing' | 'syntax' | 'other' }
   /** It needs a module or name that this task will not provide. */
   | { is: 'foreign'; name: string };
+
+/** What is to provide the names that a failing test lacks. */
+export interface Provider {
+  task: Pick<Task, 'title' | 'prose' | 'files'>;
+  packages: readonly string[];
+}
 
 const MISSING_MODULE = [
   /Cannot find (?:module|package) ['"]([^'"]+)['"]/g,
@@ -38,7 +44,7 @@ const MISSING_NAME = new RegExp(
 const ASSERTION = /Assertion\w*(?:Error|Failed)|^E\s+(?:assert|Failed: )|\bexpect\(.*\)\.|^\s*--- FAIL/m;
 
 /** A name that the task's own text speaks of is one that it is to provide. */
-function mentioned(name: string, { task }: Assignment): boolean {
+function mentioned(name: string, { task }: Pick<Provider, 'task'>): boolean {
   return `${task.title} ${task.prose}`.split(/[^\w@/.-]+/).some((word) => word.replace(/\.$/, '') === name);
 }
 
@@ -52,42 +58,41 @@ export function undefinedInTests({ assignment, story }: Facts, message = ''): st
   return users.length > 0 && !mayBeImported && users.every(({ path }) => files.includes(path)) ? name : undefined;
 }
 
-export function causeOf(message: string, ran: boolean, { changes }: Facts, assignment: Assignment): Cause {
+export function causeOf(message: string, ran: boolean, { changes }: Pick<Facts, 'changes'>, provider: Provider): Cause {
   if (ran && ASSERTION.test(message)) return { is: 'assertion' };
   const importers = changes.map(({ path }) => path);
   const named = (patterns: RegExp[]) =>
     patterns.flatMap((pattern) => [...message.matchAll(pattern)].map(([, a, b]) => a ?? b ?? ''));
   const fold = (name: string) => name.toLowerCase().replace(/[-_.]/g, '');
   const planned = (name: string) =>
-    packagesOf(assignment.plan, assignment.task).some(
+    provider.packages.some(
       (one) => fold(one).includes(fold(name.split(/(?<!^@[^/]*)[/.]/)[0] ?? '')) || name.startsWith(one),
     );
 
   const modules = named(MISSING_MODULE);
   const absent = modules.find(
-    (name) => !provided(name, assignment.task.files, importers) && !planned(name) && !mentioned(name, assignment),
+    (name) => !provided(name, provider.task.files, importers) && !planned(name) && !mentioned(name, provider),
   );
   if (absent !== undefined) return { is: 'foreign', name: absent };
   // An index or a package passes on the names of the files behind it.
   const passesOn = (name: string) => /(^|\/)(index(\.\w+)?|src|lib|dist|\.\.?)\/?$/.test(name) || !name.startsWith('.');
   const exporters = named(MISSING_EXPORT);
   const closed = exporters.find(
-    (name) => !provided(name, assignment.task.files, importers) && (!passesOn(name) || name.startsWith('node:')),
+    (name) => !provided(name, provider.task.files, importers) && (!passesOn(name) || name.startsWith('node:')),
   );
   if (closed !== undefined) return { is: 'foreign', name: `a name from ${closed}` };
   if (modules.length + exporters.length > 0) return { is: 'missing' };
 
   const inSource = [...message.matchAll(/[\w./@-]+\.\w+(?=:\d|", line)/g)].some(
-    ([path]) => !importers.includes(path) && matches(assignment.task.files, path),
+    ([path]) => !importers.includes(path) && matches(provider.task.files, path),
   );
   const name = UNDEFINED_NAME.exec(message)?.slice(1).find(Boolean);
   if (name !== undefined) {
     const starred = changes.some(({ after }) => /^from \S+ import \*/m.test(after ?? ''));
-    return inSource || starred || mentioned(name, assignment) ? { is: 'missing' } : { is: 'foreign', name };
+    return inSource || starred || mentioned(name, provider) ? { is: 'missing' } : { is: 'foreign', name };
   }
   const fixture = /fixture '(\w+)' not found/.exec(message)?.[1];
-  if (fixture !== undefined && !mentioned(fixture, assignment))
-    return { is: 'foreign', name: `the fixture ${fixture}` };
+  if (fixture !== undefined && !mentioned(fixture, provider)) return { is: 'foreign', name: `the fixture ${fixture}` };
   if (!ran && SYNTAX.test(message) && !inSource) return { is: 'syntax' };
   if (MISSING_NAME.test(message) || inSource) return { is: 'missing' };
   return { is: ASSERTION.test(message) ? 'assertion' : 'other' };

@@ -3,7 +3,10 @@
 const TEST_PATH =
   /(^|\/)(_*tests?_*|specs?|__mocks__|__snapshots__|testdata|testing|e2e|test[-_]\w+|\w+[-_]tests?)\/|[._-](test|spec|tests)(-d)?\.\w+$|(^|\/)(test_[^/]*|tests?|conftest|test-[^/]*)\.\w+$|(Tests?|IT)\.java$|\.snap$/;
 
-export const isTestPath = (path: string): boolean => TEST_PATH.test(path);
+/** A specification's documents, which share a folder name with some projects' tests. */
+const SPEC_DOCUMENT = /(^|\/)specs?\/(.*\.(md|markdown|rst)|(.*\/)?contracts\/.*\.(ya?ml|json|graphql|proto))$/;
+
+export const isTestPath = (path: string): boolean => TEST_PATH.test(path) && !SPEC_DOCUMENT.test(path);
 
 /** Data that tests read. What looks like a manifest, a test or a fault in there is none. */
 export const isFixture = (path: string): boolean => /(^|\/)(_*(test[-_]?)?fixtures?_*|testdata)\//i.test(path);

@@ -69,6 +69,7 @@ function numbered(task: Task): Part {
 export const background = (plan: Plan, task: Task): Part[] => [
   section('The task', describe(task)),
   section('Its criteria', numbered(task)),
+  section('Documents to follow, and not to change', task.readOnly.length > 0 && code(task.readOnly)),
   section('Background', [plan.intake.text, task.context].filter(Boolean).map(nested).join('\n\n')),
   section('Standards', nested(plan.standards)),
 ];

@@ -118,6 +118,8 @@ const BY_KIND: Record<Task['kind'], string> = {
   refactor:
     'Do the refactoring below. Behaviour stays the same, so add no test, remove none and change no expectation. Tests among your files may be renamed, and may follow the names that you change.',
   chore: 'Do the task below.',
+  check: "The task below is a check, and the project's tests or checks fail. Mend what they report, and nothing else.",
+  manual: '',
   monitor: '',
 };
 

@@ -41,6 +41,12 @@ async function targetOf(project: Project, goal: string, id: string): Promise<Tar
   const task = plan.tasks.find((one) => one.id.toLowerCase() === id.toLowerCase());
   const ids = plan.tasks.map((one) => one.id);
   if (!task) return new Stop('input', `${goal} has no task "${id}".`, suggest(id, ids));
+  if (task.kind === 'manual')
+    return new Stop(
+      'input',
+      `${task.id} is for a person to do.`,
+      `Once it is done: pawl confirm ${plan.goal} ${task.id}`,
+    );
   if (task.kind === 'monitor')
     return new Stop(
       'input',

@@ -1,74 +1,78 @@
-import { join } from 'node:path';
+import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
+import { globSync } from 'tinyglobby';
 import { CONFIG_FILE, goalDir, intakeFile, isStory, storiesDir } from '../../core/plan/paths.ts';
 import { invalid, parsePlan } from '../../core/plan/plan.ts';
-import { pathsIn } from '../../core/prose/paths.ts';
 import { Stop } from '../../core/stop.ts';
-import { head, inert } from '../../core/text.ts';
-import { isTestPath } from '../../gates/analysis/roles.ts';
-import { flatten, itemsExcess } from '../../importers/flatten.ts';
-import type { Item } from '../../importers/importer.ts';
-import { IMPORTERS } from '../../importers/registry.ts';
+import { decode, inert, some } from '../../core/text.ts';
+import { flatten } from '../../importers/flatten.ts';
+import { requirementsIn, SPEC_FILES } from '../../importers/spec.ts';
+import { readTaskFile } from '../../importers/task-file.ts';
 import type { Import } from '../../outputs/plans.ts';
+import { kindOf } from '../../planning/imported/kinds.ts';
+import type { ImportedTask, SourceFiles } from '../../planning/imported/task-text.ts';
+import { oneLine, quoted, taskText } from '../../planning/imported/task-text.ts';
+import { importedTasks } from '../../planning/imported/tasks.ts';
 import { writeWhole } from '../../process/files.ts';
 import { init } from '../../project/config-file.ts';
 import { badGoalName, readPlanFiles } from '../../project/plan-files.ts';
 import type { Project } from '../../project/project.ts';
-import { grammarOf } from '../../syntax/registry.ts';
 
-const ANY_FILE = '**';
-const ANY_TEST = '**/*{test,Test,spec}*, **/{test,tests,spec,__tests__}/**';
+export interface ImportOptions {
+  /** The task file, as the person named it, and its whole path unless it is standard input. */
+  file: string;
+  path?: string;
+  text: string;
+  tag?: string;
+  tick?: boolean;
+}
 
-/** Quoted, another tool's text can't be read as a heading or a field, and so admits nothing. */
-const quoted = (text: string): string => text.trim().replace(/^/gm, '> ').replace(/ +$/gm, '');
-const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
+const MOST_SPEC_BYTES = 1 << 20;
 
-function taskOf({ id, title, text, after, priority }: Item): { lacks: string[]; markdown: string } {
-  // A parent's paths are the whole's, and say little of this part.
-  const paths = pathsIn(`${title}\n${text.replace(/^Part of: [\s\S]*/m, '')}`, () => false).map((path) =>
-    path.includes('/') ? path : `**/${path}`,
-  );
-  const [tests, files] = [paths.filter(isTestPath), paths.filter((path) => !isTestPath(path))];
-  const onlyTests = files.length === 0 && /^(\S+ ){0,3}tests?\b/i.test(title);
-  const chore =
-    onlyTests ||
-    (files.length > 0 && tests.length === 0 && files.every((path) => /\.\w+$/.test(path) && !grammarOf(path)));
-  const own = onlyTests ? tests : files;
-  const fields = [
-    `- files: ${own.join(', ') || (onlyTests ? ANY_TEST : ANY_FILE)}`,
-    chore ? '- kind: chore' : `- tests: ${tests.join(', ') || ANY_TEST}`,
-    after.length > 0 && `- after: ${after.join(', ')}`,
-    priority !== undefined && `- priority: P${Math.max(0, Math.round(priority))}`,
-  ];
-  const prose = [oneLine(title).length > 200 && title, text].filter(Boolean).join('\n\n');
-  return {
-    lacks: [own.length === 0 && 'files', !chore && tests.length === 0 && 'tests'].filter((one) => one !== false),
-    markdown: [`## ${id}: ${head(oneLine(title), 200)}\n${fields.filter(Boolean).join('\n')}`, prose && quoted(prose)]
-      .filter(Boolean)
-      .join('\n\n'),
-  };
+/** The documents of the spec that lies beside a task file, by their whole paths. */
+function specBeside(path: string | undefined): Map<string, string> {
+  const paths = path === undefined ? [] : globSync(SPEC_FILES, { cwd: dirname(path), absolute: true });
+  const own = paths.filter((one) => statSync(one).size <= MOST_SPEC_BYTES && basename(path ?? '') === 'tasks.md');
+  return new Map(own.sort().map((one) => [one, inert(decode(readFileSync(one)))]));
+}
+
+async function originOf(
+  { root, git }: Project,
+  { file, path, tick }: ImportOptions,
+  spec: Iterable<string>,
+): Promise<SourceFiles | Stop> {
+  const inside = (paths: readonly string[]) =>
+    paths.map((one) => relative(root, realpathSync(one))).filter((one) => !one.startsWith('..'));
+  const [own] = inside(path === undefined ? [] : [path]);
+  if (tick && (own === undefined || (await git.tryRun(['cat-file', '-e', `HEAD:${own}`])) === undefined))
+    return new Stop(
+      'input',
+      `pawl can tick items only in a file that git has, and ${file} is not committed here.`,
+      'Commit it, or leave --tick out.',
+    );
+  return { documents: [...(own ? [own] : []), ...inside([...spec])], tickIn: tick ? own : undefined };
+}
+
+function notesOn(tasks: readonly ImportedTask[]): string[] {
+  const having = (wanted: string) => tasks.filter(({ kind }) => kind === wanted).map(({ id }) => id);
+  const [checks, manual] = [having('check'), having('manual')];
+  return [
+    checks.length > 0 &&
+      `For ${some(checks)}, pawl runs the suite and the config's checks. To run another command, add "- check: <command>" to the task.`,
+    manual.length > 0 && `Only a person can do ${some(manual)}. The run goes on with whatever doesn't need that.`,
+  ].filter((note) => note !== false);
 }
 
 /** Makes a goal of another tool's task file. Whatever does not become a task is listed, and kept beside the plan. */
-export async function importPlan(
-  project: Project,
-  goal: string,
-  file: string,
-  written: string,
-  tag?: string,
-): Promise<Import | Stop> {
+export async function importPlan(project: Project, goal: string, options: ImportOptions): Promise<Import | Stop> {
+  const { file, tag } = options;
   const disk = badGoalName(goal) ?? readPlanFiles(project.root, goal);
   if (disk instanceof Stop) return disk;
   if ([...disk.keys()].some(isStory)) return new Stop('input', `${goal} has a plan already.`, 'Choose another name.');
-  const text = inert(written);
-  const source = IMPORTERS.find(({ fits }) => fits(text))?.read(text, { tag });
-  if (!source || !('items' in source)) return invalid(file, source ? [{ file, ...source }] : []);
-  const excess = itemsExcess(source.items);
-  if (excess) return invalid(file, [{ file, message: excess, fix: 'Split it into smaller files.' }]);
-  const notes = [...source.notes];
-  const { open, closed } = flatten(
-    source.items.map((item) => ({ ...item, title: inert(item.title), text: inert(item.text) })),
-    notes,
-  );
+  const source = readTaskFile(file, options.text, tag);
+  if (source instanceof Stop) return source;
+  const { notes } = source;
+  const { open, closed } = flatten(source.items, (item) => kindOf(item) === 'manual', notes);
   if (open.length === 0)
     return new Stop(
       'input',
@@ -76,7 +80,14 @@ export async function importPlan(
       `To see whether the code bears that out: pawl drift --from ${file}`,
     );
 
-  const tasks = open.map(taskOf);
+  const spec = specBeside(options.path);
+  const origin = await originOf(project, options, spec.keys());
+  if (origin instanceof Stop) return origin;
+  const imported = importedTasks(open, [...spec.values()].flatMap(requirementsIn));
+  const tasks = imported.tasks.map((task) => taskText(task, origin));
+  const unplaced = imported.unplaced.map(({ title, criteria }) =>
+    quoted([title, ...criteria.map((text) => `- ${text}`)].join('\n')),
+  );
   const title = oneLine(inert(source.title ?? '')) || `The tasks of ${file.replace(/.*\//, '')}`;
   const files = new Map([
     [
@@ -86,7 +97,7 @@ export async function importPlan(
     ],
     [
       `${storiesDir(goal)}/imported.md`,
-      `${[`# Imported from ${source.format}`, ...tasks.map(({ markdown }) => markdown)].join('\n\n')}\n`,
+      `${[`# Imported from ${source.format}`, ...unplaced, ...tasks.map(({ markdown }) => markdown)].join('\n\n')}\n`,
     ],
   ]);
   const plan = parsePlan(goal, new Map([...files, [CONFIG_FILE, 'test: any']]));
@@ -108,9 +119,13 @@ export async function importPlan(
 
   return {
     ...{ goal, format: source.format },
-    tasks: plan.tasks.map(({ id, title: name, after }) => ({ id, title: name, after })),
+    tasks: plan.tasks.map(({ id, title: name, after, kind }) => ({ id, title: name, after, kind })),
     closed: closed.map(({ id, title: name, closed: status = '' }) => ({ id, title: name, status })),
     missing: open.flatMap(({ id }, at) => (tasks[at]?.lacks.length ? { task: id, lacks: tasks[at].lacks } : [])),
-    notes: [...new Set(notes), ...(configured instanceof Stop ? [`${configured.message} ${configured.fix}`] : [])],
+    notes: [
+      ...new Set(notes),
+      ...notesOn(imported.tasks),
+      ...(configured instanceof Stop ? [`${configured.message} ${configured.fix}`] : []),
+    ],
   };
 }

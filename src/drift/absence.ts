@@ -1,0 +1,124 @@
+// A ticked promise is called false only on evidence that something of it is not there. Words that fail to meet are none.
+
+import { posix } from 'node:path';
+import { matches } from '../core/globs.ts';
+import { namesIn, plainName, stemsIn } from '../core/prose/words.ts';
+import { remembered } from '../core/remembered.ts';
+import { isTestPath } from '../gates/analysis/roles.ts';
+import { isDocument } from '../planning/imported/paths.ts';
+import { grammarOf } from '../syntax/registry.ts';
+import type { Ask } from './ask/ask.ts';
+import type { Known } from './ask/terms.ts';
+import type { Declaration } from './declarations/declaration.ts';
+import type { Corpus } from './facts/corpus.ts';
+import { isOwn } from './facts/gather.ts';
+import type { Link } from './links/evidence.ts';
+
+const MOST_OTHER_FILES = 3000;
+const MOST_OTHER_BYTES = 300_000;
+
+/** The names in files that pawl can't parse, such as settings, styles and templates. Prose is left out, since it promises. */
+const namesOutsideCode = remembered(async ({ snapshot }: Corpus): Promise<Set<string>> => {
+  const isOther = (path: string) =>
+    isOwn(path) &&
+    !grammarOf(path) &&
+    !isDocument(path) &&
+    !/(^|\/)(\.\w+\/.*|(\w+_)?prd\.json|tasks\.json)$|lock/.test(path.replace(/^\.github\//, ''));
+  const paths = snapshot.paths.filter((path) => isOther(path) && (snapshot.size(path) ?? 0) < MOST_OTHER_BYTES);
+  const texts = await snapshot.read(paths.slice(0, MOST_OTHER_FILES));
+  return new Set([...[...texts.values()].flatMap(namesIn), ...snapshot.paths.flatMap(namesIn)]);
+});
+
+const lastFixedPart = (route: string): string => route.split('/').findLast((part) => /^\w/.test(part)) ?? route;
+
+/** The source files that paths stand for. A bare name may be that of several. */
+const filesAt = ({ files }: Corpus, paths: readonly string[]): string[] =>
+  files.map(({ path }) => path).filter((file) => paths.some((path) => `/${file}`.endsWith(`/${path}`)));
+
+async function absentName(corpus: Corpus, ask: Ask): Promise<string | undefined> {
+  const files = filesAt(corpus, ask.paths.filter((path) => !isTestPath(path)));
+  for (const name of ask.names.filter(({ wanted }) => wanted)) {
+    const sought = name.text.startsWith('/') ? lastFixedPart(name.text) : name.text;
+    const sightings = corpus.sightings(sought);
+    if (corpus.isHollow(sought) && !/^[A-Z]/.test(sought)) return `\`${name.text}\` is only a stub.`;
+    // "TTSSynthesis" may be short for `TTSSynthesisRequest`, and "FastAPI" for a package.
+    const isPartOfOne = !name.quoted && corpus.files.some(({ stems }) => stems.includes(plainName(sought)));
+    if (sightings.length === 0 && !isPartOfOne && !(await namesOutsideCode(corpus)).has(plainName(sought)))
+      return `Nothing in the code is named \`${name.text}\`.`;
+    if (!ask.direct || sightings.length === 0) continue;
+    if (files.length > 0 && !sightings.some(({ site }) => matches(files, site.file)) && name.quoted)
+      return `${files.join(', ')} has nothing named \`${name.text}\`.`;
+    const host = ask.names.find(({ wanted, led }) => !wanted && led)?.text ?? name.of;
+    const homes = new Set(host === undefined ? [] : corpus.sightings(host).map(({ site }) => site.file));
+    if (homes.size > 0 && !sightings.some(({ site }) => homes.has(site.file)))
+      return `No file that has \`${host}\` has \`${name.text}\`.`;
+  }
+  return undefined;
+}
+
+/** Whether the working code of these files has any word or name of the promise. "log" is in "logger". */
+function hasAnythingOf(corpus: Corpus, { words, names }: Ask, files: readonly string[]): boolean {
+  const sought = [
+    ...words.filter(({ kind }) => !kind).map(({ stem }) => stem),
+    ...names.flatMap(({ text }) => stemsIn(text)),
+  ];
+  // Code is seldom in the script of a promise that is not in Latin letters.
+  const usable = sought.filter((stem) => /^[a-z]{3}/.test(stem));
+  const facts = files.flatMap((file) => corpus.sitesIn(file)).flatMap(({ hollow, facts: own }) => (hollow ? [] : own));
+  const stems = new Set(facts.flatMap(([text]) => corpus.stemsOf(text)));
+  return usable.length === 0 || [...stems].some((stem) => usable.some((word) => stem.startsWith(word.slice(0, 5))));
+}
+
+/** The evidence that a promise is not kept, in a sentence, if there is any. */
+export async function absenceOf(
+  corpus: Corpus,
+  { exists }: Known,
+  ask: Ask,
+  { text, item }: Declaration,
+  link: Link,
+): Promise<string | undefined> {
+  if (link.lacks === 'nothing' || link.lacks === 'clarity') return undefined;
+  // What was to go and is still there, by its name or its path, is evidence enough.
+  if (ask.act === 'remove' || ask.act === 'rename')
+    return ask.names.some(({ wanted }) => wanted) || link.near.length === 0 ? link.reason : undefined;
+
+  const spelled = ask.paths.filter((path) => text.includes(posix.basename(path)));
+  const isThere = (path: string) =>
+    exists(path) || corpus.snapshot.paths.some((one) => `/${one}/`.includes(`/${path}/`));
+  // Git keeps no empty folder, and an ignored file such as .env is not seen.
+  const missing = spelled.filter((path) => !isThere(path) && /[^/]\.\w+$/.test(path) && !/(^|\/)\.env/.test(path));
+  const hasAlternative = /\bor\b/.test(text) && spelled.some(isThere);
+  if (missing.length > 0 && !hasAlternative) return `There is no ${missing.join(', ')}.`;
+
+  const name = item?.kind === 'tests' || ask.act === 'test' ? undefined : await absentName(corpus, ask);
+  if (name) return name;
+  const files = filesAt(corpus, spelled.filter((path) => isTestPath(path) === (link.lacks === 'test')));
+  if (files.length > 0 && !hasAnythingOf(corpus, ask, files)) return `${files.join(', ')} has nothing of it.`;
+  const documents = spelled.filter((path) => exists(path) && !grammarOf(path));
+  // Only a promise to add to a document says what words it will have.
+  const adds = /^\W*(add|document|describe|mention|explain|set|list)\b/i.test(item?.title ?? text);
+  return adds && documents.length > 0 && documents.length === spelled.length
+    ? absentFromDocuments(corpus, ask, documents)
+    : undefined;
+}
+
+async function absentFromDocuments(
+  { snapshot }: Corpus,
+  { names, words }: Ask,
+  paths: readonly string[],
+): Promise<string | undefined> {
+  const texts = await snapshot.read(paths.filter((path) => (snapshot.size(path) ?? Infinity) < MOST_OTHER_BYTES));
+  const all = plainName([...texts.values()].join(' '));
+  const quoted = names.find(
+    ({ wanted, quoted: isQuoted, text }) => wanted && isQuoted && !all.includes(plainName(text)),
+  );
+  const sought = [
+    ...names.map(({ text }) => plainName(text)),
+    ...words.flatMap(({ kind, stem }) => (kind || !/^[a-z]{3}/.test(stem) ? [] : stem)),
+  ];
+  if (texts.size === 0) return undefined;
+  if (quoted) return `${paths.join(', ')} has nothing named \`${quoted.text}\`.`;
+  return sought.length > 0 && !sought.some((one) => all.includes(one))
+    ? `${paths.join(', ')} has nothing of it.`
+    : undefined;
+}

@@ -1,0 +1,142 @@
+// Has the tester write tests of a promise, and says what they show.
+
+import type { FileChange } from '../../core/change.ts';
+import { isBroken } from '../../core/outcome.ts';
+import { agentFor } from '../../core/plan/config.ts';
+import { ASK_FILE } from '../../core/plan/paths.ts';
+import { plainName } from '../../core/prose/words.ts';
+import type { TestResult } from '../../core/results.ts';
+import { fails } from '../../core/results.ts';
+import { head } from '../../core/text.ts';
+import { testsIn, writtenTests } from '../../gates/analysis/criteria/task-tests.ts';
+import { causeOf } from '../../gates/analysis/failure-cause.ts';
+import { isTestPath } from '../../gates/analysis/roles.ts';
+import { partOf } from '../../git/diffs.ts';
+import { changesBetween, patchBetween } from '../../git/trees.ts';
+import { parseChanges } from '../../jobs/facts.ts';
+import type { Start } from '../../jobs/job.ts';
+import { bullets, code, fenced, join, section } from '../../jobs/prompts/parts.ts';
+import { JOBS } from '../../jobs/registry.ts';
+import { runSuite } from '../../jobs/run-commands.ts';
+import { changedTests, filesOf } from '../../jobs/selection.ts';
+import { priced } from '../../session/agent.ts';
+import { planOf } from '../plans.ts';
+import type { Judged } from '../scan.ts';
+import type { ProofContext, Settlement, TestsRun } from './run-tests.ts';
+import { proveByGutting, runTests, unsettled } from './run-tests.ts';
+
+function promptFor({ config, corpus }: ProofContext, { declaration, ask, link }: Judged): string {
+  const { text, source, line, item, context } = declaration;
+  const { tests } = planOf(corpus, declaration, ask, link);
+  return join(
+    'You are the tester. This repository makes the promise below, and nobody knows whether its code keeps it. Write tests that pass if it does, and fail if it does not.',
+    section('The promise', fenced([text, item?.details].filter(Boolean).join('\n'))),
+    section('Where it is made', [`${source}:${line}`, ...context].join(' › ')),
+    section(
+      'Rules',
+      bullets(
+        `Write only test files${tests.length > 0 ? `, such as ${code(tests)}` : ''}, and leave the code as it is. \`${config.test}\` must find them.`,
+        'Test what the promise adds, under the names that it spells. Do not test what would work without it.',
+        'Call the code and assert its results. pawl will make the code do nothing, and your tests must fail then.',
+        `If the promise is too vague to test, write ${ASK_FILE} at the root, starting with "Question:", and stop.`,
+      ),
+    ),
+  );
+}
+
+/** The tree with the tester's tests, and what they cost. Whatever else it wrote is dropped. */
+export async function askTester(
+  context: ProofContext,
+  one: Judged,
+  limits: { timeoutMs: number; usd?: number },
+): Promise<{ usd: number; tree: string | Settlement }> {
+  const { workspace, config, base, corpus } = context;
+  const tester = agentFor(config, 'tester');
+  const { files, tests } = planOf(corpus, one.declaration, one.ask, one.link);
+  const result = await JOBS.agent.run(
+    { workspace, config, progress() {} },
+    {
+      agent: tester,
+      role: 'tester',
+      prompt: promptFor(context, one),
+      commit: base.commit,
+      commands: [config.test],
+      files: [...files, ...tests],
+      writable: tests,
+      marks: { PAWL_ROLE: 'tester', PAWL_TASK: one.declaration.id, PAWL_ATTEMPT: '1' },
+      timeoutMs: Math.min(tester.timeout, limits.timeoutMs),
+      usd: limits.usd,
+    },
+  );
+  if (isBroken(result)) return { usd: 0, tree: unsettled(result.reason, true) };
+  const { run, verdict, tree } = result;
+  const usd = priced(tester, run.usage)?.usd ?? 0;
+  if (verdict?.outcome === 'asked')
+    return { usd, tree: unsettled(`The tester asks: ${verdict.reason.replace(/^question:\s*/i, '')}`) };
+  if (run.failure !== undefined || verdict || tree === undefined)
+    return { usd, tree: unsettled(`The tester ${run.failure ?? 'left nothing that could be read'}.`, true) };
+  return {
+    usd,
+    tree: await partOf(workspace.site.repository.git, base.tree, tree, isTestPath, workspace.scratchIndex),
+  };
+}
+
+/** The failures that show the promise to be open: new ones, by an assertion or for want of what it would provide. */
+async function tellingFailures(
+  context: ProofContext,
+  one: Judged,
+  ran: TestsRun,
+  changes: readonly FileChange[],
+): Promise<TestResult[]> {
+  const failures = ran.results.filter(fails);
+  const old = changes.filter(({ status }) => status === 'modified').map(({ path }) => path);
+  const selection = ran.target.selection && {
+    ...ran.target.selection,
+    files: ran.target.selection.files.filter((path) => old.includes(path)),
+  };
+  const before =
+    old.length > 0
+      ? await runSuite(context.workspace, context.config, { ...context.base, changes: [], selection })
+      : undefined;
+  const failedBefore = new Set(before && !isBroken(before) ? before.tests.filter(fails).map(({ id }) => id) : []);
+  const { declaration, ask, link } = one;
+  const task = {
+    title: declaration.text.replaceAll('`', ' '),
+    prose: '',
+    files: planOf(context.corpus, declaration, ask, link).files,
+  };
+  return failures.filter(({ id, status, message = '' }) => {
+    const { is } = causeOf(message, status === 'failed', { changes }, { task, packages: [] });
+    return !failedBefore.has(id) && (is === 'assertion' || is === 'missing' || (is === 'other' && status === 'failed'));
+  });
+}
+
+export async function proveByNewTests(
+  context: ProofContext,
+  one: Judged,
+  { commit, tree }: Start,
+): Promise<Settlement> {
+  const { git } = context.workspace.site.repository;
+  const changes = await changesBetween(git, context.base.tree, tree);
+  const parsed = await parseChanges(changes);
+  const tests = writtenTests(parsed);
+  const selection = changedTests(parsed, changes) ?? filesOf(parsed.flatMap(({ after }) => after ?? []));
+  const ran = await runTests(context, { commit, tree, changes, selection }, tests);
+  if (isBroken(ran)) return unsettled(ran.reason, true);
+  if (ran.results.length === 0) return unsettled("None of the tester's tests ran.");
+
+  if (ran.results.some(fails)) {
+    const [failure] = await tellingFailures(context, one, ran, changes);
+    if (!failure) return unsettled("The tester's tests fail, but not for want of what is promised.");
+    const patch = (await patchBetween(git, context.base.tree, tree)).toString('base64');
+    const reason =
+      `The test "${head(failure.name, 80)}" fails today. ${head(failure.message?.trim().split('\n')[0] ?? '', 200)}`.trim();
+    return { is: 'open', reason, files: changes.map(({ path }) => path), patch };
+  }
+  const written = plainName(changes.map(({ after }) => after).join(' '));
+  const unused = one.ask.names.find(
+    ({ text, wanted, quoted }) => wanted && quoted && one.ask.direct && !written.includes(plainName(text)),
+  );
+  if (unused) return unsettled(`The tester's tests pass, but never use \`${unused.text}\`.`);
+  return proveByGutting(context, one, ran, tests.length > 0 ? tests : parsed.flatMap(({ after }) => testsIn(after)));
+}

@@ -1,0 +1,105 @@
+import type { Broken } from '../../core/outcome.ts';
+import { isBroken } from '../../core/outcome.ts';
+import type { Config } from '../../core/plan/config.ts';
+import type { SuiteRun, TestResult } from '../../core/results.ts';
+import { fails } from '../../core/results.ts';
+import { head, some } from '../../core/text.ts';
+import { routineFor, testsIn } from '../../gates/analysis/criteria/task-tests.ts';
+import type { Start } from '../../jobs/job.ts';
+import type { Target } from '../../jobs/run-commands.ts';
+import { runSuite } from '../../jobs/run-commands.ts';
+import { selectionOf } from '../../jobs/selection.ts';
+import { editsOf, TestRuns } from '../../jobs/test-runs.ts';
+import type { Evidence } from '../../outputs/drift.ts';
+import { gut } from '../../syntax/gutting.ts';
+import type { Routine } from '../../syntax/outline.ts';
+import type { Source } from '../../syntax/parse.ts';
+import { parse } from '../../syntax/parse.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import type { Corpus } from '../facts/corpus.ts';
+import type { Judged } from '../scan.ts';
+import { existingTestsOf, suspectsOf } from './existing-tests.ts';
+
+// Runs the tests of one promise on the code as it is, and then on that code with its functions gutted.
+
+export type Settlement =
+  | { is: 'kept'; evidence: Evidence[] }
+  /** `patch` has the failing tests, in base64. */
+  | { is: 'open'; reason: string; files: string[]; patch: string }
+  /** `retry` where the cause may pass, such as a host that was down. */
+  | { is: 'unsettled'; reason: string; retry?: boolean };
+
+export const unsettled = (reason: string, retry?: boolean): Settlement => ({ is: 'unsettled', reason, retry });
+
+export interface ProofContext {
+  workspace: Workspace;
+  config: Config;
+  corpus: Corpus;
+  /** The checkout as it lies. */
+  base: Start;
+}
+
+export interface TestsRun {
+  target: Target;
+  run: SuiteRun;
+  /** The results of the tests that were asked for. */
+  results: TestResult[];
+}
+
+/** With no routine to go by, as where a table has gained a row, all that the selection ran counts. */
+export async function runTests(
+  { workspace, config }: ProofContext,
+  target: Target,
+  tests: readonly Routine[],
+): Promise<TestsRun | Broken> {
+  const run = await runSuite(workspace, config, target);
+  if (isBroken(run)) return run;
+  const ran = run.tests.filter(({ status }) => status !== 'skipped');
+  const own = ran.filter((result) => result.status === 'unloaded' || routineFor(result, tests));
+  return { target, run, results: tests.length === 0 && run.selectable && target.selection ? ran : own };
+}
+
+/** Passing tests keep a promise only if they fail once the code does nothing. */
+export async function proveByGutting(
+  context: ProofContext,
+  one: Judged,
+  { target, run, results }: TestsRun,
+  tests: readonly Routine[],
+): Promise<Settlement> {
+  const runs = new TestRuns(
+    { ...context, target },
+    run,
+    results.filter(({ status }) => status === 'passed'),
+  );
+  runs.selection = target.selection;
+  for (const functions of await suspectsOf(context.corpus, one, tests)) {
+    const sources = [...new Set(functions.map(({ source }) => source))];
+    const splicesIn = (source: Source) =>
+      functions.flatMap((own) => (own.source === source && gut(source, own.node, 'nothing')) || []);
+    const isCompiled = sources.some(({ path }) => /\.(go|rs|java)$/.test(path));
+    const gutted = await runs.run(editsOf(sources.map((source) => [source, splicesIn(source)])));
+    const { outcome, failed = [] } = runs.outcomeOf(gutted, isCompiled);
+    const [test, [first]] = [results.find(({ id }) => id === failed[0]), functions];
+    if (outcome !== 'noticed' || !test || !first) continue;
+    const names = some([...new Set(functions.map(({ name }) => `\`${name}\``))], 3);
+    const why = `the test "${head(test.name, 80)}" passes, and fails when ${names} does nothing`;
+    return { is: 'kept', evidence: [{ by: 'run', file: first.source.path, line: first.node.line, why }] };
+  }
+  return unsettled('Its tests pass, but they also pass on gutted code, so they prove nothing.');
+}
+
+export async function proveByExistingTests(context: ProofContext, one: Judged): Promise<Settlement | undefined> {
+  const sites = existingTestsOf(context.corpus, one);
+  const texts = await context.corpus.snapshot.read([...new Set(sites.map(({ file }) => file))]);
+  const sources = (await Promise.all([...texts].map(([path, text]) => parse(path, text)))).filter(
+    (source) => source !== undefined,
+  );
+  const tests = sources
+    .flatMap(testsIn)
+    .filter(({ file, name }) => sites.some((site) => site.file === file && site.name === name));
+  if (tests.length === 0) return undefined;
+  const ran = await runTests(context, { ...context.base, changes: [], selection: selectionOf(tests) }, tests);
+  if (isBroken(ran) || ran.results.length === 0 || ran.results.some(fails)) return undefined;
+  const proof = await proveByGutting(context, one, ran, tests);
+  return proof.is === 'kept' ? proof : undefined;
+}
