@@ -19,7 +19,11 @@ const reopened = (text) =>
 /** How many items a file has, counted without the importers. */
 function itemsIn(path, text) {
   if (path.endsWith('.md'))
-    return text.replace(/^```[\s\S]*?^```/gm, '').match(/^\s*([-*+]|\d+\.) \[[^P\]]\]/gm)?.length ?? text.match(/^#+ Task \d/gm)?.length ?? 0;
+    return (
+      text.replace(/^```[\s\S]*?^```/gm, '').match(/^\s*([-*+]|\d+\.) \[[^P\]]\]/gm)?.length ??
+      text.match(/^#+ Task \d/gm)?.length ??
+      0
+    );
   if (path.endsWith('.jsonl')) return text.trim().split('\n').length;
   const data = JSON.parse(text);
   const list =

@@ -36,7 +36,10 @@ const filesAt = ({ files }: Corpus, paths: readonly string[]): string[] =>
   files.map(({ path }) => path).filter((file) => paths.some((path) => `/${file}`.endsWith(`/${path}`)));
 
 async function absentName(corpus: Corpus, ask: Ask): Promise<string | undefined> {
-  const files = filesAt(corpus, ask.paths.filter((path) => !isTestPath(path)));
+  const files = filesAt(
+    corpus,
+    ask.paths.filter((path) => !isTestPath(path)),
+  );
   for (const name of ask.names.filter(({ wanted }) => wanted)) {
     const sought = name.text.startsWith('/') ? lastFixedPart(name.text) : name.text;
     const sightings = corpus.sightings(sought);
@@ -92,7 +95,10 @@ export async function absenceOf(
 
   const name = item?.kind === 'tests' || ask.act === 'test' ? undefined : await absentName(corpus, ask);
   if (name) return name;
-  const files = filesAt(corpus, spelled.filter((path) => isTestPath(path) === (link.lacks === 'test')));
+  const files = filesAt(
+    corpus,
+    spelled.filter((path) => isTestPath(path) === (link.lacks === 'test')),
+  );
   if (files.length > 0 && !hasAnythingOf(corpus, ask, files)) return `${files.join(', ')} has nothing of it.`;
   const documents = spelled.filter((path) => exists(path) && !grammarOf(path));
   // Only a promise to add to a document says what words it will have.

@@ -53,13 +53,13 @@ const WISHES = [
   /^(?:(?:i|we)(?: would|'?d)?(?: really)? (?:want|need|like|love)|need) (?:an?|some|support|(?:the|our|my|users) ?\S*(?: \S+)? to|it if|to be able to) /,
   /^(?:it(?: would|'?d)|would) be (?:\w+ )?(?:nice|great|good|cool|handy|helpful|useful|awesome|lovely|neat|better) (?:if|to) /,
   /^(?:i wish|if only|wish) (?!i (?:knew|had|could understand)|me\b|you\b)/,
-  /^(?:be able to|(?:have|get) an? (?=.*\b(?:flag|option|button|command|setting|endpoint|way to)\b)|there (?:should|ought to) be an?) ?/,
+  /^(?:be able to|(?:have|get) (?=an? )(?=.*\b(?:flag|option|button|command|setting|endpoint|way to)\b)|there (?:should|ought to) be an?) ?/,
 ];
 /** The same, with the thing first. */
 const WISH_AT_END = /^(?:an?|some) \S+ .*\bwould be (?:\w+ )?(?:nice|great|cool|handy|helpful|useful|awesome)\b/;
 /** Something that the code does wrong. */
 const SYMPTOM =
-  /\b(crash|throw|fail|break|hang|freez|leak|ignor|return|print)\w*|\b(wrong|broken|bug|error|twice|blank|missing|off by|instead of|[45]\d\ds?)\b|\b(doesn'?t|does not|isn'?t|never|no longer|stopped)\b/;
+  /\b(crash|throw|fail|break|hang|freez|leak|ignor|return|print)\w*|\b(wrong|broken|bug|\w*error|\w*exception|twice|blank|missing|off by|instead of|[45]\d\ds?)\b|\b(doesn'?t|does not|isn'?t|never|no longer|stopped)\b/;
 /** An order whose object is what was said before it. */
 const ORDER_TO_MEND =
   /^(?:(?:fix|correct|repair|mend|solve|handle|resolve|patch)(?: (?:it|that|this|them|the bug))?|sort (?:it|that|this) out|make it (?:stop|work))(?: (?:up|please|pls|for me|now|asap))*[.!?\s]*$/;
@@ -114,10 +114,10 @@ function asks(written: string): boolean {
   const [typed = '', ...rest] = sentence.split(/[\s,.!?]+/).filter(Boolean);
   const plain = written.includes(' mind ') ? [typed.slice(0, -3), `${typed.slice(0, -3)}e`] : [typed];
   const known = [...CHANGES, ...LOOSE].find((one) => plain.includes(one));
-  if (!known && QUESTION.test(sentence)) return false;
+  const wish = WISHES.find((pattern) => pattern.test(sentence));
+  if (!known && !wish && QUESTION.test(sentence)) return false;
   const verb = known ?? [...CHANGES, 'create'].find((one) => !typed.endsWith(':') && isSlipOf(typed, one));
   if (OTHER_SENSES.test(sentence) || OF_THE_TALK.test(sentence)) return false;
-  const wish = WISHES.find((pattern) => pattern.test(sentence));
   if (verb && !wish) {
     const idle =
       rest.every((word) => POINTERS.includes(word)) ||

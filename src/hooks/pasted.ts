@@ -8,7 +8,7 @@ const SHELL_OR_DIFF = /^\s*([$>|+@❯➜]|\S+@\S+[:$ ].*[$#%] |E {2,}|--- |diff 
 
 /** A line that begins a command's output. Every line up to the next blank one is then output too. */
 const OUTPUT_HEADING =
-  /^\s*([$❯➜] \S|\S+@\S+[:$ ].*[$#%] \S|On branch \S+$|commit [0-9a-f]{7,}|Usage: |(added|audited|removed) \d+ packages?|\d+ \w*\s?(vulnerabilit|problem))/;
+  /^\s*([$❯➜] \S|\S+@\S+[:$ ].*[$#%] \S|On branch \S+$|commit [0-9a-f]{7,}|Usage: |(added|audited|removed) \d+ packages?|\d+ (\w+ ){0,2}(vulnerabilit|problem))/;
 /** A line of `git log --oneline`, or a table's row. */
 const LISTING = /^\s*([0-9a-f]{7,40} \S|\S.*\S {3,}\S)/;
 /** What a person says right under something that they pasted. */

@@ -87,7 +87,8 @@ function withBoxes(markdown: string): string {
   const asItem = (line: string) => {
     const [heading, tickBefore, number = '', title, tickAfter] = TASK_HEADING.exec(line) ?? [];
     if (/^#{1,4} /.test(line)) isInTask = heading !== undefined;
-    if (heading) return `- [${tickBefore || tickAfter ? 'x' : ' '}] ${number}${number.includes('.') ? '' : '.'} ${title}`;
+    if (heading)
+      return `- [${tickBefore || tickAfter ? 'x' : ' '}] ${number}${number.includes('.') ? '' : '.'} ${title}`;
     return isInTask ? `  ${line}` : line;
   };
   return markdown.split('\n').map(asItem).join('\n');
@@ -144,5 +145,8 @@ export const checklist: Importer = {
       .trim();
     return { format: formatOf(markdown, leaves), title, text, items: entries, notes };
   },
-  tick: (text, { line }) => editLine(text, line, (row) => row.startsWith('#') ? row.replace(/\s*$/, ' ✅$&') : row.replace(/\[[^\]]{0,3}\]/u, '[x]')),
+  tick: (text, { line }) =>
+    editLine(text, line, (row) =>
+      row.startsWith('#') ? row.replace(/\s*$/, ' ✅$&') : row.replace(/\[[^\]]{0,3}\]/u, '[x]'),
+    ),
 };

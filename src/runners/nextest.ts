@@ -33,7 +33,11 @@ function readResults(output: string): Reported[] {
 /** `cargo nextest run`. Cargo looks for a subcommand in its own folder before the PATH, so the shim for `cargo` takes it. */
 export const nextest: Runner = {
   id: 'nextest',
-  read: (site, output) => (shimRan(site, 'cargo', 'nextest run') ? readResults(output) : undefined),
+  // It calls a test skipped that was only not chosen.
+  read: (site, output) =>
+    shimRan(site, 'cargo', 'nextest run')
+      ? readResults(output).filter(({ status }) => !site.selection || status !== 'skipped')
+      : undefined,
   selects: () => true,
 };
 

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { homesOf } from '../../src/jobs/selection.ts';
 import { execute } from '../../src/process/execute.ts';
 import { observe } from '../../src/runners/suite.ts';
+import { MAVEN_FILES_WITH_JACOCO } from '../support/maven-project.js';
 import { PROJECTS } from '../support/runner-projects.js';
 import { ROOT } from '../support/tools.js';
 import { lacks, world } from '../support/world.js';
@@ -25,14 +26,7 @@ const typescript = {
   ],
 };
 const threads = { ...typescript, suite: `node ${ROOT}/node_modules/.bin/vitest --globals --pool=threads` };
-const JACOCO = `<build><plugins><plugin><groupId>org.jacoco</groupId><artifactId>jacoco-maven-plugin</artifactId><version>0.8.13</version>
-<executions><execution><goals><goal>prepare-agent</goal></goals></execution>
-<execution><id>report</id><phase>test</phase><goals><goal>report</goal></goals></execution></executions></plugin></plugins></build></project>`;
-const { files: mavenFiles } = PROJECTS.Maven;
-const Maven = {
-  ...PROJECTS.Maven,
-  files: { ...mavenFiles, 'pom.xml': mavenFiles['pom.xml'].replace('</project>', JACOCO) },
-};
+const Maven = { ...PROJECTS.Maven, files: MAVEN_FILES_WITH_JACOCO };
 const { Vitest: _commonJs, ...others } = PROJECTS;
 const CHOOSING = Object.entries({
   ...others,

@@ -76,7 +76,7 @@ describe.skipIf(lacks('sandbox'))('on a disk that', () => {
       );
       const [full, after] = plain(told).split('NEXT');
       expect(full).toMatch(/(disk is full|No space left).*exit 4/is);
-      expect(after).toMatch(/2 of 2 tasks landed.*b {2}\w{7} {2}1 attempt .*exit 0.*The ledger holds.*exit 0/s);
+      expect(after).toMatch(/2 of 2 tasks landed.*b {2}\w{7} {2}first try .*exit 0.*The ledger holds.*exit 0/s);
     },
   );
 

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { MAVEN_FILES } from './maven-project.js';
+import { MAVEN_FILES_WITH_JACOCO } from './maven-project.js';
 import { MAVEN_REPOSITORY, METRICS, NEEDS, ROOT, TOOLS, VENV } from './tools.js';
 
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
@@ -10,7 +10,7 @@ const run = (cwd, program, ...args) => spawnSync(program, args, { cwd, stdio: ['
 
 function downloadForMaven() {
   const dir = mkdtempSync(join(tmpdir(), 'pawl-maven-'));
-  for (const [path, text] of Object.entries(MAVEN_FILES)) {
+  for (const [path, text] of Object.entries(MAVEN_FILES_WITH_JACOCO)) {
     mkdirSync(dirname(join(dir, path)), { recursive: true });
     writeFileSync(join(dir, path), text);
   }

@@ -9,5 +9,14 @@ export const MAVEN_FILES = {
   'src/test/java/OldTest.java': javaTest('Old', 'assertEquals(2, "ab".length())'),
 };
 
+const JACOCO = `<build><plugins><plugin><groupId>org.jacoco</groupId><artifactId>jacoco-maven-plugin</artifactId><version>0.8.13</version>
+<executions><execution><goals><goal>prepare-agent</goal></goals></execution>
+<execution><id>report</id><phase>test</phase><goals><goal>report</goal></goals></execution></executions></plugin></plugins></build></project>`;
+
+export const MAVEN_FILES_WITH_JACOCO = {
+  ...MAVEN_FILES,
+  'pom.xml': MAVEN_FILES['pom.xml'].replace('</project>', JACOCO),
+};
+
 /** A JVM that lives for seconds starts sooner without its optimising compiler. */
 export const QUICK_JVM = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC';

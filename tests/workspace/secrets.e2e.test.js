@@ -113,12 +113,14 @@ describe('signed landings', () => {
   test('are missed where they are required', async () => {
     const w = signing();
     w.configure({ test: 'true' });
+    w.script(CHORES);
     await w.approveAndRun();
     expect(await verify(w, 'landing')).toMatchObject({ code: 1, out: expect.stringContaining('not signed') });
   });
 
   test('let nothing land when the key is missing', async () => {
     const w = signing('~/lost');
+    w.script(CHORES);
     expect([(await w.approveAndRun()).code, w.landed()]).toEqual([4, []]);
   });
 });

@@ -105,7 +105,8 @@ function testOf({ corpus, ask, overlaps }: Search, found: Found): Evidence | und
   const fresh = found.flatMap(([{ fact }]) => usesOf(corpus, fact[0])).filter(counts);
   const saying = overlaps.filter(counts).filter(({ wanted }) => wanted >= (found.length > 0 ? 0.3 : ALL));
   // With no code found, a few words among a test's variables may be chance.
-  const isTelling = ({ loose, found: terms }: Overlap) => found.length > 0 || named.length > 0 || (loose > ALL && terms.length > 1);
+  const isTelling = ({ loose, found: terms }: Overlap) =>
+    found.length > 0 || named.length > 0 || (loose > ALL && terms.length > 1);
   const test = saying.filter(isTelling).find(({ fact }) => fact[1] === 'test') ?? fresh[0] ?? saying.find(isTelling);
   return test && cite('test', test);
 }

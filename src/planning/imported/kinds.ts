@@ -113,9 +113,14 @@ export function kindOf({ title, text, under = '' }: Pick<Item, 'title' | 'text' 
   if (ALSO_BUILDS.test(said)) return 'feature';
   if (!hasCode && (WRITES_TESTS.test(said) || (tests.length > 0 && files.length === 0 && !builds))) return 'tests';
   // To verify a behaviour is to write a test of it. "Verify each signature" may as well ask for code.
-  if (VERIFIES.test(said) && !hasCode && (TESTING_SECTION.test(under) || /^(verify|confirm) that\b|^verify\b.*\b(works|starts|runs)\b/i.test(said)))
+  if (
+    VERIFIES.test(said) &&
+    !hasCode &&
+    (TESTING_SECTION.test(under) || /^(verify|confirm) that\b|^verify\b.*\b(works|starts|runs)\b/i.test(said))
+  )
     return 'tests';
   if (RESHAPES.test(said) && !ADDS_BEHAVIOUR.test(said)) return 'refactor';
-  if (DOCS.test(said) || (files.length > 0 && tests.length === 0 && !hasCode && !NAMES_MORE_THAN_FILES.test(said))) return 'chore';
+  if (DOCS.test(said) || (files.length > 0 && tests.length === 0 && !hasCode && !NAMES_MORE_THAN_FILES.test(said)))
+    return 'chore';
   return SETS_UP.test(said) && !HAS_WORK_BELOW.test(text) ? 'chore' : 'feature';
 }

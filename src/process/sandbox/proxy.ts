@@ -46,6 +46,10 @@ function variablesFor(port: number, env: Env): Env {
 /** Listens at a socket file in `dir`. Such a path may have only 107 bytes, so it goes through the open folder. */
 async function listenIn({ server }: Server, dir: string): Promise<number> {
   const folder = openSync(dir, 'r');
+  // The library hangs up on a client with no address, and one that comes through a socket file has none.
+  server.prependListener('connection', (client) =>
+    Object.defineProperty(client, 'remoteAddress', { value: '127.0.0.1' }),
+  );
   server.once('close', () => closeSync(folder));
   await once(server.listen(`/proc/self/fd/${folder}/${PROXY_SOCKET}`), 'listening');
   return PORT_IN_NAMESPACE;

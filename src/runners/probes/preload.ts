@@ -1,5 +1,5 @@
 // Loaded into every Node process of a suite. When that process turns out to be a test runner, it asks for a report.
-import { realpathSync, writeFileSync } from 'node:fs';
+import { existsSync, realpathSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { isMainThread } from 'node:worker_threads';
@@ -63,7 +63,7 @@ interface MochaTest {
 function watchMocha(script: string): void {
   const file = begin('mocha');
   const tests: Reported[] = [];
-  const { Runner } = createRequire(script)(script.replace(/(?<=\/mocha)\/(bin|lib)\/.*$/, ''));
+  const { Runner } = createRequire(script)(script.replace(/\/(bin\/[^/]+|lib\/cli\/[^/]+)$/, ''));
   const { emit, run } = Runner.prototype;
   const { files, titles } = requestIn(reports);
   Runner.prototype.run = function (this: { suite: MochaSuite }, ...given: unknown[]) {
@@ -89,12 +89,22 @@ function watchMocha(script: string): void {
   addOptions('--no-bail');
 }
 
+const PACKAGE_FOLDER = /^.*\/node_modules\/(@[^/]+\/)?[^/]+/;
+
+/** A package may be installed under another name, so its own manifest says what it is. */
+function underOwnName(script: string): string {
+  const [folder] = PACKAGE_FOLDER.exec(script) ?? [];
+  const manifest = folder && join(folder, 'package.json');
+  return manifest && existsSync(manifest) ? script.replace(PACKAGE_FOLDER, `/${require(manifest).name}`) : script;
+}
+
 function recognise(script: string): void {
+  const path = underOwnName(script);
   if (process.env.NODE_TEST_CONTEXT) {
     // A file that was not chosen may have been started before the reporter could see to it.
     if (requestIn(reports).files?.includes(script) === false) process.exit(0);
     withdraw();
-  } else if (/\/vitest\/(vitest\.mjs|dist\/cli\.m?js)$/.test(script)) {
+  } else if (/\/vitest\/(vitest\.mjs|dist\/cli\.m?js)$/.test(path)) {
     const shown = process.argv.some((word) => word.startsWith('--reporter')) ? [] : ['--reporter=default'];
     process.argv = process.argv.filter((word) => !word.startsWith('--outputFile='));
     addOptions(
@@ -104,7 +114,7 @@ function recognise(script: string): void {
       '--bail=0',
       ...selecting('--coverage.enabled=false', String),
     );
-  } else if (/\/(jest|jest-cli)\/bin\/jest\.js$|\/react-scripts\/scripts\/test\.js$/.test(script)) {
+  } else if (/\/(jest|jest-cli)\/bin\/jest\.js$|\/react-scripts\/scripts\/test\.js$/.test(path)) {
     process.argv = process.argv.filter((word) => !word.startsWith('--outputFile='));
     addOptions(
       '--json',
@@ -113,7 +123,7 @@ function recognise(script: string): void {
       '--bail=0',
       ...selecting('--coverage=false', escaped),
     );
-  } else if (/\/mocha\/(bin\/_?mocha(\.c?js)?|lib\/cli\/cli\.c?js)$/.test(script)) {
+  } else if (/\/mocha\/(bin\/_?mocha(\.c?js)?|lib\/cli\/cli\.c?js)$/.test(path)) {
     mocha(script);
   }
 }
@@ -124,7 +134,8 @@ function mocha(script: string): void {
   const { spawn } = children;
   const inherited = { PAWL_REPORTS: reports, PAWL_NODE_OPTIONS: ownOptions, NODE_OPTIONS: process.env.NODE_OPTIONS };
   children.spawn = (program: string, args: unknown, options?: object) => {
-    const relaunch = Array.isArray(args) && args.some((word) => /\/mocha\/lib\/cli\/cli(\.c?js)?$/.test(word));
+    const relaunch =
+      Array.isArray(args) && args.some((word) => /\/mocha\/lib\/cli\/cli(\.c?js)?$/.test(underOwnName(word)));
     return spawn(program, args, relaunch ? { ...options, env: { ...process.env, ...inherited } } : options);
   };
   watchMocha(script);
