@@ -126,6 +126,8 @@ export const eventSchema = z.union([
     patch: text.optional(),
     warnings: findings.optional(),
     criteria: criteria.optional(),
+    /** The lines of its changed files that its own tests ran, where that was measured. */
+    linesRun: z.record(text, z.array(number)).optional(),
     /** The first of the paths that it changed. */
     files: texts.optional(),
   }),

@@ -85,7 +85,8 @@ export async function absenceOf(
   if (ask.act === 'remove' || ask.act === 'rename')
     return ask.names.some(({ wanted }) => wanted) || link.near.length === 0 ? link.reason : undefined;
 
-  const spelled = ask.paths.filter((path) => text.includes(posix.basename(path)));
+  // A task file's headings name what a whole phase is about, which no one task need make.
+  const spelled = ask.paths.filter((path) => !item || text.includes(posix.basename(path)));
   const isThere = (path: string) =>
     exists(path) || corpus.snapshot.paths.some((one) => `/${one}/`.includes(`/${path}/`));
   // Git keeps no empty folder, and an ignored file such as .env is not seen.

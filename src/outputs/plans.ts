@@ -23,7 +23,10 @@ const task = z.object({
   repo: text.optional().describe("The path of another repository that it writes, from this one's root."),
   lanes: texts.describe('The agents that compete to build it.'),
   repeat: number.optional().describe('Runs that must all pass before it lands.'),
-  readOnly: texts.optional().describe('Documents that it is to follow, and may not write.'),
+  attemptBudget: number.optional().describe("The attempts that each role has, in place of the goal's."),
+  readOnly: texts.describe('Documents that it is to follow, and may not write.'),
+  tickIn: z.object({ file: text, item: text }).optional().describe('The item of a task file that is ticked as it lands.'),
+  redTests: text.optional().describe('The stored patch of tests that `drift --prove` saw fail.'),
   hashes: z.record(text, text).describe('The blob hash that each file had when the task was made from it, or `none`.'),
 });
 

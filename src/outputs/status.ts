@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { GATE_IDS } from '../core/finding.ts';
-import { budget, criteria, findings, flag, grant, number, route, text, texts } from './parts.ts';
+import { budget, criteria, findings, flag, grant, number, problem, route, text, texts } from './parts.ts';
 
 const health = z.enum(['healthy', 'failing', 'stale', 'unknown']);
 const taskState = z.enum(['landed', 'running', 'claimed', 'ready', 'pending', 'waiting', 'broken', 'held', 'blocked']);
@@ -53,6 +53,11 @@ export const status = z.object({
   tip: text.nullable(),
   unproven: texts.describe("The heads of a person's commits on the branch."),
   changed: texts,
+  cutOff: flag.describe('Whether a run died in the middle of an attempt, and none has started since.'),
+  problems: z
+    .array(problem)
+    .optional()
+    .describe('What is wrong with the plan on disk, where no approved one stands in for it.'),
   proposal: flag.describe("Whether a change that the planner made to the plan waits for a person's approval."),
   sync: z
     .object({ onto: text, left: number })

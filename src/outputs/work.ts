@@ -49,7 +49,7 @@ export const check = z.object({
   base: text,
   suite: text.describe('The suite that was run, or why none was.'),
   ran: flag,
-  reason: text.optional().describe('Why an instrument gave no verdict.'),
+  reason: text.optional().describe('Why the tests could not be run to a verdict.'),
   files: number,
   criteria: criteria.optional().describe('Those of the story that `--story` gave.'),
 });

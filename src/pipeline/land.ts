@@ -93,6 +93,8 @@ async function landingOn(
         patch,
         warnings,
         criteria,
+        // On another tip, the same code may stand on other lines.
+        linesRun: parent === tip ? measured.linesRun : undefined,
         files: paths.slice(0, MOST_FILES),
       });
       if (lease) append({ type: 'lease.ended', goal, task: task.id, why: 'landed' });

@@ -49,8 +49,12 @@ export function namesIn(dir: string): string[] {
 export function writeWhole(path: string, content: string | Uint8Array, mode?: number): void {
   mkdirSync(dirname(path), { recursive: true });
   const draft = `${path}.${process.pid}.tmp`;
-  writeFileSync(draft, content, { flush: true, mode });
-  renameSync(draft, path);
+  try {
+    writeFileSync(draft, content, { flush: true, mode });
+    renameSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }
 
 /** Waits until those of the files and folders that exist are on the disk, where a power cut can't undo them. */

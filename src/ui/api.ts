@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { type Context, Hono } from 'hono';
 import * as z from 'zod';
 import { Stop } from '../core/stop.ts';
@@ -11,8 +12,11 @@ import { approve, revoke } from '../usecases/approve/approval.ts';
 import { planView } from '../usecases/approve/plan-view.ts';
 import { decideLesson } from '../usecases/lessons/decide.ts';
 import { memoryOf } from '../usecases/lessons/memory.ts';
+import { attemptView, logView, patchOfAttempt } from '../usecases/status/attempt-view.ts';
 import { goalView, overviewOf } from '../usecases/status/goal-view.ts';
-import { artifactOf, attemptView, logView, taskView } from '../usecases/status/task-view.ts';
+import { reviewView } from '../usecases/status/review-view.ts';
+import { artifactOf, taskView } from '../usecases/status/task-view.ts';
+import { confirmTask } from '../usecases/steer/confirm.ts';
 import { say, setPaused } from '../usecases/steer/inbox.ts';
 import { verify } from '../usecases/verify/verify.ts';
 
@@ -30,6 +34,7 @@ export function respond(c: Context, result: unknown): Response {
 
 /** Each route calls one use case, the same that the command line does. */
 export function apiOf(project: Project): Hono<Scope> {
+  const started = randomUUID();
   const onGoal = (work: (goal: string, c: Context<Scope>) => unknown) => async (c: Context<Scope>) => {
     const goal = await resolveGoal(project, c.req.param('goal'));
     const result = goal instanceof Stop ? goal : await work(goal, c);
@@ -53,6 +58,7 @@ export function apiOf(project: Project): Hono<Scope> {
       const person = c.get('person');
       return c.json({
         project: project.root.replace(/.*\//, ''),
+        started,
         seq: (await project.ledger.head()).seq,
         readOnly: person instanceof Stop ? `${person.message} ${person.fix}` : null,
       });
@@ -60,7 +66,7 @@ export function apiOf(project: Project): Hono<Scope> {
     .get('/goals', async (c) => respond(c, await overviewOf(project)))
     .get(
       '/goals/:goal',
-      onGoal((goal) => goalView(project, goal)),
+      onGoal((goal, c) => goalView(project, goal, c.req.query('attempts') === 'all')),
     )
     .get(
       '/goals/:goal/plan',
@@ -73,6 +79,18 @@ export function apiOf(project: Project): Hono<Scope> {
     .get(
       '/goals/:goal/attempt',
       onGoal((goal, c) => attemptView(project, goal, attemptIn(c))),
+    )
+    .get(
+      '/goals/:goal/tasks/:task/review',
+      onGoal((goal, c) => reviewView(project, goal, c.req.param('task') ?? '')),
+    )
+    .get(
+      '/goals/:goal/patch',
+      onGoal(async (goal, c) => {
+        const patch = await patchOfAttempt(project, goal, attemptIn(c));
+        const headers = { 'content-type': 'application/octet-stream', 'content-disposition': 'attachment' };
+        return patch instanceof Stop ? patch : c.body(new Uint8Array(patch), 200, headers);
+      }),
     )
     .get(
       '/goals/:goal/log',
@@ -122,14 +140,22 @@ export function apiOf(project: Project): Hono<Scope> {
       ),
     )
     .post(
+      '/goals/:goal/tasks/:task/confirm',
+      onGoal((goal, c) =>
+        decided(c, z.object({}), (_, person) => confirmTask(project, goal, c.req.param('task') ?? '', person)),
+      ),
+    )
+    .post(
       '/goals/:goal/revoke',
       onGoal((goal, c) => decided(c, z.object({}), () => revoke(project, goal))),
     )
     .post(
       '/goals/:goal/say',
       onGoal((goal, c) =>
-        decided(c, z.object({ text: z.string(), task: z.string().optional() }), ({ text, task }) =>
-          say(project, goal, text, task),
+        decided(
+          c,
+          z.object({ text: z.string(), task: z.string().optional(), general: z.boolean().optional() }),
+          ({ text, task, general }) => say(project, goal, text, task, general),
         ),
       ),
     )
@@ -144,8 +170,9 @@ export function apiOf(project: Project): Hono<Scope> {
         c,
         await decided(
           c,
-          z.object({ promote: z.boolean(), advice: z.string().optional() }),
-          ({ promote, advice }, person) => decideLesson(project, person, c.req.param('id'), promote, advice),
+          z.object({ promote: z.boolean(), advice: z.string().optional(), replacing: z.string().optional() }),
+          ({ promote, advice, replacing }, person) =>
+            decideLesson(project, person, c.req.param('id'), promote, advice, replacing),
         ),
       ),
     );

@@ -4,7 +4,7 @@ import { asset } from '../assets.ts';
 import { count } from '../core/text.ts';
 import type { Report } from '../usecases/status/report.ts';
 import { Criteria } from './page/criteria.tsx';
-import { Diff } from './page/diff.tsx';
+import { Diff, LeftOut } from './page/diff.tsx';
 import { Graph } from './page/graph.tsx';
 import { Badge, Figures, Findings } from './page/parts.tsx';
 import { hashFor } from './policy.ts';
@@ -19,6 +19,7 @@ function Task({
   proof,
   selection,
   diff,
+  leftOut,
   warnings,
   criteria,
 }: Report['details'][number]) {
@@ -47,13 +48,16 @@ function Task({
           <Findings findings={findings} />
         </details>
       ))}
-      <Diff patch={diff} findings={warnings} />
+      <Diff patch={diff} findings={warnings} whole />
+      <LeftOut files={leftOut}>
+        To see them: <code>git show {commit?.slice(0, 7)}</code>
+      </LeftOut>
     </section>
   );
 }
 
 /** One file, with no script and nothing to fetch. */
-export function reportPage({ view, details }: Report): string {
+export function reportPage({ view, details, undetailed }: Report): string {
   const style = readFileSync(asset('page.css'), 'utf8');
   const body = render(
     <main>
@@ -66,6 +70,7 @@ export function reportPage({ view, details }: Report): string {
         {view.unproven.length > 0 && 'The branch also has commits that pawl did not make or prove.'}
       </p>
       <Figures goal={view} />
+      <Findings findings={view.findings} />
       <section class="card">
         <h2>Tasks</h2>
         <Graph goal={view} linkTo={(id) => `#${id}`} whole />
@@ -73,6 +78,11 @@ export function reportPage({ view, details }: Report): string {
       {details.map((task) => (
         <Task key={task.id} {...task} />
       ))}
+      {undetailed > 0 && (
+        <p class="finding warn">
+          {count(undetailed, 'more task')} are not detailed here. <code>pawl ui</code> has them all.
+        </p>
+      )}
     </main>,
   );
   const policy = `default-src 'none'; style-src ${hashFor(style)}`;

@@ -350,7 +350,7 @@ test('a changelog is read past its Sphinx roles, and a change of behaviour is no
     'Add {func}`dequeue`. {pr}`14`': 'CLAIMED_NOT_IMPLEMENTED',
     'Add a `priority` option to `enqueue`': 'CLAIMED_NOT_IMPLEMENTED',
     '`drain` keeps its order on Windows': 'CLAIMED_NOT_IMPLEMENTED',
-    'Exponential backoff for retries': 'CLAIMED_NOT_IMPLEMENTED',
+    'Exponential backoff for retries': 'AMBIGUOUS',
     '`enqueue` keeps its order on Windows': 'AMBIGUOUS',
     'Improve terminal detection': 'AMBIGUOUS',
   };

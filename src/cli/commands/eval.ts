@@ -63,7 +63,7 @@ function answer<Metric extends string>(
   const apart =
     failures.length > 0 &&
     lines(
-      yellow(`${count(failures.length, 'instrument failure')}, not scored:`),
+      yellow(`${count(failures.length, 'run')} gave no answer, and were not scored:`),
       indent(lines(...failures.slice(0, 5).map(({ at, reason }) => dim(`${at}: ${reason}`)))),
     );
   return {

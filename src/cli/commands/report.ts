@@ -1,4 +1,8 @@
+import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { Stop } from '../../core/stop.ts';
+import { shellQuote } from '../../core/text.ts';
+import { join } from '../../jobs/prompts/parts.ts';
 import { writeWhole } from '../../process/files.ts';
 import { withGoal } from '../../project/open.ts';
 import { reportPage } from '../../ui/report.tsx';
@@ -13,6 +17,12 @@ export const report = (
 ): Reply<'report'> =>
   withGoal(context, named, async (project, goal) => {
     const format = options.format ?? (options.out?.endsWith('.md') ? 'markdown' : 'html');
+    if (options.out && statSync(resolve(context.dir, options.out), { throwIfNoEntry: false })?.isDirectory())
+      return new Stop(
+        'input',
+        `${options.out} is a folder.`,
+        `Name a file in it: pawl report ${goal} -o ${shellQuote(join(options.out, `${goal}.html`))}`,
+      );
     const content = (format === 'html' ? reportPage : reportAsMarkdown)(await reportOf(project, goal));
     const file = options.out ?? (format === 'html' ? `pawl-${goal}.html` : '-');
     if (file === '-') return { json: { goal, format, content }, text: content, verbatim: true };

@@ -35,7 +35,11 @@ export function measuresCommands({ command, lazily }: Definer): void {
   );
   const measures = () => import('../commands/eval.ts');
   const REQUIRE = ['--require <floor>', 'exit 1 below this, such as 0.9 or <metric>=0.9; may repeat', collect] as const;
-  const evals = command('eval', 'measure a command or an instrument', 'eval repeat -n 10 -k 3 -- npm test');
+  const evals = command(
+    'eval',
+    'measure how steady a command is, or how accurate a judge is',
+    'eval repeat -n 10 -k 3 -- npm test',
+  );
   command(
     'repeat [command...]',
     'estimate pass@k and pass^k, from runs in fresh worktrees',

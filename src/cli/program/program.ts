@@ -31,7 +31,7 @@ export function programOf(perform: (action: Action) => void): Command {
     .exitOverride()
     .addHelpText(
       'after',
-      '\nExit codes:\n  0 done, 1 refused, 2 bad input,\n  3 needs a person, 4 an instrument broke\n\nExample:\n  pawl demo',
+      '\nExit codes:\n  0 done, 1 refused, 2 bad input,\n  3 needs a person, 4 an agent or tool failed to run\n\nExample:\n  pawl demo',
     );
   const definer: Definer = {
     command: (usage, description, example, parent = program) =>

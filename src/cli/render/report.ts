@@ -46,6 +46,7 @@ export function reportAsMarkdown({ view, details }: Report): string {
       [...gates].join(', '),
     ];
   });
+  const closing = view.findings.map((one) => `- ${text(`[${one.gate}] ${placeOf(one)} ${one.message}`.slice(0, 500))}`);
   const notes = details.flatMap(({ id, reason: why, warnings }) => [
     ...(why ? [`${id}: ${why}`] : []),
     ...warnings.map((one) => `${id}: [${one.gate}] ${placeOf(one)} ${one.message}`),
@@ -56,6 +57,8 @@ export function reportAsMarkdown({ view, details }: Report): string {
       `${state}: ${landed} of ${count(total, 'task')} landed, in ${spent.minutes.toFixed(1)} minutes${spent.usd > 0 ? ` and for $${spent.usd.toFixed(2)}` : ''}. ${reason}`,
     ),
     unproven.length > 0 && 'The branch also has commits that pawl did not make or prove.',
+    closing.length > 0 && lines('The closing gate found:\n', ...closing.slice(0, 30)),
+    closing.length > 30 && `And ${closing.length - 30} more. \`pawl status\` has them all.`,
     markdownTable(['task', 'state', 'proof', 'refused on the way by'], rows),
     tasks.length > MOST_ROWS && `And ${tasks.length - MOST_ROWS} more.`,
     ...criteriaTables(details),

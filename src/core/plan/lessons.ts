@@ -1,4 +1,5 @@
 import { splitList } from './lists.ts';
+import type { Line } from './sections.ts';
 import { sectionsOf } from './sections.ts';
 
 /** Advice that a person has put in force, as `.pawl/lessons.md` has it. */
@@ -18,12 +19,36 @@ export interface Lesson {
 
 const FIELD = /^\s*(?:[-*+]\s+)?\**(files|words|promoted|retired)\**\s*:\**\s*(.*)$/i;
 
+/** The fields stand above the advice. Below it, only a bullet that names a field not yet given is one. */
+function fieldsIn(body: readonly Line[]): (RegExpExecArray | null)[] {
+  const given = new Set<string>();
+  let isBelowAdvice = false;
+  return body.map(({ quoted, text }) => {
+    const found = quoted ? null : FIELD.exec(text);
+    const name = found?.[1]?.toLowerCase() ?? '';
+    const isField = found !== null && !given.has(name) && (!isBelowAdvice || /^\s*[-*+]\s/.test(text));
+    if (isField) given.add(name);
+    else isBelowAdvice ||= text.trim() !== '';
+    return isField ? found : null;
+  });
+}
+
+/** Quotes each line that would be read back as a heading or a field. */
+export const asAdvice = (text: string): string =>
+  text
+    .trim()
+    .split('\n')
+    .map((line, at) =>
+      line.startsWith('#') || (FIELD.test(line) && (at === 0 || /^\s*[-*+]\s/.test(line))) ? `> ${line}` : line,
+    )
+    .join('\n');
+
 /** Advice can't make a plan invalid, so whatever is no field is advice. */
 export function parseLessons(text: string): Lesson[] {
   return sectionsOf(text).flatMap(({ depth, heading, line, body }): Lesson | [] => {
     const [, id, title = ''] = /^([^\s:]+):?\s*(.*)$/.exec(heading) ?? [];
     if (depth < 2 || id === undefined) return [];
-    const fields = body.map((row) => (row.quoted ? null : FIELD.exec(row.text)));
+    const fields = fieldsIn(body);
     const field = (name: string) => fields.find((found) => found?.[1]?.toLowerCase() === name)?.[2]?.trim();
     const advice = body
       .filter((_, at) => !fields[at])

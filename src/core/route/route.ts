@@ -53,7 +53,12 @@ function choose(scene: Scene): Choice {
   const { goal } = plan;
   const spent = spentBudget(plan.intake.budget, state);
   const delay = delayOn(plan.intake, state, now);
-  const first = inbox(state) ?? branchNeedsPerson(scene) ?? syncWork(scene) ?? endingDespiteLimits(scene, spent, delay);
+  // A message keeps until the goal is unpaused.
+  const first =
+    (isPaused(state) ? undefined : inbox(state)) ??
+    branchNeedsPerson(scene) ??
+    syncWork(scene) ??
+    endingDespiteLimits(scene, spent, delay);
   if (first) return first;
   if (spent) {
     const fix = `Raise it in ${intakeFile(goal)}, then: pawl approve ${goal}`;

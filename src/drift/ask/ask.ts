@@ -49,6 +49,8 @@ function isDirect(clause: string, { names, words }: Terms): boolean {
   if (name.led && before.length > 0) return false;
   const qualifiers = before.filter(({ kind }) => !kind).length;
   const saysItsKind = words.some(({ phrase, kind }) => kind && phrase <= name.phrase + 1);
+  // In "add a way to set `level` correctly", the name is what something is done to.
+  if (!saysItsKind && /\bto [a-z]+ (an? |the )?`*$/.test(clause.slice(0, clause.indexOf(name.text)))) return false;
   return qualifiers === 0 || (qualifiers <= 2 && saysItsKind);
 }
 

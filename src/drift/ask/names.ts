@@ -50,7 +50,9 @@ export function namesIn(code: string, place: Place): Name[] {
   const withoutTypes = code.replace(/(?<=\w)<.*>|\[[^[\]]*\]/g, '');
   const [, callee = '', args = ''] = /^([^(=]*)(?:\((.*)\))?/s.exec(withoutTypes) ?? [];
   // In `connect(timeout=...)` it is the keyword that is meant.
-  const keywords = [...args.matchAll(/(\w+)\s*=(?:\.\.\.|<|…)/g)];
+  // So it is in `Queue(lazy: bool)`, since nobody types the one parameter of a class that is yet to be written.
+  const isTypedOption = /(^|\.)[A-Z]\w+$/.test(callee) && /^\w+: \w+$/.test(args);
+  const keywords = [...args.matchAll(isTypedOption ? /(\w+):/g : /(\w+)\s*=(?:\.\.\.|<|…)/g)];
   if (keywords.length > 0)
     return keywords.map(([, text = '']) => ({ text, of: /\w+$/.exec(callee)?.[0], ...place, takes: [] }));
 

@@ -34,7 +34,8 @@ function byName({ corpus, ask, overlaps }: Search, where: (file: string) => bool
       const { places, hosted } = placesOf(corpus, ask, name);
       const place = places.find(({ site }) => where(site.file));
       if (!place) return [];
-      const telling = hosted || placed || wordsIn(name.text).length > 1 || /^[-/]/.test(name.text);
+      const isDefinedAsCalled = name.called === true && place.fact[1] === 'symbol';
+      const telling = isDefinedAsCalled || hosted || placed || wordsIn(name.text).length > 1 || /^[-/]/.test(name.text);
       const rare = declares(place) && inSource(usesOf(corpus, name.text)).length <= FEW_UNITS;
       const explained =
         ask.words.some(({ kind }) => !kind) && overlaps.some(({ site, loose }) => loose > ALL && !site.test);

@@ -73,7 +73,7 @@ function reachOf(corpus: Corpus, host: string): Reach | undefined {
 
 const CONSTRUCTOR = /^(__init__|constructor|__construct|initialize|new)$/;
 const DEFINITIONS =
-  /^(methods?|functions?|class(es)?|helpers?|util(s|ity|ities)?|interfaces?|structs?|traits?|getters?|setters?|decorators?|macros?)$/;
+  /^(methods?|functions?|class(es)?|helpers?|util(s|ity|ities)?|interfaces?|types?|structs?|traits?|getters?|setters?|decorators?|macros?)$/;
 
 /** The hosts of a declaration: what it names as the place, outright or in words that spell a definition. */
 export function hostsOf(corpus: Corpus, { names, words }: Ask): Reach[] {

@@ -1,19 +1,29 @@
 import { useState } from 'preact/hooks';
 import { placeOf } from '../../core/finding.ts';
 import type { PlanView } from '../../usecases/approve/plan-view.ts';
+import type { GoalView } from '../../usecases/status/goal-view.ts';
 import { Act, Some } from './controls.tsx';
+import type { Failure } from './data.ts';
 import { link, path, useData } from './data.ts';
 import { Diff } from './diff.tsx';
-import { Badge, Loaded, Scroll, Terms } from './parts.tsx';
+import { Badge, Loaded, Scroll, Terms, Trouble } from './parts.tsx';
+
+const hasAutonomy = (grant: string): boolean => grant === 'autonomy' || grant === 'not yet gated';
+
+const Revoke = ({ goal, grant }: { goal: string; grant: string }) =>
+  grant === 'never approved' || grant === 'revoked' ? null : (
+    <Act route={path('goals', goal, 'revoke')} body={{}} done={() => location.assign(link('goals', goal))}>
+      Revoke
+    </Act>
+  );
 
 function Decision({ plan, stale }: { plan: PlanView; stale: boolean }) {
   const { goal, code, grant, inForce } = plan;
-  const [autonomy, setAutonomy] = useState(grant === 'autonomy');
-  const granted = grant === 'review' || grant === 'autonomy';
+  const [autonomy, setAutonomy] = useState(hasAutonomy(grant));
   const toGoal = () => location.assign(link('goals', goal));
   return (
     <div class="row">
-      {!(inForce && autonomy === (grant === 'autonomy')) && (
+      {!(inForce && autonomy === hasAutonomy(grant)) && (
         <Act
           primary
           route={path('goals', goal, 'approve')}
@@ -24,11 +34,7 @@ function Decision({ plan, stale }: { plan: PlanView; stale: boolean }) {
           Approve this plan
         </Act>
       )}
-      {granted && (
-        <Act route={path('goals', goal, 'revoke')} body={{}} done={toGoal}>
-          Revoke
-        </Act>
-      )}
+      <Revoke goal={goal} grant={grant} />
       <label>
         <input type="checkbox" checked={autonomy} onChange={() => setAutonomy(!autonomy)} /> Autonomy: the planner may
         change the tasks, their packages and commands without me
@@ -38,14 +44,14 @@ function Decision({ plan, stale }: { plan: PlanView; stale: boolean }) {
 }
 
 /** What is on screen stays as it was loaded, and so does its code. A plan that changes meanwhile is never swapped in unseen. */
-function Sheet({ latest }: { latest: PlanView }) {
-  const [plan, setPlan] = useState(latest);
+function Sheet({ plan, latest, setPlan }: { plan: PlanView; latest: PlanView; setPlan(plan: PlanView): void }) {
   const stale = latest.code !== plan.code;
   const first = !/^(review|autonomy|not yet gated)$/.test(plan.grant);
   return (
     <>
       <h1>
-        <a href={link('goals', plan.goal)}>{plan.goal}</a> / plan <Badge is={plan.grant} />
+        <a href={link('goals', plan.goal)}>{plan.goal}</a> / plan{' '}
+        <Badge is={plan.grant === 'not yet gated' ? 'autonomy' : plan.grant} />
       </h1>
       {stale && (
         <div class="finding warn row spread" role="alert">
@@ -61,11 +67,13 @@ function Sheet({ latest }: { latest: PlanView }) {
           <p>No package, file, command or budget that the pinned plan doesn't.</p>
         )}
         <Terms terms={Object.fromEntries(plan.allows.map(({ kind, items }) => [kind, items]))} />
-        {plan.warnings.slice(0, 20).map((warning) => (
-          <p key={warning} class="text">
-            <Badge is="warn" /> <code>{placeOf(warning)}</code> {warning.message}
-          </p>
-        ))}
+        <Some items={plan.warnings} step={20}>
+          {(warning) => (
+            <p key={warning} class="text">
+              <Badge is="warn" /> <code>{placeOf(warning)}</code> {warning.message}
+            </p>
+          )}
+        </Some>
         <Decision key={plan.code} plan={plan} stale={stale} />
       </section>
       {plan.diff && (
@@ -115,6 +123,27 @@ function Sheet({ latest }: { latest: PlanView }) {
   );
 }
 
-export const Approval = ({ goal }: { goal: string }) => (
-  <Loaded from={useData<PlanView>(path('goals', goal, 'plan'), 2)}>{(latest) => <Sheet latest={latest} />}</Loaded>
-);
+/** An approval can be taken back whatever is on disk. */
+function Unreadable({ goal, error }: { goal: string; error: Failure }) {
+  const { data } = useData<GoalView>(path('goals', goal));
+  return (
+    <>
+      <h1>
+        <a href={link('goals', goal)}>{goal}</a> / plan
+      </h1>
+      <Trouble error={error} />
+      {data && <Revoke goal={goal} grant={data.grant} />}
+    </>
+  );
+}
+
+export function Approval({ goal }: { goal: string }) {
+  const { data: latest, error } = useData<PlanView>(path('goals', goal, 'plan'), 2);
+  // It is kept here, so that it outlives a spell in which the plan can't be read.
+  const [seen, setSeen] = useState<PlanView>();
+  if (latest && !seen) setSeen(latest);
+  if (error) return <Unreadable goal={goal} error={error} />;
+  return (
+    <Loaded from={{ data: latest }}>{(now) => <Sheet plan={seen ?? now} latest={now} setPlan={setSeen} />}</Loaded>
+  );
+}

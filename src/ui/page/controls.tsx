@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useContext, useState } from 'preact/hooks';
 import type { Offer } from '../../usecases/status/goal-view.ts';
-import { call, type Failure, path, SessionContext } from './data.ts';
+import { call, type Failure, path, SessionContext, useDraft } from './data.ts';
 import { Trouble } from './parts.tsx';
 
 interface ActProps {
@@ -46,8 +46,27 @@ export const Allow = ({ goal, task, offer }: { goal: string; task: string; offer
   </div>
 );
 
-export function Say({ goal, task, label }: { goal: string; task?: string; label: string }) {
-  const [text, setText] = useState('');
+export const Confirm = ({ goal, task }: { goal: string; task: string }) => (
+  <div class="row">
+    <Act primary route={path('goals', goal, 'tasks', task, 'confirm')} body={{}}>
+      I have done this
+    </Act>
+  </div>
+);
+
+/** With no `task`, the message answers no question. */
+export function Say({
+  goal,
+  task,
+  label,
+  action = 'Send',
+}: {
+  goal: string;
+  task?: string;
+  label: string;
+  action?: string;
+}) {
+  const [text = '', setText] = useDraft(`say ${goal} ${task ?? ''}`);
   return (
     <div class="row say">
       <textarea
@@ -59,11 +78,11 @@ export function Say({ goal, task, label }: { goal: string; task?: string; label:
       />
       <Act
         route={path('goals', goal, 'say')}
-        body={{ text, task }}
+        body={{ text, task, general: task === undefined }}
         disabled={text.trim() === ''}
-        done={() => setText('')}
+        done={() => setText(undefined)}
       >
-        Send
+        {action}
       </Act>
     </div>
   );
@@ -85,7 +104,7 @@ export function Some<T>({
       {items.slice(0, shown).map(children)}
       {items.length > shown && (
         <button type="button" onClick={() => setShown(shown + step * 4)}>
-          Show more of {items.length}
+          Show more ({items.length - shown} of {items.length} are not shown)
         </button>
       )}
     </>

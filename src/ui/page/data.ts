@@ -10,19 +10,25 @@ export interface Failure {
 
 export interface Session {
   project: string;
+  /** Changes when the server is started again. */
+  started: string;
   seq: number;
   readOnly: string | null;
   /** Counts the seconds, for what changes without a row in the ledger. */
   beat: number;
 }
 
-export const SessionContext = createContext<Session>({ project: '', seq: 0, readOnly: null, beat: 0 });
+export const SessionContext = createContext<Session>({ project: '', started: '', seq: 0, readOnly: null, beat: 0 });
 
 const token = (): string => new URLSearchParams(location.search).get('token') ?? '';
 
 export const path = (...parts: string[]): string => parts.map((part) => `/${encodeURIComponent(part)}`).join('');
 export const link = (...parts: string[]): string => `#${path(...parts)}`;
 export const artifactUrl = (...parts: string[]): string => `/api${path(...parts)}?token=${token()}`;
+
+export const query = (goal: string, what: string, fields: Record<string, string>): string =>
+  `${path('goals', goal, what)}?${new URLSearchParams(fields)}`;
+export const downloadUrl = (route: string): string => `/api${route}&token=${token()}`;
 
 export type Result<T> = { data: T; error?: undefined } | { data?: undefined; error: Failure };
 
@@ -52,12 +58,12 @@ export async function call<T>(route: string, body?: object): Promise<Result<T>> 
   }
 }
 
-/** Loads a route, and again when the ledger grows and every `seconds`. With 0, it loads just once. What is shown stays until more comes. */
+/** Loads a route, and again when the ledger grows and every `seconds`. With 0, only when the server restarts. What is shown stays until more comes. */
 export function useData<T>(route: string, seconds = 5): Partial<Result<T>> {
-  const { seq, beat } = useContext(SessionContext);
+  const { seq, beat, started } = useContext(SessionContext);
   const [loaded, setLoaded] = useState<{ route: string; stamp: string; result: Result<T> }>();
   const [loading, setLoading] = useState(false);
-  const stamp = seconds > 0 ? `${seq} ${Math.floor(beat / seconds)}` : '';
+  const stamp = seconds > 0 ? `${started} ${seq} ${Math.floor(beat / seconds)}` : started;
   useEffect(() => {
     if (loading || (loaded?.route === route && loaded.stamp === stamp)) return;
     setLoading(true);
@@ -67,4 +73,16 @@ export function useData<T>(route: string, seconds = 5): Partial<Result<T>> {
     });
   }, [route, stamp, loading]);
   return loaded?.route === route ? loaded.result : {};
+}
+
+/** Text that a person has typed and not sent. The browser keeps it, so it is still there under the link of a restarted server. */
+export function useDraft(name: string): [string | undefined, (text: string | undefined) => void] {
+  const key = `${useContext(SessionContext).project} ${name}`;
+  const [, redraw] = useState({});
+  const keep = (text: string | undefined) => {
+    if (text === undefined) localStorage.removeItem(key);
+    else localStorage.setItem(key, text);
+    redraw({});
+  };
+  return [localStorage.getItem(key) ?? undefined, keep];
 }

@@ -7,8 +7,9 @@ import rust from 'highlight.js/lib/languages/rust';
 import typescript from 'highlight.js/lib/languages/typescript';
 import { createLowlight } from 'lowlight';
 import type { ComponentChildren } from 'preact';
-import { useMemo } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 import type { Finding } from '../../core/finding.ts';
+import { notesOnPart, partsOfPatch, pathOfPart } from '../../core/patch-text.ts';
 import { Findings, Scroll } from './parts.tsx';
 
 const MOST_LINES = 1500;
@@ -24,11 +25,11 @@ const draw = (node: RootContent): ComponentChildren =>
     'value' in node && node.value
   );
 
-function coloured(file: string, line: string): ComponentChildren {
+export function coloured(file: string, line: string): ComponentChildren {
   const language = file.replace(/.*\./, '');
   return line.length <= MOST_COLUMNS && lowlight.registered(language)
     ? lowlight.highlight(language, line).children.map(draw)
-    : line.slice(0, 5000);
+    : line;
 }
 
 interface Row {
@@ -46,62 +47,79 @@ function rowsOf({ newStart, lines }: StructuredPatchHunk): Row[] {
   return [...(newStart > 1 ? [{ mark: '…', text: '' }] : []), ...rows];
 }
 
-function filesOf(patch: string): { file: string; rows: Row[] }[] {
-  let room = MOST_LINES;
-  return patch
-    .split(/^(?=diff --git )/m)
-    .filter(Boolean)
-    .map((part) => {
-      const file = /^diff --git .* "?b\/(.*?)"?$/m.exec(part)?.[1] ?? '';
-      try {
-        const all = parsePatch(part.slice(Math.max(0, part.search(/^--- /m)))).flatMap(({ hunks }) =>
-          hunks.flatMap(rowsOf),
-        );
-        const rows = all.slice(0, Math.max(0, room));
-        room -= all.length;
-        return {
-          file,
-          rows:
-            all.length > rows.length ? [...rows, { mark: '…', text: `${all.length - rows.length} more lines` }] : rows,
-        };
-      } catch {
-        return { file, rows: [{ mark: '…', text: 'too long to show' }] };
-      }
-    });
+interface FileDiff {
+  file: string;
+  notes: string[];
+  rows: Row[];
+  /** How many rows are shown at first. */
+  room: number;
 }
 
-/** A diff, with each finding on its line. Those that have none there stand above it. */
-export function Diff({ patch, findings }: { patch: string; findings: readonly Finding[] }) {
-  const files = useMemo(
-    () =>
-      filesOf(patch).map(({ file, rows }) => ({
-        file,
-        rows: rows.map((row) => ({ ...row, code: coloured(file, row.text) })),
-      })),
-    [patch],
+function filesOf(patch: string, mostLines: number): FileDiff[] {
+  let left = mostLines;
+  return partsOfPatch(patch).map((part) => {
+    const start = part.search(/^--- /m);
+    const rows = start < 0 ? [] : parsePatch(part.slice(start)).flatMap(({ hunks }) => hunks.flatMap(rowsOf));
+    const room = Math.max(0, left);
+    left -= rows.length;
+    return { file: pathOfPart(part), notes: notesOnPart(part), rows, room };
+  });
+}
+
+function File({ file, notes, rows, room, findings }: FileDiff & { findings: readonly Finding[] }) {
+  const [shown, setShown] = useState(room);
+  const drawn = useMemo(
+    () => rows.slice(0, shown).map((row) => ({ ...row, code: coloured(file, row.text) })),
+    [rows, shown],
   );
-  const on = (file: string, line: number | undefined) =>
-    findings.filter((one) => line !== undefined && one.file === file && one.line === line);
-  const placed = new Set(files.flatMap(({ file, rows }) => rows.flatMap(({ line }) => on(file, line))));
+  const on = (line: number | undefined) => findings.filter((one) => line !== undefined && one.line === line);
+  return (
+    <figure class="diff">
+      <figcaption>
+        {file} <span class="quiet">{notes.join(' ')}</span>
+      </figcaption>
+      <Findings
+        findings={findings.filter(({ line }) => !drawn.some((row) => line !== undefined && row.line === line))}
+      />
+      {drawn.length > 0 && (
+        <Scroll label={`The change to ${file}`}>
+          {drawn.map((row) => (
+            <>
+              <div class={row.mark === '+' ? 'added' : row.mark === '-' ? 'removed' : 'same'}>
+                <span class="number">{row.line}</span>
+                {row.mark} {row.code}
+              </div>
+              <Findings findings={on(row.line)} />
+            </>
+          ))}
+        </Scroll>
+      )}
+      {rows.length > shown && (
+        <button type="button" onClick={() => setShown(rows.length)}>
+          Show the other {rows.length - shown} lines
+        </button>
+      )}
+    </figure>
+  );
+}
+
+/** A diff, with each finding on its line or its file. `whole` is for a page that has no script with which to show more. */
+export function Diff({ patch, findings, whole }: { patch: string; findings: readonly Finding[]; whole?: boolean }) {
+  const files = useMemo(() => filesOf(patch, whole ? Infinity : MOST_LINES), [patch]);
   return (
     <>
-      <Findings findings={findings.filter((one) => !placed.has(one))} />
-      {files.map(({ file, rows }) => (
-        <figure key={file} class="diff">
-          <figcaption>{file}</figcaption>
-          <Scroll label={`The change to ${file}`}>
-            {rows.map((row) => (
-              <>
-                <div class={row.mark === '+' ? 'added' : row.mark === '-' ? 'removed' : 'same'}>
-                  <span class="number">{row.line}</span>
-                  {row.mark} {row.code}
-                </div>
-                <Findings findings={on(file, row.line)} />
-              </>
-            ))}
-          </Scroll>
-        </figure>
+      <Findings findings={findings.filter((one) => !files.some(({ file }) => file === one.file))} />
+      {files.map((one) => (
+        <File key={one.file} {...one} findings={findings.filter(({ file }) => file === one.file)} />
       ))}
     </>
   );
 }
+
+/** Names the files that a diff was too large to hold. Its children say how to get them. */
+export const LeftOut = ({ files, children }: { files: readonly string[]; children: ComponentChildren }) =>
+  files.length === 0 ? null : (
+    <p class="finding warn text">
+      The change is too large to show whole. Left out: {files.join(', ')}. {children}
+    </p>
+  );

@@ -21,10 +21,10 @@ export const Drift = () => (
             </p>
           )}
           <Some items={declarations.toSorted((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status))}>
-            {({ source, line, text, status, reason, evidence, elsewhere = [], action }, at) => (
+            {({ source, line, text, status, reason, evidence, elsewhere = [], action, landed }, at) => (
               <div key={at} class="need">
                 <p class="text">
-                  <Badge is={status} /> <strong>{text}</strong>
+                  <Badge is={landed ? 'landed, not merged' : status} /> <strong>{text}</strong>
                 </p>
                 <p class="quiet text">
                   <code>
@@ -32,6 +32,7 @@ export const Drift = () => (
                   </code>{' '}
                   {reason}{' '}
                   {action?.role === 'human' &&
+                    !landed &&
                     `For ${action.who === 'unresolved:human' ? 'a person' : action.who} to decide.`}
                 </p>
                 {[...evidence, ...elsewhere].map((one) => (

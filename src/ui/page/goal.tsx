@@ -1,18 +1,14 @@
+import { useState } from 'preact/hooks';
 import type { GoalView } from '../../usecases/status/goal-view.ts';
 import { Act, Say, Some } from './controls.tsx';
 import { link, path, useData } from './data.ts';
 import { Graph } from './graph.tsx';
-import { Needs, Standing } from './overview.tsx';
-import { Badge, Findings, Loaded, spanOf, timeOf, toneOf } from './parts.tsx';
+import { Needs, Standing, stateOf } from './overview.tsx';
+import { Badge, Figures, Findings, Loaded, spanOf, timeOf, toneOf } from './parts.tsx';
 
-function Timeline({ goal, timeline, now }: GoalView) {
+function Timeline({ goal, timeline, earlierAttempts, now, showAll }: GoalView & { showAll(): void }) {
   const [first] = timeline;
-  if (!first)
-    return (
-      <p class="quiet">
-        No attempt has been made. Start with <code>pawl run {goal}</code>.
-      </p>
-    );
+  if (!first) return <p class="quiet">No attempt has been made.</p>;
   const end = Math.max(first.at + 1, ...timeline.map(({ endedAt }) => endedAt ?? now));
   const percent = (ms: number) => (100 * ms) / (end - first.at);
   return (
@@ -23,7 +19,9 @@ function Timeline({ goal, timeline, now }: GoalView) {
       <Some items={timeline.toReversed()} step={15}>
         {({ id, task, at, endedAt = now, outcome }) => (
           <div key={id} class="timeline">
-            <span class="cut">{task ? <a href={link('goals', goal, 'tasks', task, id)}>{id}</a> : id}</span>
+            <a class="text" href={task ? link('goals', goal, 'tasks', task, id) : link('goals', goal, 'attempts', id)}>
+              {id}
+            </a>
             <svg class={toneOf(outcome)} role="img" aria-label={`From ${timeOf(at)}`}>
               <rect
                 x={`${Math.min(99, percent(at - first.at))}%`}
@@ -32,11 +30,16 @@ function Timeline({ goal, timeline, now }: GoalView) {
                 rx={3}
               />
             </svg>
-            <span class="quiet">{spanOf(endedAt - at)}</span>
+            <span class="quiet">{outcome !== 'cut off' && spanOf(endedAt - at)}</span>
             <Badge is={outcome} />
           </div>
         )}
       </Some>
+      {earlierAttempts > 0 && (
+        <button type="button" onClick={showAll}>
+          Load the {earlierAttempts} earlier attempts
+        </button>
+      )}
     </>
   );
 }
@@ -64,60 +67,76 @@ function Spend({ spend: { unit, points }, timeline, budget }: GoalView) {
   );
 }
 
-export const Goal = ({ name }: { name: string }) => (
-  <Loaded from={useData<GoalView>(path('goals', name))}>
-    {(goal) => (
-      <>
-        <div class="row spread heading">
-          <h1>
-            {goal.title ?? name} <Badge is={goal.state} />
-          </h1>
-          <div class="row">
-            <a href={link('goals', name, 'plan')}>Plan and approval</a>
-            {goal.state !== 'done' && (
-              <Act route={path('goals', name, 'pause')} body={{ paused: !goal.paused }}>
-                {goal.paused ? 'Unpause' : 'Pause'}
-              </Act>
-            )}
+/** On a goal that is done there is no next attempt, and a message sets the planner to work. */
+const Message = ({ goal, state }: GoalView) =>
+  state === 'done' ? (
+    <>
+      <Say goal={goal} label="Ask for a follow-up" action="Ask the planner" />
+      <p class="quiet">At the next run the planner turns this into new tasks, which costs money.</p>
+    </>
+  ) : (
+    <Say goal={goal} label="Tell the next attempt" />
+  );
+
+export function Goal({ name }: { name: string }) {
+  const [allAttempts, setAllAttempts] = useState(false);
+  return (
+    <Loaded from={useData<GoalView>(`${path('goals', name)}${allAttempts ? '?attempts=all' : ''}`)}>
+      {(goal) => (
+        <>
+          <div class="row spread heading">
+            <h1>
+              {goal.title ?? name} <Badge is={stateOf(goal)} />
+            </h1>
+            <div class="row">
+              {goal.landed > 0 && <a href={link('goals', name, 'review')}>Review what has landed</a>}
+              <a href={link('goals', name, 'plan')}>Plan and approval</a>
+              {goal.state !== 'done' && (
+                <Act route={path('goals', name, 'pause')} body={{ paused: !goal.paused }}>
+                  {goal.paused ? 'Unpause' : 'Pause'}
+                </Act>
+              )}
+            </div>
           </div>
-        </div>
-        {goal.needs.length > 0 && <Needs needs={goal.needs} />}
-        <section class="card" aria-label="Where it stands">
-          <Standing goal={goal} />
-          <Findings findings={goal.findings} />
-          {goal.state === 'ready' && (
-            <p>
-              No run is going. Start one with <code>pawl run {name}</code>.
-            </p>
-          )}
-          {goal.state === 'done' && goal.merged && <p>It has been merged.</p>}
-          {goal.state === 'done' && goal.onBranch && !goal.merged && (
-            <p>
-              To merge it: <code>git merge {goal.branch}</code>
-            </p>
-          )}
-          {goal.messages.map(({ text }) => (
-            <p key={text} class="quiet text">
-              For the next attempt: {text}
-            </p>
-          ))}
-          <Say goal={name} label="Tell the next attempt" />
-        </section>
-        <section class="card">
-          <h2>Tasks</h2>
-          <Graph goal={goal} linkTo={(id) => link('goals', name, 'tasks', id)} />
-        </section>
-        <div class="columns">
-          <section class="card">
-            <h2>Attempts</h2>
-            <Timeline {...goal} />
+          <Figures goal={goal} />
+          {goal.needs.length > 0 && <Needs needs={goal.needs} />}
+          <section class="card" aria-label="Where it stands">
+            <Standing goal={goal} />
+            <Findings findings={goal.findings} />
+            {goal.state === 'ready' && !goal.cutOff && (
+              <p>
+                No run is going. Start one with <code>pawl run {name}</code>.
+              </p>
+            )}
+            {goal.state === 'done' && goal.merged && <p>It has been merged.</p>}
+            {goal.state === 'done' && goal.onBranch && !goal.merged && (
+              <p>
+                To merge it: <code>git merge {goal.branch}</code>
+              </p>
+            )}
+            {goal.messages.map(({ text }) => (
+              <p key={text} class="quiet text">
+                For the next attempt: {text}
+              </p>
+            ))}
+            <Message {...goal} />
           </section>
           <section class="card">
-            <h2>Spend</h2>
-            <Spend {...goal} />
+            <h2>Tasks</h2>
+            <Graph goal={goal} linkTo={(id) => link('goals', name, 'tasks', id)} />
           </section>
-        </div>
-      </>
-    )}
-  </Loaded>
-);
+          <div class="columns">
+            <section class="card">
+              <h2>Attempts</h2>
+              <Timeline {...goal} showAll={() => setAllAttempts(true)} />
+            </section>
+            <section class="card">
+              <h2>Spend</h2>
+              <Spend {...goal} />
+            </section>
+          </div>
+        </>
+      )}
+    </Loaded>
+  );
+}

@@ -2,7 +2,7 @@ import { graphlib, layout } from '@dagrejs/dagre';
 import { useMemo } from 'preact/hooks';
 import type { GoalView } from '../../usecases/status/goal-view.ts';
 import { Some } from './controls.tsx';
-import { Scroll, toneOf } from './parts.tsx';
+import { Scroll, Trouble, toneOf } from './parts.tsx';
 
 /** Beyond this many tasks or arrows a drawing is no help and is slow to make, so the waves are listed. */
 const MOST_DRAWN = 80;
@@ -19,6 +19,14 @@ interface Props {
 }
 
 const cut = (text: string, most: number): string => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+
+/** A long id keeps the part in which it differs from the id that is most like it. */
+function shortId(id: string, all: readonly string[], most: number): string {
+  const sharedWith = (other: string) => [...id, ''].findIndex((letter, at) => letter !== other[at]);
+  const shared = Math.max(0, ...all.filter((other) => other !== id).map(sharedWith));
+  if (id.length <= most || shared < most - 1) return cut(id, most);
+  return cut(`…${id.slice(Math.min(shared - 3, id.length - most + 1))}`, most);
+}
 
 function arrange({ tasks, waves }: GoalView) {
   const graph = new graphlib.Graph().setGraph({ rankdir: 'LR', nodesep: 14, ranksep: 48, marginx: 4, marginy: 4 });
@@ -79,7 +87,7 @@ function Drawing({ goal, linkTo }: Props) {
               <title>{`${id}: ${title}, ${state}${unproven > 0 ? `, ${unproven} unproven` : ''}`}</title>
               <rect width={WIDTH} height={HEIGHT} rx={8} />
               <text x={12} y={22} class="id">
-                {cut(id, 13)}
+                {shortId(id, waves.flat(), 13)}
               </text>
               <text x={WIDTH - 12} y={22} class="state" text-anchor="end">
                 {state}
@@ -123,17 +131,26 @@ function Listing({ goal: { tasks, waves }, linkTo, whole }: Props) {
 }
 
 export function Graph(props: Props) {
-  const { tasks, critical } = props.goal;
+  const { tasks, critical, problems } = props.goal;
+  if (problems)
+    return (
+      <Trouble
+        error={{ message: 'The plan cannot be read.', problems, fix: 'Correct it, and its tasks will show here.' }}
+      />
+    );
   if (tasks.length === 0)
     return (
       <p class="quiet">
         There is no task yet. Write a story, or run <code>pawl plan revise {props.goal.goal}</code>.
       </p>
     );
+  const planned = new Set(props.goal.waves.flat());
+  const unplanned = tasks.flatMap(({ id }) => (planned.has(id) ? [] : id));
   const small = tasks.length <= MOST_DRAWN && tasks.flatMap(({ after }) => after).length <= MOST_ARROWS;
   return (
     <>
       {small ? <Drawing {...props} /> : <Listing {...props} />}
+      {unplanned.length > 0 && <p class="quiet text">Landed, and no longer in the plan: {unplanned.join(', ')}</p>}
       {critical.length > 1 && (
         <p class="quiet text">
           Critical path: {critical.slice(0, 12).join(' → ')}

@@ -1,7 +1,6 @@
-import { useState } from 'preact/hooks';
 import type { Known, Memory } from '../../outputs/lessons.ts';
 import { Act, Some } from './controls.tsx';
-import { link, path, useData } from './data.ts';
+import { link, path, useData, useDraft } from './data.ts';
 import { Badge, Loaded, Terms } from './parts.tsx';
 
 function Lesson({
@@ -16,7 +15,14 @@ function Lesson({
   attemptsBefore,
   attemptsAfter,
 }: Known) {
-  const [advice, setAdvice] = useState(kept);
+  const [edited, setEdited] = useDraft(`advice ${id}`);
+  // What the file said when the edit began. The server refuses the edit if the file has changed since.
+  const [replacing, setReplacing] = useDraft(`advice before ${id}`);
+  const edit = (text: string | undefined) => {
+    setReplacing(text === undefined ? undefined : (replacing ?? kept));
+    setEdited(text);
+  };
+  const advice = edited ?? kept;
   const inForce = status === 'promoted';
   return (
     <section class="card">
@@ -30,20 +36,21 @@ function Lesson({
           aria-label={`The advice of ${id}`}
           rows={4}
           value={advice}
-          onInput={({ currentTarget }) => setAdvice(currentTarget.value)}
+          onInput={({ currentTarget }) => edit(currentTarget.value)}
         />
       )}
       <Terms terms={{ files, words }} />
       <p class="row">
         <span class="label">Met by</span>
-        {occurrences.slice(-8).map(
-          ({ seq, goal, task, attempt = '' }) =>
+        <Some items={occurrences.toReversed()} step={8}>
+          {({ seq, goal, task, attempt = '' }) =>
             task && (
               <a key={seq} href={link('goals', goal, 'tasks', task, attempt)}>
                 {attempt || task}
               </a>
-            ),
-        )}
+            )
+          }
+        </Some>
       </p>
       {status !== 'proposed' && (
         <p class="quiet">
@@ -51,13 +58,22 @@ function Lesson({
           at its next approval.
         </p>
       )}
-      <Act
-        primary={!inForce}
-        route={path('lessons', id)}
-        body={inForce ? { promote: false } : { promote: true, advice }}
-      >
-        {inForce ? 'Retire' : 'Promote'}
-      </Act>
+      <div class="row">
+        <Act
+          disabled={!inForce && advice.trim() === ''}
+          done={() => edit(undefined)}
+          primary={!inForce}
+          route={path('lessons', id)}
+          body={inForce ? { promote: false } : { promote: true, advice: edited, replacing }}
+        >
+          {inForce ? 'Retire' : 'Promote'}
+        </Act>
+        {edited !== undefined && !inForce && (
+          <button type="button" onClick={() => edit(undefined)}>
+            Discard my edit
+          </button>
+        )}
+      </div>
     </section>
   );
 }

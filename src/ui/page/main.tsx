@@ -1,6 +1,7 @@
 import { render } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { Approval } from './approval.tsx';
+import { GoalAttempt } from './attempt.tsx';
 import { call, type Failure, link, type Session, SessionContext } from './data.ts';
 import { Drift } from './drift.tsx';
 import { Goal } from './goal.tsx';
@@ -8,6 +9,7 @@ import { Ledger } from './ledger.tsx';
 import { Lessons } from './lessons.tsx';
 import { Overview } from './overview.tsx';
 import { Trouble } from './parts.tsx';
+import { Review } from './review.tsx';
 import { Task } from './task.tsx';
 
 const BEAT_MS = 700;
@@ -26,6 +28,8 @@ function View({ place: [section, goal = '', part, task, attempt] }: { place: str
   if (section === 'ledger') return <Ledger before={goal} />;
   if (section !== 'goals' || !goal) return <Overview />;
   if (part === 'plan') return <Approval key={goal} goal={goal} />;
+  if (part === 'review') return <Review name={goal} position={task} />;
+  if (part === 'attempts' && task) return <GoalAttempt goal={goal} id={task} />;
   return task ? <Task goal={goal} id={task} attempt={attempt} /> : <Goal name={goal} />;
 }
 

@@ -8,7 +8,7 @@ const TONES: [RegExp, string][] = [
   [/^(landed|done|proven|passed|healthy|won|promoted|IMPLEMENTED|review|autonomy)$/, 'good'],
   [/^(refused|unmet|broken|failing|failed|block|did not repeat|CLAIMED.*|does not hold)$/, 'bad'],
   [
-    /^(waiting|unproven|held|unapproved|asked|disputed|stale|paused|warn|proposed|PLANNED.*|AMBIGUOUS|never approved|revoked)$/,
+    /^(waiting|unproven|held|unapproved|asked|disputed|stale|paused|warn|proposed|PLANNED.*|AMBIGUOUS|never approved|revoked|cut off|awaiting.*)$/,
     'warn',
   ],
   [/^(running|claimed|watching)$/, 'live'],

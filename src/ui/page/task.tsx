@@ -1,90 +1,10 @@
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { testTally } from '../../core/results.ts';
-import type { AttemptView, LogView, TaskView } from '../../usecases/status/task-view.ts';
-import { Allow, Say } from './controls.tsx';
+import type { TaskView } from '../../usecases/status/task-view.ts';
+import { Attempt } from './attempt.tsx';
+import { Allow, Confirm, Say, Some } from './controls.tsx';
 import { Criteria } from './criteria.tsx';
 import { artifactUrl, link, path, useData } from './data.ts';
-import { Diff } from './diff.tsx';
-import { Badge, Findings, Loaded, Scroll, spanOf, Terms, timeOf } from './parts.tsx';
-
-const query = (goal: string, what: string, fields: Record<string, string>): string =>
-  `${path('goals', goal, what)}?${new URLSearchParams(fields)}`;
-
-/** One window of a log at a time, however long it is. The last follows the output as it comes. */
-function Log({ goal, attempt, kind, live }: { goal: string; attempt: string; kind: string; live: boolean }) {
-  const [before, setBefore] = useState<number>();
-  const from = useData<LogView>(
-    query(goal, 'log', { attempt, kind, before: `${before ?? ''}`, live: `${live}` }),
-    live ? 1 : 0,
-  );
-  const text = useRef<HTMLPreElement>(null);
-  useLayoutEffect(() => text.current?.parentElement?.scrollTo(0, text.current.scrollHeight), [from.data?.to]);
-  return (
-    <Loaded from={from}>
-      {(log) => (
-        <>
-          {log.to - log.from < log.size && (
-            <p class="row">
-              <button type="button" disabled={log.from === 0} onClick={() => setBefore(log.from)}>
-                Earlier
-              </button>
-              <button type="button" disabled={before === undefined} onClick={() => setBefore(undefined)}>
-                Latest
-              </button>
-              <span class="quiet">
-                Bytes {log.from.toLocaleString('en')} to {log.to.toLocaleString('en')} of{' '}
-                {log.size.toLocaleString('en')}
-              </span>
-            </p>
-          )}
-          <Scroll label={`The ${kind} log of ${attempt}`} tall>
-            <pre ref={text}>{log.text || '(nothing was printed)'}</pre>
-          </Scroll>
-        </>
-      )}
-    </Loaded>
-  );
-}
-
-const Attempt = ({ goal, id, standing }: { goal: string; id: string; standing?: string }) => (
-  <section class="card">
-    <Loaded from={useData<AttemptView>(query(goal, 'attempt', { attempt: id }), 60)}>
-      {({ role, number, lane, host, model, at, endedAt, usd, outcome, reason, diff, findings, prompt }) => (
-        <>
-          <h2>
-            {lane ? `Lane ${lane}` : `The ${role}'s attempt ${number}`} <Badge is={standing ?? outcome} />
-          </h2>
-          <p class="quiet">
-            {[
-              [host, model].filter(Boolean).join(' '),
-              timeOf(at),
-              endedAt && spanOf(endedAt - at),
-              usd && `$${usd.toFixed(2)}`,
-            ]
-              .filter(Boolean)
-              .join(' · ')}
-          </p>
-          {reason && <p class="text">{reason}</p>}
-          <Diff patch={diff} findings={findings} />
-          <details>
-            <summary>Prompt</summary>
-            <Scroll label={`The prompt of ${id}`} tall>
-              <pre>{prompt}</pre>
-            </Scroll>
-          </details>
-          {Object.entries(
-            host === 'lanes' ? {} : { agent: "The agent's output", gates: 'Test results, as pawl ran them' },
-          ).map(([kind, title]) => (
-            <details key={kind} open={(kind === 'agent' && (outcome === 'running' || diff === '')) || undefined}>
-              <summary>{title}</summary>
-              <Log goal={goal} attempt={id} kind={kind} live={outcome === 'running'} />
-            </details>
-          ))}
-        </>
-      )}
-    </Loaded>
-  </section>
-);
+import { Badge, Findings, Loaded, Scroll, Terms } from './parts.tsx';
 
 function Evidence({
   goal,
@@ -111,11 +31,13 @@ function Evidence({
       {suite && suite.total > 0 && (
         <details>
           <summary>{testTally(suite)}</summary>
-          {suite.tests.map(({ id, status }) => (
-            <p key={id} class="text">
-              <Badge is={status} /> {id}
-            </p>
-          ))}
+          <Some items={suite.tests}>
+            {({ id, status }) => (
+              <p key={id} class="text">
+                <Badge is={status} /> {id}
+              </p>
+            )}
+          </Some>
         </details>
       )}
       {artifacts.map(({ name, hash }) => (
@@ -163,6 +85,7 @@ export const Task = ({ goal, id, attempt }: { goal: string; id: string; attempt?
               <div class="finding warn">
                 <p class="text">{task.reason}</p>
                 {task.offer && <Allow goal={goal} task={id} offer={task.offer} />}
+                {task.fix?.includes('pawl confirm') && <Confirm goal={goal} task={id} />}
                 {task.fix?.includes('pawl say') ? (
                   <Say goal={goal} task={id} label={`Your answer for ${id}`} />
                 ) : (

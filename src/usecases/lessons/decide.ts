@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { lessonText, parseLessons } from '../../core/plan/lessons.ts';
+import { asAdvice, lessonText, parseLessons } from '../../core/plan/lessons.ts';
 import { LESSONS_FILE } from '../../core/plan/paths.ts';
 import { Stop } from '../../core/stop.ts';
 import { inert, suggest } from '../../core/text.ts';
@@ -13,13 +13,14 @@ import { readLessons } from '../../project/plan-files.ts';
 import type { Project } from '../../project/project.ts';
 import { memoryOf, NO_GOAL } from './memory.ts';
 
-/** Puts a lesson in force, or ends it. Only its own part of the file changes. `advice` replaces what it says. */
+/** Puts a lesson in force, or ends it. Only its own part of the file changes. `advice` replaces what it says, if it still says `replacing`. */
 export async function decideLesson(
   project: Project,
   _: Person,
   named: string,
   promote: boolean,
   advice?: string,
+  replacing?: string,
 ): Promise<Known | Stop> {
   const [memory, text] = [await memoryOf(project), readLessons(project.root)];
   if (memory instanceof Stop) return memory;
@@ -41,11 +42,24 @@ export async function decideLesson(
         : 'See: pawl lessons',
     );
 
+  if (advice !== undefined && replacing !== undefined && replacing !== lesson.advice)
+    return new Stop(
+      'refused',
+      `${lesson.id} has changed in ${LESSONS_FILE} since you began to edit it.`,
+      'Discard your edit, and make it again.',
+    );
+  if (promote && inert(advice ?? lesson.advice).trim() === '')
+    return new Stop(
+      'input',
+      `${lesson.id} has no advice, so there is nothing to promote.`,
+      'Write what an agent should do differently.',
+    );
+
   const now = isoOf(project.clock.now());
   const anew = promote && lesson.status !== 'promoted';
   const decided = {
     ...lesson,
-    advice: inert(advice ?? lesson.advice).replace(/^(?=#)/gm, '> '),
+    advice: advice === undefined ? lesson.advice : asAdvice(inert(advice)),
     promoted: anew ? now : lesson.promoted,
     retired: promote ? undefined : (lesson.retired ?? now),
   };

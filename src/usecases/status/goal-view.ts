@@ -1,17 +1,18 @@
 import { unprovenAmong } from '../../core/criterion-proof.ts';
 import type { Task } from '../../core/plan/story.ts';
 import type { Attempt, GoalState } from '../../core/state.ts';
+import { Stop } from '../../core/stop.ts';
 import type { Widening } from '../../core/widening.ts';
 import { describeWidening } from '../../core/widening.ts';
 import type { Status } from '../../outputs/status.ts';
 import { knownGoals, situationOf } from '../../project/authority.ts';
+import { livingAttempts } from '../../project/liveness.ts';
 import type { Project } from '../../project/project.ts';
 import { memoryOf } from '../lessons/memory.ts';
-import { statusOf } from './status.ts';
+import { planOnDisk, statusOf } from './status.ts';
 
 const MOST_ATTEMPTS = 120;
 const MOST_POINTS = 200;
-const MOST_NEEDS = 8;
 
 /** What a stopped task can be allowed, and that in words. */
 export interface Offer {
@@ -25,13 +26,22 @@ export const offerOf = (widening: Widening | undefined): Offer | undefined =>
 export interface Need {
   goal?: string;
   task?: string;
-  kind: 'approval' | 'answer' | 'look' | 'lesson';
+  kind: 'approval' | 'answer' | 'confirm' | 'look' | 'lesson';
   text: string;
+  /** The command that moves things on, where no button does. */
+  fix?: string;
   /** What a button can allow the task. */
   offer?: Offer;
 }
 
-function needsOf({ goal, state, reason, tasks, changed, monitors, route, proposal }: Status): Need[] {
+const kindOfNeed = (fix = ''): Need['kind'] =>
+  fix.includes('pawl say') ? 'answer' : fix.includes('pawl confirm') ? 'confirm' : 'look';
+
+const AWAITS_PLANNER =
+  'You have approved it with autonomy. No task can start until the planner has gone over the plan.';
+
+function needsOf(status: Status): Need[] {
+  const { goal, state, reason, tasks, changed, monitors, route, proposal, grant, cutOff, problems } = status;
   const stuck = tasks
     .filter(({ fix }) => fix)
     .map(
@@ -39,7 +49,7 @@ function needsOf({ goal, state, reason, tasks, changed, monitors, route, proposa
         offer: offerOf(widening),
         goal,
         task: id,
-        kind: fix?.includes('pawl say') ? 'answer' : 'look',
+        kind: kindOfNeed(fix),
         text: why,
       }),
     );
@@ -52,12 +62,16 @@ function needsOf({ goal, state, reason, tasks, changed, monitors, route, proposa
       : changed.length > 0 &&
         (state !== 'done' || proposal) &&
         `The plan has changed since its approval: ${changed.join(', ')}`;
-  const own: Need[] = approval
-    ? [{ goal, kind: 'approval', text: approval }]
-    : route === 'ask' && stuck.length === 0
-      ? [{ goal, kind: 'look', text: reason }]
-      : [];
-  return [...own, ...stuck, ...failing].slice(0, MOST_NEEDS);
+  const own = (): Need[] => {
+    if (grant === 'not yet gated') return [{ goal, kind: 'look', text: AWAITS_PLANNER, fix: status.fix }];
+    if (problems) return [{ goal, kind: 'approval', text: 'Its plan has an error, and cannot be approved as it is.' }];
+    const look: Need[] =
+      (route === 'ask' && stuck.length === 0 && !approval) || (cutOff && state === 'ready')
+        ? [{ goal, kind: 'look', text: reason, fix: status.fix }]
+        : [];
+    return approval ? [{ goal, kind: 'approval', text: approval }, ...look] : look;
+  };
+  return [...own(), ...stuck, ...failing];
 }
 
 function summaryOf(status: Status) {
@@ -106,16 +120,18 @@ function criticalPath(
   return path.reverse();
 }
 
-export const attemptRow = ({
-  start: { attempt, task, role, number, lane, host, model },
-  at,
-  endedAt,
-  exit,
-  end,
-}: Attempt) => ({
-  ...{ id: attempt, task, role, number, lane, host, model, at, endedAt, usd: exit?.usage?.usd },
-  outcome: end?.outcome ?? 'running',
-});
+/** Makes the rows of a goal's attempts. One that is open with no process behind it was cut off, at its last sign of life. */
+export async function attemptRows(project: Project, state: GoalState) {
+  const living = new Set((await livingAttempts(project, state)).map(({ start }) => start.attempt));
+  return ({ start: { attempt, task, role, number, lane, host, model }, at, endedAt, exit, end }: Attempt) => {
+    const isCutOff = !end && !living.has(attempt);
+    return {
+      ...{ id: attempt, task, role, number, lane, host, model, at, usd: exit?.usage?.usd },
+      endedAt: isCutOff ? at + (exit?.ms ?? 0) : endedAt,
+      outcome: end?.outcome ?? (isCutOff ? 'cut off' : 'running'),
+    };
+  };
+}
 
 /** Cost, or tokens where no host reports one, as it has added up. */
 function spendOf({ attempts }: GoalState): { unit: 'usd' | 'tokens'; points: [at: number, total: number][] } {
@@ -136,12 +152,15 @@ function spendOf({ attempts }: GoalState): { unit: 'usd' | 'tokens'; points: [at
 
 export type GoalView = Awaited<ReturnType<typeof goalView>>;
 
-export async function goalView(project: Project, goal: string) {
+export async function goalView(project: Project, goal: string, allAttempts = false) {
   const status = await statusOf(project, goal);
   const { state, authority } = await situationOf(project, goal);
-  const plan = authority.holds ? authority.plan : undefined;
+  const shown = authority.holds ? authority.plan : planOnDisk(project, goal);
+  const plan = shown instanceof Stop ? undefined : shown;
+  const attempts = [...state.attempts.values()];
+  const earlierAttempts = allAttempts ? 0 : Math.max(0, attempts.length - MOST_ATTEMPTS);
   const byId = new Map(plan?.tasks.map((task) => [task.id, task]));
-  const waves = plan?.waves ?? [status.tasks.map(({ id }) => id)].filter(({ length }) => length > 0);
+  const waves = plan?.waves ?? [];
   return {
     ...summaryOf(status),
     needs: needsOf(status),
@@ -151,11 +170,13 @@ export async function goalView(project: Project, goal: string) {
       state: is,
       commit,
       unproven: unprovenAmong(criteria),
+      criteria: criteria.length,
       after: byId.get(id)?.after ?? [],
     })),
     waves,
     critical: plan ? criticalPath(waves, byId, (id) => state.tasks.get(id)?.landed !== undefined) : [],
-    timeline: [...state.attempts.values()].slice(-MOST_ATTEMPTS).map(attemptRow),
+    timeline: attempts.slice(earlierAttempts).map(await attemptRows(project, state)),
+    earlierAttempts,
     spend: spendOf(state),
     now: project.clock.now(),
   };

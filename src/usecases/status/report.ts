@@ -1,13 +1,16 @@
+import { resolve } from 'node:path';
 import { Stop } from '../../core/stop.ts';
 import { escapeRegExp } from '../../core/text.ts';
 import type { Status } from '../../outputs/status.ts';
+import { realPaths } from '../../process/sandbox/sandbox.ts';
 import type { Project } from '../../project/project.ts';
 import { blot, findSecrets } from '../../syntax/secrets.ts';
+import { attemptView } from './attempt-view.ts';
 import { goalView } from './goal-view.ts';
 import { statusOf } from './status.ts';
-import { attemptView, taskView } from './task-view.ts';
+import { taskView } from './task-view.ts';
 
-/** Beyond this many, a task that was never worked on gets a row and no section. */
+/** Beyond this many, a task gets a row and no section. */
 const MOST_DETAILED = 200;
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|DATABASE_URL/i;
 
@@ -26,15 +29,15 @@ async function scrubbed<T>({ env, root, stateDir, cacheDir }: Project, data: T):
   const own = Object.entries(env).flatMap(([name, value = '']) =>
     SECRET_NAME.test(name) && value.length >= 8 ? value : [],
   );
-  const places: [string | undefined, string][] = [
-    [stateDir, '<state>'],
-    [cacheDir, '<cache>'],
-    [root, '.'],
-    [env.HOME === '/' ? undefined : env.HOME, '~'],
-  ];
+  const folders = { '<state>': stateDir, '<cache>': cacheDir, '.': root, '~': env.HOME };
+  // A folder is told both as the user wrote it and as it really is. The longest goes first, since one may hold another.
+  const places = Object.entries(folders)
+    .flatMap(([short, path]) => (path ? [resolve(path), ...realPaths([path])].map((one) => [one, short] as const) : []))
+    .filter(([path]) => path !== '/')
+    .sort((a, b) => b[0].length - a[0].length);
   const clean = (text: string) => {
     const placed = places.reduce(
-      (left, [path, short]) => (path ? left.replace(new RegExp(`${escapeRegExp(path)}(?![\\w-])`, 'g'), short) : left),
+      (left, [path, short]) => left.replace(new RegExp(`${escapeRegExp(path)}(?![\\w-])`, 'g'), short),
       text,
     );
     return blot(
@@ -60,9 +63,22 @@ async function detailOf(project: Project, status: Status, id: string) {
     sandbox: evidence.sandbox,
     suite: evidence.suite && { ...evidence.suite, tests: [] },
   };
-  const diff = (commit && attempts.at(-1)?.diff) || '';
+  const { diff = '', leftOut = [] } = (commit && attempts.at(-1)) || {};
   return [
-    { id, title, state, commit, reason, refusals, proof, selection: selection?.metric, diff, warnings, criteria },
+    {
+      id,
+      title,
+      state,
+      commit,
+      reason,
+      refusals,
+      proof,
+      selection: selection?.metric,
+      diff,
+      leftOut,
+      warnings,
+      criteria,
+    },
   ];
 }
 
@@ -73,7 +89,7 @@ export async function reportOf(project: Project, goal: string) {
     await statusOf(project, goal),
     await project.ledger.state(goal),
   ];
-  const worked = view.tasks.filter(({ id }) => state.tasks.has(id)).slice(0, MOST_DETAILED);
-  const details = await Promise.all(worked.map(({ id }) => detailOf(project, status, id)));
-  return scrubbed(project, { view, details: details.flat() });
+  const worked = view.tasks.filter(({ id }) => state.tasks.has(id));
+  const details = await Promise.all(worked.slice(0, MOST_DETAILED).map(({ id }) => detailOf(project, status, id)));
+  return scrubbed(project, { view, details: details.flat(), undetailed: worked.length - details.length });
 }

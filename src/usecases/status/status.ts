@@ -6,6 +6,7 @@ import type { Finding } from '../../core/finding.ts';
 import { scopeGuard } from '../../core/guards.ts';
 import { dueAt, healthOf, isMonitor, lastWatch } from '../../core/monitors.ts';
 import { branchOf } from '../../core/plan/paths.ts';
+import type { Plan } from '../../core/plan/plan.ts';
 import { parsePlan } from '../../core/plan/plan.ts';
 import type { Task } from '../../core/plan/story.ts';
 import type { Route } from '../../core/route/choice.ts';
@@ -27,7 +28,7 @@ import { branchUse, isMerged } from '../../git/branches.ts';
 import type { GoalPhase, Status, TaskStatus } from '../../outputs/status.ts';
 import { pinnedText, type Situation, situationOf } from '../../project/authority.ts';
 import { branchPosition } from '../../project/branch-position.ts';
-import { busyTasks, runLock } from '../../project/liveness.ts';
+import { busyTasks, livingAttempts, runLock } from '../../project/liveness.ts';
 import { changedSince, readPlanFiles } from '../../project/plan-files.ts';
 import { logDir, type Project } from '../../project/project.ts';
 import { criteriaStatusOf } from './criteria.ts';
@@ -61,11 +62,12 @@ function whyStuck(
   return standing.is === 'broken' ? { reason: standing.reason, fix: standing.fix } : {};
 }
 
-function tasksOnDisk({ root }: Project, goal: string): Task[] {
+export function planOnDisk({ root }: Project, goal: string): Plan | Stop {
   const files = readPlanFiles(root, goal);
-  const plan = files instanceof Stop ? files : parsePlan(goal, files);
-  return plan instanceof Stop ? [] : plan.tasks;
+  return files instanceof Stop ? files : parsePlan(goal, files);
 }
+
+const CUT_OFF = 'The last run ended in the middle of an attempt, as when it is killed. That cost no attempt.';
 
 function selectionOf(project: Project, goal: string, { lanes, selection }: TaskRecord): TaskStatus['selection'] {
   if (!lanes?.length) return undefined;
@@ -137,7 +139,8 @@ export async function statusOf(project: Project, goal: string): Promise<Status> 
       ? { ...finding, message: `${finding.message}\n${edited}` }
       : finding;
 
-  const tasks = (plan?.tasks ?? tasksOnDisk(project, goal)).map((task): TaskStatus => {
+  const shown = plan ?? planOnDisk(project, goal);
+  const tasks = (shown instanceof Stop ? [] : shown.tasks).map((task): TaskStatus => {
     const current = recordOf(state, task.id);
     const onBoard = states?.get(task.id) ?? (current.landed ? 'landed' : 'pending');
     // Until a sync ends, what a person has of a task is what landed before it.
@@ -169,7 +172,7 @@ export async function statusOf(project: Project, goal: string): Promise<Status> 
     if (landed && !planned.has(id))
       tasks.push({
         id,
-        title: '(no longer in the plan)',
+        title: shown instanceof Stop ? '(its plan cannot be read)' : '(no longer in the plan)',
         state: 'landed',
         attempts: 0,
         refusals: 0,
@@ -200,6 +203,8 @@ export async function statusOf(project: Project, goal: string): Promise<Status> 
       reason: 'All that was approved has landed, and a follow-up waits for approval.',
       fix: `pawl approve ${goal}`,
     };
+  const cutOff = (await livingAttempts(project, state)).length < state.open.size;
+  const resumable = cutOff && authority.holds && phaseOf(route, live) === 'ready';
   return {
     goal,
     title: plan?.intake.title,
@@ -208,6 +213,9 @@ export async function statusOf(project: Project, goal: string): Promise<Status> 
     reason: authority.holds ? route.reason : authority.reason,
     fix: authority.holds ? (route.route === 'ask' ? route.fix : undefined) : authority.fix,
     ...awaited,
+    ...(resumable && { reason: CUT_OFF, fix: `pawl run ${goal}` }),
+    cutOff,
+    problems: shown instanceof Stop ? [...shown.problems] : undefined,
     proposal,
     sync: state.sync && { onto: state.sync.onto, left: state.sync.steps.length },
     grant: authority.holds ? authority.plan.mode : authority.why,

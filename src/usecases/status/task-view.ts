@@ -1,21 +1,14 @@
-import { closeSync, existsSync, fstatSync, openSync, readSync } from 'node:fs';
-import { join } from 'node:path';
 import { openTaskEvidence } from '../../core/evidence.ts';
 import type { SuiteRun } from '../../core/results.ts';
 import { type GoalState, recordOf } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
-import { head, inert } from '../../core/text.ts';
 import type { Status } from '../../outputs/status.ts';
 import { situationOf } from '../../project/authority.ts';
-import { logDir, type Project } from '../../project/project.ts';
-import { attemptRow, offerOf } from './goal-view.ts';
+import type { Project } from '../../project/project.ts';
+import { attemptRows, offerOf } from './goal-view.ts';
 import { statusOf } from './status.ts';
 
-const MAX_TEXT = 400_000;
-const LOG_WINDOW = 64 << 10;
-const MOST_TESTS = 200;
-
-const absent = (what: string): Stop => new Stop('input', `There is no ${what}.`, 'Go back to the overview.');
+export const absent = (what: string): Stop => new Stop('input', `There is no ${what}.`, 'Go back to the overview.');
 
 async function evidenceOf({ objects }: Project, state: GoalState, task: string) {
   const { landed } = recordOf(state, task);
@@ -28,7 +21,7 @@ async function evidenceOf({ objects }: Project, state: GoalState, task: string) 
     .sort((a, b) => Number(a.status === 'passed') - Number(b.status === 'passed'));
   return {
     hash: landed.evidence,
-    record: head(JSON.stringify(JSON.parse(text), null, 2), MAX_TEXT),
+    record: JSON.stringify(JSON.parse(text), null, 2),
     sandbox: typeof opened === 'string' ? undefined : opened.predicate.sandbox,
     artifacts:
       typeof opened === 'string'
@@ -40,7 +33,7 @@ async function evidenceOf({ objects }: Project, state: GoalState, task: string) 
       total: tests.length,
       passed: tests.filter(({ status }) => status === 'passed').length,
       skipped: tests.filter(({ status }) => status === 'skipped').length,
-      tests: tests.slice(0, MOST_TESTS),
+      tests: tests,
     },
   };
 }
@@ -56,45 +49,11 @@ export async function taskView(project: Project, goal: string, id: string, goalS
     ...status,
     offer: offerOf(status.widening),
     terms: task && { prose: task.prose, files: task.files, tests: task.tests, after: task.after, checks: task.checks },
-    history: [...state.attempts.values()].filter(({ start }) => start.task === id).map(attemptRow),
+    history: [...state.attempts.values()]
+      .filter(({ start }) => start.task === id)
+      .map(await attemptRows(project, state)),
     evidence: await evidenceOf(project, state, id),
   };
-}
-
-export type AttemptView = Exclude<Awaited<ReturnType<typeof attemptView>>, Stop>;
-
-export async function attemptView({ ledger, objects }: Project, goal: string, id: string) {
-  const attempt = (await ledger.state(goal)).attempts.get(id);
-  if (!attempt) return absent(`attempt "${id}"`);
-  const { start, end } = attempt;
-  const text = async (hash: string | undefined) =>
-    hash ? inert((await objects.get(hash)).subarray(0, MAX_TEXT).toString()) : '';
-  return {
-    ...attemptRow(attempt),
-    prompt: await text(start.prompt),
-    diff: await text(end?.patch),
-    findings: end && 'findings' in end ? end.findings : [],
-    reason: end && 'reason' in end ? end.reason : undefined,
-  };
-}
-
-export type LogView = Exclude<Awaited<ReturnType<typeof logView>>, Stop>;
-
-/** One window of a log: the one that ends at `before`, or the last. The path comes from the ledger, never from the caller. */
-export async function logView(project: Project, goal: string, id: string, kind: 'agent' | 'gates', before = Infinity) {
-  if (!(await project.ledger.state(goal)).attempts.has(id)) return absent(`attempt "${id}"`);
-  const path = join(logDir(project, goal, id), `${kind}.log`);
-  if (!existsSync(path)) return { text: '', from: 0, to: 0, size: 0 };
-  const file = openSync(path, 'r');
-  try {
-    const { size } = fstatSync(file);
-    const to = Math.max(0, Math.min(size, before));
-    const bytes = Buffer.alloc(Math.min(to, LOG_WINDOW));
-    readSync(file, bytes, 0, bytes.length, to - bytes.length);
-    return { text: inert(bytes.toString()), from: to - bytes.length, to, size };
-  } finally {
-    closeSync(file);
-  }
 }
 
 const PICTURES: [RegExp, string][] = [

@@ -8,12 +8,16 @@ import type { Project } from '../../project/project.ts';
 
 const MAX_MESSAGE_CHARS = 20_000;
 
-/** Leaves a message. Unless it names a task, it answers the oldest open question, or else goes to whoever works next. */
+/**
+ * Leaves a message. Unless it names a task, it answers the oldest open question, or else goes to whoever works next.
+ * A `general` one answers nothing.
+ */
 export async function say(
   project: Project,
   goal: string,
   written: string,
   named: string | undefined,
+  general = false,
 ): Promise<{ task?: string } | Stop> {
   const text = inert(written).trim();
   if (text === '') return new Stop('input', 'The message is empty.', `Write it in quotes: pawl say ${goal} "<text>"`);
@@ -40,7 +44,7 @@ export async function say(
       .filter((task) => authority.holds && waitsOn(authority.plan, state, task) === on)
       .map(({ id }) => id)
       .sort((a, b) => askedAt(a) - askedAt(b));
-  const task = named ?? waiting('answer')[0] ?? waiting('advice')[0];
+  const task = named ?? (general ? undefined : (waiting('answer')[0] ?? waiting('advice')[0]));
   const refused = refusedToAttempts(project, 'speak for a person');
   if (!refused) await project.ledger.append(goal, { type: 'message.said', goal, text, task });
   return refused ?? { task };
