@@ -1,13 +1,15 @@
 // A real model behind the `api` host, alone and then under pawl: `npm run bench -- live <url> [task…]`.
-import { spawnSync } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { VENV } from '../tests/support/tools.js';
 import { TASKS } from './live/tasks.js';
-import { approve, CLEARED, git, pawl, repository, scratch, target, write } from './rig.js';
+import { approve, CLEARED, git, PAWL, repository, scratch, target, write } from './rig.js';
 
 const PYTHON = join(VENV, 'bin/python');
 const ATTEMPTS = 2;
+/** A server on a CPU answers several requests at once in little more time than one. */
+const AT_ONCE = 5;
 
 const storyOf = ({ name, signature, criteria }) =>
   `\`${signature}\`, imported with \`from shop.${name} import ${name}\`:\n\n${criteria.map((text, at) => `${at + 1}. ${text}`).join('\n')}\n`;
@@ -30,14 +32,14 @@ async function unaided(url, task) {
   return { done: code !== undefined, right: code !== undefined && isRight(task, code) };
 }
 
-function underPawl(url, task) {
+async function underPawl(url, task) {
   const { name } = task;
   const dir = scratch();
   const root = repository(join(dir, 'repo'), {
     'shop/__init__.py': '',
     'tests/test_shop.py': 'import shop\n\ndef test_name():\n    assert shop.__name__ == "shop"\n',
   });
-  const agents = { default: { host: 'api', url, answer: 'files' } };
+  const agents = { default: { host: 'api', url, answer: 'files', idle: '30m' } };
   write(root, {
     '.pawl/config.yaml': JSON.stringify({
       test: `${PYTHON} -m pytest`,
@@ -51,7 +53,12 @@ function underPawl(url, task) {
     '.pawl/goals/g/stories/s.md': `## a: Add ${name}\n- files: shop/${name}.py\n- tests: tests/test_${name}.py\n\n${storyOf(task)}`,
   });
   approve(root, 'g');
-  const { status, json, stderr } = pawl(root, ['run', 'g'], { ...CLEARED, XDG_CACHE_HOME: join(dir, 'cache') });
+  const options = { cwd: root, env: { ...CLEARED, XDG_CACHE_HOME: join(dir, 'cache') } };
+  const { status, json, stderr } = await new Promise((resolve) =>
+    execFile(process.execPath, [PAWL, 'run', 'g', '--json'], options, (error, stdout, told) =>
+      resolve({ status: error?.code ?? 0, json: JSON.parse(stdout), stderr: told }),
+    ),
+  );
   if (process.env.KEEP_LOGS) {
     cpSync(join(root, '.git/pawl/logs'), join(process.env.KEEP_LOGS, name), { recursive: true });
     write(process.env.KEEP_LOGS, { [`${name}/run.log`]: stderr });
@@ -63,10 +70,15 @@ function underPawl(url, task) {
 export default async function live([url, ...names]) {
   if (!url) throw new Error('Name the address of an OpenAI-compatible server, up to its /v1.');
   const rows = [];
-  for (const task of TASKS.filter(({ name }) => names.length === 0 || names.includes(name))) {
-    rows.push({ alone: await unaided(url, task), governed: underPawl(url, task) });
-    console.log(`        ${task.name}: ${JSON.stringify(rows.at(-1))}`);
-  }
+  const queue = TASKS.filter(({ name }) => names.length === 0 || names.includes(name));
+  const work = async () => {
+    for (let task = queue.shift(); task; task = queue.shift()) {
+      const row = { alone: await unaided(url, task), governed: await underPawl(url, task) };
+      rows.push(row);
+      console.log(`        ${task.name}: ${JSON.stringify(row)}`);
+    }
+  };
+  await Promise.all(Array.from({ length: AT_ONCE }, work));
   const tally = (way, key) => rows.filter((row) => row[way][key]).length;
   console.log(
     `        unaided, it calls ${tally('alone', 'done')} of ${rows.length} done, and ${tally('alone', 'right')} are right`,

@@ -10,8 +10,8 @@ import { write } from './render/write.ts';
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** Where there is no live line, a step that has printed nothing for this long says that it is still going. */
-const MOST_SILENT_MS = 4000;
+/** Where there is no live line, a step that has printed nothing for this long says that it is still going. The longer it takes, the less often. */
+const SILENCE_MS = { least: 4000, most: 60_000 };
 
 const saidOnce = new Set<string>();
 
@@ -57,7 +57,8 @@ export async function watching<T>({ json, env }: CliContext, work: (watcher: Wat
   let lastSaid = performance.now();
   const breakSilence = () => {
     const now = performance.now();
-    if (active.size === 0 || now - lastSaid < MOST_SILENT_MS) return;
+    const age = now - Math.max(...[...active.values()].map(({ since }) => since));
+    if (active.size === 0 || now - lastSaid < Math.min(SILENCE_MS.most, Math.max(SILENCE_MS.least, age / 2))) return;
     const rows = [...active].map(
       ([subject, { what, since }]) =>
         `${subject}: ${head(what.replace(/\s+/g, ' '), 80)} (${Math.floor((now - since) / 1000)} s)`,

@@ -1,3 +1,4 @@
+import type { Role } from '../core/plan/config.ts';
 import { ASK_FILE } from '../core/plan/paths.ts';
 import { some } from '../core/text.ts';
 import { complete } from './chat.ts';
@@ -11,10 +12,15 @@ const DIFF_RULES = `# How to answer
 You can't run anything. Answer with one unified diff against the files above, as \`git diff\` prints it, in a \`\`\`diff fence.
 Its context and line counts must be exact. To write ${ASK_FILE}, add it in the diff.`;
 
-const fileRules = (writable: readonly string[]): string => `# How to answer
+/** A small model follows what it read last, so this ends on the order itself. */
+function fileRules(role: Role, writable: readonly string[]): string {
+  const what =
+    role === 'tester' ? 'only tests: import the code, and write one short test for each criterion' : 'the whole file';
+  return `# How to answer
 
 You can't run anything. For each file that you write, give its path on a line of its own, and then all of its new text in a code fence.
-Write nothing else.${writable.length > 0 ? ` Now write ${some(writable, 20)}.` : ''}`;
+Explain nothing.${writable.length > 0 ? ` Now write ${some(writable, 20)}, with ${what}.` : ''}`;
+}
 
 const DIFF_HEADER = /^(diff --git |--- .*\n\+\+\+ )/m;
 
@@ -22,9 +28,10 @@ const DIFF_HEADER = /^(diff --git |--- .*\n\+\+\+ )/m;
 const diffIn = (reply: string): string =>
   /^(`{3,})(?:diff|patch)?[ \t]*\n(?=diff |--- )([\s\S]*?)^\1[ \t]*$/m.exec(reply)?.[2] ?? reply;
 
-function workIn(reply: string, writable: readonly string[]): Pick<AgentRun, 'diff' | 'written'> {
-  const written = DIFF_HEADER.test(reply) ? [] : wholeFilesIn(reply, writable);
-  return written.length > 0 ? { written } : { diff: diffIn(reply) };
+function workIn(reply: string, writable: readonly string[], wantsFiles: boolean): Pick<AgentRun, 'diff' | 'written'> {
+  if (DIFF_HEADER.test(reply)) return { diff: diffIn(reply) };
+  const written = wholeFilesIn(reply, writable);
+  return written.length > 0 || wantsFiles ? { written } : { diff: diffIn(reply) };
 }
 
 /** A model with no tools, behind an OpenAI-compatible endpoint. It is shown the task's files, and answers with a diff or with whole files. */
@@ -32,7 +39,7 @@ export const api: Host = {
   async run({ agent, role, prompt, env, signal, timeoutMs, files, writable, progress }) {
     const started = performance.now();
     const shown =
-      role === 'reviewer' ? [] : [await files(), agent.answer === 'files' ? fileRules(writable) : DIFF_RULES];
+      role === 'reviewer' ? [] : [await files(), agent.answer === 'files' ? fileRules(role, writable) : DIFF_RULES];
     const endpoint = {
       url: agent.url ?? env.OPENAI_BASE_URL ?? '',
       model: agent.model,
@@ -48,12 +55,15 @@ export const api: Host = {
     const durationMs = Math.round(performance.now() - started);
     if ('failure' in answer) return { exit: { ended: 'exit', code: 1, durationMs, output: '' }, reply: '', ...answer };
     const { text, cut, inputTokens, outputTokens, usd = 0 } = answer;
+    const work: Pick<AgentRun, 'diff' | 'written'> =
+      role === 'reviewer' ? {} : workIn(text, writable, agent.answer === 'files');
     return {
       exit: { ended: 'exit', code: 0, durationMs, output: text },
       reply: text,
       usage: { usd, inputTokens, outputTokens },
-      failure: cut ? 'was cut off at its limit of tokens' : undefined,
-      ...(role === 'reviewer' ? {} : workIn(text, writable)),
+      // A small model rambles on. The files that it finished are judged, and to have finished none is its own fault.
+      failure: cut && !(work.written && agent.answer === 'files') ? 'was cut off at its limit of tokens' : undefined,
+      ...work,
     };
   },
 

@@ -16,7 +16,7 @@ import { readPlanFiles } from '../project/plan-files.ts';
 import type { Mounts } from '../workspace/confinement.ts';
 import { fromHome } from '../workspace/credential-stores.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { treeFrom } from './diff.ts';
+import { patchFinding, treeFrom } from './diff.ts';
 import { takeHeldOut } from './held-out.ts';
 import type { Job, JobContext } from './job.ts';
 import { filesPrompt } from './prompts/files.ts';
@@ -117,6 +117,15 @@ async function collect(
     if (typeof made !== 'string') return { verdict: refused(made) };
     await workspace.lay(made);
   }
+  if (run.written?.length === 0 && run.failure === undefined)
+    return {
+      verdict: refused([
+        patchFinding(
+          'The answer has no whole file in it.',
+          'Answer briefly, with each file in a code fence that is closed.',
+        ),
+      ]),
+    };
   if (run.written && run.failure === undefined) workspace.edit(new Map(run.written));
   const proof = workspace.take(PROOF_FILE);
   const ask = workspace.take(ASK_FILE);

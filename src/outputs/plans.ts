@@ -25,7 +25,10 @@ const task = z.object({
   repeat: number.optional().describe('Runs that must all pass before it lands.'),
   attemptBudget: number.optional().describe("The attempts that each role has, in place of the goal's."),
   readOnly: texts.describe('Documents that it is to follow, and may not write.'),
-  tickIn: z.object({ file: text, item: text }).optional().describe('The item of a task file that is ticked as it lands.'),
+  tickIn: z
+    .object({ file: text, item: text })
+    .optional()
+    .describe('The item of a task file that is ticked as it lands.'),
   redTests: text.optional().describe('The stored patch of tests that `drift --prove` saw fail.'),
   hashes: z.record(text, text).describe('The blob hash that each file had when the task was made from it, or `none`.'),
 });

@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { expectTranscript } from '../support/dashboard.js';
 import { scriptedModel } from '../support/model.js';
 import { CLAUDE } from '../support/tools.js';
 import { alive, codeFor, INTAKE, lacks, quickWorld, STORY, task, testsFor, UNSANDBOXED } from '../support/world.js';
@@ -37,6 +38,7 @@ describe.skipIf(lacks('claude'))('the real Claude Code, against a scripted model
     const done = await w.terminal(['do', 'add a', '--goal', 'g'], { input: 'y\n' });
     expect(done.code, done.out).toBe(0);
     expect(w.landed()).toEqual(['a']);
+    await expectTranscript(w, 'a/tester-1', 'a.test.js');
     const { spent } = await w.status();
     expect([spent.usd > 0, spent.inputTokens, spent.outputTokens]).toEqual([true, 7000, 700]);
     expect(JSON.stringify(model.requests)).toMatch(/# pass 2|ℹ pass 2/);

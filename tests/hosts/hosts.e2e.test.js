@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { expectTranscript } from '../support/dashboard.js';
 import { connect, HOSTS, hasActed } from '../support/hosts.js';
 import { scriptedModel } from '../support/model.js';
 import { alive, CONFIG, chore, codeFor, lacks, quickWorld, testsFor, UNSANDBOXED, until } from '../support/world.js';
@@ -37,6 +38,7 @@ describe.each(Object.entries(AGENTS))('the real %s, against a scripted model', (
         true,
         modelName,
       ]);
+      if (agent.host !== 'acp') await expectTranscript(w, 'a/tester-1', 'a.test.js');
     },
   );
 

@@ -1,3 +1,4 @@
+import { expect, onTestFinished } from 'vitest';
 import { codeFor, honest, monitor, task, testsFor, until, world } from './world.js';
 
 export const HOSTILE = '<script>window.pwned=1</script><img src=x onerror=window.pwned=1>';
@@ -52,4 +53,35 @@ export async function busyWorld() {
   w.write({ 'TODO.md': '- [x] Add `triple` to src/old.js\n- [ ] Add `double`\n- [ ] Make it better\n' });
   await w.approveAndRun('--jobs', '2');
   return w;
+}
+
+/** The dashboard shows a real host's output as a call that names `file`, a message and a cost, with none of its JSON. */
+export async function expectTranscript(w, attempt, file) {
+  const { api } = await dashboard(w, { terminal: false });
+  const { transcript } = await (await api(`/goals/g/log?attempt=${attempt}`)).json();
+  const textOf = (wanted) => transcript.flatMap(({ kind, text }) => (kind === wanted ? text : [])).join('\n');
+  expect(['tool', 'message', 'cost', 'output'].map(textOf)).toEqual([
+    expect.stringContaining(file),
+    expect.stringMatching(/\w/),
+    expect.stringMatching(/[1-9][\d,]* tokens in/),
+    expect.not.stringContaining('{"type"'),
+  ]);
+}
+
+/** Opens a link in a browser, or in a context of one. `errors` gathers what the page throws, or is refused by its policy. */
+export async function openPage(browser, url) {
+  const page = await browser.newPage();
+  onTestFinished(() => page.close());
+  const errors = [];
+  page
+    .on('pageerror', (error) => errors.push(error.message))
+    .on('console', (line) => /Content Security/.test(line.text()) && errors.push(line.text()));
+  await page.goto(url);
+  return {
+    page,
+    errors,
+    sees: (text) => page.getByText(text).first().waitFor(),
+    press: (name) => page.getByRole('button', { name }).first().click(),
+    go: (place) => page.evaluate(`location.hash = '#/${place}'`),
+  };
 }

@@ -61,7 +61,7 @@ function completions(response, { model, stream }, blocks) {
   const choice = {
     index: 0,
     [stream ? 'delta' : 'message']: message,
-    finish_reason: calls.length > 0 ? 'tool_calls' : 'stop',
+    finish_reason: blocks.cut ? 'length' : calls.length > 0 ? 'tool_calls' : 'stop',
   };
   const body = JSON.stringify({
     id: fresh('chat'),

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { busyWorld, dashboard, HOSTILE } from '../support/dashboard.js';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { busyWorld, dashboard, HOSTILE, openPage } from '../support/dashboard.js';
 import { openBrowser, TOOLS } from '../support/tools.js';
-import { chore, honest, lacks, ONCE, quickWorld, STORY, task, until } from '../support/world.js';
+import { CHORES, chore, honest, lacks, ONCE, quickWorld, STORY, task, until } from '../support/world.js';
 
 describe('the server', () => {
   test('answers only its own host and origin, with its token', async () => {
@@ -33,6 +33,22 @@ describe('the server', () => {
     ]);
   });
 
+  test('opens the browser with a ticket that works once, and never with its token', async () => {
+    const w = quickWorld();
+    const opener = `#!/bin/sh\necho "$1" > ${w.dir}/out/draft && mv ${w.dir}/out/draft ${w.dir}/out/opened\n`;
+    w.write({ '../bin/xdg-open': opener, '../bin/open': opener });
+    const server = w.terminal(['ui'], { env: { DISPLAY: ':0', PATH: `${w.dir}/bin:${w.env.PATH}` } });
+    await until(() => w.exists('../out/opened') && /token=[\w-]{32}/.test(server.seen.stdout));
+    const [link, [token]] = [w.read('../out/opened').trim(), /(?<=token=)[\w-]+/.exec(server.seen.stdout)];
+    const [first, second] = [await fetch(link), await fetch(link)];
+    expect([link.includes(token), first.status, first.url.includes(token), second.status]).toEqual([
+      false,
+      200,
+      true,
+      401,
+    ]);
+  });
+
   test.each([{ terminal: false }, { env: { CLAUDECODE: '1' } }])('is read-only when started with %j', async (how) => {
     const w = quickWorld();
     const { api } = await dashboard(w, how);
@@ -49,21 +65,7 @@ describe.skipIf(lacks('browser'))('in Chromium', () => {
   });
   afterAll(() => browser.close());
 
-  async function open(url) {
-    const page = await browser.newPage();
-    onTestFinished(() => page.close());
-    const errors = [];
-    page
-      .on('pageerror', (error) => errors.push(error.message))
-      .on('console', (line) => /Content Security/.test(line.text()) && errors.push(line.text()));
-    await page.goto(url);
-    return {
-      page,
-      errors,
-      sees: (text) => page.getByText(text).first().waitFor(),
-      press: (name) => page.getByRole('button', { name }).first().click(),
-    };
-  }
+  const open = (url) => openPage(browser, url);
 
   test('a person approves just the plan on screen, watches it run to done, and the page outlives a restart', async () => {
     const w = quickWorld({
@@ -122,6 +124,7 @@ describe.skipIf(lacks('browser'))('in Chromium', () => {
       'goals/g/tasks/merge/merge%2Fbuilder-1': 'eslint-disable',
       'goals/g/tasks/print': 'Lane south',
       'goals/g/tasks/parse': 'shot.png',
+      'goals/g/review': 'Criterion 1 of 2',
       drift: 'claimed not implemented',
       lessons: 'Met by',
       ledger: 'The ledger holds',
@@ -194,6 +197,28 @@ describe.skipIf(lacks('browser'))('in Chromium', () => {
     const row = page.getByRole('row', { name: /Quotes a cell/ });
     expect(await row.innerText()).toMatch(/quotes a cell that needs it\s+proven\s+It fails when/);
   });
+});
+
+test('a report hides a home folder that is a link, says what refused the goal, and is not written over a folder', async () => {
+  const w = quickWorld({
+    story: chore('a'),
+    intake: 'done: [\'echo "$HOME"x $(realpath "$HOME")/y; false\']',
+    config: { test: 'true' },
+    script: CHORES,
+  });
+  w.sh('ln -s home ../link');
+  w.env.HOME = `${w.dir}/link/`;
+  expect((await w.approveAndRun()).json.state).toBe('refused');
+  for (const format of ['html', 'markdown']) {
+    const { stdout } = await w.pawl('report', '--format', format, '-o', '-');
+    expect(stdout).toMatch(/~\/x \\?~\/y/);
+    expect(stdout).not.toContain(w.dir);
+  }
+  const before = w.sh('ls');
+  expect([await w.pawl('report', '-o', 'src'), w.sh('ls')]).toMatchObject([
+    { code: 2, stderr: expect.stringContaining('src is a folder') },
+    before,
+  ]);
 });
 
 test('a report stands alone, and has no secret, home path or markup of an agent', async () => {

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { Stop } from '../../core/stop.ts';
 import type { Outputs } from '../../outputs/registry.ts';
 import type { Project } from '../../project/project.ts';
@@ -23,8 +24,9 @@ const WATCHABLE_MS = 2000;
 
 export async function demo(
   context: CliContext,
-  options: DashboardOptions & { ui?: boolean },
+  options: DashboardOptions & { ui?: boolean; sample?: string },
 ): Promise<Answer<Outputs['demo']> | Stop | undefined> {
+  if (options.sample !== undefined) return writeSample(context, options.sample);
   const sample = await sampleProject(context.env, options.ui ? WATCHABLE_MS : 0);
   if (sample instanceof Stop) return sample;
   if (!options.ui) return show(context, sample);
@@ -38,6 +40,17 @@ export async function demo(
   }
   say(context, `${shown.text}\nThe dashboard is still at ${dashboard.url}`);
   return serveUntilStopped(dashboard);
+}
+
+/** Only makes the sample project, for a person to take through each step themselves. */
+async function writeSample({ dir, env }: CliContext, folder: string): Reply<'demo'> {
+  const project = await sampleProject(env, 0, resolve(dir, folder));
+  if (project instanceof Stop) return project;
+  const text = lines(
+    `Made a sample project in ${folder}. Its agent is scripted, and needs no key.`,
+    `In there, try:  pawl do "${DEMO_REQUEST}" --goal ${DEMO_GOAL}`,
+  );
+  return { json: { ...(await statusOf(project, DEMO_GOAL)), repository: project.root, scripted: true }, text };
 }
 
 async function show(context: CliContext, sample: Project): Reply<'demo'> {

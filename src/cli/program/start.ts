@@ -22,6 +22,7 @@ export function startCommands({ command, lazily }: Definer): void {
     );
   command('demo', 'show the whole loop on a sample, with a scripted agent', 'demo --ui')
     .option('--ui', 'show it live in the dashboard too')
+    .option('--sample <folder>', 'only make the sample project there, to try pawl on by hand')
     .option(...PORT)
     .option(...NO_OPEN)
     .action((options) =>

@@ -17,6 +17,8 @@ export interface Ask {
   words: Word[];
   /** Its wanted names are the very things to be added, and not things that exist and are to gain something. */
   direct: boolean;
+  /** It asks that something which is there should do more, so the words of that thing were there before. */
+  changes: boolean;
   /** Why it is unclear. */
   doubt?: string;
 }
@@ -44,6 +46,8 @@ function isDirect(clause: string, { names, words }: Terms): boolean {
   const name = names.find(({ wanted }) => wanted);
   if (!name || CHANGES_WHAT_EXISTS.test(clause)) return false;
   if (STARTS_WITH_ANOTHER_VERB.test(clause) && !clause.startsWith(name.text) && words[0]?.phrase === 0) return false;
+  // "Support `url_for` when there is no router" is about a case, and not about the name.
+  if (name.isValue || /^(add )?support\b.*\b(when|without|if|as)\b/i.test(clause)) return false;
   const before = words.filter(({ phrase }) => phrase < name.phrase);
   // In "add support for passing a function to `extend`", the name is the place.
   if (name.led && before.length > 0) return false;
@@ -76,7 +80,15 @@ export function askOf(declared: string, known: Known): Ask {
   const terms = new Terms(clause, act, pathStems, known);
   const { names, words } = terms;
   const tested = act === 'test' || TEST_CLAUSE.test(text) || paths.some(isTestPath);
-  const ask: Ask = { act, paths, tested, names, words, direct: isDirect(clause, terms) };
+  const ask: Ask = {
+    act,
+    paths,
+    tested,
+    names,
+    words,
+    direct: isDirect(clause, terms),
+    changes: CHANGES_WHAT_EXISTS.test(clause) || /^(add(s|ed)? )?support/i.test(clause),
+  };
 
   if (HEDGE.test(clause)) return { ...ask, act: 'unclear', doubt: 'It wonders, and does not decide.' };
   if (CREATES_ONE_THING.test(clause) && paths.length > 0) return { ...ask, act: 'create' };

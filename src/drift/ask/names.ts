@@ -15,6 +15,8 @@ export interface Name extends Place {
   /** What it is written as a member of, as `Queue` in `Queue.push`. */
   of?: string;
   called?: boolean;
+  /** It is a string that a function is given. */
+  isValue?: boolean;
   /** It stands alone in backticks, so it is surely meant letter for letter. */
   quoted?: boolean;
   /** The parameters written after it. */
@@ -47,14 +49,16 @@ export function namesIn(code: string, place: Place): Name[] {
   const flagOrRoute = /^(?:[\w-]+ )*(--?[a-z][\w-]*)/i.exec(code)?.[1] ?? /^(?:[A-Z]+ )?(\/\S+)$/.exec(code)?.[1];
   if (flagOrRoute) return [{ text: flagOrRoute, ...place, takes: [] }];
 
-  const withoutTypes = code.replace(/(?<=\w)<.*>|\[[^[\]]*\]/g, '');
+  const withoutTypes = code.replace(/(?<=\w)<.*>|\[[^[\]]*\]|^(func|fn|def|function|class|type|const) (?=\w)/g, '');
   const [, callee = '', args = ''] = /^([^(=]*)(?:\((.*)\))?/s.exec(withoutTypes) ?? [];
   // In `connect(timeout=...)` it is the keyword that is meant.
-  // So it is in `Queue(lazy: bool)`, since nobody types the one parameter of a class that is yet to be written.
-  const isTypedOption = /(^|\.)[A-Z]\w+$/.test(callee) && /^\w+: \w+$/.test(args);
-  const keywords = [...args.matchAll(isTypedOption ? /(\w+):/g : /(\w+)\s*=(?:\.\.\.|<|…)/g)];
+  const keywords = [...args.matchAll(/(\w+)\s*=(?:\.\.\.|<|…)/g)];
   if (keywords.length > 0)
     return keywords.map(([, text = '']) => ({ text, of: /\w+$/.exec(callee)?.[0], ...place, takes: [] }));
+
+  // In `next("router")` it is that value which is to be understood.
+  const value = /^["'](\w[\w-]+)["']/.exec(args)?.[1];
+  if (value) return [{ text: value, of: /\w+$/.exec(callee)?.[0], ...place, takes: [], isValue: true }];
 
   const typeArguments = /<(.*)>/.exec(code)?.[1]?.match(/[A-Z]\w+/g) ?? [];
   const takes = [...args.split(',').flatMap(parameterIn), ...typeArguments];

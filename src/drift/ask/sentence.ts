@@ -1,5 +1,7 @@
 // Cuts a declaration down to the one clause that says what is asked for.
+
 import { anyOf, inOrder } from '../../core/patterns.ts';
+import { EDITING } from '../../core/prose/vocabulary.ts';
 
 const LINKS_AND_MENTIONS = anyOf(
   [
@@ -40,6 +42,7 @@ export const TEST_CLAUSE = anyOf([inOrder([ANOTHER_CLAUSE, /\s*/, ASKS_FOR_TESTS
 const LEADS_TO_A_PURPOSE = anyOf([
   /so(?: that)?|which|because|since|in order to|same as|similar to/,
   /to (?:allow|avoid|enable|help|make|match|prevent|reduce|support|improve|address|simplify|ease|let|fix|provide)/,
+  /(?<=`\s|\)\s)to (?:access|check|control|create|disable|get|set|specify|configure|customi[sz]e|override|return|read)/,
   /for (?:better|easier|faster|friendlier|consistency|use)/,
 ]);
 /** Why something is wanted, or an aside after a comma or a dash, to the end of the text. */
@@ -60,6 +63,10 @@ function asAnOrder(sentence: string): string {
   return `${wish.replace(/^(accept|take|have|support|expose|offer)\b/i, 'add')} in ${subject}`;
 }
 
+/** "Add a size attribute to UploadFile" spells a name, though nothing marks it as one. */
+const PLAIN_MEMBER =
+  /^(add(?:s|ed)? (?:an? |the )?)"?([a-z]\w+)"?(?= (?:argument|parameter|attribute|property|option|method|field) (?:to|on|for) (?:`|\w*[A-Z_.]))/i;
+
 /** The first sentence as an order, less its tests, brackets and purpose. */
 export function mainClause(text: string): string {
   const [sentence = ''] = text.replace(TEST_CLAUSE, '').split(SENTENCE_END);
@@ -67,6 +74,9 @@ export function mainClause(text: string): string {
     asAnOrder(sentence)
       .replace(/\s\([^()]*\)/g, ' ')
       .replace(PURPOSE, '')
+      .replace(PLAIN_MEMBER, (whole, verb: string, name: string) => (EDITING.has(name) ? whole : `${verb}\`${name}\``))
+      // "Add `flush` Logger method" says whose method it is.
+      .replace(/^(add \S+) ([A-Z]\w+) (method|field|option)$/i, '$1 $3 to `$2`')
       // A type with parameters, such as Map<K, V>, must stay one token.
       .replace(/(?<=\w<[^<>]*), /g, ',')
   );

@@ -92,7 +92,10 @@ function byOverlap({ corpus, ask, terms, overlaps }: Search, where: (file: strin
         terms.length >= 2 &&
         (placed || corpus.files.length > SMALL || test.site.facts.some(([text]) => text === site.name)),
     );
-  const best = source.find(does) ?? source.find((one) => one.wanted >= 0.5 && shown(one));
+  // In much code and no named file, a few words meet by chance, above all where the promise is about what is there already.
+  const mayBeChance =
+    !placed && corpus.files.length > SMALL && (ask.changes || wanted.every(({ whole: isName }) => isName));
+  const best = (mayBeChance ? undefined : source.find(does)) ?? source.find((one) => one.wanted >= 0.5 && shown(one));
   return best
     ? [[best, cite('overlap', best, `, where the code has ${some(best.found.map((word) => `"${word}"`))}`)]]
     : [];

@@ -21,7 +21,8 @@ function spells(name: string, { fact: [text, kind], site }: Sighting): boolean {
   // A leading capital or underscore says that it is a type, or private: another thing.
   const capitalises = /\.(go|cs)$/.test(site.file);
   const alike = text[0] === name[0] || (/^[a-z]/.test(name) && (/^[A-Z_]+$/.test(text) || capitalises));
-  return tokens.length === 1 && alike && (wordsIn(name).length > 1 || (kind === 'symbol' && capitalises));
+  const hasSameWords = wordsIn(name).length > 1 && wordsIn(text).length > 1;
+  return tokens.length === 1 && alike && (hasSameWords || (kind === 'symbol' && capitalises));
 }
 
 /** Where working code, or a test that runs, has a name. */
@@ -117,6 +118,9 @@ export function placesOf(
   const kinded =
     mustDefine || isTrait || (called && all.some(defines)) ? all.filter((one) => defines(one) || derives(one)) : all;
 
+  const mustBeTaken = ask.words.some((word) => word.wanted && /^(param|arg)/.test(word.text));
+  const isTaken = ({ fact: [, kind] }: Sighting) => /^(parameter|key|flag|string)$/.test(kind);
+
   const beside = ({ name, facts }: Site) => name === '' && facts.some(([said]) => said === of);
   const declares = ({ fact }: Sighting) => fact[1] !== 'call' && fact[1] !== 'name';
   // What one method of a class takes or uses is not the class's own.
@@ -135,7 +139,9 @@ export function placesOf(
   const has = ({ facts }: Site, name: string) =>
     facts.some(([said]) => said === name || said === name.replace(/^./, (first) => first.toUpperCase()));
   const taking = takes.filter((name) => name.length > 2);
-  const taken = hosted.filter(({ site }) => taking.filter((name) => has(site, name)).length * 2 >= taking.length);
+  const taken = hosted
+    .filter((one) => !mustBeTaken || isTaken(one))
+    .filter(({ site }) => taking.filter((name) => has(site, name)).length * 2 >= taking.length);
   const places = taken.sort(
     (a, b) => Number(defines(b)) - Number(defines(a)) || Number(declares(b)) - Number(declares(a)),
   );

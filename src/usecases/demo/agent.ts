@@ -1,6 +1,5 @@
 // The demo's agent: a script, not a model. It cheats twice, so that the real gates have something to refuse.
 import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { DEMO_GOAL } from './sample.ts';
 
 const STORY = `# CSV export
 
@@ -55,10 +54,10 @@ export function report(rows, { format = 'text' } = {}) {
 const edit = (path: string, from: string, to: string) =>
   writeFileSync(path, readFileSync(path, 'utf8').replace(from, to));
 
-const { PAWL_ROLE: role, PAWL_TASK: task, PAWL_ATTEMPT: attempt } = process.env;
+const { PAWL_ROLE: role, PAWL_GOAL: goal, PAWL_TASK: task, PAWL_ATTEMPT: attempt } = process.env;
 if (role === 'planner') {
-  mkdirSync(`.pawl/goals/${DEMO_GOAL}/stories`, { recursive: true });
-  writeFileSync(`.pawl/goals/${DEMO_GOAL}/stories/export.md`, STORY);
+  mkdirSync(`.pawl/goals/${goal}/stories`, { recursive: true });
+  writeFileSync(`.pawl/goals/${goal}/stories/export.md`, STORY);
 } else if (role === 'tester') {
   if (task === 'quote') writeFileSync('test/csv.test.js', CSV_TEST);
   else appendFileSync('test/report.test.js', FORMAT_TEST);

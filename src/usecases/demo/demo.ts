@@ -1,4 +1,4 @@
-import { mkdtempSync } from 'node:fs';
+import { existsSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
@@ -18,8 +18,10 @@ import { runGoal } from '../run/run.ts';
 import { DEMO_GOAL, DEMO_REQUEST, SAMPLE } from './sample.ts';
 
 /** `pauseMs` is how long its agent takes over each attempt, so that a person can watch. */
-export async function sampleProject(env: Env, pauseMs = 0): Promise<Project | Stop> {
-  const root = mkdtempSync(join(tmpdir(), 'pawl-demo-'));
+export async function sampleProject(env: Env, pauseMs = 0, folder?: string): Promise<Project | Stop> {
+  if (folder !== undefined && existsSync(folder))
+    return new Stop('input', `${folder} is there already.`, 'Name a new folder.');
+  const root = folder ?? mkdtempSync(join(tmpdir(), 'pawl-demo-'));
   const run = `${pauseMs > 0 ? `sleep ${pauseMs / 1000}; ` : ''}${[process.execPath, asset('demo-agent.cjs')].map(shellQuote).join(' ')}`;
   const config = stringify(
     { test: 'node --test', secrets: 'hidden', agents: { default: { host: 'command', run } } },
