@@ -1,4 +1,4 @@
-// The part of `npm run lint` that holds imports to the layers of docs/architecture.md.
+// The part of `npm run lint` that holds imports to the layers of docs/design/architecture.md.
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 

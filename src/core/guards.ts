@@ -29,7 +29,7 @@ export function scopeGuard({ intake }: PinnedPlan, task: Task): Guard {
   return { kind: 'scope', task: task.id, holds, reason };
 }
 
-/** With no caller, the engine is asking, and it makes a worktree for every attempt. */
+/** With no caller, a run is asking, and it makes a worktree for every attempt. */
 export function workspaceGuard(
   { goal }: PinnedPlan,
   task: Task,

@@ -56,7 +56,7 @@ export function planFindings({ goal, before, after, elsewhere, charterFixed }: P
   };
   const earlier = parsePlan(goal, before);
   const known = earlier instanceof Stop ? [] : earlier.tasks.map(({ repo }) => repo);
-  const abroad = plan.tasks
+  const inOtherRepositories = plan.tasks
     .filter(({ repo }) => charterFixed && repo !== undefined && !known.includes(repo))
     .map(({ id, repo, story, lines }) => ({
       file: story,
@@ -66,7 +66,7 @@ export function planFindings({ goal, before, after, elsewhere, charterFixed }: P
     }));
   return [
     ...trespass,
-    ...abroad.map(from('scope')),
+    ...inOtherRepositories.map(from('scope')),
     ...scopeProblems(plan).map(from('scope')),
     ...(plan.tasks.length > 0 ? [] : [from('plan')(empty)]),
   ];

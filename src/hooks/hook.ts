@@ -1,4 +1,4 @@
-// A host runs this before every prompt and edit, so it is a small bundle of its own and loads the engine only at need.
+// A host runs this before every prompt and edit, so it is a small bundle of its own and loads the rest of pawl only at need.
 import { existsSync, readFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { homeOf } from '../git/locate.ts';

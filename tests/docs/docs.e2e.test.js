@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { schemas } from '../../scripts/schemas.js';
@@ -9,11 +9,13 @@ import { criteriaOf } from '../../src/core/plan/criteria.ts';
 import { parsePlan } from '../../src/core/plan/plan.ts';
 import { parseStory } from '../../src/core/plan/story.ts';
 import { GATES } from '../../src/gates/registry.ts';
+import { PAGES } from '../support/pages.js';
 import { ACTIONLINT, ROOT } from '../support/tools.js';
 import { BASE, CONFIG, INTAKE, lacks, PAWL, STORY, world } from '../support/world.js';
 
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');
-const examples = (page) => [...read(`docs/${page}.md`).matchAll(/```\w+\n([\s\S]*?)```/g)].map(([, text]) => text);
+const examples = (page) =>
+  [...read(`docs/reference/${page}.md`).matchAll(/```\w+\n([\s\S]*?)```/g)].map(([, text]) => text);
 
 const INTRODUCTION = `# Gates
 
@@ -29,7 +31,7 @@ test('the reference page has the messages of every gate', async () => {
   const row = ({ says, severity }) => `| ${{ warn: 'warn', planned: 'plan' }[severity] ?? 'block'} | ${cell(says)} |`;
   const section = ({ id, summary, messages }) =>
     `\n## ${id}\n\n${summary}\n\n| | Finding |\n|---|---|\n${Object.values(messages).map(row).join('\n')}\n`;
-  await expect(INTRODUCTION + GATES.map(section).join('')).toMatchFileSnapshot('../../docs/gates.md');
+  await expect(INTRODUCTION + GATES.map(section).join('')).toMatchFileSnapshot('../../docs/reference/gates.md');
 });
 
 test("the loop's page is drawn from the table that the ledger holds events to", async () => {
@@ -44,8 +46,25 @@ test("the loop's page is drawn from the table that the ledger holds events to", 
   const introduction =
     '# The loop\n\nThis page is made from the table in `src/core/lifecycle.ts`. An arrow is an event, with what it must pass in brackets. The\nledger refuses to write, and to believe, any of these events from a state that has no arrow for it.\n';
   await expect(introduction + ['task', 'lease', 'grant', 'pace'].map(diagram).join('')).toMatchFileSnapshot(
-    '../../docs/lifecycle.md',
+    '../../docs/design/lifecycle.md',
   );
+});
+
+test('every link in the docs leads to a page, and to a heading that it has', () => {
+  const anchorsOf = (page) =>
+    [...read(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const dead = [...PAGES, 'CONTRIBUTING.md'].flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].flatMap(([link, path, anchor]) => {
+      const target = path ? join(dirname(page), path) : page;
+      return existsSync(join(ROOT, target)) && (!anchor || anchorsOf(target).includes(anchor)) ? [] : `${page} ${link}`;
+    }),
+  );
+  expect(dead).toEqual([]);
 });
 
 test('the published schemas are those that the code makes', async () => {
@@ -70,7 +89,7 @@ test('the config, intake and story that the docs show make a valid plan', () => 
 });
 
 test('the story in the page on criteria has the criteria that its table shows', () => {
-  const page = read('docs/criteria.md');
+  const page = read('docs/reference/criteria.md');
   const [task] = parseStory('s.md', /(?:~~~|````)markdown\n(.*?)(?:~~~|````)/s.exec(page)[1]).tasks;
   const shown = [...page.matchAll(/^ {2}(\d)\. \w+ +(.*)/gm)].map(([, id, text]) => [id, text]);
   expect(criteriaOf(task).list.map(({ id, text }) => [id, text.split('\n')[0]])).toEqual(shown);

@@ -1,9 +1,10 @@
 // Runs every pawl command that the docs show, as it is written there, page by page.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { PAGES } from '../support/pages.js';
 import { postgres, temporal } from '../support/servers.js';
 import { ROOT } from '../support/tools.js';
 import { BASE, chore, lacks, PAWL, until, world } from '../support/world.js';
@@ -12,9 +13,6 @@ const linesOf = (page) =>
   [...readFileSync(join(ROOT, page), 'utf8').matchAll(/^```sh\n([\s\S]*?)^```/gm)]
     .flatMap(([, block]) => block.split('\n'))
     .filter((line) => /(^|\| )pawl /.test(line));
-const PAGES = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)].filter(
-  (page) => page.endsWith('.md') && linesOf(page).length > 0,
-);
 
 const AGENT = `if [ $PAWL_ROLE = planner ]; then d=.pawl/goals/$PAWL_GOAL/stories; mkdir -p $d; printf '${chore('a')}' > $d/s.md; else echo > \${PAWL_TASK:-typed}.txt; fi`;
 
@@ -27,13 +25,13 @@ const PROJECT = {
   }),
   '.gitignore': 'shots\ne2e.json\n*.html\n',
   'TODO.md': '- [ ] Add `exportCsv`\n',
+  'specs/001-retries/tasks.md': '- [ ] T001 Add `retry` in src/retry.js\n',
   'cases.jsonl': '{"query":"a","relevant":["a"]}\n',
   'cases.csv': 'input,label\na,a\n',
   'search.sh': '#!/bin/sh\ncat',
   'label.sh': '#!/bin/sh\ncat',
   '../bin/pawl': `#!/bin/sh\nexec node ${PAWL} "$@"`,
-  '../bin/gh':
-    '#!/bin/sh\n[ $1 = issue ] && echo \'[{"title":"Add `x`","body":"","state":"OPEN"}]\' || grep -q "tasks\\? landed"',
+  '../bin/gh': '#!/bin/sh\necho \'[{"title":"Add `export`","body":"","state":"OPEN"}]\'',
   '../bin/npx': '#!/bin/sh\ntest -e typed.txt',
 };
 
@@ -43,13 +41,13 @@ const BEFORE = [
     /--sign-key.*--signer ci/,
     'ssh-keygen -q -t ed25519 -N "" -f ~/.ssh/id_ed25519; echo "ci $(cat ~/.ssh/id_ed25519.pub)" | tee allowed_signers > ~/.config/pawl/allowed_signers',
   ],
-  [/verify main\.\.origin/, 'pawl run csv-export; git push -q origin pawl/csv-export'],
+  [/verify --fetch/, 'pawl run csv-export; pawl pr csv-export --push-only'],
   [/submit quote/, 'cd $XDG_CACHE_HOME/pawl/*/.claims/*/work/*; echo > quote.txt'],
 ];
 /** With no terminal `do` stops at the approval, and `drift` exits 1 while a promise is open. */
-const exitOf = (line) => (/^pawl do/.test(line) ? 3 : /pawl drift(?! --since)/.test(line) ? 1 : 0);
+const exitOf = (line) => (/^pawl do /.test(line) ? 3 : /pawl drift(?! --since)/.test(line) ? 1 : 0);
 
-test.for(PAGES)('the commands of %s work', async (page, { skip }) => {
+test.for(PAGES.filter((page) => linesOf(page).length > 0))('the commands of %s work', async (page, { skip }) => {
   const env = {};
   if (page.includes('fleet')) {
     skip(lacks('temporal', 'postgres'));

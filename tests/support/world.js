@@ -159,16 +159,15 @@ export function world({
     },
     pawl: (...args) => w.pawlWith({}, ...args),
     pawlWith: (options, ...args) => launch([process.execPath, PAWL, ...args], options),
-    /** Runs pawl under a real pseudo-terminal. */
-    terminal(args, options) {
-      const argv = [process.execPath, PAWL, ...args];
-      return launch(
+    /** Runs a line of shell under a real pseudo-terminal. */
+    typed: (line, options) =>
+      launch(
         process.platform === 'darwin'
-          ? ['script', '-q', '/dev/null', ...argv]
-          : ['script', '-qec', argv.map(quote).join(' '), '/dev/null'],
+          ? ['script', '-q', '/dev/null', 'sh', '-c', line]
+          : ['script', '-qec', line, '/dev/null'],
         options,
-      );
-    },
+      ),
+    terminal: (args, options) => w.typed([process.execPath, PAWL, ...args].map(quote).join(' '), options),
     code: async (goal = 'g') => (await w.pawl('plan', 'show', goal, '--json')).json.code,
     async approve(...flags) {
       const result = await w.terminal(['approve', 'g', await w.code(), ...flags]);

@@ -1,7 +1,7 @@
 // The dashboard says only what is so, decides only what the person did, and always leaves them a way on.
 import { rmSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { openProject } from '../../src/project/open.ts';
+import { openProject } from '../../src/project/project.ts';
 import { dashboard, openPage } from '../support/dashboard.js';
 import { postgres } from '../support/servers.js';
 import { openBrowser } from '../support/tools.js';

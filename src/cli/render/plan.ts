@@ -22,6 +22,8 @@ function renderCriteria(task: Task): string {
   const { list, titleOnly } = criteriaOf(task);
   if (titleOnly)
     return task.kind === 'feature' ? yellow('It has no criteria, so only its title says what to prove.') : '';
+  if (list.length > 1 && list.every(({ id, text }) => task.prose.includes(`${id}. ${text}`)))
+    return dim(`pawl will look for proof of each of those ${list.length} criteria.`);
   const named = list.map(({ id, text }) => `${id}. ${head(text.replace(/\n.*/s, ''), 70)}`);
   return list.length === 1
     ? dim('That is its one criterion.')
