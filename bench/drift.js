@@ -1,7 +1,7 @@
 // Labels cases from history, and scans each tree with its history and its changelog hidden.
 // With --prove, the commit's own tests stand in for the tester: `npm run bench -- drift --prove <repository> <suite>…`.
 import { spawnSync } from 'node:child_process';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { isTest } from './history.js';
 import { promisesOf } from './promises.js';
 import { borrowing, lay } from './repositories.js';
@@ -20,10 +20,15 @@ function judged(work, env, text, flags = []) {
   return { kept: status === 'IMPLEMENTED', why: [reason, evidence[0]?.why, proving?.unsettled[0]?.message].join(' ') };
 }
 
-/** Makes the tree a first commit, under a config whose tester lays the tests of `commit` over it. */
+/** Makes the tree a first commit, with the tests as they were before the commit, under a config whose tester brings the commit's own. */
 function withReplayedTester(work, repo, { id, paths }, test) {
   const tests = paths.filter((path) => isTest(path) && git(repo, 'ls-tree', id, '--', path) !== '');
-  const run = `git -C ${quote(repo)} archive ${id} -- ${tests.map(quote).join(' ')} | tar -x`;
+  git(work, 'rm', '-qf', '--ignore-unmatch', '--', ...tests);
+  const old = tests.filter((path) => git(repo, 'ls-tree', `${id}^`, '--', path) !== '');
+  if (old.length > 0) git(work, 'checkout', git(repo, 'rev-parse', `${id}^`), '--', ...old);
+  const archive = join(scratch(), 'tests.tar');
+  git(repo, 'archive', '-o', archive, id, '--', ...tests);
+  const run = `tar --no-same-owner -xmf ${quote(archive)}`;
   write(work, {
     '.pawl/config.yaml': JSON.stringify({ test, timeout: '90s', agents: { default: { host: 'command', run } } }),
   });

@@ -1,4 +1,5 @@
 // Public repositories that benches read. They are fetched once into .cache, or taken from the folder in $REPOSITORIES.
+import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { git, scratch } from './rig.js';
@@ -23,7 +24,7 @@ export function borrowing(repo) {
 
 /** Lays a revision in such a repository, less its changelog and its lists of promises. */
 export function lay(work, revision) {
-  git(work, 'read-tree', '--reset', '-u', revision);
+  git(work, 'read-tree', '--reset', revision);
   const promises = [
     ':(icase)change*',
     ':(icase)history*',
@@ -33,7 +34,10 @@ export function lay(work, revision) {
     'openspec',
     '.kiro',
   ];
-  git(work, 'rm', '-rqf', '--ignore-unmatch', '--', ...promises);
+  git(work, 'rm', '-rqf', '--cached', '--ignore-unmatch', '--', ...promises);
+  git(work, 'clean', '-qfdx');
+  // This goes on past the large files that a partial clone lacks, which are no source.
+  spawnSync('git', ['checkout-index', '-afuq'], { cwd: work });
 }
 
 /** Repositories that were built from another tool's plans. pawl was tuned on those marked so, and on no other. */

@@ -2,12 +2,14 @@
 
 import { posix } from 'node:path';
 import { matches } from '../core/globs.ts';
-import { namesIn, plainName, stemsIn } from '../core/prose/words.ts';
+import { EDITING, GRAMMAR, KINDS, PREPOSITIONS } from '../core/prose/vocabulary.ts';
+import { namesIn, plainName, stemOf, wordsIn } from '../core/prose/words.ts';
 import { remembered } from '../core/remembered.ts';
 import { isTestPath } from '../gates/analysis/roles.ts';
 import { isDocument } from '../planning/imported/paths.ts';
 import { grammarOf } from '../syntax/registry.ts';
 import type { Ask } from './ask/ask.ts';
+import { withoutNoise } from './ask/sentence.ts';
 import type { Known } from './ask/terms.ts';
 import type { Declaration } from './declarations/declaration.ts';
 import type { Corpus } from './facts/corpus.ts';
@@ -45,8 +47,9 @@ async function absentName(corpus: Corpus, ask: Ask): Promise<string | undefined>
     const sightings = corpus.sightings(sought);
     if (corpus.isHollow(sought) && !/^[A-Z]/.test(sought)) return `\`${name.text}\` is only a stub.`;
     // "TTSSynthesis" may be short for `TTSSynthesisRequest`, and "FastAPI" for a package.
-    const isPartOfOne = !name.quoted && corpus.files.some(({ stems }) => stems.includes(plainName(sought)));
-    if (sightings.length === 0 && !isPartOfOne && !(await namesOutsideCode(corpus)).has(plainName(sought)))
+    const fits = (other: string) => (name.quoted ? other === plainName(sought) : other.includes(plainName(sought)));
+    const isPartOfOne = !name.quoted && corpus.files.some(({ stems }) => fits(stems));
+    if (sightings.length === 0 && !isPartOfOne && ![...(await namesOutsideCode(corpus))].some(fits))
       return `Nothing in the code is named \`${name.text}\`.`;
     if (!ask.direct || sightings.length === 0) continue;
     if (files.length > 0 && !sightings.some(({ site }) => matches(files, site.file)) && name.quoted)
@@ -60,11 +63,11 @@ async function absentName(corpus: Corpus, ask: Ask): Promise<string | undefined>
 }
 
 /** Whether the working code of these files has any word or name of the promise. "log" is in "logger". */
-function hasAnythingOf(corpus: Corpus, { words, names }: Ask, files: readonly string[]): boolean {
-  const sought = [
-    ...words.filter(({ kind }) => !kind).map(({ stem }) => stem),
-    ...names.flatMap(({ text }) => stemsIn(text)),
-  ];
+function hasAnythingOf(corpus: Corpus, said: string, files: readonly string[]): boolean {
+  const words = wordsIn(withoutNoise(said).replace(/\S+\.\w+|\S+\/\S+/g, ''));
+  const sought = words
+    .filter((word) => ![EDITING, GRAMMAR, PREPOSITIONS, KINDS].some((set) => set.has(word)))
+    .map(stemOf);
   // Code is seldom in the script of a promise that is not in Latin letters.
   const usable = sought.filter((stem) => /^[a-z]{3}/.test(stem));
   const facts = files.flatMap((file) => corpus.sitesIn(file)).flatMap(({ hollow, facts: own }) => (hollow ? [] : own));
@@ -89,8 +92,10 @@ export async function absenceOf(
   const spelled = ask.paths.filter((path) => !item || text.includes(posix.basename(path)));
   const isThere = (path: string) =>
     exists(path) || corpus.snapshot.paths.some((one) => `/${one}/`.includes(`/${path}/`));
-  // Git keeps no empty folder, and an ignored file such as .env is not seen.
-  const missing = spelled.filter((path) => !isThere(path) && /[^/]\.\w+$/.test(path) && !/(^|\/)\.env/.test(path));
+  // Git keeps no empty folder, an ignored file such as .env is not seen, and a bare name of data may be what the code writes.
+  const missing = spelled.filter(
+    (path) => !isThere(path) && /[^/]\.\w+$/.test(path) && !/(^|\/)\.env|^[^/]*\.(json|xml|html|txt)$/.test(path),
+  );
   const hasAlternative = /\bor\b/.test(text) && spelled.some(isThere);
   if (missing.length > 0 && !hasAlternative) return `There is no ${missing.join(', ')}.`;
 
@@ -100,7 +105,8 @@ export async function absenceOf(
     corpus,
     spelled.filter((path) => isTestPath(path) === (link.lacks === 'test')),
   );
-  if (files.length > 0 && !hasAnythingOf(corpus, ask, files)) return `${files.join(', ')} has nothing of it.`;
+  if (files.length > 0 && !/\bempty\b/i.test(text) && !hasAnythingOf(corpus, item?.title ?? text, files))
+    return `${files.join(', ')} has nothing of it.`;
   const documents = spelled.filter((path) => exists(path) && !grammarOf(path));
   // Only a promise to add to a document says what words it will have.
   const adds = /^\W*(add|document|describe|mention|explain|set|list)\b/i.test(item?.title ?? text);

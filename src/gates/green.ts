@@ -1,7 +1,7 @@
 import { byId, fails, failsBesideTests, type Proof, type TestResult } from '../core/results.ts';
 import { count, some } from '../core/text.ts';
 import { excerpt } from './analysis/excerpt.ts';
-import { undefinedInTests } from './analysis/failure-cause.ts';
+import { slipInTests, undefinedInTests } from './analysis/failure-cause.ts';
 import { livesIn, retiredTests } from './analysis/retired.ts';
 import { defineGate, type Facts, type Measured, type Report } from './gate.ts';
 
@@ -13,6 +13,11 @@ const messages = {
   failing: { says: '{name} fails.\n{detail}', fix: 'Change the code until it passes.' },
   unpassable: {
     says: '{name} uses `{missing}`, which it never defines or imports, so no code can make it pass.\n{detail}',
+    fix: 'Correct the test.',
+    role: 'tester',
+  },
+  slip: {
+    says: '{name} calls {slip}, so no code can make it pass.\n{detail}',
     fix: 'Correct the test.',
     role: 'tester',
   },
@@ -125,8 +130,9 @@ export const green = defineGate({
     for (const { id, name, file, line, message } of failing.filter((test) => !failedBefore(test))) {
       const regressed = old.get(id)?.status === 'passed' && !owed.has(id);
       const missing = regressed ? undefined : undefinedInTests(facts, message);
-      const why = regressed ? 'regressed' : missing ? 'unpassable' : 'failing';
-      report(why, { name, file, line, missing, detail: excerpt(message) });
+      const slip = slipInTests(facts, message);
+      const why = regressed ? 'regressed' : missing ? 'unpassable' : slip ? 'slip' : 'failing';
+      report(why, { name, file, line, missing, slip, detail: excerpt(message) });
     }
     const excused = failing.filter(failedBefore);
     if (excused.length > 0) report('oldFailures', { tests: count(excused.length, 'test'), names: names(excused) });

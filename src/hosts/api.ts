@@ -15,7 +15,7 @@ Its context and line counts must be exact. To write ${ASK_FILE}, add it in the d
 /** A small model follows what it read last, so this ends on the order itself. */
 function fileRules(role: Role, writable: readonly string[]): string {
   const what =
-    role === 'tester' ? 'only tests: import the code, and write one short test for each criterion' : 'the whole file';
+    role === 'tester' ? 'an import of the code, and one short test function for each criterion' : 'the whole file';
   return `# How to answer
 
 You can't run anything. For each file that you write, give its path on a line of its own, and then all of its new text in a code fence.

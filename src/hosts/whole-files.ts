@@ -7,6 +7,7 @@ const FENCE = /^[ \t]*(`{3,}|~{3,})([^\n`]*)\n([\s\S]*?)^[ \t]*\1[`~]*[ \t]*$/gm
 const PATH = /(?<![\w./-])(?:\.\/)?((?:[\w.@-]+\/)*[\w.@-]*\w\.[A-Za-z]\w*)(?![\w/(])/g;
 /** A first line that is a comment with nothing but a file's name. */
 const NAMING_COMMENT = /^\s*(?:\/\/|#|--)\s*(?:file(?:name)?:\s*)?(\S+\.\w+)\s*\n/i;
+const ONLY_PATHS = /^([\w.@-]+(\/[\w.@-]+)+\.\w+\n)+$/;
 /** Fences that show how to run the work, or what it prints. */
 const NOT_A_FILE = /^(sh|bash|shell|console|text|txt|output|plaintext)\b/;
 
@@ -24,10 +25,14 @@ export function wholeFilesIn(reply: string, writable: readonly string[]): [path:
   const files = new Map<string, string>();
   const unnamed: string[] = [];
   let from = 0;
+  let fencedName = '';
   for (const { 0: whole, 2: info = '', 3: text = '', index } of reply.matchAll(FENCE)) {
     const above = reply.slice(from, index).trimEnd().split('\n').at(-1) ?? '';
     from = index + whole.length;
-    const labels = [NAMING_COMMENT.exec(text)?.[1] ?? '', info.replace(/^\w+[\s:]+(title=)?/, ''), above];
+    const labels = [NAMING_COMMENT.exec(text)?.[1] ?? '', info.replace(/^\w+[\s:]+(title=)?/, ''), above, fencedName];
+    // A path in a fence of its own names the next one.
+    fencedName = ONLY_PATHS.test(text) ? text.trim() : '';
+    if (fencedName) continue;
     const path = labels.map((label) => pathNamedBy(label.slice(0, 500), writable)).find(Boolean);
     const isAside = NOT_A_FILE.test(info.trim()) && !/\.(sh|txt|md)$/.test(path ?? '');
     if (isAside) continue;

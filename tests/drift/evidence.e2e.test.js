@@ -7,7 +7,7 @@ const verdicts = ({ json }) =>
   Object.fromEntries(json.declarations.map(({ text, status }) => [text.replace(/^T\d+ /, ''), status.split('_')[0]]));
 
 const TILL = {
-  'src/codes.py': 'PAID = 0\nCARD_DECLINED = 1\n',
+  'src/codes.py': 'PAID = 0\nCARD_DECLINED = 1\nDRAWER_OPEN = 2\nNO_PAPER = 3\nSHIFT_CLOSED = 4\n',
   'src/faults.py': 'class TillError(Exception):\n    """Any."""\n\n\nclass CardError(TillError):\n    """Card."""\n',
   'src/receipt.py':
     'def open_receipt(shop):\n    return [shop]\n\n\ndef add_line(receipt, item):\n    receipt.append(item)\n\n\ndef void_line(receipt):\n    pass\n',
@@ -17,7 +17,8 @@ const TILL = {
 
 test('a ticked task is accused only on evidence, kept where its names are there, and otherwise left open to doubt', async () => {
   const wanted = {
-    'Create status constants: PAID=0, CARD_DECLINED=1 in src/codes.py': 'IMPLEMENTED',
+    'Create status constants: PAID=0, CARD_DECLINED=1, DRAWER_OPEN=2, NO_PAPER=3, SHIFT_CLOSED=4 in src/codes.py':
+      'IMPLEMENTED',
     'Create an error family with base TillError plus: CardError in src/faults.py': 'IMPLEMENTED',
     'Create receipt module: open_receipt(shop), add_line(receipt, item) in src/receipt.py': 'IMPLEMENTED',
     'Add `add_line` per specs/1/contracts/receipt.md in src/receipt.py': 'IMPLEMENTED',

@@ -7,6 +7,7 @@ test.each([
   ['a line above', `src/a.py\n${fence('python')}`],
   ['a heading', `## \`src/a.py\`:\n\n${fence('')}`],
   ['a sentence', `Here is the new src/a.py, as asked:\n\n${fence('python')}`],
+  ['a fence of its own', fence('', 'src/a.py\n') + fence('python')],
   ['the fence', fence('python src/a.py')],
 ])('a file is named by %s', (_how, reply) => {
   expect(wholeFilesIn(reply, ['src/**'])).toEqual([['src/a.py', 'x = 1\n']]);

@@ -30,6 +30,7 @@ export const CODE_LIKE = anyOf([
   /\w\(.*\)$|\w!$/, // call() or macro!
   /[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}/, // camelCase or HTTPServer
   /[a-z\d]_|_[a-z]|^[A-Z\d]+_[A-Z\d_]+$/, // snake_case or A_CONSTANT
+  /^[A-Za-z_]\w{2,}=\S/, // NAME=value
   /[a-z]{2}(\.|::|#)[A-Za-z_]{2}/, // a.member
   /^[a-z]+\d+[a-z]*$/, // sha256
   /^[A-Z][a-z]+<\S+>$/, // Generic<T>

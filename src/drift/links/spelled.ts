@@ -22,7 +22,7 @@ export function spelledNames(text: string, exists: (path: string) => boolean): s
     if (quoted !== undefined)
       return /^\S+( \/\S*)?$|^\S+\(/.test(quoted) && !/^[^/]+\//.test(quoted.replace(/^[A-Z]+ /, '')) ? quoted : [];
     const parts = bare.startsWith('/') ? [bare] : bare.split('/');
-    return parts.filter((part) => (CODE_LIKE.test(part) || /^[A-Z]{3,}=/.test(part)) && !BRANDS.test(part));
+    return parts.filter((part) => CODE_LIKE.test(part) && !BRANDS.test(part));
   });
   const place = { wanted: true, led: false, phrase: 0 };
   return [...new Set(pieces.flatMap((piece) => namesIn(piece, place)).map((name) => name.text))];

@@ -19,7 +19,7 @@ import { bullets, code, fenced, join, section } from '../../jobs/prompts/parts.t
 import { JOBS } from '../../jobs/registry.ts';
 import { runSuite } from '../../jobs/run-commands.ts';
 import { changedTests, filesOf } from '../../jobs/selection.ts';
-import { priced } from '../../session/agent.ts';
+import { didNothing, priced } from '../../session/agent.ts';
 import { planOf } from '../plans.ts';
 import type { Judged } from '../scan.ts';
 import type { ProofContext, Settlement, TestsRun } from './run-tests.ts';
@@ -75,6 +75,8 @@ export async function askTester(
     return { usd, tree: unsettled(`The tester asks: ${verdict.reason.replace(/^question:\s*/i, '')}`) };
   if (run.failure !== undefined || verdict || tree === undefined)
     return { usd, tree: unsettled(`The tester ${run.failure ?? 'left nothing that could be read'}.`, true) };
+  const idle = tree === base.tree ? didNothing({ ...result, tree }, 'tester') : undefined;
+  if (idle) return { usd, tree: unsettled(idle.reason, true) };
   return {
     usd,
     tree: await partOf(workspace.site.repository.git, base.tree, tree, isTestPath, workspace.scratchIndex),

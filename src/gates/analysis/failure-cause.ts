@@ -58,6 +58,18 @@ export function undefinedInTests({ assignment, story }: Facts, message = ''): st
   return users.length > 0 && !mayBeImported && users.every(({ path }) => files.includes(path)) ? name : undefined;
 }
 
+/** Slips in a test's own text that look like missing code while the code is missing. */
+const SLIPS: [RegExp, string][] = [
+  [/'Test\w*' object has no attribute 'assert\w+'/, 'an assertion method that its class does not have'],
+  [/TypeError: 'module' object is not callable/, 'a module as if it were a function'],
+];
+
+/** What a frozen test does wrong, where its failure never enters the builder's files. */
+export function slipInTests({ assignment, changes }: Facts, message = ''): string | undefined {
+  const entersCode = changes.some(({ path }) => message.includes(`${path}:`));
+  return assignment?.proof && !entersCode ? SLIPS.find(([pattern]) => pattern.test(message))?.[1] : undefined;
+}
+
 export function causeOf(message: string, ran: boolean, { changes }: Pick<Facts, 'changes'>, provider: Provider): Cause {
   if (ran && ASSERTION.test(message)) return { is: 'assertion' };
   const importers = changes.map(({ path }) => path);
