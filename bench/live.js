@@ -11,8 +11,10 @@ const ATTEMPTS = 2;
 /** A server on a CPU answers several requests at once in little more time than one. */
 const AT_ONCE = 5;
 
-const storyOf = ({ name, signature, criteria }) =>
-  `\`${signature}\`, imported with \`from shop.${name} import ${name}\`:\n\n${criteria.map((text, at) => `${at + 1}. ${text}`).join('\n')}\n`;
+const criteriaOf = ({ criteria }) => criteria.map((text, at) => `${at + 1}. ${text}\n`).join('');
+
+/** The tester needs the import. Told of it, the unaided model would import the file in itself, so that is not told. */
+const storyOf = (task) => `\`${task.signature}\`, imported with \`from shop.${task.name} import ${task.name}\`:\n\n${criteriaOf(task)}`;
 
 /** The model's code runs with no network and nothing to write. */
 function isRight({ name, hidden }, code) {
@@ -22,8 +24,8 @@ function isRight({ name, hidden }, code) {
 }
 
 /** An answer with code in it, and no word of doubt, is the model's "done". */
-async function unaided(url, task) {
-  const content = `Write shop/${task.name}.py, with the function ${storyOf(task)}\nGive the whole file in one code fence, and nothing else.`;
+export async function unaided(url, task) {
+  const content = `Write shop/${task.name}.py, with the function \`${task.signature}\`:\n\n${criteriaOf(task)}\nGive the whole file in one code fence, and nothing else.`;
   const response = await fetch(`${url}/chat/completions`, {
     method: 'POST',
     body: JSON.stringify({ messages: [{ role: 'user', content }] }),

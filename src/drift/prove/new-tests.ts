@@ -83,35 +83,39 @@ export async function askTester(
   };
 }
 
-/** The failures that show the promise to be open: new ones, by an assertion or for want of what it would provide. */
-async function tellingFailures(
-  context: ProofContext,
-  one: Judged,
-  ran: TestsRun,
+/** The failures that the tester's change brought. A test that failed before it says nothing of the promise. */
+async function newFailures(
+  { workspace, config, base }: ProofContext,
+  { results, target }: TestsRun,
   changes: readonly FileChange[],
 ): Promise<TestResult[]> {
-  const failures = ran.results.filter(fails);
-  const old = changes.filter(({ status }) => status === 'modified').map(({ path }) => path);
-  const selection = ran.target.selection && {
-    ...ran.target.selection,
-    files: ran.target.selection.files.filter((path) => old.includes(path)),
-  };
-  const before =
-    old.length > 0
-      ? await runSuite(context.workspace, context.config, { ...context.base, changes: [], selection })
-      : undefined;
-  const failedBefore = new Set(before && !isBroken(before) ? before.tests.filter(fails).map(({ id }) => id) : []);
-  const { declaration, ask, link } = one;
+  const failures = results.filter(fails);
+  const files = changes.filter(({ status }) => status === 'modified').map(({ path }) => path);
+  if (failures.length === 0 || files.length === 0) return failures;
+  const selection = target.selection && { ...target.selection, files };
+  const before = await runSuite(workspace, config, { ...base, changes: [], selection });
+  const failedBefore = new Set(isBroken(before) ? [] : before.tests.filter(fails).map(({ id }) => id));
+  return failures.filter(({ id }) => !failedBefore.has(id));
+}
+
+/** Whether a test fails by an assertion, or for want of what the promise would provide. */
+function showsItOpen(
+  { corpus }: ProofContext,
+  { declaration, ask, link }: Judged,
+  changes: readonly FileChange[],
+  { status, message = '' }: TestResult,
+): boolean {
   const task = {
     title: declaration.text.replaceAll('`', ' '),
     prose: '',
-    files: planOf(context.corpus, declaration, ask, link).files,
+    files: planOf(corpus, declaration, ask, link).files,
   };
-  return failures.filter(({ id, status, message = '' }) => {
-    const { is } = causeOf(message, status === 'failed', { changes }, { task, packages: [] });
-    return !failedBefore.has(id) && (is === 'assertion' || is === 'missing' || (is === 'other' && status === 'failed'));
-  });
+  const { is } = causeOf(message, status === 'failed', { changes }, { task, packages: [] });
+  return is === 'assertion' || is === 'missing' || (is === 'other' && status === 'failed');
 }
+
+const told = ({ name, message = '' }: TestResult): string =>
+  `The test "${head(name, 80)}" fails today. ${head(/^.*(Error|Exception|assert|expect).*/im.exec(message)?.[0].trim() ?? '', 200)}`.trim();
 
 export async function proveByNewTests(
   context: ProofContext,
@@ -127,14 +131,14 @@ export async function proveByNewTests(
   if (isBroken(ran)) return unsettled(ran.reason, true);
   if (ran.results.length === 0) return unsettled("None of the tester's tests ran.");
 
-  if (ran.results.some(fails)) {
-    const [failure] = await tellingFailures(context, one, ran, changes);
-    if (!failure) return unsettled("The tester's tests fail, but not for want of what is promised.");
+  const failures = await newFailures(context, ran, changes);
+  const failure = failures.find((result) => showsItOpen(context, one, changes, result));
+  if (failure) {
     const patch = (await patchBetween(git, context.base.tree, tree)).toString('base64');
-    const reason =
-      `The test "${head(failure.name, 80)}" fails today. ${head(failure.message?.trim().split('\n')[0] ?? '', 200)}`.trim();
-    return { is: 'open', reason, files: changes.map(({ path }) => path), patch };
+    return { is: 'open', reason: told(failure), files: changes.map(({ path }) => path), patch };
   }
+  const [other] = ran.results.every(fails) ? ran.results : failures;
+  if (other) return unsettled(`The tester's tests fail, but not for want of what is promised. ${told(other)}`);
   const written = plainName(changes.map(({ after }) => after).join(' '));
   const unused = one.ask.names.find(
     ({ text, wanted, quoted }) => wanted && quoted && one.ask.direct && !written.includes(plainName(text)),
