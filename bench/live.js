@@ -14,7 +14,8 @@ const AT_ONCE = 5;
 const criteriaOf = ({ criteria }) => criteria.map((text, at) => `${at + 1}. ${text}\n`).join('');
 
 /** The tester needs the import. Told of it, the unaided model would import the file in itself, so that is not told. */
-const storyOf = (task) => `\`${task.signature}\`, imported with \`from shop.${task.name} import ${task.name}\`:\n\n${criteriaOf(task)}`;
+const storyOf = (task) =>
+  `\`${task.signature}\`, imported with \`from shop.${task.name} import ${task.name}\`:\n\n${criteriaOf(task)}`;
 
 /** The model's code runs with no network and nothing to write. */
 function isRight({ name, hidden }, code) {

@@ -1,5 +1,6 @@
 import { markdownExcess } from '../core/limits.ts';
 import { type Line, sectionsOf } from '../core/plan/sections.ts';
+import { pathsIn } from '../core/prose/paths.ts';
 import type { ListItem } from './checklist-order.ts';
 import { orderByPlace, orderByWaves, statedAfter, wavesIn } from './checklist-order.ts';
 import type { Importer } from './importer.ts';
@@ -94,12 +95,13 @@ function withBoxes(markdown: string): string {
   return markdown.split('\n').map(asItem).join('\n');
 }
 
-/** An item with work of its own doesn't only gather its parts: it is a task, and comes before them. */
+/** An item with steps or files of its own doesn't only gather its parts: it is a task, and comes before them. */
 function separateWorkingParents(entries: readonly ListItem[]): void {
   const byId = new Map(entries.map((entry) => [entry.id, entry]));
   for (const entry of entries) {
     const parent = byId.get(entry.parent ?? '');
-    const works = parent !== undefined && /^\s*[-*] (?!_)/m.test(parent.text);
+    const works =
+      parent !== undefined && (/^\s*[-*] (?!_)/m.test(parent.text) || pathsIn(parent.title, () => false).length > 0);
     if (works) entry.after.push(parent.id);
     if (works || !parent) entry.parent = undefined;
   }

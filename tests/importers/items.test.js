@@ -48,6 +48,7 @@ describe('no open item is lost, and order holds', () => {
   const waves = '```json\n{"waves":[{"id":0,"tasks":["1.1","2.1"]},{"id":1,"tasks":["1.2"]}]}\n```\n';
   test.each([
     ['under a ticked parent', '- [ ] 1.0 A\n- [x] 1.1 B\n  - [ ] C\n- [ ] 1.2 D\n', ['1.0<', '3<1.0', '1.2<3']],
+    ['above its own parts', '- [ ] T1 Add A in src/a.js\n  - [ ] B\n- [ ] T2 C\n', ['T1<', '2<T1', 'T2<2']],
     ['under a ticked number', '- [x] 1. A\n- [x] 1.1 B\n- [ ] 1.2 C\n', ['1.2<']],
     [
       'with any mark',

@@ -51,7 +51,7 @@ function Sheet({ plan, latest, setPlan }: { plan: PlanView; latest: PlanView; se
     <>
       <h1>
         <a href={link('goals', plan.goal)}>{plan.goal}</a> / plan{' '}
-        <Badge is={plan.grant === 'not yet gated' ? 'autonomy' : plan.grant} />
+        <Badge is={hasAutonomy(plan.grant) ? 'approved with autonomy' : plan.grant.replace('review', 'approved')} />
       </h1>
       {stale && (
         <div class="finding warn row spread" role="alert">

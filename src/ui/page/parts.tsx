@@ -5,7 +5,7 @@ import type { Overview } from '../../usecases/status/goal-view.ts';
 import type { Failure, Result } from './data.ts';
 
 const TONES: [RegExp, string][] = [
-  [/^(landed|done|proven|passed|healthy|won|promoted|IMPLEMENTED|review|autonomy)$/, 'good'],
+  [/^(landed|done|proven|passed|healthy|won|promoted|IMPLEMENTED|approved.*)$/, 'good'],
   [/^(refused|unmet|broken|failing|failed|block|did not repeat|CLAIMED.*|does not hold)$/, 'bad'],
   [
     /^(waiting|unproven|held|unapproved|asked|disputed|stale|paused|warn|proposed|PLANNED.*|AMBIGUOUS|never approved|revoked|cut off|awaiting.*)$/,

@@ -93,14 +93,14 @@ export const Review = ({ name, position = '1' }: { name: string; position?: stri
           </h1>
           {step ? (
             <>
-              <nav class="row tabs" aria-label="Criteria">
+              <p class="row">
                 {at > 1 && <a href={to(at - 1)}>← Previous</a>}
-                <span aria-current="step">
+                <strong>
                   Criterion {at} of {steps.length}
-                </span>
+                </strong>
                 {at < steps.length && <a href={to(at + 1)}>Next →</a>}
                 <a href={link('goals', name, 'tasks', step.task)}>The whole task</a>
-              </nav>
+              </p>
               <Step goal={name} {...step} />
               {at === steps.length && (
                 <p class="card">
