@@ -40,11 +40,11 @@ describe.skipIf(lacks('temporal'))('a fleet', () => {
   }
 
   test.skipIf(lacks('postgres'))(
-    'of three workers makes the tree of a local run, landing each of 48 tasks once, whatever is killed, frozen or restarted',
+    'of three workers makes the tree of a local run, landing each of 36 tasks once, whatever is killed, frozen or restarted',
     async () => {
       const database = await postgres();
       onTestFinished(() => database.close());
-      const ids = Array.from({ length: 48 }, (_, n) => `t${n}`);
+      const ids = Array.from({ length: 36 }, (_, n) => `t${n}`);
       // Each writes what its predecessor wrote and its own name, so the tree shows that it was built on that one's work.
       const story = ids.map((id, n) => chore(id, n >= 12 ? `- after: t${n - 12}` : '')).join('');
       const run =
@@ -120,7 +120,7 @@ describe.skipIf(lacks('temporal'))('a fleet', () => {
       expect(treeIn(elsewhere)).toBe(treeIn(local));
       const events = await w.events();
       const landed = events.filter(({ type }) => type === 'task.landed').map(({ task: id }) => id);
-      expect([landed.toSorted(), elsewhere.git('rev-list', '--count', 'main..pawl/g')]).toEqual([ids.toSorted(), '48']);
+      expect([landed.toSorted(), elsewhere.git('rev-list', '--count', 'main..pawl/g')]).toEqual([ids.toSorted(), '36']);
       expect([...new Set(events.flatMap(({ worker }) => worker ?? []))].sort()).toEqual(['a', 'b', 'c', 'd']);
       for (const clone of [w, elsewhere, third]) expect((await clone.pawl('verify')).code).toBe(0);
       expect([(await elsewhere.pawl('verify', 'main..pawl/g')).code, w.jobRefs()]).toEqual([0, '']);

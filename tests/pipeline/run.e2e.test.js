@@ -66,14 +66,16 @@ describe('a goal', () => {
   });
 
   test('asked for without a terminal stops at the approval', async () => {
-    const w = world({ story: null, script: { planner: { write: { [STORY]: task('a') } } } });
+    const w = quickWorld({ story: null, script: { planner: { write: { [STORY]: task('a') } } } });
     const { code, json } = await w.pawl('do', 'add a', '--goal', 'g', '--json');
     expect([code, json.waves]).toEqual([3, [['a']]]);
     expect(w.calls().map(({ role }) => role)).toEqual(['planner']);
   });
 
   test("feeds a refusal's findings to the next attempt, which starts clean", async () => {
-    const w = world({ script: { ...honest('a'), 'builder a 1': { write: { ...codeFor('a'), 'stray.txt': 'x' } } } });
+    const w = quickWorld({
+      script: { ...honest('a'), 'builder a 1': { write: { ...codeFor('a'), 'stray.txt': 'x' } } },
+    });
     const { code, json } = await w.approveAndRun();
     expect([code, json.tasks[0].attempts]).toEqual([0, 3]);
     const [first, second] = w.calls('builder');
@@ -85,13 +87,13 @@ describe('a goal', () => {
 
   test('goes on with independent tasks when one runs out of attempts', async () => {
     const story = task('a') + task('b') + task('c', '- after: a') + task('d', '- after: b');
-    const w = world({ intake: ONCE, story, script: { ...honest('a', 'b', 'c', 'd'), 'builder a': {} } });
+    const w = quickWorld({ intake: ONCE, story, script: { ...honest('a', 'b', 'c', 'd'), 'builder a': {} } });
     const { code, json } = await w.approveAndRun();
     expect([code, json.tasks.map(({ state }) => state)]).toEqual([3, ['waiting', 'landed', 'blocked', 'landed']]);
   });
 
   test('holds back a task outside the scope, and runs the rest', async () => {
-    const w = world({
+    const w = quickWorld({
       intake: 'scope: [src/**, test/**]',
       story: chore('docs', 'README.md', '- priority: P0') + task('a'),
     });
@@ -105,7 +107,7 @@ describe('a goal', () => {
   });
 
   test('is not done until its final gate passes', async () => {
-    const w = world({ intake: 'done: [test -e src/b.js]', script: honest('a', 'b') });
+    const w = quickWorld({ intake: 'done: [test -e src/b.js]', script: honest('a', 'b') });
     const { code, json } = await w.approveAndRun();
     expect([code, json.state, json.findings[0].gate]).toEqual([1, 'refused', 'checks']);
     w.write({ [STORY]: w.read(STORY) + task('b') });
@@ -114,13 +116,15 @@ describe('a goal', () => {
   });
 
   test('reports tests that failed before it, and does not hold them against a task', async () => {
-    const w = world({ files: { ...BASE, 'test/bad.test.js': nodeTest('', ['was broken', 'assert.equal(1, 2)']) } });
+    const w = quickWorld({
+      files: { ...BASE, 'test/bad.test.js': nodeTest('', ['was broken', 'assert.equal(1, 2)']) },
+    });
     const { code, json } = await w.approveAndRun();
     expect([code, json.failingBefore]).toEqual([0, ['test/bad.test.js › was broken']]);
   });
 
   test('never moves a branch that is checked out, or that something else moved', async () => {
-    const w = world({ story: task('a') + task('b'), config: UNSANDBOXED });
+    const w = quickWorld({ story: task('a') + task('b'), config: UNSANDBOXED });
     w.script({
       ...honest('a', 'b'),
       'builder b 1': {
@@ -146,7 +150,7 @@ describe('the planner', () => {
     ['code', { [STORY]: task('a'), 'src/a.js': '' }, 'src/a.js is outside'],
     ['no task', { [STORY]: '# Empty' }, 'no task'],
   ])('is refused for writing %s, and told why', async (_what, write, told) => {
-    const w = world({
+    const w = quickWorld({
       intake: 'scope: [src/**, test/**]',
       script: { 'planner 1': { write }, planner: { write: { [STORY]: task('ok') } } },
     });
@@ -195,7 +199,7 @@ describe('review', () => {
       'reviewer a 1': { print: '{"approve": false, "reason": "Name it better."}' },
       reviewer: { ...APPROVE, write: { 'src/a.js': 'x' } },
     };
-    const w = world({ config: { reviewer: true }, script });
+    const w = quickWorld({ config: { reviewer: true }, script });
     expect((await w.approveAndRun()).code).toBe(0);
     expect(w.calls('builder')[1].prompt).toContain('Name it better.');
     expect(w.calls('reviewer')[0].prompt).toContain('+export const a');
@@ -203,7 +207,7 @@ describe('review', () => {
   });
 
   test("can't overrule a gate", async () => {
-    const w = world({
+    const w = quickWorld({
       config: { reviewer: true },
       intake: ONCE,
       script: { ...honest('a'), 'builder a': {}, reviewer: APPROVE },
@@ -212,7 +216,7 @@ describe('review', () => {
   });
 
   test('that gives no verdict is a broken instrument', async () => {
-    const w = world({ config: { reviewer: true }, script: { ...honest('a'), reviewer: { print: 'LGTM' } } });
+    const w = quickWorld({ config: { reviewer: true }, script: { ...honest('a'), reviewer: { print: 'LGTM' } } });
     expect((await w.approveAndRun()).code).toBe(4);
     expect([w.landed(), w.calls('builder').length]).toEqual([[], 1]);
   });
@@ -224,7 +228,11 @@ describe('review', () => {
       'reviewer b': APPROVE,
       reviewer: { print: '{"approve": false, "reason": "a and b are twins"}' },
     };
-    const w = world({ config: { reviewer: true }, story: task('a') + task('b') + task('c', '- after: a'), script });
+    const w = quickWorld({
+      config: { reviewer: true },
+      story: task('a') + task('b') + task('c', '- after: a'),
+      script,
+    });
     const { code, json } = await w.approveAndRun();
     expect([code, json.findings[0].message, w.landed()]).toEqual([1, 'a and b are twins', ['a', 'b']]);
   });

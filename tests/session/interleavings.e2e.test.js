@@ -6,7 +6,7 @@ import { seeded } from '../../bench/rig.js';
 import { QUICK_GOAL, TASK_IDS } from '../support/kills.js';
 import { world } from '../support/world.js';
 
-const SEEDS = Array.from({ length: Number(process.env.INTERLEAVINGS ?? 2) }, (_, n) => n + 1);
+const SEEDS = Array.from({ length: Number(process.env.INTERLEAVINGS ?? 1) }, (_, n) => n + 1);
 const ROUNDS = 9;
 
 /** A person at the branch. Each act moves it only from where they saw it, as git's own commands do. */

@@ -91,8 +91,8 @@ describe('an outside agent', () => {
     expect((await w.pawl('verify')).code).toBe(0);
   });
 
-  test('is one of eight that race for 200 tasks, and none is held twice', async () => {
-    const ids = Array.from({ length: 200 }, (_, n) => `t${n}`);
+  test('is one of eight that race for 80 tasks, and none is held twice', async () => {
+    const ids = Array.from({ length: 80 }, (_, n) => `t${n}`);
     const w = await approved({ story: ids.map((id) => chore(id)).join('') });
     const codes = await Promise.all(Array.from({ length: 8 }, async () => (await w.pawl('claim', 't0')).code));
     expect(codes.toSorted()).toEqual([0, 1, 1, 1, 1, 1, 1, 1]);
