@@ -19,13 +19,16 @@ import type { Link } from './links/evidence.ts';
 const MOST_OTHER_FILES = 3000;
 const MOST_OTHER_BYTES = 300_000;
 
+/** Other tools' state, task files and lockfiles have names that the code need not. */
+const BOOKKEEPING = /(^|\/)(\.(?!github\/)\w+\/.*|(\w+_)?prd\.json|tasks\.json)$|[.-]lock\b/;
+/** An ignored file is not seen, and a bare name of data may be what the code writes. */
+const MAY_BE_UNSEEN = /(^|\/)\.env|^[^/]*\.(json|xml|html|txt)$/;
+/** A fix need leave no word behind, and may name what it did away with. */
+const FIXES = /^\W*(bug ?)?fix/i;
+
 /** The names in files that pawl can't parse, such as settings, styles and templates. Prose is left out, since it promises. */
 const namesOutsideCode = remembered(async ({ snapshot }: Corpus): Promise<Set<string>> => {
-  const isOther = (path: string) =>
-    isOwn(path) &&
-    !grammarOf(path) &&
-    !isDocument(path) &&
-    !/(^|\/)(\.\w+\/.*|(\w+_)?prd\.json|tasks\.json)$|lock/.test(path.replace(/^\.github\//, ''));
+  const isOther = (path: string) => isOwn(path) && !grammarOf(path) && !isDocument(path) && !BOOKKEEPING.test(path);
   const paths = snapshot.paths.filter((path) => isOther(path) && (snapshot.size(path) ?? 0) < MOST_OTHER_BYTES);
   const texts = await snapshot.read(paths.slice(0, MOST_OTHER_FILES));
   return new Set([...[...texts.values()].flatMap(namesIn), ...snapshot.paths.flatMap(namesIn)]);
@@ -80,7 +83,7 @@ export async function absenceOf(
   corpus: Corpus,
   { exists }: Known,
   ask: Ask,
-  { text, item }: Declaration,
+  { text, item, context }: Declaration,
   link: Link,
 ): Promise<string | undefined> {
   if (link.lacks === 'nothing' || link.lacks === 'clarity') return undefined;
@@ -92,12 +95,12 @@ export async function absenceOf(
   const spelled = ask.paths.filter((path) => !item || text.includes(posix.basename(path)));
   const isThere = (path: string) =>
     exists(path) || corpus.snapshot.paths.some((one) => `/${one}/`.includes(`/${path}/`));
-  // Git keeps no empty folder, an ignored file such as .env is not seen, and a bare name of data may be what the code writes.
-  const missing = spelled.filter(
-    (path) => !isThere(path) && /[^/]\.\w+$/.test(path) && !/(^|\/)\.env|^[^/]*\.(json|xml|html|txt)$/.test(path),
-  );
+  // Git keeps no empty folder, so only a file counts.
+  const missing = spelled.filter((path) => !isThere(path) && /[^/]\.\w+$/.test(path) && !MAY_BE_UNSEEN.test(path));
   const hasAlternative = /\bor\b/.test(text) && spelled.some(isThere);
   if (missing.length > 0 && !hasAlternative) return `There is no ${missing.join(', ')}.`;
+
+  if ([item?.title ?? text, context.at(-1) ?? ''].some((said) => FIXES.test(said))) return undefined;
 
   const name = item?.kind === 'tests' || ask.act === 'test' ? undefined : await absentName(corpus, ask);
   if (name) return name;

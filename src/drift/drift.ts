@@ -1,16 +1,15 @@
 import { branchOf } from '../core/plan/paths.ts';
 import { Stop } from '../core/stop.ts';
-import { isTestPath } from '../gates/analysis/roles.ts';
-import { checkoutSnapshot, commitSnapshot } from '../git/snapshot.ts';
+import { checkoutSnapshot } from '../git/snapshot.ts';
 import type { Drift, DriftPlan, Reported } from '../outputs/drift.ts';
 import type { Corpus } from './facts/corpus.ts';
-import { isOwnSource } from './facts/gather.ts';
 import { unmergedTest } from './landings.ts';
-import { historyOf, likeness } from './links/commits.ts';
 import { type Reranker, rerank } from './links/rerank.ts';
 import { ownersOf } from './owners.ts';
-import { planOf } from './plans.ts';
+import { planOf, withRedTests } from './plans.ts';
 import { type Judged, type Scanner, scan } from './scan.ts';
+import { since } from './since.ts';
+import { verdictOf, verdictOfUnmerged } from './verdict.ts';
 
 export interface DriftOptions {
   /** Keeps to the promises that stand in this folder. */
@@ -23,50 +22,6 @@ export interface DriftOptions {
 
 /** A reranker that keeps failing is not asked about every declaration. */
 const MOST_RERANK_FAILURES = 3;
-
-const CANNOT_TELL = "Nothing that it names is missing, and the code's words do not show that it is done.";
-
-function verdictOf({
-  declaration: { ticked, goal },
-  link: { lacks, reason },
-  absence,
-}: Judged): Pick<Reported, 'status' | 'reason'> {
-  if (lacks === 'nothing') return { status: 'IMPLEMENTED', reason };
-  // A task says what it means in its files and its body, however short its title.
-  if (goal)
-    return {
-      status: 'PLANNED_NOT_IMPLEMENTED',
-      reason: lacks === 'clarity' ? 'Its task has not landed here.' : reason,
-    };
-  if (lacks === 'clarity') return { status: 'AMBIGUOUS', reason };
-  // Its writer says that it is open, and nothing shows otherwise.
-  if (!ticked) return { status: 'PLANNED_NOT_IMPLEMENTED', reason };
-  return absence
-    ? { status: 'CLAIMED_NOT_IMPLEMENTED', reason: absence }
-    : { status: 'AMBIGUOUS', reason: CANNOT_TELL };
-}
-
-const verdictOfUnmerged = ({
-  branch,
-  commit,
-}: NonNullable<Reported['landed']>): Pick<Reported, 'status' | 'reason'> => ({
-  status: 'PLANNED_NOT_IMPLEMENTED',
-  reason: `pawl has landed it on ${branch} as ${commit.slice(0, 7)}, and that is not merged here yet.`,
-});
-
-function withRedTests(plan: DriftPlan, { red }: Judged): DriftPlan {
-  if (!red) return plan;
-  const hashes = Object.entries(plan.hashes).filter(([path]) => plan.files.includes(path));
-  const acceptance = `${plan.title}\n\nThe tests in ${red.files.join(', ')} fail today, and are to pass.`;
-  return {
-    ...plan,
-    kind: 'feature',
-    tests: red.files,
-    redTests: red.patch,
-    acceptance,
-    hashes: Object.fromEntries(hashes),
-  };
-}
 
 async function rerankUnsure(reranker: Reranker, judged: readonly Judged[]): Promise<Drift['rerank']> {
   const report: NonNullable<Drift['rerank']> = { asked: 0, failures: [] };
@@ -90,43 +45,6 @@ async function rerankUnsure(reranker: Reranker, judged: readonly Judged[]): Prom
       };
   }
   return report;
-}
-
-/** Keeps the promises that `base` didn't already have open, and finds the commits since that answer to none. */
-async function since(
-  scanner: Scanner,
-  ref: string,
-  judged: readonly Judged[],
-): Promise<{ added: Judged[]; undeclared: Drift['undeclared'] } | Stop> {
-  const { git } = scanner;
-  const named = await git.commitOf(ref);
-  const base = named && (await git.tryRun(['merge-base', named, 'HEAD']));
-  if (!base)
-    return new Stop(
-      'input',
-      `"${ref}" is no commit that this branch shares history with.`,
-      'Give --since a branch, tag or commit, and fetch it if need be.',
-    );
-  const then = await scan(scanner, await commitSnapshot(git, base), base);
-  if (then instanceof Stop) return then;
-  const before = new Map(then.judged.map((one) => [one.declaration.id, verdictOf(one).status]));
-  const added = judged.filter((one) => before.get(one.declaration.id) !== verdictOf(one).status);
-  const closed = new Set(
-    added.flatMap(({ link }) => [...link.evidence, ...(link.elsewhere ?? [])]).map(({ file }) => file),
-  );
-  const all = [...judged, ...then.judged];
-
-  const undeclared: Drift['undeclared'] = [];
-  for (const commit of await historyOf(git, `${base}..HEAD`)) {
-    const changed = await git.list(['diff-tree', '-r', '-z', '--name-only', '--no-commit-id', commit.id]);
-    const files = changed.filter((path) => isOwnSource(path) && !isTestPath(path));
-    const declared =
-      scanner.landings.some((landing) => landing.commit === commit.id) ||
-      all.some(({ declaration, ask }) => declaration.id === commit.task || likeness(commit, ask) >= 0.5);
-    if (files.length > 0 && !declared && !files.every((file) => closed.has(file)))
-      undeclared.push({ commit: commit.id, subject: commit.subject, files });
-  }
-  return { added, undeclared };
 }
 
 /** Says which of a checkout's promises its code keeps, who is to act on the rest, and how. */

@@ -7,6 +7,7 @@ import type { Ask } from './ask/ask.ts';
 import type { Declaration } from './declarations/declaration.ts';
 import type { Corpus } from './facts/corpus.ts';
 import type { Link } from './links/evidence.ts';
+import type { Judged } from './scan.ts';
 
 const unique = (paths: readonly string[]): string[] => [...new Set(paths)];
 const stemOfFile = (path: string): string => posix.basename(path).replace(/\.\w+$/, '');
@@ -140,5 +141,20 @@ export function planOf(corpus: Corpus, declaration: Declaration, ask: Ask, link:
     ...plan,
     acceptance: `${title}\n\n${plan.acceptance}`,
     hashes: Object.fromEntries(read.map((path) => [path, size(path) === undefined ? null : blob(path)])),
+  };
+}
+
+/** Where `--prove` has seen tests fail, they are the task's. */
+export function withRedTests(plan: DriftPlan, { red }: Judged): DriftPlan {
+  if (!red) return plan;
+  const hashes = Object.entries(plan.hashes).filter(([path]) => plan.files.includes(path));
+  const acceptance = `${plan.title}\n\nThe tests in ${red.files.join(', ')} fail today, and are to pass.`;
+  return {
+    ...plan,
+    kind: 'feature',
+    tests: red.files,
+    redTests: red.patch,
+    acceptance,
+    hashes: Object.fromEntries(hashes),
   };
 }

@@ -74,16 +74,21 @@ function withContradictions(all: readonly Judged[]): Judged[] {
 
 /** The tasks of pawl's own goals that were made from each written promise: by `drift --goal`, or by `plan import`. */
 function tasksMadeFrom(all: readonly Declaration[]): Map<Declaration, Declaration[]> {
-  const tasks = all.filter(({ goal }) => goal !== undefined);
-  const isMadeFrom = (task: Declaration, { id, text, item }: Declaration) =>
-    task.id === id || task.text === head(oneLine(item?.title ?? text), 200);
-  const written = tasks.length > 0 ? all.filter(({ goal }) => goal === undefined) : [];
-  return new Map(written.map((one) => [one, tasks.filter((task) => isMadeFrom(task, one))]));
+  const byIdOrTitle = new Map<string, Declaration[]>();
+  for (const task of all.filter(({ goal }) => goal !== undefined))
+    for (const key of [task.id, task.text]) byIdOrTitle.set(key, [...(byIdOrTitle.get(key) ?? []), task]);
+  const keysOf = ({ id, text, item }: Declaration) => [id, head(oneLine(item?.title ?? text), 200)];
+  const written = all.filter(({ goal }) => goal === undefined);
+  return new Map(written.map((one) => [one, keysOf(one).flatMap((key) => byIdOrTitle.get(key) ?? [])]));
 }
 
 /** A promise's id is a hash of its words, so it is known in any goal. A task's is known only in its own. */
-const landingOf = (declarations: readonly Declaration[], landings: readonly Landing[]): Landing | undefined =>
-  landings.find(({ goal, task }) => declarations.some((one) => one.id === task && (one.goal ?? goal) === goal));
+function landingFinder(landings: readonly Landing[]): (declaration: Declaration) => Landing | [] {
+  const byKey = new Map(
+    landings.flatMap((one) => [`${one.goal} ${one.task}`, ` ${one.task}`].map((key) => [key, one])),
+  );
+  return ({ goal = '', id }) => byKey.get(`${goal} ${id}`) ?? [];
+}
 
 /** Every promise of a snapshot, and what its code and the history up to `revision` say of each. */
 export async function scan(
@@ -107,9 +112,10 @@ export async function scan(
   const all = asked.map(({ declaration }) => declaration);
   const tasks = tasksMadeFrom(all);
   const toldTwice = new Set([...tasks.values()].flat());
+  const landingOf = landingFinder(landings);
   const judged: Judged[] = [];
   for (const { declaration, ask } of asked.filter((one) => !toldTwice.has(one.declaration))) {
-    const landing = landingOf([declaration, ...(tasks.get(declaration) ?? [])], landings);
+    const [landing] = [declaration, ...(tasks.get(declaration) ?? [])].flatMap(landingOf);
     const byWords = await link(corpus, known, ask, declaration);
     const found =
       byWords.lacks === 'nothing'

@@ -74,6 +74,11 @@ export class ItemTree {
   }
 }
 
+const linksOf = ({ after, follows = [] }: Item) => [
+  ...after.map((id) => ({ id, isNeeded: true })),
+  ...follows.map((id) => ({ id, isNeeded: false })),
+];
+
 /**
  * The items that are work to do, each with what it had from its parents, and waiting only for others of them. An item
  * that was put off is among them, still `closed`, if one of them needs it. `isManual` items hold up only what needs them.
@@ -87,35 +92,30 @@ export function flatten(
   const names = plainNames(items, notes);
   const work = new Set(items.filter((item) => tree.workOf(item)[0] === item));
 
-  // What a finished or bypassed item waited for still comes before what waits for it.
-  function awaitedThrough(through: Item, by: Item, seen: Set<string>): Item[] {
-    const ids = tree
-      .lineage(through)
-      .flatMap(({ after, follows = [] }) => [
-        ...after.map((id) => ({ id, isNeeded: true })),
-        ...follows.map((id) => ({ id, isNeeded: false })),
-      ]);
-    return ids.flatMap(({ id, isNeeded }) => {
-      const item = tree.byId.get(id);
-      if (!item && through === by)
-        notes.push(`${by.id} depends on "${id}", which the source doesn't have. That was left out.`);
-      if (!item || seen.has(id) || tree.lineage(by).includes(item)) return [];
-      seen.add(id);
-      if (item.closed === PUT_OFF && isNeeded) return [item, ...tree.workOf(item)];
-      const left = tree.workOf(item);
-      const passedBy = left.length === 0 ? [item] : isNeeded ? [] : left.filter(isManual);
-      return [
-        ...left.filter((one) => !passedBy.includes(one)),
-        ...passedBy.flatMap((one) => awaitedThrough(one, by, seen)),
-      ];
-    });
+  function awaitedBy(by: Item): Item[] {
+    const awaited: Item[] = [];
+    // What a finished or bypassed item waited for still comes before what waits for it.
+    const through = new Set([by]);
+    for (const passed of through) {
+      for (const { id, isNeeded } of tree.lineage(passed).flatMap(linksOf)) {
+        const item = tree.byId.get(id);
+        if (!item && passed === by)
+          notes.push(`${by.id} depends on "${id}", which the source doesn't have. That was left out.`);
+        if (!item || tree.lineage(by).includes(item)) continue;
+        const left = [...(item.closed === PUT_OFF && isNeeded ? [item] : []), ...tree.workOf(item)];
+        const bypassed = left.length === 0 ? [item] : isNeeded ? [] : left.filter(isManual);
+        awaited.push(...left.filter((one) => !bypassed.includes(one)));
+        for (const one of bypassed) through.add(one);
+      }
+    }
+    return awaited;
   }
 
   const waits = new Map<Item, Item[]>();
   // A set's loop also visits what is added to it.
   for (const item of work) {
     const putOffAbove = tree.lineage(item).filter((above) => above !== item && above.closed === PUT_OFF);
-    const awaited = item.closed ? [] : [...putOffAbove, ...awaitedThrough(item, item, new Set())];
+    const awaited = item.closed ? [] : [...putOffAbove, ...awaitedBy(item)];
     waits.set(
       item,
       [...new Set(awaited)].filter((one) => one !== item),

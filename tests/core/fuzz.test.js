@@ -11,6 +11,7 @@ import { declarationsIn } from '../../src/drift/declarations/markdown.ts';
 import { readCases } from '../../src/eval/cases.ts';
 import { flatten } from '../../src/importers/flatten.ts';
 import { IMPORTERS } from '../../src/importers/registry.ts';
+import { withUniqueIds } from '../../src/importers/unique-ids.ts';
 import { readBackup } from '../../src/ledger/transfer.ts';
 import { lockChanges, manifestChanges } from '../../src/manifests/changes.ts';
 import { parseJunit } from '../../src/runners/junit.ts';
@@ -114,7 +115,7 @@ test('a task file gives tasks with unique ids that wait only for each other, or 
   holds(spliced(...samples), (text) => {
     const read = IMPORTERS.find(({ fits }) => fits(text)).read(text, {});
     if (!read.items) return void within(text, read);
-    const { open } = flatten(read.items, []);
+    const { open } = flatten(withUniqueIds(read.items), () => false, []);
     const ids = open.map(({ id }) => id);
     expect([new Set(ids).size, open.flatMap(({ after }) => after).filter((id) => !ids.includes(id))]).toEqual([
       ids.length,

@@ -30,6 +30,7 @@ test('a ticked task is accused only on evidence, kept where its names are there,
     'Add exponential backoff to src/codes.py': 'CLAIMED',
     'Read `TILL_PORT` at start': 'AMBIGUOUS',
     'Keep the lines of a long shop name aligned in src/receipt.py': 'AMBIGUOUS',
+    'Fix a `KeyError` on an empty basket': 'AMBIGUOUS',
     'Recover gracefully from a power cut': 'AMBIGUOUS',
   };
   const tasks = Object.keys(wanted).map((text, at) => `- [x] T${at} ${text}\n`);

@@ -19,6 +19,10 @@ test.each([
   ['Add withTax in src/tax.js, with tests', 'feature'],
   ['Refactor the parser to support comments', 'feature'],
   ['Run jobs in the order of their priority', 'feature'],
+  ['Checkpoint the state of a job to disk', 'feature'],
+  ['Validation: reject an empty name', 'feature'],
+  ['Document upload and preview', 'feature'],
+  ['Run the tests on every push', 'chore'],
   ['Checkpoint: confirm that nothing is failing so far', 'check'],
   ['Checkpoint - Ensure all tests pass, ask the user if questions arise', 'check'],
   ['Run the test suite and mend what breaks', 'check'],
@@ -82,6 +86,11 @@ describe('no open item is lost, and order holds', () => {
       ['1<', '2<1'],
     ],
   ])('%s', (_, content, wanted) => expect(shape(content)).toEqual(wanted));
+
+  test('past thousands of finished items', () => {
+    const rows = Array.from({ length: 6000 }, (_, n) => `- [${n % 5999 ? 'x' : ' '}] T${n} A\n`);
+    expect(shape(rows.join(''))).toEqual(['T0<', 'T5999<T0']);
+  });
 
   test('in any checklist', () => {
     const row = fc.record({

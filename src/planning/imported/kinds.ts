@@ -36,8 +36,12 @@ const TOOLS = anyOf(
   ],
   'i',
 );
-const CHECKPOINT = /^(final )?(checkpoint|verification|validation)\b\s*($|[-:–—])|^(final )?checkpoint\b/i;
+/** A label, and not an order such as "Checkpoint the state to disk". */
+const CHECKPOINT = /^(final )?(checkpoint( \d+)?\s*($|[-:–—(])|(verification|validation)\W*$)/i;
 const RUNS = starts(/(re-?)?run\b|execute\b/);
+/** "Run the tests on every push" asks for a change to how they are run. */
+const CHANGES_HOW =
+  /\b(in parallel|automatically|on (every|each)|nightly|in (the )?(CI|pipeline)|whenever|in a sandbox)\b/i;
 const VERIFIES = starts(/(verify|confirm|validate|check|ensure|make sure)\b/);
 const PASSES =
   /\b(pass(es|ing)?|succeeds?|green|clean(ly)?|no (new )?(\w+ )?(regressions?|errors?|failures?|warnings?)|coverage)\b/i;
@@ -78,6 +82,10 @@ const DOCS = anyOf(
   'i',
 );
 
+/** "Document upload" and "Implement the guide overlay" name features. */
+const ONLY_SOUNDS_LIKE_DOCS =
+  /^implement\b|^(document|audit|review) (upload|log|trail|queue|manag|stor|view|edit|pars|model|search)/i;
+
 const SETS_UP = starts(
   /run\b.*\b(install|sync)\b/,
   /(set ?up|install|scaffold|bootstrap|upgrade|bump|pin)\b/,
@@ -108,7 +116,7 @@ export function kindOf({ title, text, under = '' }: Pick<Item, 'title' | 'text' 
   if (FOR_A_PERSON.test(said) && !(builds && !/pull request|\bPR\b|account/.test(said))) return 'manual';
   // Spec Kit's quickstart is a walk through the running product.
   if ((RUNS.test(said) || VERIFIES.test(said)) && /quickstart/i.test(said)) return 'manual';
-  if (RUNS.test(said) && TOOLS.test(said)) return 'check';
+  if (RUNS.test(said) && TOOLS.test(said)) return CHANGES_HOW.test(said) ? 'chore' : 'check';
   if (VERIFIES.test(said) && TOOLS.test(said) && PASSES.test(said)) return 'check';
   if (ALSO_BUILDS.test(said)) return 'feature';
   if (!hasCode && (WRITES_TESTS.test(said) || (tests.length > 0 && files.length === 0 && !builds))) return 'tests';
@@ -120,7 +128,7 @@ export function kindOf({ title, text, under = '' }: Pick<Item, 'title' | 'text' 
   )
     return 'tests';
   if (RESHAPES.test(said) && !ADDS_BEHAVIOUR.test(said)) return 'refactor';
-  if (DOCS.test(said) || (files.length > 0 && tests.length === 0 && !hasCode && !NAMES_MORE_THAN_FILES.test(said)))
-    return 'chore';
+  const namesNoCode = files.length > 0 && tests.length === 0 && !hasCode && !NAMES_MORE_THAN_FILES.test(said);
+  if (namesNoCode || (DOCS.test(said) && !ONLY_SOUNDS_LIKE_DOCS.test(said))) return 'chore';
   return SETS_UP.test(said) && !HAS_WORK_BELOW.test(text) ? 'chore' : 'feature';
 }
