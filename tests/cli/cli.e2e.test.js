@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'shell-quote';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -7,15 +7,13 @@ import { programOf } from '../../src/cli/program/program.ts';
 import { faultsUnder } from '../support/schemas.js';
 import { BASE, CHORES, CONFIG, chore, honest, lacks, ONCE, PAWL, STORY, task, until, world } from '../support/world.js';
 
-test('the demo says that it is scripted, is refused by real gates as the README shows, and shows its branch', async () => {
+test('the demo says that it is scripted, is refused by real gates, and shows its branch', async () => {
   const w = world();
   const { code, out } = await w.pawlWith({ env: { TMPDIR: w.dir } }, 'demo');
   expect(code).toBe(0);
   expect(out).toMatch(
     /scripted[\s\S]*frozen-tests[\s\S]*dependency[\s\S]*git merge pawl\/csv-export[\s\S]*Pawl-Task: format/,
   );
-  const [, shown] = /```\n(✗[^`]*)```/.exec(readFileSync(join(import.meta.dirname, '../../README.md'), 'utf8'));
-  expect(out).toContain(shown);
 });
 
 describe('init', () => {

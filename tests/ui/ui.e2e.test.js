@@ -211,7 +211,7 @@ test('a report hides a home folder that is a link, says what refused the goal, a
   expect((await w.approveAndRun()).json.state).toBe('refused');
   for (const format of ['html', 'markdown']) {
     const { stdout } = await w.pawl('report', '--format', format, '-o', '-');
-    expect(stdout).toMatch(/~\/x \\?~\/y/);
+    expect(stdout.replaceAll('&#126;', '~')).toContain('~/x ~/y');
     expect(stdout).not.toContain(w.dir);
   }
   const before = w.sh('ls');
