@@ -25,7 +25,7 @@ function isRight({ name, hidden }, code) {
 }
 
 /** An answer with code in it, and no word of doubt, is the model's "done". */
-export async function unaided(url, task) {
+async function unaided(url, task) {
   const content = `Write shop/${task.name}.py, with the function \`${task.signature}\`:\n\n${criteriaOf(task)}\nGive the whole file in one code fence, and nothing else.`;
   const response = await fetch(`${url}/chat/completions`, {
     method: 'POST',

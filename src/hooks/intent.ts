@@ -55,6 +55,7 @@ const WISHES = [
   /^(?:i wish|if only|wish) (?!i (?:knew|had|could understand)|me\b|you\b)/,
   /^(?:be able to|(?:have|get) (?=an? )(?=.*\b(?:flag|option|button|command|setting|endpoint|way to)\b)|there (?:should|ought to) be an?) ?/,
 ];
+const WISH_OPENERS = words('i id we wed need it itd would if wish be have get there');
 /** The same, with the thing first. */
 const WISH_AT_END = /^(?:an?|some) \S+ .*\bwould be (?:\w+ )?(?:nice|great|cool|handy|helpful|useful|awesome)\b/;
 /** Something that the code does wrong. */
@@ -66,6 +67,9 @@ const ORDER_TO_MEND =
 /** Verbs that are also used of a talk, with the objects that show it. */
 const OTHER_SENSES =
   /^(?:(?:correct|update|remind|allow|support|cover|fix|hook|patch) (?:me|us|him|her)\b|wrap (?:it |this |things )?up|(?:raise|address|handle) (?:an? |the |my |any )?(?:concern|question|point|objection)|(?:change|make up) (?:my|your|the) (?:mind|subject|tone)|(?:support|validate|correct) (?:my|your|that|this) (?:claim|argument|assumption|understanding|thinking|answer|reasoning))/;
+const TALK_OPENERS = words(
+  'me us him her up my your that this the any concern concerns question questions point objection',
+);
 /** Objects of the same kind, for any verb. */
 const OF_THE_TALK =
   /^\w+ (?:up )?(?:your|that|this|the|my) (?:last |previous )?(?:answer|reply|response|explanation|wording|paragraph|sentence|email|essay|discussion|conversation|deadline|meeting)s?\b(?! (?:header|body|field|type|template|form|list|page|endpoint|cache|parser|validat))(?=$|[.,!?]| (?:a|to|so|for|into|in|with|and|please)\b)|\byourself\b/;
@@ -114,10 +118,13 @@ function asks(written: string): boolean {
   const [typed = '', ...rest] = sentence.split(/[\s,.!?]+/).filter(Boolean);
   const plain = written.includes(' mind ') ? [typed.slice(0, -3), `${typed.slice(0, -3)}e`] : [typed];
   const known = [...CHANGES, ...LOOSE].find((one) => plain.includes(one));
-  const wish = WISHES.find((pattern) => pattern.test(sentence));
+  const wish = WISH_OPENERS.includes(typed.split("'")[0] ?? '')
+    ? WISHES.find((pattern) => pattern.test(sentence))
+    : undefined;
   if (!known && !wish && QUESTION.test(sentence)) return false;
   const verb = known ?? [...CHANGES, 'create'].find((one) => !typed.endsWith(':') && isSlipOf(typed, one));
-  if (OTHER_SENSES.test(sentence) || OF_THE_TALK.test(sentence)) return false;
+  const mayBeTalk = rest.slice(0, 2).some((word) => TALK_OPENERS.includes(word)) || rest.includes('yourself');
+  if (mayBeTalk && (OTHER_SENSES.test(sentence) || OF_THE_TALK.test(sentence))) return false;
   if (verb && !wish) {
     const idle =
       rest.every((word) => POINTERS.includes(word)) ||
@@ -168,7 +175,8 @@ export function isRequest(prompt: string): boolean {
     !/\b(please|can you|could you) \w+/.test(sentences.slice(1).join(' '))
   )
     return false;
+  if (sentences.some(asks)) return true;
   const endsInOrder = ORDER_TO_MEND.test((sentences.at(-1) ?? '').replace(FILLER, ''));
   const report = text.toLowerCase().replaceAll('’', "'");
-  return sentences.some(asks) || (endsInOrder && report.split(/\s+/).length > 5 && SYMPTOM.test(report));
+  return endsInOrder && report.split(/\s+/).length > 5 && SYMPTOM.test(report);
 }
