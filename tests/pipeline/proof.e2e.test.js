@@ -27,7 +27,7 @@ test('a dropped criterion goes back to the tester, and the proof of each is show
       reviewer: { print: JSON.stringify(verdict) },
     },
   });
-  expect((await w.pawl('plan', 'show')).out).toMatch(/Criteria:\s+1\. Adds.*\n\s+2\. Throws/);
+  expect((await w.pawl('plan', 'show')).out).toMatch(/1\. Adds.*\n\s+2\. Throws[\s\S]*each of those 3 criteria/);
   expect((await w.status()).tasks[0].criteria.map(({ status }) => status)).toEqual(['pending', 'pending', 'pending']);
   const { code, json } = await w.approveAndRun();
   expect([code, w.calls().map(({ role }) => role)]).toEqual([0, ['tester', 'tester', 'builder', 'reviewer']]);

@@ -173,14 +173,16 @@ describe('an autonomy grant', () => {
     expect((await w.run()).code).toBe(0);
   });
 
-  test("records the planner's gate for nobody but the engine", async () => {
+  test("records the planner's gate for nobody but the run that started it", async () => {
     const w = quickWorld();
     const gatings = async () => (await w.events()).filter(({ type }) => type === 'plan.gated').length;
     await w.approve('--autonomy');
     await w.pawl('plan', 'show');
     const { ledger } = openProject(w.root, w.env);
     const forged = { type: 'plan.gated', goal: 'g', attempt: 'planner-1', secret: '', pin: { hash: '', files: {} } };
-    await expect(ledger.append('g', forged)).rejects.toThrow("only the engine records the planner's gate");
+    await expect(ledger.append('g', forged)).rejects.toThrow(
+      "only the run that started the planner records the planner's gate",
+    );
     expect(await gatings()).toBe(0);
 
     w.script({

@@ -12,7 +12,7 @@ const HOUR = 3600_000;
 const goal = (options) => world({ script: CHORES, ...options, config: { test: 'true', ...options.config } });
 const types = async (w, type) => (await w.events()).filter((event) => event.type === type);
 
-/** Runs the real engine, on the real ledger and git, under a clock that leaps whenever the engine sleeps with nothing running. */
+/** Runs the real scheduler, on the real ledger and git, under a clock that leaps whenever the scheduler sleeps with nothing running. */
 function timeLapse(w) {
   let now = Date.now();
   const clock = { now: () => now, advance: (ms) => (now += ms), busy: new Set(), onSleep() {} };
