@@ -3,8 +3,8 @@ description: Refuse a change whose green test suite can't be trusted.
 branding: { icon: check-circle, color: green }
 inputs:
   base:
-    description: What to compare with. The checkout needs its history, so set fetch-depth to 0.
-    default: ${{ github.event.pull_request.base.sha }}
+    description: What to compare with. By default that is the base of the pull request or of the merge queue, or what a push started from. The checkout needs its history, so set fetch-depth to 0.
+    default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
   run:
     description: Run the project's tests. Install its packages first, or set this to false.
     default: "true"
@@ -12,7 +12,7 @@ inputs:
     description: Block on warnings too.
     default: "false"
   verify:
-    description: Also refuse a pull request that has a commit which pawl did not prove.
+    description: Also refuse a change that has a commit which pawl did not prove.
     default: "false"
   allowed-signers:
     description: With verify, the path of an allowed-signers file. It is read from the base, so a pull request can't change it.
@@ -33,11 +33,15 @@ runs:
       env:
         BASE: ${{ inputs.base }}
         TIP: ${{ github.event.pull_request.head.sha || github.sha }}
+        PULL_REQUEST_BASE: ${{ github.event.pull_request.base.sha }}
+        PUSHED_OVER: ${{ github.event.before }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         SIGNERS: ${{ inputs.allowed-signers }}
         SIGNED: ${{ inputs.signed }}
       run: |
+        . "$GITHUB_ACTION_PATH/scripts/action-base.sh"
         flags=(--fetch)
-        if [ -n "$SIGNERS" ]; then
+        if [ -n "$SIGNERS" ] && [ -n "$BASE" ]; then
           git show "$BASE:$SIGNERS" > "$RUNNER_TEMP/pawl-allowed-signers"
           flags+=(--allowed-signers "$RUNNER_TEMP/pawl-allowed-signers" --signed "${SIGNED:-approvals}")
         fi
@@ -46,9 +50,14 @@ runs:
       shell: bash
       env:
         BASE: ${{ inputs.base }}
+        TIP: ${{ github.event.pull_request.head.sha || github.sha }}
+        PULL_REQUEST_BASE: ${{ github.event.pull_request.base.sha }}
+        PUSHED_OVER: ${{ github.event.before }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         RUN: ${{ inputs.run }}
         STRICT: ${{ inputs.strict }}
       run: |
+        . "$GITHUB_ACTION_PATH/scripts/action-base.sh"
         flags=(--format github)
         if [ -n "$BASE" ]; then flags+=(--base "$BASE"); fi
         if [ "$RUN" = false ]; then flags+=(--no-run); fi

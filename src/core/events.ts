@@ -43,9 +43,18 @@ const frozen = z.object({
 const syncStep = z.union([
   /** `patch` names a stored object. Without a `task`, the commit is a person's. */
   z.object({ commit: text, patch: text, task: text.optional() }),
-  /** What a person changed while they rebased or merged: all else from `fork` to `commit`, but for the paths in `except`. */
+  /** What a person changed in a merge or in a task's commit, from `fork` to `commit`. `except` is no longer read. */
   z.object({ commit: text, fork: text, except: texts }),
 ]);
+
+/** What makes a grant one of `pawl allow`, which is about a single task. */
+const allowed = z.object({
+  task: text,
+  /** It was given more than further attempts, so its earlier refusals and questions no longer count. */
+  startsAfresh: z.boolean(),
+  /** The other tasks whose terms have another hash now, and whose attempts count as they did. */
+  termsKept: z.array(z.object({ task: text, from: text, to: text })),
+});
 
 const event = <const Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ goal: text, type: z.literal(type), ...shape });
@@ -61,14 +70,15 @@ export const eventSchema = z.union([
     signature: signature.optional(),
     /** Under autonomy, the stories with a task that the person has widened. */
     stories: pin.optional(),
+    allowed: allowed.optional(),
   }),
   event('grant.revoked', { by: text }),
   event('plan.gated', { attempt: text, secret: text, pin }),
   /** The plan on disk has tasks for a change that a person asked for, and waits for their approval. */
   event('followup.proposed', {}),
   event('run.started', {}),
-  /** `from` is where git had the branch, which stays there until the sync ends. */
-  event('sync.started', { onto: text, from: text.optional(), steps: z.array(syncStep) }),
+  /** `from` is where git had the branch, which stays there until the sync ends. Its own commits are those that `fork` lacks. */
+  event('sync.started', { onto: text, from: text.optional(), fork: text.optional(), steps: z.array(syncStep) }),
   /** Its next step was no task's, and is done. */
   event('sync.advanced', {}),
   event('sync.ended', {}),
@@ -193,6 +203,7 @@ export type Pin = z.infer<typeof pin>;
 export type Signature = z.infer<typeof signature>;
 export type Usage = z.infer<typeof usage>;
 export type GrantMode = z.infer<typeof grantModeSchema>;
+export type Allowed = z.infer<typeof allowed>;
 export type Frozen = z.infer<typeof frozen>;
 export type SyncStep = z.infer<typeof syncStep>;
 export type Event = z.infer<typeof eventSchema>;

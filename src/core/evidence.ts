@@ -69,6 +69,9 @@ const taskPredicate = z.object({
   /** The tree that the branch began from, and the hash of all that has changed from there to `tree`. */
   sinceBase: z.object({ tree: z.string(), change: z.string() }).optional(),
   messageSha256: z.string(),
+  /** The command that a loop ran until. A loop has no plan, and so nobody approved one. */
+  until: z.string().optional(),
+  criteria: z.array(z.object({ status: z.string() })).optional(),
   sandbox: z.string(),
   grant: z.object({ by: z.string(), text: z.string(), signature: signature.optional() }),
 });

@@ -1,4 +1,4 @@
-import type { Entry, EventOf } from './events.ts';
+import type { Allowed, Entry, EventOf } from './events.ts';
 import { type GoalState, type Mark, movesOf, REPLAY, recordOf, type TaskRecord, tipsOf } from './state.ts';
 import { syncAbandoned, syncEnded, syncStarted, taskToReplay } from './sync.ts';
 import { msOf } from './time.ts';
@@ -32,12 +32,19 @@ function replanned({ planned }: GoalState, through: number, at: number): void {
   Object.assign(planned, { seq: through, at, landings, turns });
 }
 
+function taskAllowed(state: GoalState, { task, startsAfresh, termsKept }: Allowed, seq: number): void {
+  const record = Object.assign(own(state, task), { allowedAt: seq });
+  for (const attempt of startsAfresh ? record.attempts : []) if (attempt.end) attempt.terms = undefined;
+  for (const { task: other, from, to } of termsKept)
+    for (const attempt of recordOf(state, other).attempts) if (attempt.terms === from) attempt.terms = to;
+}
+
 function deliver({ messages }: GoalState, seqs: readonly number[] | undefined, reader: string): void {
   for (const message of seqs?.length ? messages : []) if (seqs?.includes(message.seq)) message.reader = reader;
 }
 
 function started(state: GoalState, event: EventOf<'attempt.started'>, mark: Mark): void {
-  const attempt = { ...mark, start: event };
+  const attempt = { ...mark, start: event, terms: event.terms };
   state.attempts.set(event.attempt, attempt);
   state.open.set(event.attempt, attempt);
   deliver(state, event.messages, event.attempt);
@@ -85,6 +92,7 @@ function watched(state: GoalState, event: EventOf<'monitor.ran'>, mark: Mark): v
 function landed(state: GoalState, event: EventOf<'task.landed'>, seq: number): void {
   const record = Object.assign(own(state, event.task), { landed: event, replay: undefined });
   tipsOf(state, event.repo).push(event.commit);
+  state.landings.set(event.evidence, event);
   if (event.suite) state.suites.set(event.commit, event.suite);
   if (state.sync && taskToReplay(state) === event.task) {
     state.sync.steps.shift();
@@ -115,6 +123,8 @@ export function evolve(state: GoalState, { event, hash, seq, at: time }: Entry):
         proposed: undefined,
       });
       if (event.type === 'grant.made' && event.stories) state.gated = event.stories;
+      if (event.type === 'grant.made' && event.allowed) taskAllowed(state, event.allowed, seq);
+      else state.approved = seq;
       replanned(state, seq, mark.at);
       break;
     case 'plan.gated':

@@ -16,7 +16,7 @@ export const briefOf = ({ title, prose, tests, kind, repo }: Task): string =>
   hashOf({ title, prose, tests, kind, repo });
 
 /** All that a task is judged under. When it changes, earlier refusals and questions no longer count against it. */
-export function termsOf(plan: PinnedPlan, task: Task): string {
+export function termsOf(plan: Plan, task: Task): string {
   const { config, standards, intake } = plan;
   const { context, files, checks, artifacts, allow } = task;
   return hashOf([
@@ -122,6 +122,13 @@ function readyWork(task: Task, role: string, attempts: readonly Attempt[]): stri
 
 /** Where a task stands by its own history, whatever the other tasks do. */
 export function standingOf(plan: PinnedPlan, state: GoalState, task: Task): Standing {
+  const standing = standingByAttempts(plan, state, task);
+  if (standing.is !== 'waiting' || !standing.widening) return standing;
+  const offer = recordOf(state, task.id).attempts.at(-1)?.start.attempt;
+  return { ...standing, widening: { ...standing.widening, offer } };
+}
+
+function standingByAttempts(plan: PinnedPlan, state: GoalState, task: Task): Standing {
   const record = recordOf(state, task.id);
   if (record.landed) return { is: 'landed' };
   if (record.broken) return { is: 'broken', reason: record.broken, fix: `Mend that, then: pawl run ${plan.goal}` };
@@ -139,7 +146,7 @@ export function standingOf(plan: PinnedPlan, state: GoalState, task: Task): Stan
 
   const terms = record.attempts.length > 0 ? termsOf(plan, task) : '';
   const attempts = record.attempts.filter(
-    ({ seq, start }) => start.terms === terms && start.role !== 'reviewer' && seq > (record.reopenedAt ?? 0),
+    (one) => one.terms === terms && one.start.role !== 'reviewer' && one.seq > (record.reopenedAt ?? 0),
   );
   const last = attempts.at(-1);
   const untold = (record.told ?? 0) < (last?.seq ?? 0);
@@ -150,7 +157,8 @@ export function standingOf(plan: PinnedPlan, state: GoalState, task: Task): Stan
   const refused = attempts.filter((attempt) => chargedTo(attempt) === role);
   if (refused.length >= attemptBudgetOf(plan, task)) return outOfAttempts(plan, task, role, latestFindings(record));
   const [one, other] = attempts.slice(-2);
-  if (one && other && other === refused.at(-1) && untold && other.seq > state.decided && isRepeat(one, other))
+  const decided = Math.max(state.approved, record.allowedAt ?? 0);
+  if (one && other && other === refused.at(-1) && untold && other.seq > decided && isRepeat(one, other))
     return repeatingItself(plan, task, role, latestFindings(record));
   const replay = record.replay?.roles.includes(role) ? record.replay.patch : readyWork(task, role, attempts);
   return { is: 'open', role, refusals: refused.length, frozen, replay };

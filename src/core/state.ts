@@ -12,6 +12,8 @@ export interface Mark {
 
 export interface Attempt extends Mark {
   start: EventOf<'attempt.started'>;
+  /** The terms that it counts against: those that it began under, as `allow` has carried them on or ended them. */
+  terms?: string;
   exit?: EventOf<'agent.exited'>;
   end?: EventOf<'attempt.ended'>;
   endedAt?: number;
@@ -58,6 +60,8 @@ export interface TaskRecord {
   closed?: boolean;
   /** When a person said that they had done it, and the task text that they did. */
   confirmed?: { seq: number; brief: string };
+  /** When a person last allowed it something. */
+  allowedAt?: number;
   /** When a person last wrote to it. */
   told?: number;
   /** A monitor's latest run, and the latest that gave a verdict. */
@@ -69,10 +73,17 @@ export interface TaskRecord {
 export interface Sync {
   onto: string;
   from?: string;
+  fork?: string;
   /** What is still to be put on the new base, in order. */
   steps: SyncStep[];
   /** How things stood before, and stand again if the sync is abandoned. */
   before: Pick<GoalState, 'tips' | 'adopted' | 'baseline' | 'closed' | 'tasks'>;
+}
+
+/** The branch stood on `base` and was at `from`. The sync brought it to `to`. */
+export interface EndedSync extends Pick<Sync, 'onto' | 'from' | 'fork'> {
+  base: string;
+  to: string;
 }
 
 export interface GoalState {
@@ -81,12 +92,16 @@ export interface GoalState {
   decisions: { id: string; event: EventOf<'grant.made' | 'grant.revoked'> }[];
   /** The row of the latest decision. */
   decided: number;
+  /** The row of the latest that was about the whole plan, and not one task. */
+  approved: number;
   gated?: Pin;
   /** What the planner has proposed since the latest decision: any change to the plan, or one that a person asked for. */
   proposed?: 'replan' | 'follow-up';
   sync?: Sync;
-  /** Where git had the branch when the latest sync ended. */
-  synced?: { from?: string };
+  /** The syncs that have ended, the latest last. */
+  syncs: EndedSync[];
+  /** Every landing that there has been, by the hash of its evidence, which its commit names even after a person's rebase. */
+  landings: Map<string, Landed>;
   /** The commits that the branch stood on before a sync replaced them. */
   formerTips: string[];
   /** Where the branch began, and each commit that it has stood on since. */
@@ -128,9 +143,12 @@ export const initialState = (goal: string): GoalState => ({
   phases: {},
   decisions: [],
   decided: 0,
+  approved: 0,
   tips: [],
   foreignTips: new Map(),
   adopted: [],
+  syncs: [],
+  landings: new Map(),
   formerTips: [],
   suites: new Map(),
   attempts: new Map(),

@@ -1,11 +1,13 @@
 // How a sync changes a goal's state. It reopens the landed tasks on a new base, so that each takes a task's usual way again.
+
 import type { EventOf } from './events.ts';
+import type { EndedSync, Sync } from './state.ts';
 import { type GoalState, recordOf } from './state.ts';
 
-export function syncStarted(state: GoalState, { onto, from, steps }: EventOf<'sync.started'>, seq: number): void {
+export function syncStarted(state: GoalState, { onto, from, fork, steps }: EventOf<'sync.started'>, seq: number): void {
   const { tips, adopted, baseline, closed } = state;
   const tasks = new Map([...state.tasks].map(([id, record]) => [id, { ...record }]));
-  state.sync = { onto, from, steps: [...steps], before: { tips, adopted, baseline, closed, tasks } };
+  state.sync = { onto, from, fork, steps: [...steps], before: { tips, adopted, baseline, closed, tasks } };
   Object.assign(state, { tips: [onto], adopted: [], closed: undefined, closeRefusal: undefined });
   for (const step of steps) {
     if (!('task' in step) || step.task === undefined) continue;
@@ -23,10 +25,18 @@ export function taskToReplay({ sync }: GoalState): string | undefined {
   return step && 'task' in step ? step.task : undefined;
 }
 
+/** The sync under way, as it would be recorded if it ended now. */
+export const asEnded = ({ onto, from, fork, before }: Sync, tips: readonly string[]): EndedSync => ({
+  ...{ onto, from, fork },
+  base: before.tips[0] ?? onto,
+  to: tips.at(-1) ?? onto,
+});
+
 export function syncEnded(state: GoalState): void {
-  const { from, before } = state.sync ?? {};
-  state.formerTips.push(...(before?.tips ?? []), ...(from === undefined ? [] : [from]));
-  state.synced = { from };
+  if (!state.sync) return;
+  const { from, before } = state.sync;
+  state.formerTips.push(...before.tips, ...(from === undefined ? [] : [from]));
+  state.syncs.push(asEnded(state.sync, state.tips));
   state.sync = undefined;
 }
 

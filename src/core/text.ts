@@ -1,19 +1,37 @@
+import { isUtf8 } from 'node:buffer';
 import { stripVTControlCharacters } from 'node:util';
 import { distance } from 'fastest-levenshtein';
+import * as windows1252 from 'windows-1252';
 
 /** Reads a file as people save it: UTF-8, UTF-16 or Windows-1252, with or without a BOM, with any line ending. */
 export function decode(bytes: Uint8Array): string {
-  return decodeBytes(bytes).replace(/\r\n?/g, '\n');
+  return encodingOf(bytes).decode(bytes).replace(/\r\n?/g, '\n');
 }
 
-function decodeBytes(bytes: Uint8Array): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder('utf-16be').decode(bytes);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder('windows-1252').decode(bytes);
-  }
+/** Node's own decoder takes Windows-1252 for Latin-1 in some releases, and so loses the euro sign and the dashes. */
+const ENCODINGS = {
+  'utf-8': {
+    decode: (bytes: Uint8Array) => new TextDecoder().decode(bytes),
+    encode: (text: string) => Buffer.from(text),
+  },
+  'utf-16le': {
+    decode: (bytes: Uint8Array) => new TextDecoder('utf-16le').decode(bytes),
+    encode: (text: string) => Buffer.from(text, 'utf16le'),
+  },
+  'utf-16be': {
+    decode: (bytes: Uint8Array) => new TextDecoder('utf-16be').decode(bytes),
+    encode: (text: string) => Buffer.from(text, 'utf16le').swap16(),
+  },
+  'windows-1252': {
+    decode: windows1252.decode,
+    encode: (text: string) => Buffer.from(windows1252.encode(text, { mode: 'replacement' })),
+  },
+};
+
+export function encodingOf(bytes: Uint8Array): (typeof ENCODINGS)[keyof typeof ENCODINGS] {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return ENCODINGS['utf-16le'];
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return ENCODINGS['utf-16be'];
+  return ENCODINGS[isUtf8(bytes) ? 'utf-8' : 'windows-1252'];
 }
 
 /** Text that can't drive a terminal or reorder what a person reads. */

@@ -16,6 +16,8 @@ export interface Widening {
   attempts?: number;
   /** Some file lies outside the goal's scope, which is to be widened too. */
   widenScope?: boolean;
+  /** Where a task waits for this: the attempt that it has waited since. */
+  offer?: string;
 }
 
 const MOST_OF_A_KIND = 10;

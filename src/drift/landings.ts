@@ -1,7 +1,7 @@
 import { branchOf } from '../core/plan/paths.ts';
 import { Fault } from '../core/stop.ts';
-import { hasChange } from '../git/branches.ts';
 import type { Git } from '../git/git.ts';
+import { hasChange } from '../git/has-change.ts';
 import { Tampered } from '../ledger/ledger.ts';
 import type { Project } from '../project/project.ts';
 

@@ -1,7 +1,7 @@
 // What a worker has, and its agents and test runs must not.
 
-import { statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
+import { filesNamedIn, isAboutCredentials, settingsOf } from '../git/credentials.ts';
 import type { Repository } from '../git/git.ts';
 import type { Secrets } from '../jobs/sandbox-policy.ts';
 import type { Env } from '../process/env.ts';
@@ -20,34 +20,19 @@ const IN_HOME = [
 ];
 const IN_CONFIG = ['git/credentials', 'gh', 'glab-cli', 'temporalio'];
 
-/** Settings that hold a credential, or say where one is. */
-const SETTING = /^(credential\.|http\..*(extraheader|cookiefile|sslkey)|core\.(sshcommand|askpass))|\/\/[^/\s]+@/i;
-
 /** The web's own ports stay open, whatever else listens there: an agent's model is behind one. */
 const WEB = [80, 443];
 
-const pathsIn = (text: string): string[] => text.match(/(?<=^|[\s='"])\/[^\s'"&]+/g) ?? [];
-
 export async function secretsOf({ git, commonDir }: Repository, env: Env, temporal: string): Promise<Secrets> {
-  const listed = await git.list(['config', '--list', '--show-origin', '-z']);
-  const settings = listed.flatMap((origin, at) =>
-    at % 2 === 0 && SETTING.test(listed[at + 1] ?? '') ? { origin, setting: listed[at + 1] ?? '' } : [],
-  );
+  const settings = (await settingsOf(git)).filter(isAboutCredentials);
   const values = Object.entries(env).flatMap(([name, value]) => (VARIABLES.test(name) && value) || []);
-  // A setting may also name a program, such as ssh itself, which others need.
-  const named = [...values, ...settings.map(({ setting }) => setting)]
-    .flatMap(pathsIn)
-    .filter(
-      (path) => statSync(path, { throwIfNoEntry: false })?.isFile() && !/^\/(usr|s?bin|etc\/ssl\/certs)\//.test(path),
-    );
+  const named = [...values, ...settings.map(({ value = '' }) => value)].flatMap((text) => filesNamedIn(text, env));
   const database = URL.canParse(env.PAWL_DATABASE_URL ?? '') ? new URL(env.PAWL_DATABASE_URL ?? '').port || 5432 : [];
   return {
     variables: VARIABLES,
     paths: [
       join(commonDir, 'config'),
-      ...settings.flatMap(({ origin }) =>
-        origin.startsWith('file:') ? resolve(git.cwd, origin.slice('file:'.length)) : [],
-      ),
+      ...settings.flatMap(({ file }) => file ?? []),
       ...IN_HOME.map((name) => join(env.HOME ?? '', name)),
       ...IN_CONFIG.map((name) => join(configHome(env), name)),
       ...named,

@@ -93,6 +93,8 @@ export interface Measured {
   examples?: readonly ExampleRun[];
   /** Runs of the task's tests on code that was made wrong. Absent where the change was refused before it came to that. */
   experiments?: readonly Experiment[];
+  /** Why some or all of the experiments were skipped. */
+  whyNoExperiments?: string;
   /** The names and values that the criteria spell, and that none of the repository's source has. */
   absent?: readonly string[];
   /** The new functions that only tests call, by id. */

@@ -1,4 +1,5 @@
 import { head } from '../core/text.ts';
+import { TO_RUN_EXPERIMENTS } from './analysis/experiments.ts';
 import { defineGate } from './gate.ts';
 
 const messages = {
@@ -11,13 +12,19 @@ const messages = {
     says: 'The tests noticed {caught} of {tried} small faults, and the config asks for {threshold}%.',
     fix: 'Add tests that notice the others.',
   },
+  skipped: {
+    says: 'pawl skipped experiments with altered code, so it has not seen that the tests depend on the change. {why}',
+    fix: TO_RUN_EXPERIMENTS,
+    severity: 'warn',
+  },
 } as const;
 
 export const mutation = defineGate({
   id: 'mutation',
   summary: 'Small faults are put into the changed lines, to see whether the tests notice.',
   messages,
-  judgeRuns(_facts, { mutation: result }, report) {
+  judgeRuns(_facts, { mutation: result, whyNoExperiments: why }, report) {
+    if (why) report('skipped', { why });
     if (!result) return;
     const { tried, survivors, threshold } = result;
     const caught = tried - survivors.length;

@@ -18,6 +18,10 @@ export async function authored(git: Git, args: string[], input?: string): Promis
 export const commitTree = (git: Git, tree: string, parent: string | undefined, message: string): Promise<string> =>
   authored(git, ['commit-tree', tree, ...(parent ? ['-p', parent] : [])], message);
 
+/** A commit that only serves a calculation, and that no ref will ever name. */
+export const passingCommit = (git: Git, tree: string, parents: readonly string[]): Promise<string> =>
+  git.run(['commit-tree', `${tree}^{tree}`, ...parents.flatMap((parent) => ['-p', parent])], { env: PAWL_IDENTITY });
+
 const SIGNING_MS = 30_000;
 
 /** A commit that is to last. It is signed if the user's own are. Nobody may be there to unlock a key, and then it says why not. */
@@ -66,4 +70,33 @@ export const readNote = (git: Git, commit: string): Promise<string | undefined> 
 export async function readAllNotes(git: Git): Promise<string[]> {
   const listed = (await git.tryRun(['notes', '--ref', NOTES_REF, 'list'])) ?? '';
   return [...(await readBlobs(git, listed.match(/^\w+/gm) ?? [])).values()];
+}
+
+/** A commit with what its trailers say of it, which anybody could have written. */
+export interface LoggedCommit {
+  commit: string;
+  parents: string[];
+  goal?: string;
+  task?: string;
+  evidence?: string;
+}
+
+/** The commits that `git log` lists for these revisions, each after its parents. */
+export async function readCommits(git: Git, revisions: readonly string[]): Promise<LoggedCommit[]> {
+  const trailers = ['Goal', 'Task', 'Evidence'].map((key) => `%(trailers:key=Pawl-${key},valueonly,separator=%x20)`);
+  const format = `--format=${['%H', '%P', ...trailers].join('%x00')}`;
+  const listed = await git.run(['log', '--reverse', '--topo-order', '--no-show-signature', format, ...revisions, '--']);
+  return listed
+    .split('\n')
+    .filter(Boolean)
+    .map((row) => {
+      const [commit = '', parents = '', goal, task, evidence] = row.split('\0').map((field) => field || undefined);
+      return {
+        commit,
+        parents: parents.split(' ').filter(Boolean),
+        goal,
+        task,
+        evidence: evidence?.replace('sha256:', ''),
+      };
+    });
 }

@@ -14,6 +14,8 @@ export interface GitOptions {
   env?: Env;
   /** Set for a call that may wait for a server or a passphrase. Only such a call has the terminal, and its Ctrl-C. */
   timeoutMs?: number;
+  /** The exit codes with which it has given its answer. By default that is only 0. */
+  answers?: readonly number[];
 }
 
 /** The real git, aimed at one repository. */
@@ -33,10 +35,11 @@ export class Git {
    * git gets a process group of its own, so that Ctrl-C reaches pawl alone, which then stops between two calls. A git
    * that could not start or was killed has given no answer, so that is thrown, and never returned as a failure.
    */
-  private call(args: readonly string[], { input, env, timeoutMs: timeout }: GitOptions): Promise<Buffer | Fault> {
+  private call(args: readonly string[], options: GitOptions): Promise<Buffer | Fault> {
+    const { input, env, timeoutMs: timeout, answers = [0] } = options;
     return new Promise((resolve, reject) => {
-      const options = { cwd: this.cwd, env: { ...this.env, ...env }, timeout, detached: timeout === undefined };
-      const child = spawn('git', [...PLAIN, ...this.flags, ...args], options);
+      const how = { cwd: this.cwd, env: { ...this.env, ...env }, timeout, detached: timeout === undefined };
+      const child = spawn('git', [...PLAIN, ...this.flags, ...args], how);
       const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
       const failure = (why: string) => new Fault(`git ${args[0]} failed: ${why}`);
       child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
@@ -50,7 +53,11 @@ export class Git {
         reject(failure(child.killed ? 'it took too long' : `it was ended by ${signal}`));
       });
       child.on('close', (code) =>
-        resolve(code === 0 ? Buffer.concat(stdout) : failure(`${Buffer.concat(stderr)}`.trim() || `exit ${code}`)),
+        resolve(
+          answers.includes(code ?? -1)
+            ? Buffer.concat(stdout)
+            : failure(`${Buffer.concat(stderr)}`.trim() || `exit ${code}`),
+        ),
       );
     });
   }

@@ -25,6 +25,13 @@ export interface Replayed {
   conflicts: string[];
 }
 
+/** git refuses to add a file that is there, or to remove one that is not, though that leaves nothing to do. */
+async function isAsAfter(git: Git, tree: string, path: string, part: Buffer): Promise<boolean> {
+  const after = /^index \w+\.\.(\w+)/m.exec(part.toString('latin1'))?.[1];
+  const blob = await git.tryRun(['rev-parse', '--verify', '--quiet', `${tree}:${path}`]);
+  return blob === undefined ? /^0+$/.test(after ?? '') : blob === after;
+}
+
 export async function replayPatch(
   git: Git,
   base: string,
@@ -38,8 +45,8 @@ export async function replayPatch(
   const replayed: Replayed = { tree: base, conflicts: [] };
   for (const [path, part] of parts) {
     const tree = await applyPatch(git, replayed.tree, part, scratch);
-    if (tree === undefined) replayed.conflicts.push(path);
-    else replayed.tree = tree;
+    if (tree !== undefined) replayed.tree = tree;
+    else if (!(await isAsAfter(git, base, path, part))) replayed.conflicts.push(path);
   }
   return replayed;
 }

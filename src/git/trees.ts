@@ -6,23 +6,37 @@ import type { Git } from './git.ts';
 
 const MAX_TEXT_BYTES = 16 << 20;
 
-const isBinary = (bytes: Buffer): boolean => bytes.subarray(0, 8000).includes(0) && (bytes[0] ?? 0) < 0xfe;
+export interface StoredFile {
+  id: string;
+  bytes: Buffer;
+}
 
-/** The text of each named blob (an id, or `tree:path`) that exists, is text and is within the size limit. */
-export async function readBlobs(git: Git, names: readonly string[]): Promise<Map<string, string>> {
-  const texts = new Map<string, string>();
+export const isBinary = (bytes: Buffer): boolean => bytes.subarray(0, 8000).includes(0) && (bytes[0] ?? 0) < 0xfe;
+
+/** The id and the bytes of each named blob (an id, or `tree:path`) that exists. */
+export async function readBlobBytes(git: Git, names: readonly string[]): Promise<Map<string, StoredFile>> {
+  const blobs = new Map<string, StoredFile>();
   const asked = [...new Set(names)].filter((name) => !name.includes('\n'));
-  if (asked.length === 0) return texts;
+  if (asked.length === 0) return blobs;
   const output = await git.bytes(['cat-file', '--batch'], { input: `${asked.join('\n')}\n` });
   let offset = 0;
   for (const name of asked) {
     const start = output.indexOf(10, offset) + 1;
-    const [, type, size] = /^\w+ (blob|tree|commit|tag) (\d+)\n$/.exec(output.toString('utf8', offset, start)) ?? [];
+    const [, id = '', type, size] =
+      /^(\w+) (blob|tree|commit|tag) (\d+)\n$/.exec(output.toString('utf8', offset, start)) ?? [];
     const bytes = output.subarray(start, start + Number(size ?? 0));
-    if (type === 'blob' && bytes.length <= MAX_TEXT_BYTES && !isBinary(bytes)) texts.set(name, decode(bytes));
+    if (type === 'blob') blobs.set(name, { id, bytes });
     offset = size === undefined ? start : start + bytes.length + 1;
   }
-  return texts;
+  return blobs;
+}
+
+/** The text of each named blob that exists, is text and is within the size limit. */
+export async function readBlobs(git: Git, names: readonly string[]): Promise<Map<string, string>> {
+  const texts = [...(await readBlobBytes(git, names))].filter(
+    ([, { bytes }]) => bytes.length <= MAX_TEXT_BYTES && !isBinary(bytes),
+  );
+  return new Map(texts.map(([name, { bytes }]) => [name, decode(bytes)]));
 }
 
 /** The text of those `paths` that `tree` has. */
@@ -108,7 +122,7 @@ const POSITIONS = /(?<=\n)(@@ [^\n]*|index [^\n]*(?=\n(?!Binary files )))\n/g;
 
 /**
  * A hash of what changed from `base` to `head`: every byte of each added and removed line, and the line on either side.
- * The same change has the same hash on another base.
+ * The same change has the same hash on another base. So has one whose lines stand elsewhere: this finds a change, and proves nothing.
  */
 export async function changeHash(git: Git, base: string, head: string): Promise<string> {
   const flags = ['-p', '-U1', '--full-index', '--no-renames', '--indent-heuristic'];

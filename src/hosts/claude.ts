@@ -13,10 +13,13 @@ import { absence, argvOf, hostsIn, IDLE_MS, linesIn, stepsOf, versionCheck } fro
 export const claudeHome = (env: Env): string => env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? '', '.claude');
 
 /** Where it finds its login when the model is a cloud's, by the variable that says so. */
-const CLOUD_LOGINS: Record<string, (env: Env) => string[]> = {
-  CLAUDE_CODE_USE_BEDROCK: (env) => [join(env.HOME ?? '', '.aws')],
-  CLAUDE_CODE_USE_VERTEX: (env) => [join(configHome(env), 'gcloud'), env.GOOGLE_APPLICATION_CREDENTIALS ?? []].flat(),
-  CLAUDE_CODE_USE_FOUNDRY: (env) => [join(env.HOME ?? '', '.azure')],
+const CLOUD_LOGINS: Record<string, { keyPrefix: string; stores(env: Env): string[] }> = {
+  CLAUDE_CODE_USE_BEDROCK: { keyPrefix: 'AWS_', stores: (env) => [join(env.HOME ?? '', '.aws')] },
+  CLAUDE_CODE_USE_VERTEX: {
+    keyPrefix: 'GOOGLE_',
+    stores: (env) => [join(configHome(env), 'gcloud'), env.GOOGLE_APPLICATION_CREDENTIALS ?? []].flat(),
+  },
+  CLAUDE_CODE_USE_FOUNDRY: { keyPrefix: 'AZURE_', stores: (env) => [join(env.HOME ?? '', '.azure')] },
 };
 
 const tokens = z.number().min(0).catch(0);
@@ -145,13 +148,17 @@ export const claude: Host = {
     const readOnly = ['settings.json', 'CLAUDE.md', 'hooks', 'plugins', 'skills', 'agents', 'commands', 'local'];
     // On macOS the login is in the keychain, and a refreshed token that can't be saved there logs the user out.
     const keychain = [join(env.HOME ?? '', 'Library/Keychains')].filter((path) => existsSync(path));
-    const cloud = Object.entries(CLOUD_LOGINS).flatMap(([name, stores]) => (env[name] ? stores(env) : []));
+    const cloud = Object.entries(CLOUD_LOGINS).flatMap(([name, { stores }]) => (env[name] ? stores(env) : []));
     return {
       writable: [dir, ...keychain],
       readOnly: readOnly.map((name) => join(dir, name)),
       logins: [join(dir, '.credentials.json'), join(env.CLAUDE_CONFIG_DIR ?? env.HOME ?? '', '.claude.json'), ...cloud],
     };
   },
+
+  isOwnKey: (name, _agent, env) =>
+    /^(ANTHROPIC|CLAUDE_CODE)_/.test(name) ||
+    Object.entries(CLOUD_LOGINS).some(([setting, { keyPrefix }]) => env[setting] && name.startsWith(keyPrefix)),
 
   reaches: (env) => [
     ...['api.anthropic.com', 'platform.claude.com', 'claude.ai'],

@@ -93,6 +93,14 @@ export const codex: Host = {
     };
   },
 
+  // A provider in its settings, or in its arguments, names the variable of its key.
+  isOwnKey: (name, { args }, env) =>
+    /^(CODEX|OPENAI)_/.test(name) ||
+    [...args, linesIn(join(codexHome(env), 'config.toml'), /.*\benv_(key|http_headers)\b.*/g)]
+      .join(' ')
+      .split(/\W/)
+      .includes(name),
+
   reaches: (env) => [
     ...['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
     ...hostsIn(`${env.OPENAI_BASE_URL} ${linesIn(join(codexHome(env), 'config.toml'), /^\s*\w*base_url.*/gm)}`),

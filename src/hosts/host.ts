@@ -58,6 +58,8 @@ export interface Host {
   login?(env: Env): string | undefined;
   /** The host's own state, which it may write in a sandbox, the parts of that which it may not, and where its login is. */
   state(env: Env): { writable: string[]; readOnly: string[]; logins?: string[] };
+  /** Whether a secret variable is one that it logs in with. */
+  isOwnKey?(name: string, agent: Agent, env: Env): boolean;
   /** The hosts that it calls, for the config's `network`. */
   reaches?(env: Env): string[];
   /** The command that prints its version, and the oldest version that pawl can drive. */

@@ -55,6 +55,14 @@ const USUAL_HOSTS = [
   'registry.npmjs.org',
 ];
 
+const USUAL_PROVIDERS = ['ANTHROPIC', 'OPENAI', 'OPENROUTER'];
+const OTHER_KEY_PREFIX: Record<string, string> = {
+  AMAZON: 'AWS',
+  GOOGLE: 'GEMINI',
+  HUGGINGFACE: 'HF',
+  TOGETHERAI: 'TOGETHER',
+};
+
 export const isOpenCode2 = (versionOutput: string): boolean =>
   Number.parseInt(versionIn(versionOutput) ?? '1', 10) >= 2;
 
@@ -160,6 +168,16 @@ export const opencode: Host = {
       // Version 2 keeps its login in a database there, and the settings may hold keys too.
       logins: [dataDir(env), ...SETTINGS_FILES.map((name) => join(configHome(env), 'opencode', name))],
     };
+  },
+
+  // A model is written as provider/name, and a provider's key is named after it. Its settings may name any other.
+  isOwnKey(name, { model }, env) {
+    const files = [env.OPENCODE_CONFIG ?? [], ...SETTINGS_FILES.map((file) => join(configHome(env), 'opencode', file))];
+    const settings = [env.OPENCODE_CONFIG_CONTENT, ...files.flat().map((file) => linesIn(file, /.+/g))].join(' ');
+    const provider = (model ?? /"model"\s*:\s*"([^"]+)"/.exec(settings)?.[1])?.split('/')[0];
+    const providers = provider ? [provider.toUpperCase().replace(/-.*/, '')] : USUAL_PROVIDERS;
+    const prefixes = ['OPENCODE', ...providers.flatMap((one) => [one, OTHER_KEY_PREFIX[one] ?? []].flat())];
+    return settings.includes(`{env:${name}}`) || prefixes.some((prefix) => name.startsWith(`${prefix}_`));
   },
 
   reaches: (env) => [

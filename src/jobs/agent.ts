@@ -3,6 +3,7 @@ import type { Verdict } from '../core/outcome.ts';
 import { broken, isOutcome, refused } from '../core/outcome.ts';
 import type { Agent, Role } from '../core/plan/config.ts';
 import { ASK_FILE, goalDir, PROOF_FILE } from '../core/plan/paths.ts';
+import { secretNames } from '../core/secrets.ts';
 import type { Problem } from '../core/stop.ts';
 import { Fault, Stop } from '../core/stop.ts';
 import { decode, head, inert, tail } from '../core/text.ts';
@@ -68,15 +69,18 @@ export interface AgentResult {
 const NO_RUN: AgentRun = { exit: { ended: 'exit', code: 0, durationMs: 0, output: '' }, reply: '' };
 
 export function mountsOf(agent: Agent, env: Env): Mounts {
-  const state = HOSTS[agent.host].state(env);
-  return { ...state, writable: [...state.writable, ...agent.state.map((path) => fromHome(env, path))] };
+  const host = HOSTS[agent.host];
+  const state = host.state(env);
+  const keys = secretNames(env).filter((name) => name === agent.key_env || host.isOwnKey?.(name, agent, env));
+  return { ...state, keys, writable: [...state.writable, ...agent.state.map((path) => fromHome(env, path))] };
 }
 
 async function runHost({ workspace, log, progress }: JobContext, order: AgentOrder, shown: string): Promise<AgentRun> {
   const { agent, role, prompt, commands, timeoutMs, usd, marks, files = [], writable = files } = order;
   const { env: inherited, repository } = workspace.site;
   const run = await HOSTS[agent.host].run({
-    ...{ agent, role, prompt, commands, timeoutMs, usd, writable, progress },
+    ...{ agent, role, prompt, commands, timeoutMs, usd, writable },
+    progress: (note) => progress(workspace.blot(note)),
     signal: workspace.signal,
     env: inherited,
     cwd: workspace.root,
@@ -88,11 +92,14 @@ async function runHost({ workspace, log, progress }: JobContext, order: AgentOrd
         mountsOf(agent, inherited),
       ),
   });
-  if ((run.diff !== undefined || run.written) && log) writeWhole(log, run.reply);
+  // A host reads its events as they come, before the output that is kept has been blotted.
+  const { blot } = workspace;
+  if ((run.diff !== undefined || run.written) && log) writeWhole(log, blot(run.reply));
   const { ended, code, durationMs, output, obstacles } = run.exit;
   return {
     ...run,
-    reply: tail(run.reply, 50_000),
+    reply: tail(blot(run.reply), 50_000),
+    failure: run.failure && blot(run.failure),
     exit: { ended, code, durationMs, output: tail(output, 4000), obstacles },
   };
 }
@@ -129,7 +136,7 @@ async function collect(
   if (run.written && run.failure === undefined) workspace.edit(new Map(run.written));
   const proof = workspace.take(PROOF_FILE);
   const ask = workspace.take(ASK_FILE);
-  const question = ask && (head(inert(decode(ask)).trim(), 4000) || `(${ASK_FILE} was empty)`);
+  const question = ask && (head(workspace.blot(inert(decode(ask))).trim(), 4000) || `(${ASK_FILE} was empty)`);
   const asked: Verdict | undefined = question === undefined ? undefined : { outcome: 'asked', reason: question };
   const isUnjudged = asked !== undefined || run.failure !== undefined;
   if (role === 'reviewer' || (isUnjudged && draft)) return { verdict: asked };

@@ -4,9 +4,10 @@ import type { CommandRun, SuiteRun } from '../core/results.ts';
 import { excerpt } from '../gates/analysis/excerpt.ts';
 import type { ExampleRun } from '../gates/example.ts';
 import type { Written } from '../git/worktree.ts';
-import { wantOfIgnoredFiles, withoutChanceFailures } from './baseline.ts';
+import { withoutChanceFailures } from './baseline.ts';
 import type { Job, Start } from './job.ts';
 import { runChecks, runExamples, runSuite, withLeftovers } from './run-commands.ts';
+import { unmetNeeds } from './test-needs.ts';
 
 interface SuiteOrder extends Start {
   edits?: [path: string, text: string][];
@@ -25,8 +26,8 @@ export const suite: Job<SuiteOrder, SuiteRun> = {
     if (isBroken(ran)) return ran;
     const first = withLeftovers(ran, await workspace.changes());
     const steady = baseline ? await withoutChanceFailures(context, target, first) : first;
-    // Ignored files may be secrets, so they are never put beside code that an agent wrote.
-    return (baseline === 'first' ? await wantOfIgnoredFiles(context, target, steady) : undefined) ?? steady;
+    // What a test lacks may be a secret, so it is never put beside code that an agent wrote.
+    return (baseline === 'first' ? await unmetNeeds(context, target, steady) : undefined) ?? steady;
   },
 };
 

@@ -89,16 +89,14 @@ export async function runGuttings(runs: TestRuns, story: Story, reading: Reading
     const isDone = experiments.some((one) => one.subject === subject && one.change === change);
     if (!edits?.size || isDone || experiments.length >= most) return undefined;
     const isCompiled = [...edits.keys()].some((path) => /\.(go|rs|java)$/.test(path));
-    const result = runs.outcomeOf(await runs.run(edits), isCompiled);
-    // Examples may be slow, so they are asked only where their answer could count.
-    const asksExamples =
-      (change === 'nothing' || change === 'other') && (result.outcome === 'unnoticed' || leansOnExamples);
-    experiments.push({
-      subject,
-      change,
-      ...result,
-      failedExamples: asksExamples ? await runs.failingExamples() : undefined,
+    let failedExamples: string[] | undefined;
+    const run = await runs.runAltered(edits, {}, async (ran) => {
+      // Examples may be slow, so they are asked only where their answer could count.
+      const mayCount = runs.outcomeOf(ran, isCompiled).outcome === 'unnoticed' || leansOnExamples;
+      if ((change === 'nothing' || change === 'other') && mayCount) failedExamples = await runs.failingExamples();
     });
+    const result = runs.outcomeOf(run, isCompiled);
+    experiments.push({ subject, change, ...result, failedExamples });
     return result.outcome;
   };
   const tryGutting = ({ id, source, node }: ProductFunction, gutting: Gutting) => {

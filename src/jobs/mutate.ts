@@ -6,6 +6,7 @@ import type { Facts, Measured } from '../gates/gate.ts';
 import type { LinesRun, Selection } from '../runners/runner.ts';
 import { type Mutant, mutantsOf } from '../syntax/mutants.ts';
 import { addedLines } from '../syntax/secrets.ts';
+import { isSkipped } from './experiment.ts';
 import type { Subject } from './subject.ts';
 import type { TestRuns } from './test-runs.ts';
 
@@ -55,8 +56,8 @@ export async function mutate(
   const selection = hasOwnTests ? runs.selection : threshold === undefined ? await wider() : undefined;
   const passing = byId(after);
   const isNoticed = async ({ file, text }: Mutant, chosen: Selection | undefined) => {
-    const timeoutMs = 3 * (chosen === runs.selection ? runs.durationMs : after.record.durationMs) + 3000;
-    const run = await runs.run(new Map([[file, text]]), { selection: chosen, timeoutMs });
+    const run = await runs.runAltered(new Map([[file, text]]), { selection: chosen });
+    if (isSkipped(run)) return undefined;
     // A fault that hangs or crashes the suite has been noticed.
     if (isBroken(run)) return true;
     const endsOtherwise = chosen ? run.tests.length === 0 : run.record.exitCode !== after.record.exitCode;
@@ -71,6 +72,7 @@ export async function mutate(
     const began = performance.now();
     if (began + takesMs > started + budget && (tried > 0 || (threshold === undefined && !selection))) break;
     let noticed = await isNoticed(mutant, selection);
+    if (noticed === undefined) break;
     takesMs = performance.now() - began;
     if (!noticed && selection && threshold !== undefined) noticed = await isNoticed(mutant, undefined);
     else if (

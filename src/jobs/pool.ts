@@ -6,8 +6,10 @@ import type { Watcher } from '../project/progress.ts';
 import type { Project } from '../project/project.ts';
 import { buildCachesDir } from '../workspace/build-caches.ts';
 import { Pool } from '../workspace/pool.ts';
+import { knownSecrets, withheldVariables } from '../workspace/secret-values.ts';
+import type { ExperimentPolicy } from '../workspace/workspace.ts';
 import type { Secrets } from './sandbox-policy.ts';
-import { enforcementFor, gapIn, refusalFor } from './sandbox-policy.ts';
+import { enforcementFor, experimentPolicy, gapIn, refusalFor } from './sandbox-policy.ts';
 
 export interface PoolOptions {
   name: string;
@@ -38,7 +40,13 @@ export async function openPool(
   if (gap) warn(gap);
   emit({ type: 'doing', subject: 'worktrees', what: 'getting them ready' });
   const env = secrets ? without(project.env, secrets.variables) : project.env;
-  const site = { repository: project, env, config, signal, policy, worker, warn };
+  let forExperiments: Promise<ExperimentPolicy> | undefined;
+  const site = {
+    ...{ repository: project, env, config, signal, policy, worker, warn },
+    experimentPolicy: () => (forExperiments ??= experimentPolicy(project, config, enforcement, secrets)),
+    withheld: withheldVariables(env, config.secret_variables),
+    secrets: await knownSecrets(project, project.env),
+  };
   const pool = await Pool.open(site, join(project.cacheDir, name), installed, buildCachesDir(project.cacheDir));
   emit({ type: 'idle', subject: 'worktrees' });
   return pool;

@@ -18,7 +18,6 @@ import { statementsOf } from '../syntax/shapes.ts';
 import { runGuttings } from './gutting.ts';
 import { mutate } from './mutate.ts';
 import { repeatTests } from './repeats.ts';
-import { runSuite } from './run-commands.ts';
 import { filesOf, homesOf, MOST_TITLES } from './selection.ts';
 import { searchTree, testFilesAbout } from './story.ts';
 import type { Subject } from './subject.ts';
@@ -43,7 +42,7 @@ async function measureCoverage(runs: TestRuns, { code }: Story['whole']): Promis
     return more.length > 0 || only?.text.includes('\n');
   });
   if (!hasBranches || !runs.selection) return undefined;
-  const run = await runs.run(undefined, { measured: code.filter(isProduct).map(({ change }) => change.path) });
+  const run = await runs.runAgain({ measured: code.filter(isProduct).map(({ change }) => change.path) });
   return isBroken(run) || runs.failedIn(run).length > 0 ? undefined : run.linesRun;
 }
 
@@ -58,11 +57,7 @@ function asRedShowed(proof: Proof, before: SuiteRun, watched: readonly TestResul
 }
 
 /** A change with no task has had no RED, so its tests are laid on the base. */
-async function runOnBase(
-  { workspace, config, base, before }: Subject,
-  story: Story,
-  runs: TestRuns,
-): Promise<Experiment[]> {
+async function runOnBase({ config, base }: Subject, story: Story, runs: TestRuns): Promise<Experiment[]> {
   if (!base || story.whole.changes.every(({ path }) => isTestPath(path))) return [];
   const edits = new Map<string, string | null>();
   for (const { path, before: old, after } of story.whole.changes) {
@@ -70,12 +65,15 @@ async function runOnBase(
     else if (path.endsWith('.rs') && old !== undefined && after !== undefined)
       edits.set(path, await withTestsOf(path, after, old));
   }
-  const run = await runSuite(
-    workspace,
-    config,
-    { ...base, changes: story.whole.changes, edits, selection: runs.selection },
-    before,
-  );
+  // The base has yet to be built, which may take much longer than the tests do.
+  const { changes } = story.whole;
+  const run = await runs.experiments.run({
+    ...base,
+    changes,
+    edits,
+    selection: runs.selection,
+    timeoutMs: config.timeout,
+  });
   // Tests that don't even build without the change fail without it.
   const { outcome, failed } = runs.outcomeOf(run, false);
   return [{ ...ON_THE_BASE, outcome: outcome === 'inconclusive' && !isBroken(run) ? 'noticed' : outcome, failed }];
@@ -130,7 +128,6 @@ export async function probe(
     const wider = async () => (after.selectable ? filesOf(await relatedTests(whole)) : undefined);
     measured.mutation = await mutate(subject, runs, { after, linesRun: measured.linesRun, wider });
   }
-  // This goes last, since it leaves the workspace on the base.
   if (canExperiment && !proof) measured.experiments = [...guttings, ...(await runOnBase(subject, story, runs))];
-  return measured;
+  return { ...measured, whyNoExperiments: runs.experiments.whySkipped };
 }

@@ -21,9 +21,8 @@ export async function repeatTests(
   const old = byId(before);
   // The workspace is left as the last run left it, so that a test which can only pass once shows.
   const repeat = async () => {
-    let run = await runs.run();
-    if (!isBroken(run) && run.crowded && runs.failedIn(run).length > 0)
-      run = await runs.run(undefined, { alone: true });
+    let run = await runs.runAgain();
+    if (!isBroken(run) && run.crowded && runs.failedIn(run).length > 0) run = await runs.runAgain({ alone: true });
     if (!isBroken(run)) runs.durationMs = run.record.durationMs;
     const results = isBroken(run) ? undefined : byId(run);
     const failed = runs.watched.filter(({ id }) => results?.get(id)?.status === 'failed');

@@ -42,7 +42,7 @@ function commandRun(command: string, tree: string, exit: Exit, { root, site }: W
     outputSha256: exit.outputSha256,
     worker: site.worker,
   };
-  return { record, output: portable(outputOf(exit, 40_000), root), crowded: exit.crowded || undefined };
+  return { record, output: portable(outputOf(exit, 40_000), root, site.secrets), crowded: exit.crowded || undefined };
 }
 
 const broke = (what: string, why: string, { output }: CommandRun): Broken =>
@@ -73,7 +73,7 @@ export async function runSuite(
 
   const start = (env: ReturnType<Workspace['environment']>) => workspace.shell(test, { log, env, timeoutMs, alone });
   const { exit, runners, tests, unreadable, selectable, linesRun } = await observe(
-    { root, reports, junit, selection, measured },
+    { root, reports, junit, selection, measured, secrets: workspace.site.secrets },
     workspace.environment('judge'),
     start,
   );
@@ -124,12 +124,13 @@ export async function runExamples(
         ...commandRun(step.command, target.tree, exit, workspace),
         stdout: portable(tail(exit.stdout, 40_000), workspace.root),
         example: id,
-        step,
+        // What it printed has been blotted, so what it should print must be.
+        step: { ...step, output: step.output.map(workspace.blot) },
       });
       const exit = await unhindered(workspace, step.command, target, (first) => holds(asRun(first)));
       const run = asRun(exit);
       // A program that is not there, or that crashes, is what an example is there to show.
-      if (exit.ended === 'timeout' || exit.ended === 'cancelled')
+      if (exit.ended === 'timeout' || exit.ended === 'memory' || exit.ended === 'cancelled')
         return broke(`The example \`${step.command}\``, mishap(exit) ?? '', run);
       runs.push(run);
       if (!holds(run)) break;

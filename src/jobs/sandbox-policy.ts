@@ -3,14 +3,17 @@
 import { existsSync } from 'node:fs';
 import type { Config } from '../core/plan/config.ts';
 import { Stop } from '../core/stop.ts';
+import { harmlessSettings, holdsCredential, settingsOf } from '../git/credentials.ts';
 import { HOSTS } from '../hosts/registry.ts';
 import { cacheHome } from '../process/env.ts';
 import { findSandbox } from '../process/sandbox/find.ts';
-import { closing, portCloser } from '../process/sandbox/ports.ts';
-import type { NoSandbox } from '../process/sandbox/sandbox.ts';
+import { landlock, portCloser } from '../process/sandbox/landlock.ts';
+import type { NoSandbox, Sandbox } from '../process/sandbox/sandbox.ts';
 import type { Project } from '../project/project.ts';
 import type { SandboxPolicy } from '../workspace/confinement.ts';
 import { credentialStores, fromHome } from '../workspace/credential-stores.ts';
+import { daemonRegistries } from '../workspace/daemons.ts';
+import type { ExperimentPolicy } from '../workspace/workspace.ts';
 
 /** What the process has and no command may. */
 export interface Secrets {
@@ -38,31 +41,70 @@ async function privateKeys({ env, git }: Project, { sign }: Config): Promise<str
   ];
 }
 
-export async function enforcementFor(project: Project, config: Config, secrets?: Secrets): Promise<Enforcement> {
+/** What every sandbox keeps from a command, whatever the config says. */
+async function leastPolicy(
+  sandbox: Sandbox,
+  project: Project,
+  config: Config,
+  secrets?: Secrets,
+): Promise<SandboxPolicy> {
   const { env, stateDir, root, commonDir } = project;
+  return {
+    sandbox,
+    hidden: [stateDir, cacheHome(env), ...(await privateKeys(project, config)), ...(secrets?.paths ?? [])],
+    daemons: daemonRegistries(env, root),
+    readable: (config.readable ?? []).map((path) => fromHome(env, path)),
+    readOnly: [...new Set([root, commonDir, project.home])],
+    portCloser: [],
+  };
+}
+
+/** What `secrets: hidden` adds. */
+async function hiddenStores({ env, root, git }: Project): Promise<Pick<SandboxPolicy, 'credentials' | 'gitSettings'>> {
+  const settings = await settingsOf(git);
+  const logins = Object.values(HOSTS).flatMap((host) => host.state(env).logins ?? []);
+  const hidesUsersOwn = settings.some((setting) => holdsCredential(setting) && /^(system|global)$/.test(setting.scope));
+  return {
+    credentials: [...credentialStores(env, root, settings), ...logins.filter((path) => existsSync(path))],
+    gitSettings: hidesUsersOwn ? harmlessSettings(settings) : undefined,
+  };
+}
+
+export async function enforcementFor(project: Project, config: Config, secrets?: Secrets): Promise<Enforcement> {
   if (config.sandbox === 'off') return {};
-  const sandbox = findSandbox(env);
+  const sandbox = findSandbox(project.env);
   if ('cause' in sandbox) return { shortfall: { lacks: 'sandbox', ...sandbox } };
   const trouble = config.network && sandbox.networkTrouble();
   const network =
     config.network && !trouble ? { allowed: config.network, closedPorts: secrets?.ports ?? [] } : undefined;
-  const perl = secrets && !network && portCloser(env);
-  const logins = () =>
-    Object.values(HOSTS)
-      .flatMap((host) => host.state(env).logins ?? [])
-      .filter((path) => existsSync(path));
   return {
     shortfall: trouble && { lacks: 'closed network', ...trouble },
     policy: {
-      sandbox,
-      hidden: [stateDir, cacheHome(env), ...(await privateKeys(project, config)), ...(secrets?.paths ?? [])],
-      credentials: config.secrets === 'hidden' ? [...credentialStores(env), ...logins()] : undefined,
-      readable: (config.readable ?? []).map((path) => fromHome(env, path)),
-      readOnly: [...new Set([root, commonDir, project.home])],
+      ...(await leastPolicy(sandbox, project, config, secrets)),
+      ...(config.secrets === 'hidden' ? await hiddenStores(project) : {}),
       network,
-      portCloser: perl ? closing(perl, secrets.ports) : [],
+      portCloser: secrets && !network ? portCloser(project.env, secrets.ports) : [],
     },
   };
+}
+
+/**
+ * Where code that pawl has altered may run. It can do what neither the project nor its tests ever would, such as delete the
+ * folder that a function was given, so it is confined even where the project's own commands are not.
+ */
+export async function experimentPolicy(
+  project: Project,
+  config: Config,
+  { policy }: Enforcement,
+  secrets?: Secrets,
+): Promise<ExperimentPolicy> {
+  // A variable, and no key of the config: that is committed, and would speak for every machine that has a clone.
+  if (policy || /^(1|true|yes)$/i.test(project.env.PAWL_DISPOSABLE ?? '')) return { policy };
+  const preferred = findSandbox(project.env);
+  const sandbox = 'cause' in preferred ? landlock(project.env) : preferred;
+  if (!('cause' in sandbox)) return { policy: await leastPolicy(sandbox, project, config, secrets) };
+  const causes = [preferred, sandbox].flatMap((one) => ('cause' in one ? one.cause : []));
+  return { refusal: `Nothing on this machine can confine code that pawl has altered. ${causes.join(' ')}` };
 }
 
 export const refusalFor = ({ lacks, cause, fix }: Shortfall): Stop =>

@@ -36,7 +36,7 @@ export async function findDisarmed(
   const edits = editsOf(
     sources.map((source) => [source, falsified.flatMap((one) => (one.source === source ? one.splice : []))]),
   );
-  const run = await runs.run(edits, { selection: filesOf(sources) });
+  const run = await runs.runAltered(edits, { selection: filesOf(sources) });
   const survivors = isBroken(run) ? [] : falsified.filter(({ test, source }) => passesOf(test, source, run).length > 0);
   return survivors.map(({ test: { name, file, node } }) => ({ name, file, line: node.line }));
 }
@@ -52,7 +52,7 @@ export async function findFixedAnswers(
     const [product, condition] = [facts.code.find(({ after: one }) => one?.path === file)?.after, conditionOf(node)];
     if (!product || !condition || passesOf(test, source, after).length === 0) continue;
     const passesWith = async (edits: ReturnType<typeof editsOf>) => {
-      const run = await runs.run(edits, { selection: filesOf([source]) });
+      const run = await runs.runAltered(edits, { selection: filesOf([source]) });
       return !isBroken(run) && passesOf(test, source, run).length > 0;
     };
     const never = product.language.id === 'python' ? `(${condition.text}) and False` : `((${condition.text}) && false)`;

@@ -1,4 +1,5 @@
 // Runs a task's own tests again and again, each time on the change with some edit laid over it.
+
 import { type Broken, isBroken } from '../core/outcome.ts';
 import { byId, type SuiteRun, type TestResult } from '../core/results.ts';
 import type { Experiment } from '../gates/analysis/experiments.ts';
@@ -6,6 +7,7 @@ import { holds } from '../gates/example.ts';
 import type { Selection } from '../runners/runner.ts';
 import { type Splice, spliced } from '../syntax/gutting.ts';
 import type { Source } from '../syntax/parse.ts';
+import { Experiments } from './experiment.ts';
 import { type MeasuredSuite, runExamples, runSuite, type Target } from './run-commands.ts';
 import type { Subject } from './subject.ts';
 
@@ -17,7 +19,7 @@ export const editsOf = (splices: readonly (readonly [Source, readonly Splice[]])
   new Map(splices.map(([{ path, text }, some]) => [path, spliced(text, some)]));
 
 export class TestRuns {
-  private readonly originals = new Map<string, string>();
+  readonly experiments: Experiments;
   /** How long the tests take on the change as it is. */
   durationMs: number;
   /** Everything is run until this is set. */
@@ -31,28 +33,28 @@ export class TestRuns {
     readonly watched: readonly TestResult[],
   ) {
     this.durationMs = after.record.durationMs;
+    this.experiments = new Experiments(subject, after);
   }
 
-  /** The workspace stays as the last run left it, less that run's edits. Set-up may build the source, so with one it is made afresh. */
-  async run(edits: Edits = new Map(), options: Partial<Target> = {}): Promise<MeasuredSuite | Broken> {
+  /** Runs them on the real code. The workspace stays as the last such run left it. */
+  runAgain(options: Pick<Target, 'alone' | 'measured'> = {}): Promise<MeasuredSuite | Broken> {
     const { workspace, config, target } = this.subject;
-    const reuse = workspace.commit === target.commit && (!config.setup || edits.size + this.originals.size === 0);
-    for (const path of edits.keys())
-      if (!this.originals.has(path)) this.originals.set(path, workspace.read(path).toString());
-    // Code that is wrong on purpose may loop for ever. A compiler may need longer for it than the tests take.
-    const timeoutMs = edits.size > 0 ? Math.min(3 * this.durationMs + 5000, config.timeout) : undefined;
-    const all = new Map([...this.originals, ...edits]);
-    const changes = [...target.changes, ...[...edits.keys()].map((path) => ({ path }))];
-    const { selection } = this;
-    return runSuite(
-      workspace,
-      config,
-      { ...target, changes, edits: all, selection, timeoutMs, reuse, log: undefined, ...options },
-      this.after,
-    );
+    const again = { ...target, selection: this.selection, reuse: workspace.commit === target.commit, log: undefined };
+    return runSuite(workspace, config, { ...again, ...options }, this.after);
   }
 
-  /** The ids of the examples that fail on the code as the last run left it. */
+  /** Runs them as an experiment, on the change with `edits` laid over it. */
+  runAltered(
+    edits: Edits,
+    options: Pick<Target, 'selection'> = {},
+    afterwards?: (run: SuiteRun | Broken) => Promise<void>,
+  ): Promise<SuiteRun | Broken> {
+    const { target } = this.subject;
+    const changes = [...target.changes, ...[...edits.keys()].map((path) => ({ path }))];
+    return this.experiments.run({ ...target, changes, edits, selection: this.selection, ...options }, afterwards);
+  }
+
+  /** The ids of the examples that fail on the code in the workspace. */
   async failingExamples(): Promise<string[] | undefined> {
     const { workspace, target, examples = [] } = this.subject;
     const failing: string[] = [];

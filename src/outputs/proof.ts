@@ -21,6 +21,8 @@ export const commitProof = z.object({
   measured: flag
     .optional()
     .describe('Whether a proven commit has the very tree that was measured, and not just the same change.'),
+  criteria: number.optional().describe('How many criteria the tasks of a proven commit have.'),
+  unprovenCriteria: number.optional().describe('How many of those landed unproven.'),
 });
 
 export const reconciled = z.object({

@@ -17,6 +17,7 @@ export const widening = z.object({
   gates: z.array(z.enum(GATE_IDS)),
   attempts: number.optional(),
   widenScope: flag.optional(),
+  offer: text.optional().describe('Tells this wait from a later one for the same thing.'),
 });
 
 const task = z.object({

@@ -18,7 +18,6 @@ import type { Session } from '../session/session.ts';
 import { type Tip, tipAt } from '../session/tip.ts';
 import { judgeLandedWork } from './landed-work.ts';
 import { reviewChange } from './review.ts';
-import { takeSyncStep } from './sync.ts';
 
 type Closing = Extract<Route, { route: 'close' }>;
 
@@ -99,7 +98,6 @@ async function closeOn(commit: string, session: Session, plan: PinnedPlan, closi
 
 /** The gate of a wave, or of the goal. Returns only what the goal's status would not tell. */
 export async function close(session: Session, plan: PinnedPlan, closing: Closing): Promise<Stop | undefined> {
-  if (closing.ofSync) return takeSyncStep(session);
   const { goal, emit } = session;
   const result = await session.branch.close((commit) => closeOn(commit, session, plan, closing));
   if (result.outcome === 'stopped') return result;

@@ -72,7 +72,7 @@ export async function thawOutdatedTests(order: TaskOrder): Promise<Verdict> {
 async function isFirstDispute({ session, plan, task, proof }: Step, question: string): Promise<boolean> {
   const { attempts } = recordOf(await session.state(), task.id);
   const terms = termsOf(plan, task);
-  const disputedBefore = attempts.some(({ start, end }) => end?.outcome === 'disputed' && start.terms === terms);
+  const disputedBefore = attempts.some((one) => one.end?.outcome === 'disputed' && one.terms === terms);
   return proof !== undefined && !disputedBefore && isDispute(question, proof.files);
 }
 

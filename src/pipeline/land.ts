@@ -5,13 +5,12 @@ import { termsOf } from '../core/standing.ts';
 import type { GoalState } from '../core/state.ts';
 import type { Stop } from '../core/stop.ts';
 import type { Measured } from '../gates/gate.ts';
-import { lastingCommit } from '../git/commits.ts';
 import { applyPatch, pathsBetween } from '../git/trees.ts';
 import { authorityIn } from '../project/authority.ts';
 import type { OpenAttempt } from '../session/attempt.ts';
 import type { Landing } from '../session/goal-branch.ts';
 import { storeSuite, type Tip, tipAt } from '../session/tip.ts';
-import { commitMessageOf, evidenceOf, signedEvidence } from './evidence.ts';
+import { commitOfTask } from './evidence.ts';
 import { storeArtifacts } from './gates.ts';
 import type { Candidate, Step } from './step.ts';
 import { targetOf } from './target.ts';
@@ -44,17 +43,18 @@ async function measureOn(parent: Tip, step: Step, { patch, order, log }: Candida
 }
 
 /** Whether the grant that an attempt began under still covers it. */
-async function stillGranted({ session, plan, task }: Step, state: GoalState): Promise<boolean> {
+async function stillGranted({ session, task }: Step, attempt: string, state: GoalState): Promise<boolean> {
   const authority = await authorityIn(session.project, state);
   if (!authority.holds) return false;
   const now = authority.plan.tasks.find(({ id }) => id === task.id);
-  return now !== undefined && termsOf(authority.plan, now) === termsOf(plan, task);
+  return now !== undefined && termsOf(authority.plan, now) === state.attempts.get(attempt)?.terms;
 }
 
 /** The commit of a candidate on one tip. Its tree, its parent and its evidence all come from that tip and no other. */
 async function landingOn(
   tipCommit: string,
   step: Step,
+  attempt: string,
   candidate: Candidate,
   patch: string,
 ): Promise<Landing | Verdict> {
@@ -65,22 +65,19 @@ async function landingOn(
   const measured = parent === tip ? candidate.measured : await measureOn(parent, step, candidate);
   if (isOutcome(measured)) return measured;
 
-  const [record, paths] = await Promise.all([
-    evidenceOf(step, candidate, parent, measured),
+  const [made, paths] = await Promise.all([
+    commitOfTask(step, candidate, parent, measured),
     pathsBetween(project.git, parent.tree, measured.after.record.tree),
   ]);
-  const note = signedEvidence(step, record);
-  if (isBroken(note)) return note;
-  const [evidence, suite] = [await project.objects.put(note), await storeSuite(project, measured.after)];
-  const trailers = `Pawl-Goal: ${goal}\nPawl-Task: ${task.id}\nPawl-Evidence: sha256:${evidence}`;
-  const message = `${commitMessageOf(task)}\n\n${trailers}\n`;
-  const { commit, unsigned } = await lastingCommit(project.git, measured.after.record.tree, parent.commit, message);
-  if (unsigned) session.emit({ type: 'note', text: unsigned });
+  if (isBroken(made)) return made;
+  const { commit, note, evidence } = made;
+  const suite = await storeSuite(project, measured.after);
   return {
     commit,
     note,
     async record(state, append) {
-      if (!(await stillGranted(step, state))) return interrupted('The approval changed before this could land.');
+      if (!(await stillGranted(step, attempt, state)))
+        return interrupted('The approval changed before this could land.');
       const { findings: warnings, criteria } = candidate;
       append({
         type: 'task.landed',
@@ -109,7 +106,10 @@ export async function land(step: Step, attempt: OpenAttempt, candidate: Candidat
   const { findings } = candidate;
   session.emit({ type: 'doing', subject: task.id, what: 'landing' });
   const patch = await attempt.keepPatch(candidate.patch);
-  const commit = await session.branch.land((tip) => landingOn(tip, step, candidate, patch), session.transact);
+  const commit = await session.branch.land(
+    (tip) => landingOn(tip, step, attempt.start.attempt, candidate, patch),
+    session.transact,
+  );
   if (isOutcome(commit)) return commit;
   const unproven = unprovenAmong(candidate.criteria);
   const doubt = unproven > 0 ? `, with ${unproven} of its criteria unproven` : '';

@@ -5,6 +5,7 @@ import { StringDecoder } from 'node:string_decoder';
 import { tail } from '../core/text.ts';
 import { Capture } from './capture.ts';
 import type { Env } from './env.ts';
+import { FIRST_TO_GO, watchMemory } from './memory.ts';
 import { kill, markFor, markingLimit, processIds, reap } from './reap.ts';
 
 export interface Command {
@@ -19,6 +20,10 @@ export interface Command {
   signal?: AbortSignal;
   /** A folder that is this command's alone. Whatever it leaves running there is ended with it. */
   owns?: string;
+  /** Ends a command that `owns` a folder once its processes hold more memory than this. `Infinity` only measures it. */
+  mostBytes?: number;
+  /** Texts that are blotted out of the output and the log. */
+  secrets?: readonly string[];
   /** Sees each line of stdout. Returning true says that the work is over: it may linger only for `GRACE_MS`. */
   onLine?: (line: string) => boolean;
   /** Talks with it, in place of `input`. Once this ends, so does its input, and it may linger only for `GRACE_MS`. */
@@ -27,7 +32,7 @@ export interface Command {
 }
 
 export interface Exit {
-  ended: 'exit' | 'signal' | 'timeout' | 'idle' | 'cancelled' | 'lingered' | 'unstarted';
+  ended: 'exit' | 'signal' | 'timeout' | 'memory' | 'idle' | 'cancelled' | 'lingered' | 'unstarted';
   /** 128 and the signal's number stand for a signal, as in a shell. */
   code: number;
   durationMs: number;
@@ -36,6 +41,8 @@ export interface Exit {
   outputSha256: string;
   truncated: boolean;
   stdout: string;
+  /** The most memory that it was seen to hold, where `mostBytes` was given. */
+  peakBytes?: number;
   /** Another of the project's commands ran at the same time. */
   crowded?: boolean;
   /** What the sandbox kept from it, in words for a person. */
@@ -71,13 +78,14 @@ function lineSplitter(onLine: (line: string) => void): (chunk: Buffer) => void {
 
 /** Runs a command to its end, in bounded time and memory, and leaves none of its processes behind. */
 export async function execute(command: Command): Promise<Exit> {
-  const { argv, cwd, owns, signal, onLine } = command;
+  const { argv, cwd, owns, signal, onLine, mostBytes, secrets } = command;
   const started = performance.now();
-  const output = new Capture(command.log);
-  const stdout = new Capture();
+  const output = new Capture(secrets, command.log);
+  const stdout = new Capture(secrets);
   const env = { ...command.env, PWD: cwd, ...(owns ? { [markFor(owns)]: '1' } : {}) };
   const older = owns ? processIds() : undefined;
-  const child = spawn('/bin/sh', ['-c', `${owns ? markingLimit(owns) : ''}${WATCHED}`, 'pawl', ...argv], {
+  const script = `${owns ? markingLimit(owns) : ''}${Number.isFinite(mostBytes) ? FIRST_TO_GO : ''}${WATCHED}`;
+  const child = spawn('/bin/sh', ['-c', script, 'pawl', ...argv], {
     cwd,
     env,
     detached: true,
@@ -102,6 +110,17 @@ export async function execute(command: Command): Promise<Exit> {
   const idle = command.idleMs === undefined ? undefined : later(command.idleMs, stop('idle'));
   if (signal?.aborted) cancel();
   signal?.addEventListener('abort', cancel);
+
+  let peakBytes: number | undefined;
+  const onSample = (bytes: number) => {
+    peakBytes = Math.max(peakBytes ?? 0, bytes);
+    if (bytes <= (mostBytes ?? Infinity)) return;
+    // There is no time to ask it politely.
+    stopped ??= 'memory';
+    killGroup();
+  };
+  const memoryWatch =
+    owns && older && mostBytes && child.pid ? watchMemory(owns, child.pid, older, onSample) : undefined;
 
   const take = (chunk: Buffer) => {
     idle?.refresh();
@@ -137,6 +156,7 @@ export async function execute(command: Command): Promise<Exit> {
   const natural =
     child.signalCode || SIGNAL_CODES.has(code) ? 'signal' : code === 126 || code === 127 ? 'unstarted' : 'exit';
   const ended = stopped ?? natural;
+  clearInterval(memoryWatch);
   killGroup();
   if (owns) await reap(owns, older);
   // A process that got away may hold the pipes open for ever.
@@ -148,7 +168,16 @@ export async function execute(command: Command): Promise<Exit> {
 
   const { text, sha256 } = output.finish();
   const { truncated } = output;
-  return { ended, code, durationMs, output: text, outputSha256: sha256, truncated, stdout: stdout.finish().text };
+  return {
+    ended,
+    code,
+    durationMs,
+    output: text,
+    outputSha256: sha256,
+    truncated,
+    stdout: stdout.finish().text,
+    peakBytes,
+  };
 }
 
 /** Why a command gave no answer, or undefined if it ran to an exit code of its own. */
@@ -159,6 +188,7 @@ export function mishap({ ended, code, durationMs }: Exit): string | undefined {
     lingered: undefined,
     signal: `crashed or was killed (exit ${code})`,
     timeout: `timed out after ${seconds}`,
+    memory: 'took too much memory, and was ended',
     idle: `fell silent, and was ended after ${seconds}`,
     cancelled: 'was cancelled',
     unstarted: `could not be started (exit ${code})`,

@@ -1,5 +1,6 @@
 import { execFile, spawnSync } from 'node:child_process';
 import {
+  chmodSync,
   closeSync,
   existsSync,
   fsyncSync,
@@ -51,6 +52,8 @@ export function writeWhole(path: string, content: string | Uint8Array, mode?: nu
   const draft = `${path}.${process.pid}.tmp`;
   try {
     writeFileSync(draft, content, { flush: true, mode });
+    // The mode that a new file gets is narrowed by the umask.
+    if (mode !== undefined) chmodSync(draft, mode);
     renameSync(draft, path);
   } finally {
     rmSync(draft, { force: true });

@@ -20,7 +20,7 @@ export function kill(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
   }
 }
 
-function quietly(read: () => string): string {
+export function quietly(read: () => string): string {
   try {
     return read();
   } catch {
@@ -39,12 +39,16 @@ function statusOf(pid: number): { parent: number; isAlive: boolean } {
 }
 
 /** Only the marks count. A process that merely works in `dir`, such as a person's editor, is not pawl's to end. */
+export function wasStartedFor(dir: string): (pid: number) => boolean {
+  const marks = Object.entries({ environ: `${markFor(dir)}=`, limits: ` ${lockLimitFor(dir)} ` });
+  return (pid) =>
+    marks.some(([file, mark]) => quietly(() => readFileSync(`/proc/${pid}/${file}`, 'latin1')).includes(mark));
+}
+
 function fromProc(dir: string, older: ReadonlySet<number>): number[] {
   const ancestors = new Set([1]);
   for (let pid = process.pid; pid > 1; pid = statusOf(pid).parent) ancestors.add(pid);
-  const marks = Object.entries({ environ: `${markFor(dir)}=`, limits: ` ${lockLimitFor(dir)} ` });
-  const isMarked = (pid: number) =>
-    marks.some(([file, mark]) => quietly(() => readFileSync(`/proc/${pid}/${file}`, 'latin1')).includes(mark));
+  const isMarked = wasStartedFor(dir);
   return [...processIds()].filter(
     (pid) => !ancestors.has(pid) && !older.has(pid) && isMarked(pid) && statusOf(pid).isAlive,
   );

@@ -35,7 +35,7 @@ export async function branchPosition(
   if (state.sync && repo === undefined)
     return { is: actual === state.sync.from ? 'syncing' : 'disturbed', tip: tips.at(-1) ?? base, actual, placed };
   // pawl was killed between the end of a sync and the move of the branch.
-  const { synced } = state;
+  const synced = state.syncs.at(-1);
   const isUnmoved = repo === undefined && synced && actual === synced.from && !tips.includes(placed ?? '');
   if (isUnmoved && actual !== tips.at(-1)) return { is: 'behind', tip: tips.at(-1) ?? base, actual, placed };
   return { actual, placed, ...(await compared(project, state, { base, tips, actual, placed })) };

@@ -20,7 +20,11 @@ const KNOWN = [
   { program: 'claude', entry: '{ host: claude }', reaches: HOSTS.claude.reaches },
   { program: 'codex', entry: '{ host: codex }', reaches: HOSTS.codex.reaches },
   { program: 'opencode', entry: '{ host: opencode }', reaches: HOSTS.opencode.reaches },
-  { program: 'gemini', entry: '{ host: acp, run: gemini --acp, state: .gemini }', reaches: () => ['*.googleapis.com'] },
+  {
+    program: 'gemini',
+    entry: '{ host: acp, run: gemini --acp, state: .gemini, key_env: GEMINI_API_KEY }',
+    reaches: () => ['*.googleapis.com'],
+  },
 ] as const;
 
 const pathsOf = async ({ git }: Project): Promise<string[]> =>
@@ -44,6 +48,7 @@ agents:
   default: ${first.entry} # or any agent: { host: command, run: <command> }
   ${installed.length > 0 ? '' : '# '}reviewer: ${second.entry} # reads each change beside its criteria, and may refuse it
 secrets: hidden # agents and tests can't read the credentials in your home folder
+secret_variables: [] # the secret environment variables that they get, beside the agent's own key
 # All that agents and tests may reach. pawl names any host that it blocks.
 ${networkLine([...new Set(hosts)])}
 `;

@@ -35,8 +35,8 @@ function readWithin(root: string, path: string, bound: string | undefined): stri
 
 const isMarkdown = (name: string): boolean => /^[^.#].*\.(md|markdown)$/i.test(name);
 
-/** The config and a goal's folder as they lie under `root`. Whatever is absent is left out. */
-export function readPlanFiles(root: string, goal: string): PlanFiles | Stop {
+/** The config and a goal's folder as they lie under `root`. Whatever is absent is left out. `realPaths` is told where each is. */
+export function readPlanFiles(root: string, goal: string, realPaths?: Map<string, string>): PlanFiles | Stop {
   const dir = goalDir(goal);
   const bound = join(realpathSync(root), dir);
   const files = new Map<string, string>();
@@ -45,6 +45,7 @@ export function readPlanFiles(root: string, goal: string): PlanFiles | Stop {
     const text = readWithin(root, path, within);
     if (typeof text === 'string') files.set(name, text);
     else problems.push(text);
+    if (typeof text === 'string') realPaths?.set(name, realpathSync(join(root, path)));
   };
   const walked = new Set<string>();
   const walk = (path: string, name: string): void => {

@@ -15,6 +15,8 @@ export interface Selection {
 export type LinesRun = Record<string, number[]>;
 
 export interface RunSite {
+  /** Texts to blot out of what the runners report. */
+  secrets?: readonly string[];
   /** The worktree. */
   root: string;
   /** An empty folder for this run's reports. */

@@ -1,5 +1,6 @@
 import { isAbsolute, posix, relative } from 'node:path';
 import type { TestResult } from '../core/results.ts';
+import { withoutSecrets } from '../core/secrets.ts';
 import { head, inert } from '../core/text.ts';
 import type { Env } from '../process/env.ts';
 import type { Exit } from '../process/execute.ts';
@@ -18,22 +19,28 @@ export interface Observed {
   unreadable?: string;
 }
 
-/** Takes the worktree's own path out of a text, so that it reads the same from any worktree. */
-export const portable = (text: string, root: string): string =>
-  inert(text)
+/** A text as it is stored: with no secret, and without the worktree's own path, so that it reads the same from any worktree. */
+export const portable = (text: string, root: string, secrets: readonly string[] = []): string =>
+  withoutSecrets(inert(text), secrets)
     .replaceAll(`file://${encodeURI(root)}/`, '')
     .replaceAll(`${root}/`, '')
     .replaceAll(root, '.');
 
-function identify(reported: readonly Reported[], root: string): TestResult[] {
+function identify(reported: readonly Reported[], { root, secrets = [] }: RunSite): TestResult[] {
   const seen = new Map<string, number>();
   return reported.map(({ titles, file: told, message, ...rest }) => {
     const file = told && posix.normalize(isAbsolute(told) ? relative(root, told) : told);
-    const base = portable([file, ...titles].filter(Boolean).join(' › '), root);
+    const base = portable([file, ...titles].filter(Boolean).join(' › '), root, secrets);
     const nth = (seen.get(base) ?? 0) + 1;
     seen.set(base, nth);
     const id = nth === 1 ? base : `${base} #${nth}`;
-    return { ...rest, id, name: titles.at(-1) ?? id, file, message: message && head(portable(message, root), 20_000) };
+    return {
+      ...rest,
+      id,
+      name: withoutSecrets(titles.at(-1) ?? id, secrets),
+      file,
+      message: message && head(portable(message, root, secrets), 20_000),
+    };
   });
 }
 
@@ -71,5 +78,5 @@ export async function observe(site: RunSite, env: Env, start: (env: Env) => Prom
   }
   const selectable = runners.length > 0 && RUNNERS.every(({ id, selects }) => !runners.includes(id) || selects?.(site));
   const linesRun = site.measured && Object.assign({}, ...RUNNERS.map((runner) => runner.linesRun?.(site)));
-  return { exit, runners, tests: identify(reported, site.root), selectable, linesRun };
+  return { exit, runners, tests: identify(reported, site), selectable, linesRun };
 }

@@ -169,8 +169,11 @@ export class GoalBranch {
   }
 
   /** Makes the branch of a loop, which has one commit and no tips in the ledger. */
-  create(commit: string): Promise<Stop | undefined> {
-    return this.locked(() => this.move(undefined, commit));
+  create({ commit, note }: Pick<Landing, 'commit' | 'note'>): Promise<Stop | undefined> {
+    return this.locked(async () => {
+      await addEvidenceNote(this.project, commit, note);
+      return this.move(undefined, commit);
+    });
   }
 
   /** Keeps a commit from being pruned between the ledger's row for it and the branch's move to it. */

@@ -136,7 +136,9 @@ export function apiOf(project: Project): Hono<Scope> {
     .post(
       '/goals/:goal/tasks/:task/allow',
       onGoal((goal, c) =>
-        decided(c, widening, (body, person) => allow(project, goal, c.req.param('task') ?? '', person, body)),
+        decided(c, widening, (body, person) =>
+          allow(project, goal, c.req.param('task') ?? '', person, body, { onlyIfOffered: true }),
+        ),
       ),
     )
     .post(

@@ -1,4 +1,5 @@
-import { existsSync, mkdirSync, renameSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { asset } from '../assets.ts';
 import { tail } from '../core/text.ts';
 import type { Env } from '../process/env.ts';
@@ -6,6 +7,7 @@ import type { Exit } from '../process/execute.ts';
 import { emptyDir, isInside } from '../process/files.ts';
 import type { NetworkPolicy } from '../process/sandbox/proxy.ts';
 import type { Sandbox } from '../process/sandbox/sandbox.ts';
+import { withOwnDaemons } from './daemons.ts';
 import { blockedHostsNote, hiddenPathsNote, triedDirectly } from './obstacles.ts';
 
 /** A sandbox, and what it keeps from every command in this repository. */
@@ -15,6 +17,10 @@ export interface SandboxPolicy {
   hidden: readonly string[];
   /** The stores that `secrets: hidden` covers. Undefined without that setting. */
   credentials?: readonly string[];
+  /** The user's git settings less their credentials, for when a file of those is hidden. */
+  gitSettings?: string;
+  /** Where the user's daemons can be found. */
+  daemons: readonly string[];
   readable: readonly string[];
   readOnly: readonly string[];
   /** Undefined where the network is open. */
@@ -28,6 +34,8 @@ export interface Mounts {
   readOnly: readonly string[];
   /** The credential stores that it needs in order to log in. */
   logins?: readonly string[];
+  /** The secret variables that it needs for that. */
+  keys?: readonly string[];
 }
 
 export interface Confined {
@@ -41,6 +49,13 @@ async function proxyFor({ network, sandbox }: SandboxPolicy, temp: string, env: 
   return network && (await import('../process/sandbox/proxy.ts')).openProxy(network, sandbox, temp, env);
 }
 
+/** Git stops if it can't read its settings, and tests that commit need the user's name from them. */
+function standInForGitSettings({ gitSettings }: SandboxPolicy, temp: string, tempInside: string): Env {
+  if (gitSettings === undefined) return {};
+  writeFileSync(join(temp, '.gitconfig'), gitSettings);
+  return { GIT_CONFIG_GLOBAL: join(tempInside, '.gitconfig'), GIT_CONFIG_NOSYSTEM: '1' };
+}
+
 /** Wraps a command so that it can write only its `mounts`, and a `temp` folder of its own. */
 export async function confine(
   policy: SandboxPolicy,
@@ -49,19 +64,21 @@ export async function confine(
   temp: string,
   mounts: Mounts,
 ): Promise<Confined> {
-  const { sandbox, hidden, readable, readOnly, network, portCloser } = policy;
+  const { sandbox, hidden, daemons, readable, readOnly, network, portCloser } = policy;
   for (const dir of mounts.writable.filter((path) => !existsSync(path))) mkdirSync(dir, { recursive: true });
   const proxy = await proxyFor(policy, emptyDir(temp), env);
   const uncovered = [...readable, ...mounts.writable, ...(mounts.logins ?? [])];
   const credentials = (policy.credentials ?? []).filter((store) => !uncovered.some((path) => isInside(path, store)));
-  const mentioned = [...argv, ...Object.values(env)].flatMap((text) => text?.match(/\/tmp\/[^\s:'"]+/g) ?? []);
+  const tempInside = sandbox.hasOwnTmp ? '/tmp' : temp;
+  const ownEnv = withOwnDaemons({ ...env, ...proxy?.env }, tempInside);
+  const mentioned = [...argv, ...Object.values(ownEnv)].flatMap((text) => text?.match(/\/tmp\/[^\s:'"]+/g) ?? []);
   const wrapped = sandbox.wrap(
     [...portCloser, ...argv],
-    { ...env, ...proxy?.env, SSH_AUTH_SOCK: undefined, GPG_AGENT_INFO: undefined },
+    { ...ownEnv, ...standInForGitSettings(policy, temp, tempInside) },
     {
       temp,
       needs: [...readOnly, asset(''), process.execPath, ...mentioned],
-      hidden: [...hidden, ...credentials],
+      hidden: [...hidden, ...daemons, ...credentials],
       readable: readable.filter(
         (path) =>
           !hidden.some((other) => isInside(other, path) || isInside(path, other)) &&

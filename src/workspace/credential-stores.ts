@@ -1,7 +1,9 @@
 // What `secrets: hidden` hides. Paths are from the home folder, or from the user's config folder where they say so.
 
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { delimiter, isAbsolute, join, resolve } from 'node:path';
+import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import type { GitSetting } from '../git/credentials.ts';
+import { filesNamedIn, holdsCredential, isAboutCredentials } from '../git/credentials.ts';
 import { configHome, type Env } from '../process/env.ts';
 
 const CLOUD = [
@@ -91,11 +93,39 @@ const SETTINGS = [
 ];
 const CREDENTIAL = /auth|token|password|secret|\/\/[^/\s:]+:[^/\s]+@/i;
 
-const holdsCredential = (path: string): boolean =>
-  statSync(path, { throwIfNoEntry: false })?.isFile() === true && CREDENTIAL.test(readFileSync(path, 'utf8'));
+const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isFile() === true;
+
+const fileHoldsCredential = (path: string): boolean => isFile(path) && CREDENTIAL.test(readFileSync(path, 'utf8'));
+
+/** The settings files that npm reads, by its variables in either case or by a line in another of them, and the keys that they name. */
+function npmStores(env: Env, checkout: string): string[] {
+  const variable = (setting: string) =>
+    Object.entries(env).flatMap(([name, value]) => (name.toLowerCase() === `npm_config_${setting}` && value) || []);
+  const namedIn = (file: string, setting: string) =>
+    isFile(file)
+      ? [
+          ...readFileSync(file, 'utf8').matchAll(new RegExp(`^\\s*(?:\\S+:)?${setting}\\s*=\\s*"?([^"\\r\\n]+)`, 'gm')),
+        ].map(([, path = '']) => path.trim().replace(/\$\{(\w+)\}/g, (_, name: string) => env[name] ?? ''))
+      : [];
+  const named = (files: string[], setting: string) =>
+    [...variable(setting), ...files.flatMap((file) => namedIn(file, setting))].map((path) =>
+      path.startsWith('~') ? fromHome(env, path) : resolve(checkout, path),
+    );
+  const usual = [join(checkout, '.npmrc'), fromHome(env, '.npmrc')];
+  const users = [...usual, ...named(usual, 'userconfig')];
+  const prefixes = [dirname(dirname(process.execPath)), ...named(users, 'prefix')];
+  const all = [...users, ...named(users, 'globalconfig'), ...prefixes.map((prefix) => join(prefix, 'etc/npmrc'))];
+  return [...all.filter(fileHoldsCredential), ...named(all, 'keyfile')];
+}
+
+/** The files of git's settings that have a credential in them, and the files in which those settings say that one is. */
+const gitStores = (env: Env, settings: readonly GitSetting[]): string[] => [
+  ...settings.filter(holdsCredential).flatMap(({ file }) => file ?? []),
+  ...settings.filter(isAboutCredentials).flatMap(({ value = '' }) => filesNamedIn(value, env)),
+];
 
 /** The credential stores that this user has. */
-export function credentialStores(env: Env): string[] {
+export function credentialStores(env: Env, checkout: string, gitSettings: readonly GitSetting[]): string[] {
   const inHome = (path: string) => join(env.HOME ?? '/', path);
   const usual = [CLOUD, CLUSTERS_AND_CONTAINERS, REGISTRIES, FORGES_AND_DATABASES, PASSWORDS, BROWSERS, OTHER_AGENTS];
   const stores = [
@@ -104,7 +134,9 @@ export function credentialStores(env: Env): string[] {
     ...RELOCATIONS.flatMap((name) => env[name]?.split(delimiter) ?? []).filter((path) => isAbsolute(path)),
     ...(env.DOCKER_CONFIG ? [join(env.DOCKER_CONFIG, 'config.json')] : []),
     ...(env.CARGO_HOME ? [join(env.CARGO_HOME, 'credentials.toml')] : []),
-    ...SETTINGS.map(inHome).filter(holdsCredential),
+    ...SETTINGS.map(inHome).filter(fileHoldsCredential),
+    ...npmStores(env, checkout),
+    ...gitStores(env, gitSettings),
   ];
   return [...new Set(stores)].filter((path) => existsSync(path) && !path.startsWith('/dev/'));
 }

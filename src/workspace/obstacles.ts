@@ -30,20 +30,35 @@ const MISSING_LOGIN: [store: RegExp, symptom: RegExp][] = [
 
 const approveAgain = `in ${CONFIG_FILE}, and approve the goal again`;
 
+export function withheldVariablesNote(output: string, withheld: readonly string[]): string | undefined {
+  const wanted = withheld.filter((name) => new RegExp(`\\b${escapeRegExp(name)}\\b`).test(output));
+  if (wanted.length === 0) return undefined;
+  return `pawl keeps ${some(wanted)} from commands. If this one needs that, list it under \`secret_variables\` ${approveAgain}.`;
+}
+
+const hostsMatching = (patterns: readonly RegExp[], output: string): string[] =>
+  patterns.flatMap((pattern) => [...output.matchAll(pattern)].map(([, host = '']) => host.toLowerCase()));
+
+/** Names that are kept for tests and examples, and that no machine has. */
+const NO_REAL_HOST = /^[^.]*$|\.(invalid|test|example|localhost)$/;
+
+/** The hosts that a failure shows to have been looked up in vain, or refused by the proxy. */
+export const blockedHostsIn = (failure: string): string[] =>
+  hostsMatching([...FAILED_LOOKUPS, /pawl's sandbox blocked ([\w.-]+),/g], failure).filter(
+    (host) => !NO_REAL_HOST.test(host),
+  );
+
 /** The hosts that a failed command's output shows it to have tried directly. */
 export function triedDirectly(
   output: string,
   { blockedServices }: ClosedNetwork,
   allowed: readonly string[],
 ): string[] {
-  const names = FAILED_LOOKUPS.flatMap((pattern) =>
-    [...output.matchAll(pattern)].map(([, host = '']) => host.toLowerCase()),
-  );
   const refused = REFUSED.test(output)
     ? blockedServices.filter(({ port }) => new RegExp(`(:|port[ =:]+)${port}\\b`).test(output))
     : [];
   return [
-    ...names.filter((host) => !networkAllows(allowed, host, 443)),
+    ...hostsMatching(FAILED_LOOKUPS, output).filter((host) => !networkAllows(allowed, host, 443)),
     ...refused.map(({ address, port }) => entryFor(address, port)),
   ];
 }

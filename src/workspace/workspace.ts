@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { hashOf } from '../core/hash.ts';
 import type { Judged } from '../core/outcome.ts';
 import type { Config } from '../core/plan/config.ts';
+import { withoutSecrets } from '../core/secrets.ts';
 import { Fault, MAKE_ROOM } from '../core/stop.ts';
 import type { Turns } from '../core/turns.ts';
 import type { Repository } from '../git/git.ts';
@@ -14,8 +15,18 @@ import type { Confined } from './confinement.ts';
 import { confine, type Mounts, type SandboxPolicy } from './confinement.ts';
 import { environmentFor } from './environment.ts';
 import { Mirror, repoint } from './mirror.ts';
+import { withheldVariablesNote } from './obstacles.ts';
 import type { Provisioning, Supplies } from './supplies.ts';
 import { toolCaches } from './tool-caches.ts';
+
+/** The sandbox in which code that pawl has altered runs, which is none on a disposable machine, or why it may not run. */
+export type ExperimentPolicy = { policy: SandboxPolicy | undefined } | { refusal: string };
+
+/** What holds for every command in a workspace. */
+export interface Rules extends Pick<Site, 'policy' | 'withheld'> {
+  /** The memory at which a command is ended. */
+  mostBytes?: number;
+}
 
 export interface Site {
   repository: Repository;
@@ -26,6 +37,11 @@ export interface Site {
   turns: Turns;
   signal: AbortSignal;
   policy?: SandboxPolicy;
+  experimentPolicy(): Promise<ExperimentPolicy>;
+  /** The names of the variables that commands don't get. */
+  withheld: readonly string[];
+  /** The texts that are blotted out of all that a command prints or reports. */
+  secrets: readonly string[];
   /** The names of the files that show which build tools the project uses. */
   buildFiles: readonly string[];
   /** Tells a person what the sandbox kept from a command. */
@@ -47,11 +63,12 @@ export interface ShellOptions extends Partial<Pick<Launch, 'log' | 'env' | 'time
 }
 
 /** What a suite's result depends on, beside the commit. */
-export const environmentStamp = ({ config, env, supplies, policy }: Site): string =>
+export const environmentStamp = ({ config, env, supplies, policy, withheld }: Site): string =>
   hashOf([
     ...[config.test, config.junit, config.setup, policy?.sandbox.name, process.version, env.PATH],
     supplies.shared.map(({ from, to }) => [to, supplies.changedAt(from)]),
     ...(policy?.network || policy?.credentials ? [policy.network, policy.credentials, policy.readable] : []),
+    ...withheld,
   ]);
 
 /** A worktree that is ready to work in, with the means to run things there. It serves one attempt after another. */
@@ -68,6 +85,9 @@ export class Workspace {
   commit?: string;
   /** Stops whatever runs here. */
   signal: AbortSignal;
+  /** The most memory that one of the project's commands has held here, on code that pawl had not altered. */
+  peakBytes = 0;
+  private rules: Rules;
 
   constructor(
     readonly site: Site,
@@ -78,6 +98,7 @@ export class Workspace {
     // Named as the checkout is, since some tools take a project's name from its folder.
     this.root = join(emptyDir(dir), 'work', basename(site.repository.root));
     this.signal = site.signal;
+    this.rules = site;
     this.reports = join(dir, 'reports');
     this.scratchIndex = join(dir, 'scratch-index');
     this.worktree = new Worktree(site.repository, this.root, dir);
@@ -136,6 +157,19 @@ export class Workspace {
     return this.worktree.lay(tree);
   }
 
+  /** Does `work` with other rules for its commands. What it leaves here is not used again until it has been prepared afresh. */
+  async under<T>(rules: Partial<Rules>, work: () => Promise<T>): Promise<T> {
+    this.rules = { ...this.site, ...rules };
+    try {
+      return await work();
+    } finally {
+      this.rules = this.site;
+      this.commit = undefined;
+    }
+  }
+
+  readonly blot = (text: string): string => withoutSecrets(text, this.site.secrets);
+
   get sandbox(): string {
     return this.site.policy?.sandbox.name ?? 'none';
   }
@@ -184,11 +218,11 @@ export class Workspace {
   }
 
   private async confine({ argv, env }: Launch, host?: Mounts): Promise<Confined | undefined> {
-    const { policy, buildFiles } = this.site;
+    const { policy } = this.rules;
     if (!policy) return undefined;
     const user = host ? 'agent' : 'judge';
     const dir = join(this.cachesDir, `build-${user}`);
-    const caches = await toolCaches(buildFiles, {
+    const caches = await toolCaches(this.site.buildFiles, {
       dir,
       env: this.site.env,
       given: env,
@@ -204,10 +238,19 @@ export class Workspace {
 
   /** Runs an agent, with its host's own state in `host`, or else one of the project's commands. */
   async start(launch: Launch, host?: Mounts): Promise<Exit> {
-    const confined = await this.confine(launch, host);
-    const exit = await execute({ ...launch, ...confined, cwd: this.root, owns: this.dir, signal: this.signal });
-    const obstacles = (await confined?.finish(exit)) ?? [];
-    obstacles.forEach(this.site.warn);
+    const withheld = this.rules.withheld.filter((name) => !host?.keys?.includes(name));
+    const env = Object.fromEntries(Object.entries(launch.env).filter(([name]) => !withheld.includes(name)));
+    const confined = await this.confine({ ...launch, env }, host);
+    const { mostBytes } = this.rules;
+    const exit = await execute({
+      ...{ ...launch, env, ...confined },
+      ...{ cwd: this.root, owns: this.dir, signal: this.signal, secrets: this.site.secrets },
+      mostBytes: host ? undefined : (mostBytes ?? Infinity),
+    });
+    if (mostBytes === undefined) this.peakBytes = Math.max(this.peakBytes, exit.peakBytes ?? 0);
+    const wanted = exit.code === 0 ? undefined : withheldVariablesNote(exit.output, withheld);
+    const obstacles = [...((await confined?.finish(exit)) ?? []), ...(wanted ? [wanted] : [])];
+    if (this.rules === this.site) obstacles.forEach(this.site.warn);
     // What a command did with no folder, or no room, says nothing of the work.
     if (!existsSync(this.root)) throw new Vanished('The worktree was deleted while a command ran in it.', 'Try again.');
     const { bavail, bsize } = statfsSync(this.root);

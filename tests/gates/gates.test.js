@@ -149,6 +149,7 @@ const REFUSED = [
     {},
     measured(PASS, PASS, { mutation: { tried: 2, threshold: 60, survivors: [{ from: '+', to: '-' }] } }),
   ],
+  ['mutation skipped', BASE, {}, {}, measured(PASS, PASS, { whyNoExperiments: 'Nothing can confine them.' })],
   ['held-out missing', BASE, NEW, tester({ config: 'held_out: true' }), measured(suite({}), FAIL)],
   ['held-out idle', BASE, NEW, tester({ config: 'held_out: true' }), measured(suite({}), FAIL, { heldOut: FAIL })],
   [

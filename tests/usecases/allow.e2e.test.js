@@ -1,7 +1,8 @@
+import { readFileSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { dashboard } from '../support/dashboard.js';
 import { openBrowser } from '../support/tools.js';
-import { chore, INTAKE, lacks, ONCE, quickWorld, STORY } from '../support/world.js';
+import { chore, INTAKE, lacks, ONCE, quickWorld, STORY, until } from '../support/world.js';
 
 const ASKS = {
   'builder a 1': { write: { 'a.txt': 'half\n', 'PAWL_ASK.md': 'May I?\n- **Needs:** file `my notes.txt`' } },
@@ -86,4 +87,71 @@ test.skipIf(lacks('browser'))("the dashboard's button allows it", async () => {
     await browser.close();
   }
   expect((await w.run()).json.state).toBe('done');
+});
+
+test("what one task is allowed neither answers another's question nor gives it its attempts back", async () => {
+  const w = goal({
+    story: chore('a') + chore('asks') + chore('fails', '- check: false'),
+    intake: `scope: [a.txt, asks.txt, fails.txt]\n${ONCE}`,
+    script: {
+      ...ASKS,
+      builder: { sh: 'echo x > $PAWL_TASK.txt' },
+      'builder asks': { write: { 'PAWL_ASK.md': 'Needs: package pad' } },
+    },
+  });
+  await w.approveAndRun();
+  const waiting = async () => (await w.status()).tasks.flatMap(({ id, state }) => (state === 'waiting' ? id : []));
+  await w.terminal(['allow', 'a', '--file', 'my notes.txt', '--widen-scope']);
+  await w.terminal(['allow', 'a', '--package', 'pad']);
+  expect(await waiting()).toEqual(['asks', 'fails']);
+  // Its story has the package already, and this is the answer all the same.
+  await w.terminal(['allow', 'asks', '--package', 'pad']);
+  expect(await waiting()).toEqual(['fails']);
+});
+
+test('a task that is at work lands though another is allowed more meanwhile', async () => {
+  const waits = 'touch $OUT/began; until test -e $OUT/go; do sleep 0.1; done; echo done > b.txt';
+  const w = goal({ story: chore('a') + chore('b'), script: { ...ASKS, ...WRITES_BOTH, 'builder b': { sh: waits } } });
+  await w.approve();
+  const running = w.run();
+  await until(() => w.exists('../out/began'));
+  await w.terminal(['allow', 'a', '--file', 'my notes.txt', '--package', 'pad']);
+  w.write({ '../out/go': '' });
+  expect((await running).json.tasks.map(({ state, attempts }) => [state, attempts])).toEqual([
+    ['landed', 2],
+    ['landed', 1],
+  ]);
+});
+
+test('a click grants once, and not when the task waits for the same thing again', async () => {
+  const w = goal({
+    story: chore('a', '- check: false'),
+    intake: ONCE,
+    script: { builder: { sh: 'echo $PAWL_ATTEMPT > a.txt' } },
+  });
+  await w.approveAndRun();
+  const { api } = await dashboard(w);
+  const { widening } = (await (await api('/goals/g/tasks/a')).json()).offer;
+  const click = async (body = widening) => (await api('/goals/g/tasks/a/allow', body)).status;
+  expect(await click({ ...widening, files: ['unasked.txt'] })).toBe(409);
+  expect([(await Promise.all([click(), click(), click()])).sort(), await click()]).toEqual([[200, 409, 409], 409]);
+  expect([(await w.run()).json.tasks[0].attempts, await click()]).toEqual([2, 409]);
+});
+
+test('a story in Windows-1252 keeps its signs and its mode, and a name that it cannot hold is refused', async () => {
+  const w = goal();
+  const saved = (files) =>
+    Buffer.from(`## a: Write a\r\n- kind: chore\n- files: ${files}  \r\n\r\nCosts \x805 for 1\x963.\r\n`, 'latin1');
+  w.write({ [STORY]: saved('a.txt') });
+  w.sh(`chmod 664 ${STORY}`);
+  await w.approve();
+  expect((await w.status()).tasks[0].criteria[0].text).toBe('Costs €5 for 1–3.');
+  expect((await w.terminal(['allow', 'a', '--file', '日本.txt'])).code).toBe(2);
+  await w.terminal(['allow', 'a', '--file', 'é.txt']);
+  const file = `${w.root}/${STORY}`;
+  expect([readFileSync(file), statSync(file).mode & 0o777, (await w.status()).changed]).toEqual([
+    saved('a.txt, é.txt'),
+    0o664,
+    [],
+  ]);
 });

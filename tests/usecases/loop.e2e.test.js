@@ -20,6 +20,9 @@ test('a fresh agent builds on each round with its feedback, and success on the l
     w.read('n'),
     w.git('rev-list', '--count', `main..${json.branch}`),
   ]).toEqual(['x\nx\nx', '', '1']);
+  expect((await w.pawl('verify', `main..${json.branch}`, '--json')).json.commits).toMatchObject([
+    { status: 'proven', reason: expect.stringContaining('with no plan') },
+  ]);
 });
 
 test('it ends at its ceiling with nothing landed', async () => {

@@ -36,6 +36,30 @@ test("a push never goes over somebody else's commits or notes", async () => {
   expect(w.sh('git -C ../origin.git rev-parse pawl/g')).toBe(theirs);
 });
 
+test("after a sync a push replaces the remote's commits only if their work has come along", async () => {
+  const w = await landed();
+  const [push, remoteTip] = [
+    async () => (await w.pawl('pr', '--push-only')).code,
+    () => w.sh('git -C ../origin.git rev-parse pawl/g'),
+  ];
+  const onBranch = (command) => w.sh(`git switch -q pawl/g && ${command} && git switch -q main`);
+  const syncOntoMore = () => {
+    w.git('commit', '-q', '--allow-empty', '-m', 'main moves');
+    return w.pawl('sync');
+  };
+  onBranch('echo first > mine.txt && git add mine.txt && git commit -qm mine');
+  await w.run();
+  await push();
+  onBranch('echo second > mine.txt && git commit -qm better mine.txt');
+  await syncOntoMore();
+  expect([await push(), remoteTip()]).toEqual([0, w.git('rev-parse', 'pawl/g')]);
+
+  const pushed = remoteTip();
+  w.git('branch', '-f', 'pawl/g', 'pawl/g~2');
+  await syncOntoMore();
+  expect([await push(), remoteTip()]).toEqual([1, pushed]);
+});
+
 test('with no client for the remote it pushes and says what to do, and with nothing landed it refuses', async () => {
   const w = quickWorld({ story: chore('a'), script: CHORES, config: { test: 'true' } });
   w.clone('other');

@@ -147,6 +147,126 @@ test("a person's commit that conflicts, a branch in use and an unknown base each
   expect([(await w.sync()).json.reason, w.tip()]).toEqual([expect.stringContaining('checked out'), tip]);
 });
 
+const NOTES = Array.from({ length: 30 }, (_, n) => `line ${n}\n`).join('');
+const edit = (file, line, words) => `sed -i.bak 's/^line ${line}$/&, ${words}/' ${file} && rm ${file}.bak`;
+
+test('lines of a merge that conflict with the new base stop it at once, and the merge that it advises ends that', async () => {
+  const w = await landed({ files: { notes: NOTES } });
+  w.onMain({ other: '' });
+  w.onBranch(
+    `git merge -q --no-commit main; ${edit('notes', 2, 'by hand')} && ${edit('notes', 28, 'by hand')} && git commit -qam merge`,
+  );
+  w.sh(`${edit('notes', 2, 'on main')} && git commit -qm main notes`);
+  const [tip, { code, json }] = [w.tip(), await w.sync()];
+  expect([code, json.reason, json.sync, w.tip()]).toEqual([
+    3,
+    expect.stringContaining('conflicts with the new base in notes'),
+    undefined,
+    tip,
+  ]);
+
+  w.onBranch('git merge -q --no-edit -X ours main');
+  expect([
+    (await w.sync()).json.state,
+    w.git('show', 'pawl/g:notes').match(/by hand/g).length,
+    w.calls().length,
+  ]).toEqual(['done', 2, 2]);
+});
+
+test("an agent that mends a task and drops a person's line from it doesn't get the branch moved", async () => {
+  const script = {
+    'builder a': { sh: edit('a.txt', 2, 'by a') },
+    'builder a 2': { sh: `sed -i.bak /hand/d a.txt; rm a.txt.bak; echo by a >> a.txt` },
+  };
+  const w = await landed({ files: { 'a.txt': NOTES }, story: chore('a'), script });
+  // The person's commit comes before the task's.
+  w.onBranch(
+    `git reset -q --hard main && ${edit('a.txt', 20, 'by hand')} && git commit -qm mine a.txt && git cherry-pick refs/pawl/placed/g`,
+  );
+  w.sh(`${edit('a.txt', 2, 'on main')} && git commit -qm main a.txt`);
+  const [tip, { code, json }] = [w.tip(), await w.sync()];
+  expect([code, json.reason, w.tip()]).toEqual([3, expect.stringContaining('a.txt:21  line 20, by hand'), tip]);
+});
+
+test("a file that a person has added to a task's commit, beyond what the task may write, is kept as their own", async () => {
+  const w = await landed();
+  w.onBranch('echo mine > mine.txt && git add mine.txt && git commit -q --amend --no-edit');
+  w.onMain({ other: '' });
+  expect([(await w.sync()).json.state, await w.proofs(), w.git('show', 'pawl/g:mine.txt'), w.calls().length]).toEqual([
+    'done',
+    ['proven', 'proven', 'unproven'],
+    'mine',
+    2,
+  ]);
+});
+
+test('a task that main has by a cherry-pick is left out, and comes back once main reverts it', async () => {
+  const w = await feature({ story: task('a') + task('b', '- after: a'), script: honest('a', 'b') });
+  w.git('cherry-pick', 'pawl/g');
+  expect([(await w.sync()).json.state, w.landed()]).toEqual(['done', ['a']]);
+  w.git('revert', '--no-edit', 'HEAD');
+  expect([(await w.sync()).json.state, w.landed().sort(), w.calls().length]).toEqual(['done', ['a', 'b'], 4]);
+});
+
+test.for([
+  ['reverted', 'git revert --no-edit -m 1 HEAD', false],
+  ['reverted and then restored', 'git revert --no-edit -m 1 HEAD && git revert --no-edit HEAD', true],
+  ['partly deleted', 'git rm -q src/a.js test/a.test.js && git commit -qm gone', false],
+  [
+    'renamed',
+    'git mv src/a.js src/moved.js && sed -i.bak s/a.js/moved.js/ test/a.test.js && git commit -qam moved',
+    true,
+  ],
+  ['rewritten', "echo 'export const a = (n) => 1 + n;' > src/a.js && git commit -qam rewritten", true],
+])('a goal that was merged and then %s counts as merged: %s', async ([, later, isMerged]) => {
+  const w = await feature({ story: task('a') + chore('b', '- after: a'), script: { ...CHORES, ...honest('a') } });
+  w.sh(`git merge -q --no-ff --no-edit pawl/g && ${later}`);
+  expect((await w.status()).merged).toBe(isMerged);
+  expect([(await w.sync()).json.state, w.landed().includes('a'), w.calls().length]).toEqual(['done', !isMerged, 3]);
+});
+
+test('after a force-push it goes onto the new history, and never back to the old', async () => {
+  const w = quickWorld({ files: { notes: '' }, story: chore('a'), script: CHORES, config: { test: 'true' } });
+  w.sh('echo > purged.csv && git add purged.csv && git commit -qm mistake');
+  const other = w.clone('other');
+  w.git('fetch', '-q');
+  await w.approveAndRun();
+  other.git('push', '-qf', 'origin', 'main^:main');
+  w.git('fetch', '-q');
+  for (const _ of ['first', 'again'])
+    expect([(await w.pawl('sync')).code, w.git('ls-tree', '--name-only', 'pawl/g')]).toEqual([0, 'a.txt\nnotes']);
+});
+
+test("a goal that stands on another follows that one, and one that stands on a person's branch asks", async () => {
+  const w = await landed({ story: chore('a') });
+  const stack = async (goal, on) => {
+    w.write({ [`.pawl/goals/${goal}/intake.md`]: '# Next\n', [`.pawl/goals/${goal}/stories/s.md`]: chore(goal) });
+    w.git('switch', '-q', '--detach', on);
+    await w.terminal(['approve', goal, await w.code(goal)]);
+    await w.pawl('run', goal);
+    w.git('switch', '-q', 'main');
+  };
+  const filesOf = (goal) => w.git('diff', '--name-only', 'main', `pawl/${goal}`).split('\n');
+  await stack('h', 'pawl/g');
+  w.onMain({ other: '' });
+  await w.pawl('sync', 'g');
+  expect([(await w.pawl('sync', 'h')).code, w.git('rev-parse', 'pawl/h^'), filesOf('h')]).toEqual([
+    0,
+    w.tip(),
+    ['a.txt', 'h.txt'],
+  ]);
+  w.sh('git merge -q --squash pawl/g && git commit -qm squash');
+  expect([(await w.pawl('sync', 'h')).code, w.git('rev-parse', 'pawl/h^')]).toEqual([0, w.git('rev-parse', 'main')]);
+
+  w.sh('git switch -qc feature && echo > feature && git add feature && git commit -qm feature');
+  await stack('i', 'feature');
+  expect(await w.pawl('sync', 'i')).toMatchObject({
+    code: 3,
+    out: expect.stringContaining('stands on work that main lacks'),
+  });
+  expect([filesOf('i'), w.calls().length]).toEqual([['feature', 'i.txt'], 3]);
+});
+
 test("the goal's final gate must pass on the new base before the branch moves", async () => {
   const w = await landed({ intake: 'done: [test ! -e poison]' });
   const tip = w.tip();

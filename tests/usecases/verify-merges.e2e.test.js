@@ -49,21 +49,106 @@ test('a merge or a squash is proven only if it brings just what was proven, and 
   expect((await w.pawl('verify', 'HEAD', '--allowed-signers', '../signers')).code).toBe(1);
 });
 
-test("the action's step passes a proven pull request in a fresh clone, and fails one with a commit added", async () => {
+test('a proven line that stands elsewhere, and a merge that brings only work by hand, are not proven', async () => {
+  const twice = 'open\nclose\n'.repeat(4);
+  const script = { builder: { write: { 'a.txt': `${twice}open\nguard\nclose\n` } } };
+  const w = quickWorld({
+    files: { 'a.txt': `${twice}open\nclose\n` },
+    story: chore('a'),
+    script,
+    config: { test: 'true' },
+  });
+  await w.approveAndRun();
+  const verified = async (range = 'HEAD') => (await w.pawl('verify', range, '--json')).json.commits.at(-1).status;
+  w.write({ 'a.txt': `open\nguard\nclose\n${twice}` });
+  w.sh(COMMIT);
+  expect(await verified()).toBe('unproven');
+
+  w.sh(
+    'git reset -q --hard HEAD^ && git switch -qc hand && echo x > x && git add x && git commit -qm hand && git switch -q main',
+  );
+  w.sh('git merge -q pawl/g && git merge -q --no-edit hand');
+  expect([await verified(), await verified('pawl/g..main')]).toEqual(['unproven', 'unproven']);
+  // The same two parents are proven where the work by hand is the base, and the goal's branch takes it in.
+  expect(await verified('hand..main')).toBe('proven');
+});
+
+test.for([
+  ['this git', ''],
+  ['a git before 2.38', 'case "$*" in *merge-tree*) exit 129;; esac'],
+])('with %s, a squash over a renamed file is proven in a clone that never had the branch', async ([, refusal]) => {
+  const w = await landed();
+  w.sh(`git mv a.txt renamed.txt && git commit -qm rename && ${SQUASH} && ${COMMIT}`);
+  w.sh('git init -q ../ci && git -C ../ci fetch -q ../repo main:squashed refs/notes/pawl:refs/notes/pawl');
+  w.write({ '../bin/git': `#!/bin/sh\n${refusal}\nexec ${w.sh('command -v git')} "$@"\n` });
+  const { json } = await w.pawlWith(
+    { cwd: `${w.dir}/ci`, env: { PATH: `${w.dir}/bin:${w.env.PATH}` } },
+    'verify',
+    'squashed',
+    '--json',
+  );
+  expect(json.commits).toMatchObject([{ status: 'proven', measured: false }]);
+});
+
+test('it says how many criteria are unproven, and a range with no base, no commit or no history is an error', async () => {
+  const w = quickWorld({
+    story: `${chore('a')}1. It is tidy.\n2. It is short.\n`,
+    script: CHORES,
+    config: { test: 'true' },
+  });
+  await w.approveAndRun();
+  expect((await w.pawl('verify', 'main..pawl/g', '--json')).json.commits).toMatchObject([
+    { status: 'proven', unprovenCriteria: 2, reason: expect.stringContaining('2 of 2 criteria unproven') },
+  ]);
+  w.sh(`git clone -q --depth 1 -b pawl/g file://${w.root} ../ci`);
+  for (const [folder, range, cause] of [
+    ['repo', '..main', 'has no base'],
+    ['repo', `${'0'.repeat(40)}..main`, 'has no base'],
+    ['repo', 'main..main', 'has no commit'],
+    ['repo', 'gone..main', 'its base, gone, is missing'],
+    ['ci', 'HEAD', 'shallow'],
+    ['ci', 'origin/main..HEAD', 'shallow'],
+  ])
+    expect(await w.pawl('-C', `${w.dir}/${folder}`, 'verify', range), range).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(cause),
+    });
+});
+
+test('the action finds its base in a pull request, in a merge queue and on a push', async () => {
   const w = await landed();
   w.sh('git init -q --bare -b main ../origin.git && git remote add origin ../origin.git && git push -q origin main');
   expect((await w.pawl('pr', '--push-only')).code).toBe(0);
-  w.sh('git clone -q ../origin.git ../ci');
-  const { run } = parse(readFileSync(`${ROOT}/action.yml`, 'utf8')).runs.steps.find(
-    ({ name }) => name === 'Verify the proof',
-  );
-  const step = (TIP) =>
-    spawnSync('bash', ['-ec', run], {
-      cwd: `${w.dir}/ci`,
-      env: { ...w.env, GITHUB_ACTION_PATH: ROOT, BASE: 'main', TIP },
-    }).status;
-  const added = w.sh(
-    'git -C ../ci -c user.name=T -c user.email=t@example.com commit-tree main^{tree} -p origin/pawl/g -m mine',
-  );
-  expect([step('origin/pawl/g'), step(added)]).toEqual([0, 1]);
+  const [old, proven] = ['main', 'pawl/g'].map((name) => w.git('rev-parse', name));
+  w.sh(`${MOVE} && git push -q origin main && git clone -q ../origin.git ../ci`);
+  const inCi = (command) => w.sh(`git -C ../ci -c user.name=T -c user.email=t@example.com ${command}`);
+  const main = inCi('rev-parse main');
+  const added = inCi(`commit-tree ${proven}^{tree} -p ${proven} -m mine`);
+  const [queued, queuedWithMore] = [proven, added].map((head) => {
+    inCi(`checkout -q --detach ${main}`);
+    inCi(`merge -q --no-edit ${head}`);
+    return inCi('rev-parse HEAD');
+  });
+
+  const action = parse(readFileSync(`${ROOT}/action.yml`, 'utf8'));
+  function runStep(name, sha, event) {
+    const context = { github: { sha, event: { ...event, repository: { default_branch: 'main' } } }, inputs: {} };
+    const lookUp = (path) => path.split('.').reduce((inner, key) => inner?.[key], context);
+    const evaluate = (text) =>
+      text.replace(/\$\{\{ (.*) \}\}/, (_, paths) => paths.split(' || ').map(lookUp).find(Boolean) ?? '');
+    const evaluated = (entries) => Object.fromEntries(entries.map(([key, text]) => [key, evaluate(text)]));
+    context.inputs = evaluated(Object.entries(action.inputs).map(([key, input]) => [key, input.default]));
+    const step = action.runs.steps.find((one) => one.name === name);
+    inCi(`checkout -q --detach ${sha}`);
+    const env = { ...w.env, GITHUB_ACTION_PATH: ROOT, ...evaluated(Object.entries(step.env)) };
+    return spawnSync('bash', ['-exc', step.run], { cwd: `${w.dir}/ci`, env, encoding: 'utf8' });
+  }
+  const verifies = (sha, event) => runStep('Verify the proof', sha, event).status;
+  const pullRequest = (head) => ({ pull_request: { base: { sha: old }, head: { sha: head } } });
+  expect([verifies(queued, pullRequest(proven)), verifies(queuedWithMore, pullRequest(added))]).toEqual([0, 1]);
+  for (const event of [{ merge_group: { base_sha: main } }, { before: main }, { before: '0'.repeat(40) }])
+    expect([verifies(queued, event), verifies(queuedWithMore, event)]).toEqual([0, 1]);
+  expect(verifies(queuedWithMore, {})).toBe(2);
+  // What main has gained since the event is not the pull request's.
+  expect(runStep('Check the change', queued, pullRequest(proven)).stderr).toContain(`--base ${main}`);
 });

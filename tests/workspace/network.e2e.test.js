@@ -43,6 +43,23 @@ describe.skipIf(lacks('sandbox'))('with a closed network', () => {
     expect(evidenceOf(w)).toMatchObject({ network: [`localhost:${listed.port}`], secrets: 'readable' });
   });
 
+  test('a socket file in a folder that the agent may read or write is closed, also in /tmp, unless it is listed itself', async () => {
+    const w = quickWorld({ story: chore('a') });
+    const sockets = ['repo/a b.sock', 'out/own.sock', 'home/near.sock', 'home/listed.sock'].map((name) =>
+      join(w.dir, name),
+    );
+    const reached = [];
+    for (const socket of sockets) {
+      const service = createServer((client) => client.end(`${reached.push(socket)}`)).listen(socket);
+      onTestFinished(() => service.close());
+    }
+    w.script({
+      builder: { sh: `${sockets.map((path) => get('localhost', `--unix-socket '${path}'`)).join('; ')}; touch a.txt` },
+    });
+    w.configure({ test: 'true', network: [], readable: ['~', '~/listed.sock'] });
+    expect([(await w.approveAndRun()).code, reached]).toEqual([0, sockets.slice(-1)]);
+  });
+
   test("a suite's own server works, even on a port that the machine has taken", async () => {
     const taken = await webServer();
     const own = `require('http').createServer((_, r) => r.end('mine')).listen(${taken.port}, '127.0.0.1', async () =>

@@ -4,7 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { claude } from '../../src/hosts/claude.ts';
-import { seatbeltProfile, tempVariables } from '../../src/process/sandbox/seatbelt.ts';
+import { tempVariables } from '../../src/process/sandbox/sandbox.ts';
+import { seatbeltProfile } from '../../src/process/sandbox/seatbelt.ts';
 
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'pawl-test-')));
 afterAll(() => rmSync(home, { recursive: true }));
@@ -29,7 +30,12 @@ const confinement = {
 function verdict(profile, operation, path) {
   const matching = [...profile.matchAll(/^\((allow|deny) ([^(]+)(.*)\)$/gm)].filter(
     ([, , operations, filters]) =>
-      operations.includes(operation) &&
+      operations
+        .trim()
+        .split(' ')
+        .some((named) =>
+          named.startsWith('file-read') ? named.startsWith(operation) : operation.startsWith(named.replace('*', '')),
+        ) &&
       [...filters.matchAll(/\((subpath|literal) "(.*?)"\)/g)].some(
         ([, kind, named]) => path === named || (kind === 'subpath' && path.startsWith(`${named}/`)),
       ),
@@ -45,6 +51,10 @@ test.each([
   ['file-read', cache, 'allow'],
   ['file-read', join(cache, '2/work/a'), 'deny'],
   ['file-read', join(keychain, 'login'), 'deny'],
+  ['file-write-unlink', join(home, 'Library'), 'deny'],
+  ['file-write-unlink', join(worktree, 'a'), 'allow'],
+  ['network-outbound', join(cache, 'daemon.sock'), 'deny'],
+  ['network-outbound', join(worktree, 'own.sock'), 'allow'],
 ])('%s of %s: %s', (operation, path, wanted) => {
   expect(verdict(seatbeltProfile(confinement), operation, path)).toBe(wanted);
 });
@@ -61,5 +71,12 @@ test("a closed network leaves loopback open, but for the machine's own services"
   expect(seatbeltProfile({ ...confinement, network })).toMatch(
     /\(deny network\*\)[\s\S]*allow network-outbound \(remote ip "localhost:\*"[\s\S]*deny network-outbound \(remote ip "localhost:5432"/,
   );
-  expect(seatbeltProfile(confinement)).not.toContain('network');
+  expect(seatbeltProfile(confinement)).not.toContain('(deny network*)');
 });
+
+test.each(['job-creation', 'lsopen', 'appleevent-send', 'file-mount', 'file-unmount'])(
+  '%s is denied everywhere',
+  (operation) => {
+    expect(seatbeltProfile(confinement)).toMatch(new RegExp(`^\\(deny [^(]*${operation}[^(]*\\)$`, 'm'));
+  },
+);

@@ -112,3 +112,27 @@ test.for([
   expect(json.checks.find(({ name }) => name === 'suite').status, out).toBe('ok');
   expect(registry.requests.join()).toMatch(/v1\.0\.0\.zip|dep\.crate|dep\.tgz|junit-4\.13\.2\.jar/);
 });
+
+test.skipIf(lacks('sandbox', 'gradle'))("Gradle doesn't hand a sandboxed build to the user's idle daemon", async () => {
+  const w = quickWorld({ files: { README: '' }, story: null, config: null });
+  const env = {
+    ...TOOLCHAINS,
+    HOME: w.env.HOME,
+    GRADLE_USER_HOME: `${w.env.HOME}/.gradle`,
+    JAVA_TOOL_OPTIONS: QUICK_JVM,
+  };
+  Object.assign(w.env, env);
+  w.write({ 'build.gradle': `try { new File('${w.dir}/out/written').text = '' } catch (IOException denied) {}\n` });
+  w.commit();
+  try {
+    w.sh(`${GRADLE} --daemon --quiet help && rm ../out/written`);
+    w.configure({ sandbox: 'require', test: `${GRADLE} --daemon --quiet help && printf 'ok 1 - builds\\n1..1\\n'` });
+    const { json, out } = await w.pawl('doctor', '--json');
+    expect([json.checks.find(({ name }) => name === 'suite').status, w.exists('../out/written')], out).toEqual([
+      'ok',
+      false,
+    ]);
+  } finally {
+    w.sh(`${GRADLE} --stop`);
+  }
+});

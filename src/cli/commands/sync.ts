@@ -1,5 +1,5 @@
-import type { SyncOptions } from '../../usecases/deliver/sync.ts';
-import { beginSync } from '../../usecases/deliver/sync.ts';
+import type { SyncOptions } from '../../usecases/sync/begin.ts';
+import { beginSync } from '../../usecases/sync/begin.ts';
 import type { CliContext, Reply } from '../context.ts';
 import { changingGoal } from '../open.ts';
 import { runToEnd } from './run.ts';

@@ -95,6 +95,13 @@ function renderCharter({ intake, config, tasks, lessons }: Plan): string {
     ['sandbox', [config.sandbox === 'off' ? yellow('off') : config.sandbox]],
     ['network', [config.network && (config.network.join(', ') || 'closed')]],
     ['secrets', [config.secrets, ...(config.readable ?? []).map((path) => yellow(`may read ${path}`))]],
+    [
+      'secret variables',
+      [
+        config.secret_variables &&
+          (config.secret_variables.length > 0 ? yellow(`${config.secret_variables.join(', ')} only`) : 'withheld'),
+      ],
+    ],
     ['signed by', [config.sign && `${config.sign.signer}, with ${config.sign.key}`]],
     ['agents', [...new Set(agents)]],
   ]);

@@ -21,6 +21,9 @@ export interface Allowance {
   items: string[];
 }
 
+/** Each of these covers every item that begins with the same verb. */
+const UNLIMITED_ACCESS = ['reach any host', 'read your credentials', 'get your secret variables'];
+
 /** What is allowed by being listed. */
 function listedIn({ intake, config, tasks }: Plan): Partial<Record<Allowance['kind'], string[]>> {
   const agents = Object.entries(config.agents).map(([name, { host, run, url, model, args, state, permissions }]) =>
@@ -53,6 +56,7 @@ function listedIn({ intake, config, tasks }: Plan): Partial<Record<Allowance['ki
       ...(config.secrets === 'hidden'
         ? (config.readable ?? []).map((path) => `read ${path}`)
         : ['read your credentials']),
+      ...(config.secret_variables?.map((name) => `get $${name}`) ?? ['get your secret variables']),
     ],
     repositories: tasks.flatMap(({ repo }) => repo ?? []),
   };
@@ -117,7 +121,7 @@ function lostProof({ config, intake, tasks }: Plan, pinned: Plan): string[] {
 export function newlyAllowed(plan: Plan, pinned: Plan | undefined): Allowance[] {
   const [now, before] = [listedIn(plan), pinned && listedIn(pinned)];
   const wasOpen = (item: string) =>
-    before?.access?.includes(item.startsWith('reach ') ? 'reach any host' : 'read your credentials');
+    UNLIMITED_ACCESS.some((all) => all.split(' ')[0] === item.split(' ')[0] && before?.access?.includes(all));
   const compared: typeof now = {
     access: now.access?.filter((item) => !wasOpen(item)),
     budget: raisedLimits(plan, pinned),

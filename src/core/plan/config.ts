@@ -14,6 +14,7 @@ const agent = z
     fields({
       host: choice(HOST_IDS),
       url: z.url({ protocol: /^https?$/ }).optional(),
+      /** The variable that holds its key. */
       key_env: z.string().optional(),
       run: command.optional(),
       model: z.string().optional(),
@@ -95,6 +96,8 @@ export const configSchema = fields({
   secrets: choice(['hidden', 'readable']).optional(),
   /** The hidden paths that it may read all the same. */
   readable: oneOrMany(z.string().min(1)).optional(),
+  /** The only secret variables that agents and tests get, beside a host's own key. Without it, they get them all. */
+  secret_variables: oneOrMany(z.string().min(1)).optional(),
   /** The SSH key that signs each landing's evidence, and the name that an allowed-signers file knows it by. */
   sign: fields({ key: z.string().min(1), signer: z.string().min(1) }).optional(),
   /** Whether a retry starts from the refused work. A `command` agent's default is `fresh`, and any other's `resume`. */

@@ -54,11 +54,10 @@ export type Intake = z.infer<typeof schema> & { title: string; text: string };
 export type Budget = Intake['budget'];
 
 /** A glob or scoped package at the start of a value is YAML syntax by accident, so it is quoted for the writer. */
-export const quoteBareValues = (yaml: string): string =>
-  yaml.replace(
-    /(?=[*@])(?<=(?:[[,]|^\s*-|^\w+:)[ \t]*)(?:\*[*./]|@\w)(?:\{[^}\n]*\}|[^\s,\]"'])*(?=[ \t]*(?:[,\]#]|$))/gm,
-    '"$&"',
-  );
+export const BARE_VALUE =
+  /(?=[*@])(?<=(?:[[,]|^\s*-|^\w+:)[ \t]*)(?:\*[*./]|@\w)(?:\{[^}\n]*\}|[^\s,\]"'])*(?=[ \t]*(?:[,\]#]|$))/gm;
+
+const quoteBareValues = (yaml: string): string => yaml.replace(BARE_VALUE, '"$&"');
 
 export function parseIntake(file: string, source: string): Parsed<Intake> {
   const opening = /^\s*---[ \t]*\n/.exec(source)?.[0] ?? '';

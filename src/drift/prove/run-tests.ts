@@ -5,6 +5,8 @@ import type { SuiteRun, TestResult } from '../../core/results.ts';
 import { fails } from '../../core/results.ts';
 import { head, some } from '../../core/text.ts';
 import { routineFor, testsIn } from '../../gates/analysis/criteria/task-tests.ts';
+import { TO_RUN_EXPERIMENTS } from '../../gates/analysis/experiments.ts';
+import { isSkipped } from '../../jobs/experiment.ts';
 import type { Start } from '../../jobs/job.ts';
 import type { Target } from '../../jobs/run-commands.ts';
 import { runSuite } from '../../jobs/run-commands.ts';
@@ -77,7 +79,12 @@ export async function proveByGutting(
     const splicesIn = (source: Source) =>
       functions.flatMap((own) => (own.source === source && gut(source, own.node, 'nothing')) || []);
     const isCompiled = sources.some(({ path }) => /\.(go|rs|java)$/.test(path));
-    const gutted = await runs.run(editsOf(sources.map((source) => [source, splicesIn(source)])));
+    const gutted = await runs.runAltered(editsOf(sources.map((source) => [source, splicesIn(source)])));
+    if (isSkipped(gutted))
+      return unsettled(
+        `Its tests pass, but could not be tried on gutted code. ${gutted.reason} ${TO_RUN_EXPERIMENTS}`,
+        true,
+      );
     const { outcome, failed = [] } = runs.outcomeOf(gutted, isCompiled);
     const [test, [first]] = [results.find(({ id }) => id === failed[0]), functions];
     if (outcome !== 'noticed' || !test || !first) continue;

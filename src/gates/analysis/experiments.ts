@@ -47,3 +47,6 @@ export const DESCRIPTIONS: Record<Experiment['change'], string> = {
   object: 'always returns an empty object',
   other: 'is changed',
 };
+
+export const TO_RUN_EXPERIMENTS =
+  'Run pawl where bubblewrap works and the tests pass in it. Or, on a machine that you can afford to lose, set PAWL_DISPOSABLE=1.';

@@ -16,8 +16,12 @@ const ISOLATED = [
   ...['--cap-drop', 'ALL'],
 ];
 
+export const CONTAINER_SOCKETS = ['/run/docker.sock', '/run/podman'];
 /** Sockets through which a command could have something else act for it. */
-const SERVICE_SOCKETS = ['/run/user', '/run/docker.sock', '/run/podman', '/run/dbus', '/run/systemd/private'];
+const SERVICE_SOCKETS = [...CONTAINER_SOCKETS, '/run/user', '/run/dbus', '/run/systemd/private'];
+
+/** The folders in /tmp where tmux, the SSH agent and the X server listen. */
+export const DESKTOP_SOCKETS = /^\/tmp\/(tmux-|ssh-|\.X11)/;
 
 const APPARMOR_SWITCH = '/proc/sys/kernel/apparmor_restrict_unprivileged_userns';
 /** What bubblewrap says when AppArmor lets it make a namespace, and then denies it every right in there. */
@@ -60,22 +64,27 @@ function cover(paths: readonly string[]): string[] {
 function mountsFor({ temp, needs, hidden, readable, writable, readOnly, network }: Confinement, homeOverlay: string[]) {
   const inTmp = needs
     .flatMap((path) => /^\/tmp\/[^/]+/.exec(path)?.[0] ?? [])
-    .filter((path) => !/^\/tmp\/(tmux-|ssh-|\.X11)/.test(path));
+    .filter((path) => !DESKTOP_SOCKETS.test(path));
   const isInWritable = (path: string) => writable.some((dir) => isInside(dir, path));
-  // A network namespace doesn't keep a command from a socket that is a file.
-  const sockets = network ? listeningSocketFiles().filter((path) => !path.startsWith('/tmp/')) : [];
+  // A network namespace doesn't keep a command from a socket that is a file. Most of /tmp is out of its sight anyway.
+  const inSight = realPaths([...inTmp, ...readOnly, ...readable, ...writable, ...homeOverlay.slice(-1)]);
+  const listed = realPaths(readable);
+  const sockets = realPaths(network ? listeningSocketFiles() : []).filter(
+    (path) => !listed.includes(path) && (!isInside('/tmp', path) || inSight.some((dir) => isInside(dir, path))),
+  );
   return [
     ...['--bind', temp, '/tmp'],
-    ...bind('--ro-bind', inTmp),
+    ...bind('--ro-bind-try', inTmp),
     ...homeOverlay,
     ...bind(
       '--ro-bind',
       readOnly.filter((path) => !isInWritable(path)),
     ),
-    ...cover([...hidden, ...SERVICE_SOCKETS, ...sockets]),
-    ...bind('--ro-bind', readable),
+    ...cover([...hidden, ...SERVICE_SOCKETS]),
+    ...bind('--ro-bind-try', readable),
     ...bind('--bind', writable),
     ...bind('--ro-bind', readOnly.filter(isInWritable)),
+    ...cover(sockets),
   ];
 }
 
@@ -110,6 +119,7 @@ export function bubblewrap(inherited: Env): Sandbox | NoSandbox {
   return {
     name: 'bubblewrap',
     shadowsHome,
+    hasOwnTmp: true,
     hasNetworkNamespace: true,
     networkTrouble: () => troubleWith(program, ['--unshare-net']),
     wrap(argv, env, confinement) {

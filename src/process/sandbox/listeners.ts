@@ -34,6 +34,7 @@ export function listeningPorts(): Listener[] {
 }
 
 export const listeningSocketFiles = (): string[] =>
-  tableOf('unix').flatMap(([, , , flags, , , , path = '']) =>
-    flags === ACCEPTS_CONNECTIONS && /^\/(?!proc\/)/.test(path) ? path : [],
-  );
+  tableOf('unix').flatMap(([, , , flags, , , , ...words]) => {
+    const path = words.join(' ');
+    return flags === ACCEPTS_CONNECTIONS && /^\/(?!proc\/)/.test(path) ? path : [];
+  });

@@ -1,4 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Env } from '../env.ts';
 
 /** An address on this machine that something listens at. */
@@ -30,9 +31,11 @@ export interface Confinement {
 }
 
 export interface Sandbox {
-  name: 'bubblewrap' | 'seatbelt';
+  name: 'bubblewrap' | 'seatbelt' | 'landlock';
   /** Whether writes to the home folder succeed and are thrown away, which lets tools use their caches. */
   shadowsHome: boolean;
+  /** Whether the command finds its temp folder at /tmp, and so sees little of the machine's own. */
+  hasOwnTmp: boolean;
   /** Whether a closed network is a namespace of its own, from which only a socket file leads out. */
   hasNetworkNamespace: boolean;
   /** Why it can't close the network on this machine, if it can't. */
@@ -53,3 +56,16 @@ export const PROXY_SOCKET = '.pawl-proxy';
 export const realPaths = (paths: readonly string[]): string[] => [
   ...new Set(paths.filter((path) => existsSync(path)).map((path) => realpathSync(path))),
 ];
+
+/** Claude Code's shell tool and zsh don't follow TMPDIR, and would write to /tmp. */
+export const tempVariables = (temp: string): Env => ({
+  TMPDIR: temp,
+  CLAUDE_CODE_TMPDIR: temp,
+  TMPPREFIX: join(temp, 'zsh'),
+});
+
+/** Every Java virtual machine reads this variable, whichever tool starts it. */
+export const withJavaOption = (env: Env, option: string): Env => ({
+  ...env,
+  JAVA_TOOL_OPTIONS: `${env.JAVA_TOOL_OPTIONS ?? ''} "${option}"`.trim(),
+});

@@ -1,16 +1,21 @@
 // The sandbox of macOS. In a profile, the last rule that matches decides.
 
 import { spawnSync } from 'node:child_process';
-import { dirname, join } from 'node:path';
-import type { Env } from '../env.ts';
+import { dirname } from 'node:path';
 import { isInside } from '../files.ts';
 import type { ClosedNetwork, Confinement, NoSandbox, Sandbox } from './sandbox.ts';
-import { realPaths } from './sandbox.ts';
+import { realPaths, tempVariables, withJavaOption } from './sandbox.ts';
 
 const PROGRAM = '/usr/bin/sandbox-exec';
 
 /** Compilers and system libraries write the user's own temp and cache folders here, whatever TMPDIR says. */
 const SYSTEM_TEMP = '/private/var/folders';
+
+/** Each of these has launchd, Launch Services or another application act for the command, outside the sandbox. */
+const LAUNCHERS = ['job-creation', 'lsopen', 'appleevent-send'];
+
+/** Java connects to 127.0.0.1 as ::ffff:127.0.0.1, which "localhost" in a profile doesn't match. */
+const JAVA_USES_IPV4 = '-Djava.net.preferIPv4Stack=true';
 
 const rule = (verdict: string, filter: 'subpath' | 'literal', paths: readonly string[]): string[] =>
   realPaths(paths).map((path) => `(${verdict} (${filter} ${JSON.stringify(path)}))`);
@@ -46,16 +51,15 @@ export function seatbeltProfile({ temp, hidden, readable, writable, readOnly, ne
     ...rule('allow file-read-data', 'literal', own.flatMap(parentsOf)),
     ...rule('allow file-read-data file-write*', 'subpath', own),
     ...rule('deny file-write*', 'subpath', readOnly.filter(isInWritable)),
-    ...(network ? networkRules(network, own) : []),
+    // A rule follows a path, so a protected file would lose it if a folder above it were renamed.
+    ...rule('deny file-write-unlink', 'literal', realPaths([...hidden, ...readOnly]).flatMap(parentsOf)),
+    // To connect to a socket file is neither to read nor to write it.
+    ...rule('deny network-outbound', 'subpath', hidden),
+    ...(network ? networkRules(network, own) : rule('allow network-outbound', 'subpath', own)),
+    ...rule('allow network-outbound', 'literal', readable),
+    `(deny ${LAUNCHERS.join(' ')} file-mount file-unmount)`,
   ].join('\n');
 }
-
-/** Claude Code's shell tool and zsh don't follow TMPDIR, and would write to /tmp. */
-export const tempVariables = (temp: string): Env => ({
-  TMPDIR: temp,
-  CLAUDE_CODE_TMPDIR: temp,
-  TMPPREFIX: join(temp, 'zsh'),
-});
 
 export function seatbelt(): Sandbox | NoSandbox {
   const trial = spawnSync(PROGRAM, ['-p', '(version 1)(allow default)', '/usr/bin/true'], { timeout: 10_000 });
@@ -67,11 +71,12 @@ export function seatbelt(): Sandbox | NoSandbox {
   return {
     name: 'seatbelt',
     shadowsHome: false,
+    hasOwnTmp: false,
     hasNetworkNamespace: false,
     networkTrouble: () => undefined,
     wrap: (argv, env, confinement) => ({
       argv: [PROGRAM, '-p', seatbeltProfile(confinement), ...argv],
-      env: { ...env, ...tempVariables(confinement.temp) },
+      env: { ...(confinement.network ? withJavaOption(env, JAVA_USES_IPV4) : env), ...tempVariables(confinement.temp) },
     }),
   };
 }

@@ -1,7 +1,7 @@
 // Widens one task and pins that. It starts from the pinned text, so that no other edit on disk is approved along with it.
 
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync, statSync } from 'node:fs';
+import type { Allowed } from '../../core/events.ts';
 import { ALLOWABLE } from '../../core/finding.ts';
 import { tidyPattern, within } from '../../core/globs.ts';
 import type { PinnedPlan } from '../../core/grant.ts';
@@ -11,16 +11,18 @@ import { parseIntake } from '../../core/plan/intake.ts';
 import { packageNames, splitList } from '../../core/plan/lists.ts';
 import type { PlanFiles } from '../../core/plan/paths.ts';
 import { charterOf, differing, intakeFile, isStory, only } from '../../core/plan/paths.ts';
+import type { Plan } from '../../core/plan/plan.ts';
 import { parsePlan } from '../../core/plan/plan.ts';
+import { withEdit } from '../../core/plan/saved-file.ts';
 import type { Task } from '../../core/plan/story.ts';
 import { parseStory } from '../../core/plan/story.ts';
-import { attemptBudgetOf, standingOf } from '../../core/standing.ts';
+import { attemptBudgetOf, standingOf, termsOf } from '../../core/standing.ts';
 import type { GoalState } from '../../core/state.ts';
 import { recordOf } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
 import { inert, some, suggest } from '../../core/text.ts';
 import type { Widening } from '../../core/widening.ts';
-import { allowCommand, isPlanPath } from '../../core/widening.ts';
+import { allowCommand, isEmpty, isPlanPath } from '../../core/widening.ts';
 import { isTestPath } from '../../gates/analysis/roles.ts';
 import { writeWhole } from '../../process/files.ts';
 import { situationOf, storePin } from '../../project/authority.ts';
@@ -159,40 +161,79 @@ function widened(files: PlanFiles, { plan, task: { id }, state }: Target, wideni
   const intake = parseIntake(intakePath, files.get(intakePath) ?? '');
   const scope = intake.ok ? intake.value.scope : ['**'];
   const beyond = paths.filter((path) => !within(scope, path));
-  if (beyond.length > 0) result.set(intakePath, withScope(files.get(intakePath) ?? '', [...scope, ...beyond]));
+  if (beyond.length > 0) result.set(intakePath, withScope(files.get(intakePath) ?? '', scope, beyond));
   return result;
 }
 
-/** Makes the same change on disk, so that the next approval doesn't take it back. */
-function writeBack({ root }: Project, target: Target, widening: Widening): void {
-  const disk = readPlanFiles(root, target.plan.goal);
-  if (disk instanceof Stop) return;
+/** The same change to the files on disk, by their real paths, so that the next approval doesn't take it back. */
+function editsOnDisk({ root }: Project, target: Target, widening: Widening): Map<string, Buffer> | Stop {
+  const [places, edits] = [new Map<string, string>(), new Map<string, Buffer>()];
+  const disk = readPlanFiles(root, target.plan.goal, places);
+  if (disk instanceof Stop) return edits;
   const after = widened(disk, target, widening);
-  for (const path of differing(disk, after).filter((one) => existsSync(join(root, one)))) {
-    const lineEnd = readFileSync(join(root, path)).includes('\r\n') ? '\r\n' : '\n';
-    writeWhole(join(root, path), (after.get(path) ?? '').replaceAll('\n', lineEnd));
+  for (const [name, path] of [...places].filter(([one]) => disk.get(one) !== after.get(one))) {
+    const bytes = withEdit(readFileSync(path), after.get(name) ?? '');
+    if (!bytes)
+      return new Stop(
+        'input',
+        `Nothing was allowed: the encoding of ${name} can't hold that name.`,
+        'Save the file as UTF-8, and try again.',
+      );
+    edits.set(path, bytes);
   }
+  return edits;
 }
 
-/** Returns the task's id, and the files of the plan that changed. */
+/** A goal's scope and a story's packages are among the terms of other tasks too. What those wait for is still to be decided. */
+function termsKept({ plan, task }: Target, wider: Plan, state: GoalState): Allowed['termsKept'] {
+  return plan.tasks.flatMap((other) => {
+    const { attempts, landed } = recordOf(state, other.id);
+    const same = other !== task && attempts.length > 0 && !landed && wider.tasks.find(({ id }) => id === other.id);
+    const [from, to] = same ? [termsOf(plan, other), termsOf(wider, same)] : [];
+    return from && to && from !== to ? { task: other.id, from, to } : [];
+  });
+}
+
+/** Whether a task still waits for just this. `offer` tells one wait from a later one for the same thing. */
+function isOnOffer({ plan, state, task }: Target, widening: Widening): boolean {
+  const standing = standingOf(plan, state, task);
+  const command = (one: Widening) => allowCommand(plan.goal, task.id, one);
+  const isSame = standing.is === 'waiting' && standing.widening && command(standing.widening) === command(widening);
+  return isSame === true && [undefined, standing.widening?.offer].includes(widening.offer);
+}
+
+/** Returns the task's id, and the files of the plan that changed. A button gives `onlyIfOffered`, since it may be stale or pressed twice. */
 export async function allow(
   project: Project,
   goal: string,
   id: string,
   { by, sign }: Person,
   widening: Widening,
+  { onlyIfOffered = false } = {},
 ): Promise<{ task: string; changed: string[] } | Stop> {
   const target = await targetOf(project, goal, id);
   if (target instanceof Stop) return target;
   const fault = faultIn(target, widening);
   if (fault) return fault;
+  if (onlyIfOffered && !isOnOffer(target, widening))
+    return new Stop(
+      'refused',
+      `Nothing was allowed: ${target.task.id} is not waiting for that now.`,
+      'Reload the page.',
+    );
   const { plan, task, state } = target;
   const [decision, gated] = [state.decisions.at(-1)?.id, state.gated];
   const files = widened(plan.files, target, widening);
   const changed = differing(plan.files, files);
-  if (changed.length === 0) return { task: task.id, changed };
+  const startsAfresh = !isEmpty({ ...widening, attempts: undefined });
+  // It may be waiting for what another task's decision has already written into the plan.
+  const last = recordOf(state, task.id).attempts.at(-1);
+  const isStillOwed = startsAfresh && last?.terms !== undefined && last.terms !== last.start.terms;
+  if (changed.length === 0 && !isStillOwed) return { task: task.id, changed };
   const valid = parsePlan(goal, files);
   if (valid instanceof Stop) return valid;
+  const edits = editsOnDisk(project, target, widening);
+  if (edits instanceof Stop) return edits;
 
   const { mode } = plan;
   const pinned = mode === 'review' ? files : charterOf(files);
@@ -203,8 +244,13 @@ export async function allow(
     const stories = mode === 'autonomy' ? await storePin(project, only(files, isStory)) : undefined;
     // A follow-up that waited for approval still does.
     const waiting = now.proposed === 'follow-up' ? [{ type: 'followup.proposed', goal } as const] : [];
+    const allowed = {
+      task: task.id,
+      startsAfresh,
+      termsKept: termsKept(target, valid, now),
+    };
     append(
-      { type: 'grant.made', goal, mode, by, signature, pin: await storePin(project, pinned), stories },
+      { type: 'grant.made', goal, mode, by, signature, pin: await storePin(project, pinned), stories, allowed },
       ...waiting,
     );
     return true;
@@ -215,6 +261,6 @@ export async function allow(
       'Nothing was allowed: the approval changed meanwhile.',
       `See how it stands: pawl status ${goal}`,
     );
-  writeBack(project, target, widening);
+  for (const [path, bytes] of edits) writeWhole(path, bytes, statSync(path).mode);
   return { task: task.id, changed };
 }

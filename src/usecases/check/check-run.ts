@@ -14,11 +14,12 @@ import type { Facts } from '../../gates/gate.ts';
 import { commitTree } from '../../git/commits.ts';
 import type { Git } from '../../git/git.ts';
 import { readFiles, treeOf } from '../../git/trees.ts';
-import { wantOfIgnoredFiles, withoutChanceFailures } from '../../jobs/baseline.ts';
+import { withoutChanceFailures } from '../../jobs/baseline.ts';
 import { measureAndJudge } from '../../jobs/judge.ts';
 import { temporaryName, withWorkspaces } from '../../jobs/pool.ts';
 import { runSuite } from '../../jobs/run-commands.ts';
 import { gatherStory } from '../../jobs/story.ts';
+import { unmetNeeds } from '../../jobs/test-needs.ts';
 import type { Env } from '../../process/env.ts';
 import { configIn } from '../../project/plan-files.ts';
 import type { Watcher } from '../../project/progress.ts';
@@ -88,11 +89,8 @@ export async function runChange(
       const first = await runSuite(workspace, config, { ...start, changes: [] });
       if (isBroken(first)) return broke(`On the base: ${first.reason}`);
       const before = await withoutChanceFailures({ workspace, config }, { ...start, changes: [] }, first);
-      const wanting = await wantOfIgnoredFiles({ workspace, config }, { ...start, changes: [] }, before);
-      if (wanting)
-        return broke(
-          `In a fresh worktree of the base, ${wanting.reason}\nList what the tests need in .worktreeinclude.`,
-        );
+      const wanting = await unmetNeeds({ workspace, config }, { ...start, changes: [] }, before);
+      if (wanting) return broke(`In a fresh worktree of the base, ${wanting.reason}`);
       watcher.emit({ type: 'doing', subject: 'check', what: `${config.test}, on the change` });
       const judged = await measureAndJudge({
         git,

@@ -4,12 +4,12 @@ import { Stop } from '../../core/stop.ts';
 import type { Client, Forge, Remark } from '../../forges/forge.ts';
 import { clientOf } from '../../forges/forge.ts';
 import { forgeFor } from '../../forges/registry.ts';
-import { upstreamOf } from '../../git/branches.ts';
 import { remoteUrl } from '../../git/remote.ts';
 import { remarksPrompt } from '../../jobs/prompts/planner.ts';
 import { revisePlan } from '../../planning/planner.ts';
 import type { Watcher } from '../../project/progress.ts';
 import type { Project } from '../../project/project.ts';
+import { upstreamOf } from '../sync/base.ts';
 
 /** What a person writes outside these marks stays when the proof is brought up to date. */
 const [OPENING, CLOSING] = ['<!-- pawl: the proof begins -->', '<!-- pawl: the proof ends -->'];

@@ -1,6 +1,5 @@
 import { branchTrouble } from '../../core/branch.ts';
 import { branchOf } from '../../core/plan/paths.ts';
-import type { GoalState } from '../../core/state.ts';
 import { standingBranch } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
 import { fetch, hasRemote, pushOver, remoteRefs } from '../../git/remote.ts';
@@ -8,12 +7,7 @@ import { branchPosition, branchRef } from '../../project/branch-position.ts';
 import { refusedToAttempts } from '../../project/person.ts';
 import type { Project } from '../../project/project.ts';
 import { pushNotes } from '../../session/notes.ts';
-
-/** Whether all that the remote's branch has is on ours, or was before a sync replaced it. */
-async function isOurs({ git }: Project, { formerTips }: GoalState, theirs: string, tip: string): Promise<boolean> {
-  for (const commit of [tip, ...formerTips.toReversed()]) if (await git.isAncestor(theirs, commit)) return true;
-  return false;
-}
+import { isCarriedTo } from '../sync/losses.ts';
 
 /** Pushes the goal's branch and its evidence, and never over somebody else's work. Returns the commit. */
 export async function pushBranch(project: Project, goal: string): Promise<string | Stop> {
@@ -44,7 +38,7 @@ export async function pushBranch(project: Project, goal: string): Promise<string
     );
 
   const theirs = (await remoteRefs(git, ref)).get(ref);
-  if (theirs !== undefined && !(await isOurs(project, state, theirs, actual))) {
+  if (theirs !== undefined && !(await isCarriedTo(project, state, theirs, actual))) {
     await fetch(git, ref);
     const take = (await git.isAncestor(actual, theirs))
       ? `git fetch origin ${branch}:${branch}\nThen: pawl run ${goal}`

@@ -1,16 +1,15 @@
 import { branchTrouble } from '../../core/branch.ts';
-import { statement } from '../../core/evidence.ts';
 import type { GateId } from '../../core/finding.ts';
 import type { Broken, Verdict } from '../../core/outcome.ts';
 import { isBroken, isOutcome } from '../../core/outcome.ts';
 import type { Config } from '../../core/plan/config.ts';
 import { nameFor } from '../../core/plan/naming.ts';
 import { branchOf } from '../../core/plan/paths.ts';
+import { withoutSecrets } from '../../core/secrets.ts';
 import { initialState } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
 import { count, head, inert } from '../../core/text.ts';
 import { partsOf } from '../../gates/own-check.ts';
-import { lastingCommit } from '../../git/commits.ts';
 import type { MakeScratchCommit } from '../../git/scratch-commits.ts';
 import { withScratchCommits } from '../../git/scratch-commits.ts';
 import { patchBetween, readFiles, treeOf } from '../../git/trees.ts';
@@ -28,6 +27,7 @@ import { agentOf, didNothing, runAgent } from '../../session/agent.ts';
 import { withAttempt } from '../../session/attempt.ts';
 import { missingHost } from '../../session/hosts.ts';
 import { waitForHost } from '../../session/outage.ts';
+import { protectionOf, provenCommit } from '../../session/proven-commit.ts';
 import { openSoleSession, type Session } from '../../session/session.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { judgeRound, type LoopTerms, type Round } from './round.ts';
@@ -67,23 +67,25 @@ export async function termsFor(
 
 /** Makes one commit of a round that passed, on the loop's own branch. */
 export async function landRound(
-  { project, goal, branch, emit }: Session,
+  session: Session,
   objective: string,
-  { until, base }: LoopTerms,
-  { tree, measured }: Round,
+  { until, base, before }: LoopTerms,
+  { measured }: Round,
 ): Promise<string | Stop> {
-  const { git, objects } = project;
-  const predicate = { goal, until, suite: measured?.after.record, done: measured?.checks.map(({ record }) => record) };
-  const evidence = await objects.put(statement('goal', [{ name: goal, digest: { gitTree: tree } }], predicate));
-  const subject = head(inert(objective).replace(/\s+/g, ' '), 200);
-  const { commit: landed, unsigned } = await lastingCommit(
-    git,
-    tree,
-    base,
-    `${subject}\n\nPawl-Goal: ${goal}\nPawl-Evidence: sha256:${evidence}\n`,
-  );
-  if (unsigned) emit({ type: 'note', text: unsigned });
-  return (await branch.create(landed)) ?? landed;
+  if (!measured) throw new Error('A round passed without being measured.');
+  const { policy } = session.pool.site;
+  const made = await provenCommit(session, {
+    ...{ task: 'loop', base, parent: { commit: base, tree: before.record.tree }, suite: measured.after },
+    message: head(inert(objective).replace(/\s+/g, ' ').trim(), 200),
+    details: {
+      until: withoutSecrets(until, session.pool.site.secrets),
+      grant: { by: 'nobody', text: '' },
+      ...protectionOf(session.config, policy?.sandbox.name ?? 'none', policy?.network !== undefined),
+      checks: measured.checks.map(({ record }) => record),
+    },
+  });
+  if (isBroken(made)) return new Stop('broken', made.reason, 'Mend that, and run the loop again.');
+  return (await session.branch.create(made)) ?? made.commit;
 }
 
 async function rounds(

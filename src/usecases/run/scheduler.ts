@@ -19,6 +19,7 @@ import { runMonitor } from '../../session/monitor.ts';
 import { noticesOf, notify } from '../../session/notify.ts';
 import type { Session } from '../../session/session.ts';
 import { inTaskRepository } from '../../session/task-repository.ts';
+import { takeSyncStep } from '../sync/carry.ts';
 import { type Breaks, workOnTask } from './work-on-task.ts';
 
 /** Why a scheduler ends: something stopped it, the pinned config is no longer its own, or there is nothing to do. */
@@ -155,7 +156,8 @@ export class Scheduler {
         this.start(route.task, (there) => runMonitor(there, route.task));
         return true;
       case 'close':
-        if (this.ready || route.ofSync) this.stop(await close(session, plan, route));
+        if (route.ofSync) this.stop(await takeSyncStep(session));
+        else if (this.ready) this.stop(await close(session, plan, route));
         else await this.getReady(plan, false);
         return true;
       case 'task':

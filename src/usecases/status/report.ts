@@ -1,10 +1,12 @@
 import { resolve } from 'node:path';
+import { withoutSecrets, withoutUrlPasswords } from '../../core/secrets.ts';
 import { Stop } from '../../core/stop.ts';
 import { escapeRegExp } from '../../core/text.ts';
 import type { Status } from '../../outputs/status.ts';
 import { realPaths } from '../../process/sandbox/sandbox.ts';
 import type { Project } from '../../project/project.ts';
 import { blot, findSecrets } from '../../syntax/secrets.ts';
+import { knownSecrets } from '../../workspace/secret-values.ts';
 import { attemptView } from './attempt-view.ts';
 import { goalView } from './goal-view.ts';
 import { statusOf } from './status.ts';
@@ -12,12 +14,15 @@ import { taskView } from './task-view.ts';
 
 /** Beyond this many, a task gets a row and no section. */
 const MOST_DETAILED = 200;
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|DATABASE_URL/i;
 
 export type Report = Awaited<ReturnType<typeof reportOf>>;
 
-/** The same data with no credential and no path of this machine in any of its texts. */
-async function scrubbed<T>({ env, root, stateDir, cacheDir }: Project, data: T): Promise<T> {
+/**
+ * The same data with no credential and no path of this machine in any of its texts. Output was blotted when it was stored,
+ * but a report also has diffs, and may have what an earlier release stored.
+ */
+async function scrubbed<T>(project: Project, data: T): Promise<T> {
+  const { env, root, stateDir, cacheDir } = project;
   const texts: string[] = [];
   const json = JSON.stringify(data, (_, value: unknown) => {
     if (typeof value === 'string') texts.push(value);
@@ -26,9 +31,7 @@ async function scrubbed<T>({ env, root, stateDir, cacheDir }: Project, data: T):
   const found = await findSecrets([
     { path: 'report', status: 'added', kind: 'file', after: texts.join('\n').replace(/^[-+]/gm, '') },
   ]);
-  const own = Object.entries(env).flatMap(([name, value = '']) =>
-    SECRET_NAME.test(name) && value.length >= 8 ? value : [],
-  );
+  const known = await knownSecrets(project, env);
   const folders = { '<state>': stateDir, '<cache>': cacheDir, '.': root, '~': env.HOME };
   // A folder is told both as the user wrote it and as it really is. The longest goes first, since one may hold another.
   const places = Object.entries(folders)
@@ -40,10 +43,7 @@ async function scrubbed<T>({ env, root, stateDir, cacheDir }: Project, data: T):
       (left, [path, short]) => left.replace(new RegExp(`${escapeRegExp(path)}(?![\\w-])`, 'g'), short),
       text,
     );
-    return blot(
-      own.reduce((left, value) => left.replaceAll(value, '[secret]'), placed),
-      found,
-    );
+    return blot(withoutUrlPasswords(withoutSecrets(placed, known)), found);
   };
   return JSON.parse(json, (_, value: unknown) => (typeof value === 'string' ? clean(value) : value));
 }

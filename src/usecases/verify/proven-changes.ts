@@ -1,10 +1,12 @@
-// Tells whether a merge or a squash brings just what was proven. It needs only the notes, since the branch may be gone.
+// Tells whether a merge or a squash brings just what was proven, by having git make that merge again.
+// It needs only the notes and the history, since the branch may be gone.
 
 import type { Opened, TaskPredicate } from '../../core/evidence.ts';
 import { openTaskEvidence } from '../../core/evidence.ts';
 import { sha256 } from '../../core/hash.ts';
 import { readAllNotes } from '../../git/commits.ts';
 import type { Git } from '../../git/git.ts';
+import { mergeCommits, mergeTrees } from '../../git/merge.ts';
 import { changeHash, treeOf } from '../../git/trees.ts';
 
 export type TaskEvidence = Opened<TaskPredicate>;
@@ -16,19 +18,31 @@ export interface ProvenChange {
   measured: boolean;
 }
 
+/** A commit that may be a merge or a squash. */
+interface Result {
+  tree: string;
+  parents: readonly string[];
+  message: string;
+}
+
+/** How many branches are tried, the latest first, beyond those that the commit's own change or message points at. */
+const MOST_GUESSES = 10;
+
 /** All the evidence in this clone's notes. */
 export class EvidenceIndex {
+  private readonly byHash = new Map<string, TaskEvidence>();
   private readonly byTree = new Map<string, TaskEvidence[]>();
-  private readonly hashes = new Map<TaskEvidence, Promise<TaskPredicate['sinceBase']>>();
 
   private constructor(
     private readonly git: Git,
     private readonly notes: ReadonlyMap<string, string>,
     private readonly isTrusted: (evidence: TaskEvidence) => boolean,
   ) {
-    for (const evidence of [...notes.values()].map(openTaskEvidence)) {
+    for (const [hash, note] of notes) {
+      const evidence = openTaskEvidence(note);
       if (typeof evidence === 'string') continue;
       const { tree } = evidence.predicate;
+      this.byHash.set(hash, evidence);
       this.byTree.set(tree, [...(this.byTree.get(tree) ?? []), evidence]);
     }
   }
@@ -42,62 +56,81 @@ export class EvidenceIndex {
     return this.notes.get(hash)?.trimEnd();
   }
 
-  /** The landings that make the tree `to` of the tree `from`, with nothing between them. */
-  private chain(from: string, to: string, seen = new Set<string>()): TaskEvidence[] | undefined {
+  private namedIn(message: string): TaskEvidence[] {
+    return [...message.matchAll(/Pawl-Evidence: sha256:(\w+)/g)].flatMap(
+      ([, hash = '']) => this.byHash.get(hash) ?? [],
+    );
+  }
+
+  /** The fewest landings that make the tree `to` of a tree that `isStart` accepts, with nothing between them. */
+  private chain(isStart: (tree: string) => boolean, to: string, seen = new Set<string>()): TaskEvidence[] | undefined {
     if (seen.has(to)) return undefined;
     seen.add(to);
     for (const last of this.byTree.get(to) ?? []) {
       const { parentTree } = last.predicate;
-      const earlier = parentTree === from ? [] : this.chain(from, parentTree, seen);
+      const earlier = isStart(parentTree) ? [] : this.chain(isStart, parentTree, seen);
       if (earlier && this.isTrusted(last)) return [...earlier, last];
     }
     return undefined;
   }
 
-  /** The first release recorded no hash of the branch's change. It can be made while git has the trees. */
-  private async deriveSinceBase({
-    predicate: { tree, parentTree, goal },
-  }: TaskEvidence): Promise<TaskPredicate['sinceBase']> {
-    const before = (later: string) =>
-      this.byTree.get(later)?.find(({ predicate }) => predicate.goal === goal)?.predicate.parentTree;
-    const walked = new Set([parentTree]);
-    for (const later of walked) walked.add(before(later) ?? later);
-    const base = [...walked].at(-1) ?? parentTree;
-    for (const needed of [base, tree])
-      if ((await this.git.tryRun(['cat-file', '-e', needed])) === undefined) return undefined;
-    return { tree: base, change: await changeHash(this.git, base, tree) };
+  /** The proven trees that a commit may have merged, the likeliest first. This only guesses. */
+  private async candidates(
+    { tree, parents, message }: Result,
+    onto: string,
+    history: ReadonlyMap<string, number>,
+  ): Promise<string[]> {
+    const all = [...this.byHash.values()].map(({ predicate }) => predicate);
+    const change = await changeHash(this.git, onto, tree);
+    const others = await Promise.all(parents.filter((one) => one !== onto).map((one) => treeOf(this.git, one)));
+    const alike = all.filter(({ sinceBase }) => sinceBase?.change === change);
+    const named = this.namedIn(message).map(({ predicate }) => predicate);
+    const ageOf = ({ sinceBase, parentTree }: TaskPredicate) =>
+      history.get(sinceBase?.tree ?? parentTree) ?? history.size;
+    const lastOf = (some: TaskPredicate[]) => {
+      const builtOn = new Set(some.flatMap(({ tree, parentTree }) => (tree === parentTree ? [] : parentTree)));
+      return some.filter(({ tree }) => !builtOn.has(tree) && !history.has(tree));
+    };
+    const guesses = lastOf(all)
+      .sort((a, b) => ageOf(a) - ageOf(b))
+      .slice(0, MOST_GUESSES);
+    return [...new Set([...others, ...[...alike, ...lastOf(named), ...guesses].map((one) => one.tree)])];
   }
 
-  private sinceBase(evidence: TaskEvidence): Promise<TaskPredicate['sinceBase']> | TaskPredicate['sinceBase'] {
-    if (!evidence.predicate.sinceBase && !this.hashes.has(evidence))
-      this.hashes.set(evidence, this.deriveSinceBase(evidence));
-    return evidence.predicate.sinceBase ?? this.hashes.get(evidence);
-  }
+  /** The landings whose merge into `onto` git makes this very tree of. Their base must be in its history, as a merge's is. */
+  private async mergedInto(onto: string, result: Result): Promise<ProvenChange | undefined> {
+    const { git } = this;
+    const ontoTree = await treeOf(git, onto);
+    const exact = this.chain((tree) => tree === ontoTree, result.tree);
+    if (exact || this.byTree.size === 0 || ontoTree === result.tree)
+      return exact && { landings: exact, measured: true };
 
-  /** The proven change that is exactly what lies between two trees, if there is one. */
-  async changeBetween(from: string, to: string): Promise<ProvenChange | undefined> {
-    const exact = this.chain(from, to);
-    if (exact || this.byTree.size === 0 || from === to) return exact && { landings: exact, measured: true };
-    const hash = await changeHash(this.git, from, to);
-    for (const evidence of [...this.byTree.values()].flat()) {
-      const since = await this.sinceBase(evidence);
-      const landings =
-        since?.change === hash && this.isTrusted(evidence) && this.chain(since.tree, evidence.predicate.tree);
-      if (landings) return { landings, measured: this.byTree.get(to)?.some(this.isTrusted) ?? false };
+    const trees = (await git.run(['log', '--no-show-signature', '--format=%T', onto, '--'])).split('\n');
+    const history = new Map(trees.map((tree, age) => [tree, age] as const).reverse());
+    for (const proven of await this.candidates(result, onto, history)) {
+      const landings = this.chain((tree) => history.has(tree), proven);
+      const base = landings?.[0]?.predicate.parentTree;
+      if (!landings || !base) continue;
+      // Once the branch is gone, so is its tree. Taking out what the base has gained since gives it back, if nothing was added.
+      const isAtHand = (await git.tryRun(['cat-file', '-e', proven])) !== undefined;
+      if (!isAtHand && (await mergeTrees(git, ontoTree, base, result.tree)) !== proven) continue;
+      if ((await mergeTrees(git, base, ontoTree, proven)) !== result.tree) continue;
+      // Where a branch was rebased, the parent has brought the earlier landings already.
+      const named = this.namedIn(await git.run(['show', '-s', '--no-show-signature', '--format=%B', onto]));
+      const brought = landings.slice(landings.slice(0, -1).findLastIndex((one) => named.includes(one)) + 1);
+      return { landings: brought, measured: this.byTree.get(result.tree)?.some(this.isTrusted) ?? false };
     }
     return undefined;
   }
 
-  /** What a commit with these parents brings. A merge must bring all of one side, and drop nothing of the other. */
-  async changeIn(tree: string, parents: readonly string[]): Promise<ProvenChange | undefined> {
-    const { git } = this;
-    for (const parent of parents.length > 2 ? [] : parents) {
-      const proven = await this.changeBetween(await treeOf(git, parent), tree);
-      const other = parents.find((one) => one !== parent);
-      if (!proven) continue;
-      if (other === undefined) return proven;
-      const fork = await git.tryRun(['merge-base', parent, other]);
-      if (fork && (await changeHash(git, fork, other)) === (await changeHash(git, parent, tree))) return proven;
+  /** The proven change that a commit brings to one of the parents in `receivers`. A merge must also be git's own of its parents. */
+  async changeIn(result: Result, receivers: readonly string[]): Promise<ProvenChange | undefined> {
+    const [first, second, ...more] = result.parents;
+    if (!first || more.length > 0) return undefined;
+    if (second && (await mergeCommits(this.git, first, second)) !== result.tree) return undefined;
+    for (const onto of receivers) {
+      const proven = await this.mergedInto(onto, result);
+      if (proven) return proven;
     }
     return undefined;
   }

@@ -9,6 +9,7 @@ import { signatureFault } from '../../process/signatures.ts';
 import type { Project } from '../../project/project.ts';
 import type { TaskEvidence } from './proven-changes.ts';
 import { EvidenceIndex } from './proven-changes.ts';
+import { commitsOfRange, shallowEdgeOf } from './range.ts';
 
 interface Commit {
   commit: string;
@@ -21,6 +22,7 @@ interface Commit {
 type Judgement = Omit<CommitProof, 'commit' | 'subject'>;
 
 const TRAILERS = /^(.*)\n\nPawl-Goal: (\S+)\nPawl-Task: (\S+)\nPawl-Evidence: sha256:(\w+)\s*$/s;
+const TRAILERS_OF_AN_OLD_LOOP = /\n\nPawl-Goal: \S+\nPawl-Evidence: sha256:\w+\s*$/;
 /** GitHub and GitLab end the subject of a squash with the pull request's number. */
 const SQUASHED_BY_FORGE = /\([#!]\d+\)$/;
 
@@ -52,6 +54,14 @@ function unvouched(evidence: TaskEvidence, signers: Signers | undefined, env: En
   );
 }
 
+/** To be proven, a commit must be what pawl measured. That doesn't say that pawl could prove all that its story asks. */
+function provenBy(landings: readonly TaskEvidence[], measured: boolean, how: string): Judgement {
+  const all = landings.flatMap(({ predicate }) => predicate.criteria ?? []);
+  const unproven = all.filter(({ status }) => status !== 'proven').length;
+  const doubt = unproven > 0 ? `, ${unproven} of ${all.length} criteria unproven` : '';
+  return { status: 'proven', measured, reason: how + doubt, criteria: all.length, unprovenCriteria: unproven };
+}
+
 /** Judges a commit as the one that pawl made for a task. */
 async function judgeAsLanding(
   { git, env }: Project,
@@ -61,6 +71,11 @@ async function judgeAsLanding(
 ): Promise<Judgement> {
   const refusal = (reason: string): Judgement => ({ status: 'refused', reason });
   const [, told = '', goal, task, claimed] = TRAILERS.exec(message) ?? [];
+  if (TRAILERS_OF_AN_OLD_LOOP.test(message))
+    return {
+      status: 'unproven',
+      reason: 'it names no task, as the commits of an earlier `pawl loop` did, so nothing can be checked',
+    };
   if (claimed === undefined)
     return /^Pawl-/m.test(message)
       ? refusal('its trailers were altered')
@@ -83,36 +98,41 @@ async function judgeAsLanding(
   const { by, signature } = predicate.grant;
   const approver = signers && signers.required !== 'landings' ? signature?.signer : by;
   const measurer = signers && signers.required !== 'approvals' ? `, measured by ${record.signature?.signer}` : '';
-  const reason = `${goal}/${task}, approved by ${approver}${measurer}, sandbox: ${predicate.sandbox}`;
-  return { status: 'proven', reason, measured: true };
+  const approval = predicate.until === undefined ? `approved by ${approver}` : 'with no plan';
+  return provenBy([record], true, `${goal}/${task}, ${approval}${measurer}, sandbox: ${predicate.sandbox}`);
 }
 
 /** Judges a commit as a merge or a squash of landings. */
 async function judgeAsMerge(
   index: EvidenceIndex,
-  { tree, parents, subject, message }: Commit,
+  commit: Commit,
+  inRange: ReadonlySet<string> | undefined,
 ): Promise<Judgement | undefined> {
-  const { landings, measured } = (await index.changeIn(tree, parents)) ?? {};
+  const { parents, subject, message } = commit;
+  // A merge brings work to its first parent. But a branch may also take in the range's base, as "Update branch" does.
+  const receivers = parents.filter((parent, at) => at === 0 || inRange?.has(parent) === false);
+  const { landings, measured = false } = (await index.changeIn(commit, receivers)) ?? {};
   if (!landings) return undefined;
   // One that says it is a single task's own commit answers for that.
   const claimsOneTask = message.match(/^Pawl-Evidence/gm)?.length === 1 && !SQUASHED_BY_FORGE.test(subject);
   if (claimsOneTask && landings.length === 1 && parents.length === 1) return undefined;
   const tasks = some(landings.map(({ predicate }) => `${predicate.goal}/${predicate.task}`));
   const where = measured ? 'measured on this very tree' : 'measured on another base, and not on this tree';
-  return { status: 'proven', measured, reason: `a ${parents.length > 1 ? 'merge' : 'squash'} of ${tasks}, ${where}` };
+  return provenBy(landings, measured, `a ${parents.length > 1 ? 'merge' : 'squash'} of ${tasks}, ${where}`);
 }
 
 async function proofOf(
   project: Project,
   index: EvidenceIndex,
   commit: string,
+  inRange: ReadonlySet<string> | undefined,
   signers: Signers | undefined,
 ): Promise<CommitProof> {
   const shown = await project.git.run(['show', '-s', '--no-show-signature', '--format=%T%x00%P%x00%s%x00%B', commit]);
   const [tree = '', parents = '', subject = '', message = ''] = shown.split('\0');
   const read = { commit, tree, parents: parents.split(' ').filter(Boolean), subject, message };
   const own = await judgeAsLanding(project, index, read, signers);
-  const judged = own.status === 'proven' ? own : ((await judgeAsMerge(index, read)) ?? own);
+  const judged = own.status === 'proven' ? own : ((await judgeAsMerge(index, read, inRange)) ?? own);
   return { commit, subject, ...judged };
 }
 
@@ -123,27 +143,19 @@ export async function verifyRange(
   allowedSigners?: Signers,
 ): Promise<CommitProof[] | Stop> {
   const { git } = project;
-  const listed = await git.tryRun([
-    'rev-list',
-    '--reverse',
-    ...(range.includes('..') ? [] : ['--max-count=1']),
-    '--end-of-options',
-    range,
-    '--',
-  ]);
-  if (listed === undefined)
-    return new Stop(
-      'input',
-      `"${range}" is not a range of commits here.`,
-      'Write it as git does, such as main..pawl/csv-export.',
-    );
+  const commits = await commitsOfRange(project, range);
+  if (commits instanceof Stop) return commits;
+  const inRange = range.includes('..') ? new Set(commits) : undefined;
   const index = await EvidenceIndex.read(
     git,
     (evidence) => unvouched(evidence, allowedSigners, project.env) === undefined,
   );
   const proofs: CommitProof[] = [];
-  for (const commit of listed.split('\n').filter(Boolean))
-    proofs.push(await proofOf(project, index, commit, allowedSigners));
+  for (const commit of commits) proofs.push(await proofOf(project, index, commit, inRange, allowedSigners));
+  // Without the history, the base of a merge or a squash may be out of reach.
+  const isCut = shallowEdgeOf(project).length > 0;
+  for (const proof of proofs)
+    if (isCut && proof.status === 'unproven') proof.reason += ', as far as this shallow clone can tell';
   if (proofs.some(({ status }) => status === 'refused') && !(await git.commitOf(NOTES_REF))) {
     return new Stop(
       'refused',

@@ -1,0 +1,83 @@
+// The one way in which code that pawl has altered is run: confined, capped, from a clean tree, and beside a control.
+
+import type { Broken } from '../core/outcome.ts';
+import { broken, isBroken } from '../core/outcome.ts';
+import type { SuiteRun } from '../core/results.ts';
+import { byId, fails, failsBesideTests } from '../core/results.ts';
+import { holds } from '../gates/example.ts';
+import type { Selection } from '../runners/runner.ts';
+import type { SandboxPolicy } from '../workspace/confinement.ts';
+import type { Target } from './run-commands.ts';
+import { runExamples, runSuite } from './run-commands.ts';
+import type { Subject } from './subject.ts';
+
+/** An experiment may take twice the memory that the real code was seen to, and this much more. */
+const SPARE_BYTES = 512 << 20;
+const SPARE_MS = 5000;
+
+/** An experiment that was never started, and so shows nothing either way. */
+export interface Skipped extends Broken {
+  skipped: true;
+}
+
+const skipped = (reason: string): Skipped => ({ ...broken(reason), skipped: true });
+export const isSkipped = (value: unknown): value is Skipped => isBroken(value) && 'skipped' in value;
+
+export class Experiments {
+  /** By the tests that were chosen. */
+  private readonly controls = new Map<string, SuiteRun | Skipped>();
+  /** Why the first experiment that was skipped was. */
+  whySkipped?: string;
+
+  constructor(
+    private readonly subject: Pick<Subject, 'workspace' | 'config' | 'target' | 'examples'>,
+    /** A run of the real code, under the workspace's ordinary rules. */
+    private readonly real: SuiteRun,
+  ) {}
+
+  /** The same tests on the real code, under the same confinement. If they fail there, to fail on altered code says nothing. */
+  private async control(policy: SandboxPolicy | undefined, selection?: Selection): Promise<SuiteRun | Skipped> {
+    const { workspace, config, target, examples = [] } = this.subject;
+    const isAsReal = policy === workspace.site.policy;
+    if (isAsReal && !selection) return this.real;
+    const clean = { ...target, selection, log: undefined };
+    const known = byId(this.real);
+    const newFailureIn = (run: SuiteRun) =>
+      run.tests.find((test) => fails(test) && known.get(test.id)?.status !== test.status)?.name ??
+      (failsBesideTests(run) && !selection && this.real.record.exitCode === 0 ? `\`${config.test}\`` : undefined);
+    return workspace.under({ policy }, async () => {
+      let run = await runSuite(workspace, config, clean, this.real);
+      if (!isBroken(run) && run.crowded && newFailureIn(run))
+        run = await runSuite(workspace, config, { ...clean, alone: true }, this.real);
+      const where = isAsReal ? 'when it is run apart from the others' : 'where it can write only its worktree';
+      if (isBroken(run)) return skipped(`The suite gives no result ${where}.`);
+      const shown = isAsReal ? [] : await runExamples(workspace, examples, clean);
+      const failing = newFailureIn(run) ?? (isBroken(shown) || !shown.every(holds) ? 'An example' : undefined);
+      return failing ? skipped(`${failing} fails on the real code ${where}.`) : run;
+    });
+  }
+
+  /** Runs the suite on `altered`. `afterwards` may run more commands on that same tree, under the same confinement. */
+  async run(altered: Target, afterwards?: (run: SuiteRun | Broken) => Promise<void>): Promise<SuiteRun | Broken> {
+    const { workspace, config } = this.subject;
+    const allowed = await workspace.site.experimentPolicy();
+    if ('refusal' in allowed) return this.skip(skipped(allowed.refusal));
+    const key = JSON.stringify(altered.selection ?? 'all');
+    const control = this.controls.get(key) ?? (await this.control(allowed.policy, altered.selection));
+    this.controls.set(key, control);
+    if (isSkipped(control)) return this.skip(control);
+
+    // Code that is wrong on purpose may loop for ever. A compiler may need longer for it than the tests take.
+    const timeoutMs = altered.timeoutMs ?? Math.min(3 * control.record.durationMs + SPARE_MS, config.timeout);
+    return workspace.under({ policy: allowed.policy, mostBytes: 2 * workspace.peakBytes + SPARE_BYTES }, async () => {
+      const run = await runSuite(workspace, config, { ...altered, timeoutMs, reuse: false, log: undefined }, this.real);
+      await afterwards?.(run);
+      return run;
+    });
+  }
+
+  private skip(why: Skipped): Skipped {
+    this.whySkipped ??= why.reason;
+    return why;
+  }
+}

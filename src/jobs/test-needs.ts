@@ -1,0 +1,191 @@
+// A test that fails only for want of something that pawl kept from it would be excused as "failed before", and guard nothing.
+// So the failing tests are run once more with all that, and if any then passes, pawl stops and names the least that it needs.
+// This is done only on the person's own code. The trial stays in the sandbox and on this machine, and its output is dropped.
+
+import { cpSync, existsSync, lstatSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
+import type { Broken } from '../core/outcome.ts';
+import { broken } from '../core/outcome.ts';
+import { entryFor, networkAllows, networkLine } from '../core/plan/network.ts';
+import { CONFIG_FILE } from '../core/plan/paths.ts';
+import type { SuiteRun, TestResult } from '../core/results.ts';
+import { fails } from '../core/results.ts';
+import { some } from '../core/text.ts';
+import { untrackedIn } from '../git/worktree.ts';
+import { isInside, namesIn } from '../process/files.ts';
+import { CONTAINER_SOCKETS, DESKTOP_SOCKETS } from '../process/sandbox/bubblewrap.ts';
+import { listeningPorts, listeningSocketFiles } from '../process/sandbox/listeners.ts';
+import { realPaths } from '../process/sandbox/sandbox.ts';
+import { blockedHostsIn } from '../workspace/obstacles.ts';
+import type { Rules, Site, Workspace } from '../workspace/workspace.ts';
+import type { JobContext } from './job.ts';
+import { recoveredIn } from './retries.ts';
+import type { Target } from './run-commands.ts';
+import { runSuite } from './run-commands.ts';
+import { homesOf } from './selection.ts';
+
+const MOST_BYTES = 50 << 20;
+const MOST_FILES = 5000;
+const MOST_TEMP_ENTRIES = 200;
+const NO_INPUT =
+  /(^|\/)(\.pawl|\.git|node_modules|__pycache__|\.\w+_cache|\.DS_Store|\.idea|\.vscode|coverage|\.coverage)$|\.(log|pyc)$/;
+
+type Place = Pick<JobContext, 'workspace' | 'config'>;
+
+/** Something that a test has in the checkout, and lacks in a worktree. */
+interface Need {
+  kind: 'ignored file' | 'host' | 'hidden path' | 'variable';
+  name: string;
+}
+
+const asNeeds = (kind: Need['kind'], names: readonly string[]): Need[] =>
+  [...new Set(names)].map((name) => ({ kind, name }));
+const namesOf = (needs: readonly Need[], kind: Need['kind']): string[] =>
+  needs.flatMap((need) => (need.kind === kind ? need.name : []));
+
+/** Copies ignored files of the checkout into the worktree, as far as the limits go. */
+function copyIn({ workspace }: Place, paths: readonly string[]): void {
+  let [bytes, files] = [0, 0];
+  const fits = (path: string) => {
+    const stat = lstatSync(path);
+    bytes += stat.size;
+    return (
+      ++files <= MOST_FILES && bytes <= MOST_BYTES && (stat.isFile() || stat.isDirectory()) && !NO_INPUT.test(path)
+    );
+  };
+  const { root } = workspace.site.repository;
+  const filesFirst = paths.toSorted(
+    (a, b) => +lstatSync(join(root, a)).isDirectory() - +lstatSync(join(root, b)).isDirectory(),
+  );
+  for (const path of filesFirst)
+    cpSync(join(root, path), join(workspace.root, path), { recursive: true, filter: fits });
+}
+
+/** All that can be given to a test by a line of the config or of `.worktreeinclude`. */
+async function keptFromTests({ site, provisionedPaths }: Workspace): Promise<Need[]> {
+  const ignored = await untrackedIn(site.repository.git, '--ignored', '--exclude-standard');
+  const isSupplied = (path: string) => provisionedPaths.some((one) => `${path}/`.startsWith(`${one}/`));
+  const { network, credentials = [], sandbox } = site.policy ?? {};
+  const services = network
+    ? listeningPorts().filter(({ address, port }) => !networkAllows(network.allowed, address, port))
+    : [];
+  const inTmp = namesIn('/tmp')
+    .map((name) => `/tmp/${name}`)
+    .filter((path) => !DESKTOP_SOCKETS.test(path) && !credentials.some((store) => isInside(path, store)));
+  // A socket of the desktop's or the system's would let the trial act outside the sandbox.
+  const sockets = network
+    ? listeningSocketFiles().filter(
+        (path) => !DESKTOP_SOCKETS.test(path) && !/^(\/var)?\/run\/(user|dbus|systemd)\//.test(path),
+      )
+    : [];
+  const outOfSight = [...inTmp.slice(0, MOST_TEMP_ENTRIES), ...CONTAINER_SOCKETS, ...sockets];
+  return [
+    ...asNeeds(
+      'ignored file',
+      ignored.filter((path) => !NO_INPUT.test(path) && !isSupplied(path)),
+    ),
+    ...asNeeds('variable', site.withheld),
+    ...asNeeds(
+      'host',
+      services.map(({ address, port }) => entryFor(address, port)),
+    ),
+    ...asNeeds('hidden path', [...credentials, ...(sandbox?.hasOwnTmp ? realPaths(outOfSight) : [])]),
+  ];
+}
+
+function rulesWith({ policy, withheld }: Site, needs: readonly Need[]): Rules {
+  const network = policy?.network && {
+    ...policy.network,
+    allowed: [...policy.network.allowed, ...namesOf(needs, 'host')],
+  };
+  return {
+    policy: policy && { ...policy, network, readable: [...policy.readable, ...namesOf(needs, 'hidden path')] },
+    withheld: withheld.filter((name) => !namesOf(needs, 'variable').includes(name)),
+  };
+}
+
+/** The fewest of `suspects` that are enough, beside `given`. All of them together are known to be, and none of them not. */
+async function leastOf(
+  suspects: Need[],
+  isEnough: (needs: Need[]) => Promise<boolean>,
+  given: Need[] = [],
+): Promise<Need[]> {
+  if (suspects.length <= 1) return suspects;
+  const [first, second] = [suspects.slice(0, suspects.length >> 1), suspects.slice(suspects.length >> 1)];
+  for (const half of [first, second]) if (await isEnough([...given, ...half])) return leastOf(half, isEnough, given);
+  const ofFirst = await leastOf(first, isEnough, [...given, ...second]);
+  return [...ofFirst, ...(await leastOf(second, isEnough, [...given, ...ofFirst]))];
+}
+
+/** Names the tests, what they need, and the lines that give it. */
+function explain({ config, workspace }: Place, tests: readonly TestResult[], needs: readonly Need[]): Broken {
+  const { HOME = '/' } = workspace.site.env;
+  const [files, hosts, variables] = [
+    namesOf(needs, 'ignored file'),
+    namesOf(needs, 'host'),
+    namesOf(needs, 'variable'),
+  ];
+  const paths = namesOf(needs, 'hidden path').map((path) =>
+    isInside(HOME, path) ? `~/${relative(HOME, path)}` : path,
+  );
+  const write = (line: string) => `Write \`${line}\` in ${CONFIG_FILE}.`;
+  const listLine = (key: 'readable' | 'secret_variables', added: string[]) =>
+    `${key}: [${[...(config[key] ?? []), ...added].join(', ')}]`;
+  const parts = [
+    { names: files, why: 'git ignores', fix: 'List what the tests need in .worktreeinclude.' },
+    { names: hosts, why: 'the sandbox blocks', fix: write(networkLine([...(config.network ?? []), ...hosts])) },
+    { names: paths, why: 'the sandbox hides', fix: write(listLine('readable', paths)) },
+    { names: variables, why: 'pawl keeps from commands', fix: write(listLine('secret_variables', variables)) },
+  ].filter(({ names }) => names.length > 0);
+  const wanted = parts.map(({ names, why }) => `${some(names)}, which ${why}`).join(', and ');
+  return cannotGuard(tests, wanted, parts.map(({ fix }) => fix).join('\n'));
+}
+
+const cannotGuard = (tests: readonly TestResult[], wanted: string, fix: string): Broken =>
+  broken(`${some(tests.map(({ id }) => id))} fails for want of ${wanted}. A failing test would guard nothing.\n${fix}`);
+
+/** No trial reaches another machine or uncovers a key, so these needs are known only where a test's own failure names them. */
+function namedInFailures(place: Place, failures: readonly TestResult[]): Broken | undefined {
+  const { policy } = place.workspace.site;
+  const { network, hidden = [] } = policy ?? {};
+  const hostsOf = ({ message = '' }: TestResult) =>
+    network ? blockedHostsIn(message).filter((host) => !networkAllows(network.allowed, host, 443)) : [];
+  const blocked = failures.filter((test) => hostsOf(test).length > 0);
+  if (blocked.length > 0) return explain(place, blocked, asNeeds('host', blocked.flatMap(hostsOf)));
+
+  const keyOf = ({ message = '' }: TestResult) =>
+    hidden.find((path) => message.includes(path) && existsSync(path) && !isInside(path, place.workspace.root));
+  const locked = failures.filter(keyOf);
+  const fix = `No setting uncovers that. Leave the test out of "test", or write \`sandbox: off\` in ${CONFIG_FILE}.`;
+  return locked.length > 0
+    ? cannotGuard(
+        locked,
+        `${some([...new Set(locked.flatMap((test) => keyOf(test) ?? []))])}, which the sandbox always hides`,
+        fix,
+      )
+    : undefined;
+}
+
+/** Says what failing tests lack in a worktree, if that is why they fail. */
+export async function unmetNeeds(place: Place, target: Target, suite: SuiteRun): Promise<Broken | undefined> {
+  const { workspace, config } = place;
+  const failures = suite.tests.filter(fails);
+  if (failures.length === 0) return undefined;
+  const selection = suite.selectable ? homesOf(failures) : undefined;
+  const mendedBy = (needs: readonly Need[]) =>
+    workspace.under(rulesWith(workspace.site, needs), async () => {
+      await workspace.prepare(target.commit);
+      copyIn(place, namesOf(needs, 'ignored file'));
+      const trial = { ...target, selection, reuse: true, alone: true, log: undefined };
+      return recoveredIn(await runSuite(workspace, config, trial), failures);
+    });
+  const suspects = await keptFromTests(workspace);
+  const mended = suspects.length > 0 ? await mendedBy(suspects) : [];
+  // A test that fails only among the others passes when it is run alone, with or without all that.
+  if (mended.length === 0 || (await mendedBy([])).length >= mended.length) return namedInFailures(place, failures);
+
+  const isEnough = async (needs: Need[]) => (await mendedBy(needs)).length >= mended.length;
+  const mentioned = suspects.filter(({ name }) => mended.some(({ message = '' }) => message.includes(basename(name))));
+  const likeliest = mentioned.length > 0 && (await isEnough(mentioned)) ? mentioned : suspects;
+  return explain(place, mended, await leastOf(likeliest, isEnough));
+}

@@ -1,0 +1,145 @@
+// The one check that stands between a person's work and its loss. A sync moves the branch, and `pr` replaces the remote's,
+// only if this finds nothing. It looks at the result alone, so it holds whatever a replay or an agent did on the way.
+
+import { branchOf } from '../../core/plan/paths.ts';
+import type { GoalState } from '../../core/state.ts';
+import { standingBranch } from '../../core/state.ts';
+import { Stop } from '../../core/stop.ts';
+import { decode, head, inert, some } from '../../core/text.ts';
+import type { Git } from '../../git/git.ts';
+import { hasPatch } from '../../git/has-change.ts';
+import { patchesByPath } from '../../git/replay.ts';
+import { isBinary, pathsBetween, readBlobBytes } from '../../git/trees.ts';
+import type { Project } from '../../project/project.ts';
+import type { BranchHistory } from './history.ts';
+import {
+  forkOf,
+  historyBefore,
+  historyOf,
+  isAlreadyIn,
+  isByHand,
+  isMerge,
+  isRewritten,
+  landedPatch,
+  patchOfCommit,
+} from './history.ts';
+
+const MOST_NAMED = 5;
+
+/** A line of a person's that is missing, or a binary file of theirs that has changed. */
+export interface Loss {
+  path: string;
+  line?: number;
+  text?: string;
+}
+
+/** Lines are compared without their indentation. Bytes pass through as Latin-1. */
+const linesOf = (bytes: Buffer = Buffer.alloc(0)): string[] =>
+  bytes
+    .toString('latin1')
+    .split('\n')
+    .map((line) => line.trim());
+
+function tally(lines: readonly string[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const line of lines) counts.set(line, (counts.get(line) ?? 0) + 1);
+  return counts;
+}
+
+/** The lines of the branch that neither upstream nor the `explained` patches account for, and that `tip` lacks. */
+async function unexplained(
+  git: Git,
+  { fork, head }: BranchHistory,
+  tip: string,
+  explained: readonly Buffer[],
+): Promise<Loss[]> {
+  const differing = new Set(await pathsBetween(git, head, tip));
+  const paths = (await pathsBetween(git, fork, head)).filter((path) => differing.has(path));
+  if (paths.length === 0) return [];
+  const blobs = await readBlobBytes(
+    git,
+    paths.flatMap((path) => [fork, head, tip].map((commit) => `${commit}:${path}`)),
+  );
+  const patches: Map<string, Buffer>[] = [];
+  for (const patch of explained) patches.push(await patchesByPath(git, patch));
+
+  return paths.flatMap((path): Loss[] => {
+    const [old, own, now] = [fork, head, tip].map((commit) => blobs.get(`${commit}:${path}`));
+    const parts = patches.map((patch) => patch.get(path)?.toString('latin1') ?? '').join('');
+    if (!own || parts.includes(`..${own.id}`)) return [];
+    if (isBinary(own.bytes)) return [{ path }];
+    const added = parts.split('\n').flatMap((line) => (line.startsWith('+') ? line.slice(1).trim() : []));
+    const lines = linesOf(own.bytes);
+    const [had, others, kept] = [tally(lines), tally([...linesOf(old?.bytes), ...added]), tally(linesOf(now?.bytes))];
+    const lost = [...had].filter(
+      ([text, times]) => text !== '' && times - (others.get(text) ?? 0) > (kept.get(text) ?? 0),
+    );
+    return lost.map(([text]) => ({ path, line: lines.indexOf(text) + 1, text: decode(Buffer.from(text, 'latin1')) }));
+  });
+}
+
+/** What a person put on the branch, and `tip` lacks. What `onto` has taken in is upstream's to change. */
+export async function lossesOf(project: Project, history: BranchHistory, onto: string, tip: string): Promise<Loss[]> {
+  const { git } = project;
+  if (!isRewritten(history) && !history.commits.some(isByHand)) return [];
+  const explained: Buffer[] = [];
+  for (const one of history.commits.filter((commit) => !isMerge(commit))) {
+    const patch = await (one.landing ? landedPatch(project, one.landing) : patchOfCommit(git, one));
+    if (one.landing || (await isAlreadyIn(git, onto, history.fork, patch))) explained.push(patch);
+  }
+  return unexplained(git, history, tip, explained);
+}
+
+/** One indented line for each of the first few. */
+export function describeLosses(losses: readonly Loss[]): string {
+  const named = losses
+    .slice(0, MOST_NAMED)
+    .map(({ path, line, text }) => inert(text === undefined ? `  ${path}` : `  ${path}:${line}  ${head(text, 100)}`));
+  return [...named, ...(losses.length > MOST_NAMED ? [`  and ${losses.length - MOST_NAMED} more`] : [])].join('\n');
+}
+
+export const handCommitConflict = (commit: string, paths: readonly string[]): string =>
+  `${commit.slice(0, 7)} is no task's commit, and it conflicts with the new base in ${some(paths)}.`;
+
+export const looseEditsConflict = (paths: readonly string[]): string =>
+  `What was changed by hand, in a merge or in a task's commit, conflicts with the new base in ${some(paths)}.`;
+
+/** Stops a sync over work that only the person can bring to the new base. A merge keeps all that a rebase could drop. */
+export const needsAMerge = (goal: string, onto: string, why: string): Stop =>
+  new Stop(
+    'person',
+    `${why}\n${branchOf(goal)} is as it was.`,
+    `Settle it yourself: git switch ${branchOf(goal)} && git merge ${onto.slice(0, 12)}\nSwitch away from the branch, then: pawl sync ${goal}`,
+  );
+
+/** Whether the work of `commit`, which the branch once had, has come along through every sync to `tip`. */
+export async function isCarriedTo(project: Project, state: GoalState, commit: string, tip: string): Promise<boolean> {
+  const { git } = project;
+  let latest = commit;
+  for (const sync of state.syncs) {
+    if (!sync.from || !(await git.isAncestor(latest, sync.from)) || !(await git.commitOf(sync.to))) continue;
+    const history = await historyBefore(git, state, sync);
+    if (history && (await lossesOf(project, history, sync.onto, sync.to)).length === 0) latest = sync.to;
+  }
+  if (await git.isAncestor(latest, tip)) return true;
+
+  // A person has rewound or rewritten the branch. What pawl landed comes back by a sync, but their own commits don't.
+  const [onto = tip] = standingBranch(state).tips;
+  for (const { base } of state.syncs.toReversed()) {
+    if (!(await git.isAncestor(base, latest))) continue;
+    const history = await historyOf(git, state, await forkOf(git, state.goal, { base, onto, head: latest }), latest);
+    if (!(await wasOnTheBranch(git, state, latest)) || (await lossesOf(project, history, onto, tip)).length > 0)
+      return false;
+    for (const one of history.commits.filter(isByHand)) {
+      const patch = await patchOfCommit(git, one);
+      if ((await hasPatch(git, latest, patch)) && !(await hasPatch(git, tip, patch))) return false;
+    }
+    return true;
+  }
+  return false;
+}
+
+async function wasOnTheBranch(git: Git, { formerTips }: GoalState, commit: string): Promise<boolean> {
+  for (const former of formerTips.toReversed()) if (await git.isAncestor(commit, former)) return true;
+  return false;
+}
