@@ -104,6 +104,8 @@ test(`in ${HISTORIES} random histories no line is lost, and verify proves only w
     const { acts, pick, on, merge, tries, addLine } = actsOf(w, seeded(seed));
     const chosen = [...Array.from({ length: 4 }, () => pick(Object.keys(acts))), 'main moves'];
     for (const name of chosen) acts[name]();
+    // Where a merge has brought the purged commit back to main, that is meant.
+    if (w.exists('purged')) w.git('push', '-q', 'origin', 'main');
     const story = `History ${seed}: ${chosen.join(', ')}`;
 
     for (const [goal, tasks] of [
