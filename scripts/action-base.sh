@@ -8,5 +8,10 @@ if [ -n "$BASE" ] && [ "$BASE" = "${PULL_REQUEST_BASE:-}" ]; then
 elif [ -n "$BASE" ] && [ "$BASE" = "${PUSHED_OVER:-}" ] && [ -z "$(commit_of "$BASE")" ]; then
   # A new branch has no commit from before the push, and a force-push leaves none to fetch.
   default=$(commit_of "origin/${DEFAULT_BRANCH:-}")
-  if [ -n "$default" ] && [ "$default" != "$TIP" ]; then BASE=$default; fi
+  if [ -n "$default" ] && ! git merge-base --is-ancestor "$TIP" "$default"; then
+    BASE=$default
+  elif [ -n "$default" ] && [ -z "${BASE//0/}" ]; then
+    echo "This push brings no commit that $DEFAULT_BRANCH lacks, so there is nothing to judge."
+    exit 0
+  fi
 fi

@@ -34,6 +34,10 @@ const secretsIn = (name: string, value = ''): string[] => [
 export const secretNames = (variables: Variables): string[] =>
   Object.keys(variables).filter((name) => secretsIn(name, variables[name]).length > 0);
 
+/** Base64 spells three bytes at a time, so after a prefix such as `user:` a value is spelled in one of three ways. */
+const wholeGroupsOf = (bytes: Buffer): string =>
+  bytes.subarray(0, bytes.length - (bytes.length % 3)).toString('base64');
+
 /** The ways in which a program may print a value: as it is, line by line, in JSON, in a URL, out of one, and in base64. */
 const spellingsOf = (value: string): string[] => [
   ...value.split(/\r?\n/),
@@ -41,6 +45,7 @@ const spellingsOf = (value: string): string[] => [
   querystring.escape(value),
   querystring.unescape(value),
   Buffer.from(value).toString('base64').replace(/=+$/, ''),
+  ...[0, 1, 2].map((skipped) => wholeGroupsOf(Buffer.from(value).subarray(skipped))),
 ];
 
 /** The texts to blot out, the longest first, since one may hold another. */

@@ -1,5 +1,5 @@
-// A test that fails only for want of something that pawl kept from it would be excused as "failed before", and guard nothing.
-// So the failing tests are run once more with all that, and if any then passes, pawl stops and names the least that it needs.
+// A test that fails, or skips itself, only for want of something that pawl kept from it would be excused, and guard nothing.
+// So those tests are run once more with all that, and if any then passes, pawl stops and names the least that it needs.
 // This is done only on the person's own code. The trial stays in the sandbox and on this machine, and its output is dropped.
 
 import { cpSync, existsSync, lstatSync } from 'node:fs';
@@ -142,7 +142,9 @@ function explain({ config, workspace }: Place, tests: readonly TestResult[], nee
 }
 
 const cannotGuard = (tests: readonly TestResult[], wanted: string, fix: string): Broken =>
-  broken(`${some(tests.map(({ id }) => id))} fails for want of ${wanted}. A failing test would guard nothing.\n${fix}`);
+  broken(
+    `${some(tests.map(({ id }) => id))} ${tests.some(fails) ? 'fails' : 'is skipped'} for want of ${wanted}. Such a test would guard nothing.\n${fix}`,
+  );
 
 /** No trial reaches another machine or uncovers a key, so these needs are known only where a test's own failure names them. */
 function namedInFailures(place: Place, failures: readonly TestResult[]): Broken | undefined {
@@ -169,7 +171,10 @@ function namedInFailures(place: Place, failures: readonly TestResult[]): Broken 
 /** Says what failing tests lack in a worktree, if that is why they fail. */
 export async function unmetNeeds(place: Place, target: Target, suite: SuiteRun): Promise<Broken | undefined> {
   const { workspace, config } = place;
-  const failures = suite.tests.filter(fails);
+  const { policy, withheld } = workspace.site;
+  // Most suites skip something, so that is looked into only where the config keeps something from them.
+  const keepsSomething = withheld.length > 0 || policy?.network !== undefined || (policy?.credentials ?? []).length > 0;
+  const failures = suite.tests.filter((test) => fails(test) || (keepsSomething && test.status === 'skipped'));
   if (failures.length === 0) return undefined;
   const selection = suite.selectable ? homesOf(failures) : undefined;
   const mendedBy = (needs: readonly Need[]) =>

@@ -35,6 +35,11 @@ test('of a URL only the password is blotted, however a program spells it', () =>
   expect(withoutSecrets('shop:p%40ss-4711@db.invalid p@ss-4711', secrets)).toBe('shop:[secret]@db.invalid [secret]');
 });
 
+test.each(['', 'a:', 'bot:', 'user:'])('a secret after %j in base64 is blotted', (prefix) => {
+  const printed = Buffer.from(`${prefix}${VALUE}`).toString('base64');
+  expect(withoutSecrets(printed, secretValues({ API_KEY: VALUE }))).toMatch(/^.{0,8}\[secret\].{0,4}$/);
+});
+
 test('a secret is blotted out of a stream wherever its chunks are cut', () => {
   const secrets = secretValues({ A_KEY: 'abcabd€', B_KEY: 'bd€-and-more', C_KEY: 'first line\nsecond line' });
   const pieces = fc.array(fc.constantFrom('abcabd€', 'abc', ' bd€-and-more', 'first line\n', 'second', ' ', 'é'));

@@ -61,6 +61,19 @@ describe.skipIf(lacks('sandbox'))('a test that passes in the checkout', () => {
     ]);
   });
 
+  test('stops a run where it skips itself for want of a variable', async () => {
+    const w = needing("'hello'", { env: { DATABASE_URL: 'postgres://shop:dummy-4711@db.invalid/shop' } });
+    w.write({
+      'test/needs.test.js': w
+        .read('test/needs.test.js')
+        .replace("greeting',", "greeting', { skip: !process.env.DATABASE_URL },"),
+    });
+    w.commit();
+    expect((await w.approveAndRun()).json.reason).toMatch(
+      /is skipped for want of.*`secret_variables: \[DATABASE_URL\]`/s,
+    );
+  });
+
   test('is told from one that fails there too, which is only reported', async () => {
     const { url } = await webServer();
     const w = needing(`(await ${fetching(`'${url}'`)}).toUpperCase()`);

@@ -105,6 +105,7 @@ test('a run that is stopped while the code is gutted lands nothing', async () =>
   const w = quickWorld({
     story: story('Adds tax.'),
     config: UNSANDBOXED,
+    env: { PAWL_DISPOSABLE: '1' },
     script: { tester: { write }, builder: { write: CODE } },
   });
   await w.approve();

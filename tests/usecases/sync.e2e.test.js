@@ -200,6 +200,52 @@ test("a file that a person has added to a task's commit, beyond what the task ma
   ]);
 });
 
+test("a person's line is not taken for the same line that main has put elsewhere", async () => {
+  const guarded = (first, second, end = 'return') => `read\nload\n${first}return\n\ncancel\nload\n${second}${end}\n`;
+  const w = await landed({ files: { orders: guarded('', '') } });
+  w.onBranch(`printf '${guarded('', 'guard\n')}' > orders && git commit -qm mine orders`);
+  w.onMain({ orders: guarded('guard\n', '', 'return more') });
+  const tip = w.tip();
+  expect([(await w.sync()).code, w.tip()]).toEqual([3, tip]);
+});
+
+test('a line that a person added, reverted and added again stays, though main has picked it', async () => {
+  const w = await landed({ files: { notes: NOTES } });
+  w.onBranch(
+    `${edit('notes', 9, 'by hand')} && git commit -qm mine notes && git revert --no-edit HEAD && git revert --no-edit HEAD`,
+  );
+  w.git('cherry-pick', 'pawl/g~2');
+  expect([(await w.sync()).code, w.git('show', 'pawl/g:notes')]).toEqual([0, expect.stringContaining('by hand')]);
+});
+
+test("an agent that drops a person's second copy of a line, or brings back one that they deleted, is found out", async () => {
+  const settings = (own) => `[read]\nauth=on\n${NOTES}[write]\n${own}\n`;
+  const rewrites = { write: { 'a.txt': `${settings('debug=on')}by a\n` } };
+  const w = await landed({
+    files: { 'a.txt': settings('debug=on') },
+    story: chore('a'),
+    script: { 'builder a': { sh: edit('a.txt', 2, 'by a') }, 'builder a 2': rewrites },
+  });
+  w.onBranch(
+    'git reset -q --hard main && sed -i.bak s/debug=on/auth=on/ a.txt && rm a.txt.bak && git commit -qm mine a.txt && git cherry-pick refs/pawl/placed/g',
+  );
+  w.sh(`${edit('a.txt', 2, 'on main')} && git commit -qm main a.txt`);
+  expect((await w.sync()).json.reason).toMatch(/a.txt:34 +auth=on\s+a.txt:34 +debug=on \(deleted by hand/);
+});
+
+test('a task whose line main took out after it had changed the line beside it is not merged', async () => {
+  const w = await landed({
+    files: { 'a.txt': 'port=80\nlog=info\n' },
+    story: chore('a'),
+    script: { builder: { write: { 'a.txt': 'port=80\ntls=on\nlog=info\n' } } },
+  });
+  w.git('merge', '-q', '--no-ff', '--no-edit', 'pawl/g');
+  w.onMain({ 'a.txt': 'port=8080\ntls=on\nlog=info\n' });
+  expect((await w.status()).merged).toBe(true);
+  w.onMain({ 'a.txt': 'port=8080\nlog=info\n' });
+  expect((await w.status()).merged).toBe(false);
+});
+
 test('a task that main has by a cherry-pick is left out, and comes back once main reverts it', async () => {
   const w = await feature({ story: task('a') + task('b', '- after: a'), script: honest('a', 'b') });
   w.git('cherry-pick', 'pawl/g');

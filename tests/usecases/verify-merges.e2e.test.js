@@ -90,6 +90,17 @@ test.for([
   expect(json.commits).toMatchObject([{ status: 'proven', measured: false }]);
 });
 
+test('two stacked goals that were squashed in turn are proven in a clone that never had their branches', async () => {
+  const w = await landed();
+  w.write({ '.pawl/goals/h/intake.md': '# Next\n', '.pawl/goals/h/stories/s.md': chore('h') });
+  w.git('switch', '-q', '--detach', 'pawl/g');
+  await w.terminal(['approve', 'h', await w.code('h')]);
+  await w.pawl('run', 'h');
+  w.sh(`git switch -q main && ${MOVE} && ${SQUASH} && ${COMMIT} && git merge -q --squash pawl/h && ${COMMIT}`);
+  w.sh('git init -q ../ci && git -C ../ci fetch -q ../repo main:squashed refs/notes/pawl:refs/notes/pawl');
+  expect((await w.pawl('-C', `${w.dir}/ci`, 'verify', 'squashed')).code).toBe(0);
+});
+
 test('it says how many criteria are unproven, and a range with no base, no commit or no history is an error', async () => {
   const w = quickWorld({
     story: `${chore('a')}1. It is tidy.\n2. It is short.\n`,
@@ -149,6 +160,10 @@ test('the action finds its base in a pull request, in a merge queue and on a pus
   for (const event of [{ merge_group: { base_sha: main } }, { before: main }, { before: '0'.repeat(40) }])
     expect([verifies(queued, event), verifies(queuedWithMore, event)]).toEqual([0, 1]);
   expect(verifies(queuedWithMore, {})).toBe(2);
+  expect(runStep('Check the change', main, { before: '0'.repeat(40) })).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('brings no commit'),
+  });
   // What main has gained since the event is not the pull request's.
   expect(runStep('Check the change', queued, pullRequest(proven)).stderr).toContain(`--base ${main}`);
 });

@@ -117,4 +117,4 @@ export const laidOn = async (
 
 /** Whether `onto` has gained a commit's change. One that only undoes an earlier commit's was there before the branch began. */
 export const isAlreadyIn = async (git: Git, onto: string, fork: string, patch: Buffer): Promise<boolean> =>
-  (await hasPatch(git, onto, patch)) && !(await hasPatch(git, fork, patch));
+  (await hasPatch(git, onto, patch, { since: fork })) && !(await hasPatch(git, fork, patch, { since: fork }));

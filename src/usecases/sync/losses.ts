@@ -26,7 +26,7 @@ import {
 
 const MOST_NAMED = 5;
 
-/** A line of a person's that is missing, or a binary file of theirs that has changed. */
+/** A line of a person's that is missing, one that they had deleted and is back, or a binary file of theirs that has changed. */
 export interface Loss {
   path: string;
   line?: number;
@@ -46,35 +46,52 @@ function tally(lines: readonly string[]): Map<string, number> {
   return counts;
 }
 
-/** The lines of the branch that neither upstream nor the `explained` patches account for, and that `tip` lacks. */
+/** What the branch has, or lacks, that neither upstream nor the `explained` patches account for, and that `tip` has undone. */
 async function unexplained(
   git: Git,
   { fork, head }: BranchHistory,
+  onto: string,
   tip: string,
   explained: readonly Buffer[],
 ): Promise<Loss[]> {
   const differing = new Set(await pathsBetween(git, head, tip));
   const paths = (await pathsBetween(git, fork, head)).filter((path) => differing.has(path));
   if (paths.length === 0) return [];
+  const commits = [fork, head, onto, tip];
   const blobs = await readBlobBytes(
     git,
-    paths.flatMap((path) => [fork, head, tip].map((commit) => `${commit}:${path}`)),
+    paths.flatMap((path) => commits.map((commit) => `${commit}:${path}`)),
   );
   const patches: Map<string, Buffer>[] = [];
   for (const patch of explained) patches.push(await patchesByPath(git, patch));
 
   return paths.flatMap((path): Loss[] => {
-    const [old, own, now] = [fork, head, tip].map((commit) => blobs.get(`${commit}:${path}`));
+    const [old, own, upstream, now] = commits.map((commit) => blobs.get(`${commit}:${path}`));
     const parts = patches.map((patch) => patch.get(path)?.toString('latin1') ?? '').join('');
-    if (!own || parts.includes(`..${own.id}`)) return [];
-    if (isBinary(own.bytes)) return [{ path }];
-    const added = parts.split('\n').flatMap((line) => (line.startsWith('+') ? line.slice(1).trim() : []));
-    const lines = linesOf(own.bytes);
-    const [had, others, kept] = [tally(lines), tally([...linesOf(old?.bytes), ...added]), tally(linesOf(now?.bytes))];
-    const lost = [...had].filter(
-      ([text, times]) => text !== '' && times - (others.get(text) ?? 0) > (kept.get(text) ?? 0),
-    );
-    return lost.map(([text]) => ({ path, line: lines.indexOf(text) + 1, text: decode(Buffer.from(text, 'latin1')) }));
+    if (own && isBinary(own.bytes)) return parts.includes(`..${own.id}`) ? [] : [{ path }];
+    const signed = (sign: string) =>
+      tally(parts.split('\n').flatMap((line) => (line.startsWith(sign) ? line.slice(1).trim() : [])));
+    const [added, removed] = [signed('+'), signed('-')];
+    const [atFork, atHead, atOnto, atTip] = [old, own, upstream, now].map((file) => tally(linesOf(file?.bytes)));
+    const texts = new Set([...linesOf(own?.bytes), ...linesOf(old?.bytes)].filter((text) => text !== ''));
+    return [...texts].flatMap((text) => {
+      const times = (counts: Map<string, number> | undefined) => counts?.get(text) ?? 0;
+      const byHand = times(atHead) - times(atFork) - times(added) + times(removed);
+      // A copy of the same line that upstream has elsewhere in the file is not the person's.
+      const isMissing = byHand > 0 && times(atTip) < Math.min(times(atHead), times(atOnto) + byHand);
+      const isBack =
+        byHand < 0 &&
+        /\w/.test(text) &&
+        times(atHead) === 0 &&
+        times(atTip) > Math.max(0, times(atOnto) - times(atFork));
+      if (!isMissing && !isBack) return [];
+      const line = linesOf((isBack ? now : own)?.bytes).lastIndexOf(text) + 1;
+      return {
+        path,
+        line,
+        text: `${decode(Buffer.from(text, 'latin1'))}${isBack ? ' (deleted by hand, and back)' : ''}`,
+      };
+    });
   });
 }
 
@@ -87,7 +104,7 @@ export async function lossesOf(project: Project, history: BranchHistory, onto: s
     const patch = await (one.landing ? landedPatch(project, one.landing) : patchOfCommit(git, one));
     if (one.landing || (await isAlreadyIn(git, onto, history.fork, patch))) explained.push(patch);
   }
-  return unexplained(git, history, tip, explained);
+  return unexplained(git, history, onto, tip, explained);
 }
 
 /** One indented line for each of the first few. */
@@ -132,7 +149,8 @@ export async function isCarriedTo(project: Project, state: GoalState, commit: st
       return false;
     for (const one of history.commits.filter(isByHand)) {
       const patch = await patchOfCommit(git, one);
-      if ((await hasPatch(git, latest, patch)) && !(await hasPatch(git, tip, patch))) return false;
+      if ((await hasPatch(git, latest, patch, { since: base })) && !(await hasPatch(git, tip, patch, { since: base })))
+        return false;
     }
     return true;
   }

@@ -69,8 +69,10 @@ export async function missingFrom(project: Project, state: GoalState, onto: stri
     for (const landing of run) {
       const patch = await landedPatch(project, landing);
       const mergedTip = (await git.isAncestor(landing.commit, onto)) ? landing.commit : undefined;
-      const isThere = await hasPatch(git, onto, patch, mergedTip);
-      isKept.push(isThere && (mergedTip !== undefined || !start || !(await hasPatch(git, start, patch))));
+      const isThere = await hasPatch(git, onto, patch, { since: start, mergedTip });
+      isKept.push(
+        isThere && (mergedTip !== undefined || !start || !(await hasPatch(git, start, patch, { since: start }))),
+      );
     }
     let merged = 0;
     for (const [at, { commit }] of [...run.entries()].reverse()) {
@@ -107,10 +109,19 @@ async function changesOf(
   const { git } = project;
   const left = history?.commits.filter((one) => !isMerge(one)) ?? [];
   const changes: Change[] = [];
+  const touched = new Set<string>();
+  const add = async (change: Change) => {
+    changes.push(change);
+    for (const path of history?.commits.some(isByHand) ? (await patchesByPath(git, change.patch)).keys() : [])
+      touched.add(path);
+  };
   const addByHand = async (commits: readonly OwnCommit[]) => {
     for (const one of commits.filter(isByHand)) {
       const patch = await patchOfCommit(git, one);
-      if (!(await isAlreadyIn(git, onto, history?.fork ?? onto, patch))) changes.push({ commit: one.commit, patch });
+      // What an earlier step does to the same file may undo it, so only the replay can tell whether it is still needed.
+      const isUntouched = [...(await patchesByPath(git, patch)).keys()].every((path) => !touched.has(path));
+      if (!isUntouched || !(await isAlreadyIn(git, onto, history?.fork ?? onto, patch)))
+        await add({ commit: one.commit, patch });
     }
   };
   for (const landing of missing) {
@@ -121,7 +132,7 @@ async function changesOf(
     const task = plan.tasks.find(({ id }) => id === landing.task);
     const isAsLanded = !found || found.commit === landing.commit;
     const patch = await (isAsLanded ? landedPatch(project, landing) : rewrittenPatch(project, task, landing, found));
-    changes.push({ commit: (found ?? landing).commit, patch, task: task?.id, isDropped: !found });
+    await add({ commit: (found ?? landing).commit, patch, task: task?.id, isDropped: !found });
   }
   await addByHand(left);
   return changes;

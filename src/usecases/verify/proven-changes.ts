@@ -4,7 +4,7 @@
 import type { Opened, TaskPredicate } from '../../core/evidence.ts';
 import { openTaskEvidence } from '../../core/evidence.ts';
 import { sha256 } from '../../core/hash.ts';
-import { readAllNotes } from '../../git/commits.ts';
+import { readAllNotes, readCommits } from '../../git/commits.ts';
 import type { Git } from '../../git/git.ts';
 import { mergeCommits, mergeTrees } from '../../git/merge.ts';
 import { changeHash, treeOf } from '../../git/trees.ts';
@@ -27,6 +27,8 @@ interface Result {
 
 /** How many branches are tried, the latest first, beyond those that the commit's own change or message points at. */
 const MOST_GUESSES = 10;
+/** How far back the squash of a goal is looked for. */
+const MOST_SEARCHED = 200;
 
 /** All the evidence in this clone's notes. */
 export class EvidenceIndex {
@@ -97,6 +99,38 @@ export class EvidenceIndex {
     return [...new Set([...others, ...[...alike, ...lastOf(named), ...guesses].map((one) => one.tree)])];
   }
 
+  /**
+   * Whether git has the tree that some landings end in, or can make it again. Once a branch is gone, so is its tree. Taking what
+   * the base has gained since out of the `merged` tree gives it back, if nothing was added on the way.
+   */
+  private async canRebuild(landings: readonly TaskEvidence[], onto: string, merged: string): Promise<boolean> {
+    const { git } = this;
+    const [first, last] = [landings[0]?.predicate, landings.at(-1)?.predicate];
+    if (!first || !last) return false;
+    const rebuildsOn = async (base: string) => (await mergeTrees(git, onto, base, merged)) === last.tree;
+    if ((await git.tryRun(['cat-file', '-e', last.tree])) !== undefined || (await rebuildsOn(first.parentTree)))
+      return true;
+
+    // A goal that stood on another is rebuilt on that one's tree, which comes from the commit that squashed it.
+    const below = landings.slice(
+      0,
+      Math.max(
+        0,
+        landings.findIndex(({ predicate }) => predicate.parentTree === last.sinceBase?.tree),
+      ),
+    );
+    const { sinceBase, tree } = below.at(-1)?.predicate ?? {};
+    const earlier = tree ? await readCommits(git, ['--first-parent', `--max-count=${MOST_SEARCHED}`, onto]) : [];
+    for (const {
+      commit,
+      parents: [parent],
+    } of earlier.reverse()) {
+      if (!tree || !parent || (await changeHash(git, parent, commit)) !== sinceBase?.change) continue;
+      return (await this.canRebuild(below, parent, commit)) && rebuildsOn(tree);
+    }
+    return false;
+  }
+
   /** The landings whose merge into `onto` git makes this very tree of. Their base must be in its history, as a merge's is. */
   private async mergedInto(onto: string, result: Result): Promise<ProvenChange | undefined> {
     const { git } = this;
@@ -111,9 +145,7 @@ export class EvidenceIndex {
       const landings = this.chain((tree) => history.has(tree), proven);
       const base = landings?.[0]?.predicate.parentTree;
       if (!landings || !base) continue;
-      // Once the branch is gone, so is its tree. Taking out what the base has gained since gives it back, if nothing was added.
-      const isAtHand = (await git.tryRun(['cat-file', '-e', proven])) !== undefined;
-      if (!isAtHand && (await mergeTrees(git, ontoTree, base, result.tree)) !== proven) continue;
+      if (!(await this.canRebuild(landings, onto, result.tree))) continue;
       if ((await mergeTrees(git, base, ontoTree, proven)) !== result.tree) continue;
       // Where a branch was rebased, the parent has brought the earlier landings already.
       const named = this.namedIn(await git.run(['show', '-s', '--no-show-signature', '--format=%B', onto]));
