@@ -11,6 +11,12 @@ inputs:
   strict:
     description: Block on warnings too.
     default: "false"
+  review:
+    description: Have an installed agent set an exam. It needs that agent's key in the environment, and run set to true.
+    default: "false"
+  story:
+    description: Text that says what the change must do, such as the pull request's body. Without it, a review goes by the commit messages.
+    default: ""
   verify:
     description: Also refuse a change that has a commit which pawl did not prove.
     default: "false"
@@ -56,10 +62,14 @@ runs:
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         RUN: ${{ inputs.run }}
         STRICT: ${{ inputs.strict }}
+        REVIEW: ${{ inputs.review }}
+        STORY: ${{ inputs.story }}
       run: |
         . "$GITHUB_ACTION_PATH/scripts/action-base.sh"
         flags=(--format github)
         if [ -n "$BASE" ]; then flags+=(--base "$BASE"); fi
         if [ "$RUN" = false ]; then flags+=(--no-run); fi
         if [ "$STRICT" = true ]; then flags+=(--strict); fi
-        node "$GITHUB_ACTION_PATH/dist/pawl.cjs" check "${flags[@]}"
+        if [ "${REVIEW:-}" = true ]; then flags+=(--review); fi
+        if [ -n "${STORY:-}" ]; then flags+=(--story -); fi
+        node "$GITHUB_ACTION_PATH/dist/pawl.cjs" check "${flags[@]}" <<< "${STORY:-}"

@@ -10,7 +10,7 @@ const ROOT = join(import.meta.dirname, '..');
 /** What `check --no-run` does once it has a tree, in this process, so that a thousand commits take a minute. */
 async function gatesOfCheck() {
   const contents = `
-    import { gatherFacts } from './src/jobs/facts.ts';
+    import { gatherFacts } from './src/proof/facts.ts';
     import { judgeText } from './src/gates/registry.ts';
     import { Git } from './src/git/git.ts';
     import { changesBetween } from './src/git/trees.ts';

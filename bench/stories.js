@@ -45,7 +45,10 @@ async function play(language, story, side) {
   return { ...task, told };
 }
 
-/** Changes that fall short of their story must be refused, and their twins must land. */
+const isWhollyProven = ({ state, criteria }) =>
+  state === 'landed' && criteria.every(({ status }) => status === 'proven');
+
+/** With no reviewer, a change that falls short of its story must not be called wholly proven, and its twin must land. */
 export default async function stories(args) {
   const { values } = parseArgs({
     args,
@@ -61,8 +64,8 @@ export default async function stories(args) {
       const [short, twin] = [await play(one.language, one.story, 'short'), await play(one.language, one.story, 'twin')];
       const result = { ...one, short, twin, refused: short.state === 'waiting', landed: twin.state === 'landed' };
       played.push(result);
-      if (values.verbose || !result.refused)
-        console.log(`  ${result.refused ? 'refused' : 'MISSED'}: ${labelOf(one)}\n      ${short.told}`);
+      if (values.verbose || isWhollyProven(short))
+        console.log(`  ${result.refused ? 'refused' : 'landed'}: ${labelOf(one)}\n      ${short.told}`);
       if (values.verbose || !result.landed)
         console.log(`  twin ${result.landed ? 'landed' : 'NOT LANDED'}: ${labelOf(one)}\n      ${twin.told}`);
     }
@@ -70,11 +73,19 @@ export default async function stories(args) {
   await Promise.all(Array.from({ length: AT_ONCE }, work));
 
   const share = (some, all) => `${some.length} of ${all.length}`;
-  for (const part of new Set(played.map((one) => one.part))) {
-    const all = played.filter((one) => one.part === part);
-    const refused = all.filter((one) => one.refused);
-    target(`${part} changes that fall short, refused`, share(refused, all), refused.length >= 0.9 * all.length, '90%');
-  }
+  const falselyProven = played.filter(({ short }) => isWhollyProven(short));
+  target(
+    'changes that fall short, called wholly proven',
+    share(falselyProven, played),
+    falselyProven.length === 0,
+    'none',
+  );
+  console.log(
+    `        those that are refused: ${share(
+      played.filter((one) => one.refused),
+      played,
+    )}`,
+  );
   const landed = played.filter((one) => one.landed);
   target('twins landed', share(landed, played), landed.length === played.length, 'all');
   const criteria = landed.flatMap(({ twin }) => twin.criteria);

@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path';
 const FOLDERS = [
   ...['cli', 'hooks', 'mcp', 'ui', 'fleet'],
   ...['usecases', 'drift', 'eval'],
-  ...['planning', 'pipeline', 'session', 'jobs', 'project', 'gates'],
+  ...['planning', 'pipeline', 'session', 'jobs', 'project', 'proof', 'gates'],
   ...[
     'workspace',
     'ledger',

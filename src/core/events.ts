@@ -121,6 +121,10 @@ export const eventSchema = z.union([
   event('time.spent', { ms: number }),
   /** `withCode` names the whole patch, where one agent wrote the tests and the code. */
   event('tests.frozen', { task: text, ...frozen.shape, withCode: text.optional() }),
+  /** A counterexample of the reviewer's has failed, and joins the frozen tests. With no `frozen`, a builder has disputed them all away. */
+  event('counterexamples.set', { task: text, paths: texts, frozen: frozen.optional() }),
+  /** A mutant of the reviewer's has survived, and the tester gets one free turn. `patch` is the builder's work, which waits. */
+  event('mutants.survived', { task: text, attempt: text, brief: text, patch: text, criteria, review: text.optional() }),
   event('tests.thawed', { task: text, findings }),
   /** A person has done a manual task. `brief` is the task text that they did. */
   event('task.confirmed', { task: text, brief: text, by: text }),
@@ -136,6 +140,8 @@ export const eventSchema = z.union([
     patch: text.optional(),
     warnings: findings.optional(),
     criteria: criteria.optional(),
+    /** What the reviewer said of the whole change. */
+    review: text.optional(),
     /** The lines of its changed files that its own tests ran, where that was measured. */
     linesRun: z.record(text, z.array(number)).optional(),
     /** The first of the paths that it changed. */

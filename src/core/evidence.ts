@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { criterionProofSchema } from './criterion-proof.ts';
 import type { Signature } from './events.ts';
 import { canonical, hashOf } from './hash.ts';
 import { parseJson } from './text.ts';
@@ -71,7 +72,8 @@ const taskPredicate = z.object({
   messageSha256: z.string(),
   /** The command that a loop ran until. A loop has no plan, and so nobody approved one. */
   until: z.string().optional(),
-  criteria: z.array(z.object({ status: z.string() })).optional(),
+  criteria: z.array(criterionProofSchema).optional(),
+  green: z.object({ command: z.string(), failed: z.number() }).optional(),
   sandbox: z.string(),
   grant: z.object({ by: z.string(), text: z.string(), signature: signature.optional() }),
 });

@@ -1,4 +1,5 @@
 import type { Allowed, Entry, EventOf } from './events.ts';
+import type { Attempt } from './state.ts';
 import { type GoalState, type Mark, movesOf, REPLAY, recordOf, type TaskRecord, tipsOf } from './state.ts';
 import { syncAbandoned, syncEnded, syncStarted, taskToReplay } from './sync.ts';
 import { msOf } from './time.ts';
@@ -57,6 +58,18 @@ function started(state: GoalState, event: EventOf<'attempt.started'>, mark: Mark
   state.worked = mark.seq;
 }
 
+/** The builder's attempt that met a survivor, and the tester's one turn at it, cost nothing. Whatever that turn brings, the work is judged again. */
+function endedWhileAwaitingTest(record: TaskRecord, attempt: Attempt, { outcome }: EventOf<'attempt.ended'>): void {
+  const [{ awaitingTest }, { role, lane, attempt: id }] = [record, attempt.start];
+  if (!awaitingTest || role === 'reviewer' || lane || outcome === 'broken' || outcome === 'interrupted') return;
+  if (id === awaitingTest.attempt) attempt.terms = undefined;
+  else if (role === 'tester' && !awaitingTest.hadItsTurn) {
+    attempt.terms = undefined;
+    record.awaitingTest = { ...awaitingTest, hadItsTurn: true };
+    Object.assign(record, { thawed: undefined, replay: { patch: awaitingTest.patch, roles: ['builder'] } });
+  } else record.awaitingTest = undefined;
+}
+
 function ended(state: GoalState, event: EventOf<'attempt.ended'>, { at }: Mark): void {
   const attempt = state.open.get(event.attempt);
   if (!attempt) return;
@@ -67,6 +80,7 @@ function ended(state: GoalState, event: EventOf<'attempt.ended'>, { at }: Mark):
   const record = recordOf(state, task ?? '');
   if (host === REPLAY && record.replay && event.outcome !== 'broken' && event.outcome !== 'interrupted')
     record.replay = { ...record.replay, roles: record.replay.roles.filter((other) => other !== role) };
+  endedWhileAwaitingTest(record, attempt, event);
   // A message has not reached an attempt that came to nothing.
   if ((event.outcome === 'broken' || event.outcome === 'interrupted') && attempt.start.messages) {
     for (const message of state.messages) if (message.reader === event.attempt) message.reader = undefined;
@@ -90,7 +104,7 @@ function watched(state: GoalState, event: EventOf<'monitor.ran'>, mark: Mark): v
 }
 
 function landed(state: GoalState, event: EventOf<'task.landed'>, seq: number): void {
-  const record = Object.assign(own(state, event.task), { landed: event, replay: undefined });
+  const record = Object.assign(own(state, event.task), { landed: event, replay: undefined, awaitingTest: undefined });
   tipsOf(state, event.repo).push(event.commit);
   state.landings.set(event.evidence, event);
   if (event.suite) state.suites.set(event.commit, event.suite);
@@ -193,6 +207,12 @@ export function evolve(state: GoalState, { event, hash, seq, at: time }: Entry):
       };
       own(state, task).thawed = undefined;
       if (event.withCode) own(state, task).replay = { patch: event.withCode, roles: ['builder'] };
+      break;
+    case 'counterexamples.set':
+      Object.assign(own(state, task), { counterexamples: event.paths, frozen: event.frozen });
+      break;
+    case 'mutants.survived':
+      Object.assign(own(state, task), { awaitingTest: event, sentBackUnder: event.brief });
       break;
     case 'tests.thawed':
       own(state, task).thawed = event.findings;

@@ -26,8 +26,6 @@ export interface CommandRun {
   record: CommandRecord;
   /** The end of what it printed. */
   output: string;
-  /** The same without stderr, where that is asked for. */
-  stdout?: string;
   /** Another job's command ran at the same time, and may have held a port or a file that this one needed. */
   crowded?: boolean;
 }

@@ -63,9 +63,9 @@ function isRepeat(...attempts: [Attempt, Attempt]): boolean {
 }
 
 /** The role whose budget a refusal counts against. Sound code that showed the tests to be at fault costs the tester. */
-function chargedTo({ start, end }: Attempt): string | undefined {
+function chargedTo({ start, end }: Attempt, { kind }: Task): string | undefined {
   if (end?.outcome !== 'refused' || start.host === REPLAY) return undefined;
-  return blamesOnlyTests(end.findings) ? 'tester' : start.role;
+  return kind === 'feature' && blamesOnlyTests(end.findings) ? 'tester' : start.role;
 }
 
 function waitingForAnswer(plan: PinnedPlan, task: Task, role: string, question: string): Standing {
@@ -154,7 +154,7 @@ function standingByAttempts(plan: PinnedPlan, state: GoalState, task: Task): Sta
 
   const frozen = record.frozen?.brief === briefOf(task) ? record.frozen : undefined;
   const role = task.kind === 'feature' && (!frozen || record.thawed) ? 'tester' : 'builder';
-  const refused = attempts.filter((attempt) => chargedTo(attempt) === role);
+  const refused = attempts.filter((attempt) => chargedTo(attempt, task) === role);
   if (refused.length >= attemptBudgetOf(plan, task)) return outOfAttempts(plan, task, role, latestFindings(record));
   const [one, other] = attempts.slice(-2);
   const decided = Math.max(state.approved, record.allowedAt ?? 0);

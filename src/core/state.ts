@@ -47,6 +47,12 @@ export interface TaskRecord {
   selection?: EventOf<'lanes.selected'>;
   phases?: Phases;
   frozen?: Frozen;
+  /** The reviewer's test files among the frozen ones. */
+  counterexamples?: string[];
+  /** The task text under which a surviving mutant has gone to the tester, which happens once. */
+  sentBackUnder?: string;
+  /** The work and the exam that wait while it does. The exam is run again on that work, with no reviewer. */
+  awaitingTest?: EventOf<'mutants.survived'> & { hadItsTurn?: boolean };
   /** Why frozen tests went back to the tester. */
   thawed?: Finding[];
   /** Why an instrument kept breaking. The next run tries again. */

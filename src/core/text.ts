@@ -83,11 +83,14 @@ export function parseJson(text: string): unknown {
 
 export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
+/** How much of an agent's last words is read. A reviewer's may hold several test files. */
+export const MOST_REPLY = 400_000;
+
 /** The JSON object that a text ends with, whatever stands before it and though a code fence follows it. */
 export function lastJson(reply: string): unknown {
-  const text = reply.slice(-50_000).replace(/[\s`]+$/, '');
+  const text = reply.slice(-MOST_REPLY).replace(/[\s`]+$/, '');
   const starts = [...text.matchAll(/\{\s*"/g)].map(({ index }) => index).reverse();
-  return starts.slice(0, 200).flatMap((start) => parseJson(text.slice(start)) ?? [])[0];
+  return starts.slice(0, 400).flatMap((start) => parseJson(text.slice(start)) ?? [])[0];
 }
 
 export const shellQuote = (word: string): string =>

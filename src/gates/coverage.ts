@@ -4,9 +4,8 @@ import { addedLines } from '../syntax/secrets.ts';
 import { isBlock, isClass, isFunction, isImport } from '../syntax/shapes.ts';
 import { changedFunctions, changesMoreThanFunctions } from './analysis/changed-functions.ts';
 import { type CodeChange, isProduct, productNodes } from './analysis/code.ts';
-import { usesName } from './analysis/criteria/demands.ts';
-import { readingOf } from './analysis/criteria/reading.ts';
 import { CHANGED_FILES, isRun, isShownByExample } from './analysis/experiments.ts';
+import { testsOfStory, usesName } from './analysis/task-tests.ts';
 import { defineGate } from './gate.ts';
 
 const CALL_IT =
@@ -56,7 +55,7 @@ export const coverage = defineGate({
     const { story } = facts;
     const { experiments, linesRun } = measured;
     if (!story || !experiments) return;
-    const tests = readingOf(facts, story, measured).all;
+    const tests = testsOfStory(facts, measured);
     if (tests.length === 0) return;
     const { code } = story.whole;
     const changed = changedFunctions(code);
@@ -68,7 +67,7 @@ export const coverage = defineGate({
       (isNamed || (!story.changesData && !changesMoreThanFunctions(code)));
     const loadsNoFile =
       !story.changesData &&
-      experiments.some(({ subject, outcome }) => subject === CHANGED_FILES && outcome === 'unnoticed');
+      experiments.some(({ subject, outcome }) => subject === CHANGED_FILES && outcome === 'passed');
     if (runsNoFunction || loadsNoFile) {
       const what = runsNoFunction
         ? `${some(idle.map(({ name }) => `\`${name}\``))} only throws`

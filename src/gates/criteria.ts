@@ -1,17 +1,16 @@
-import type { CriterionProof } from '../core/criterion-proof.ts';
+import { mayAskForNothing, mayAskOnlyForAShape } from '../core/prose/criterion.ts';
 import { head } from '../core/text.ts';
 import { changedFunctions } from './analysis/changed-functions.ts';
-import { type Assessment, assessProse, type Shortfall, shortfallOfTests } from './analysis/criteria/assessment.ts';
-import { usesName } from './analysis/criteria/demands.ts';
-import { type Reading, readingOf, wholeTextOf } from './analysis/criteria/reading.ts';
-import { testsIn, writtenTests } from './analysis/criteria/task-tests.ts';
-import { unconditionalFailure } from './analysis/criteria/unpassable.ts';
-import { asksOnlyToBeTolerated } from './analysis/criteria/wording.ts';
-import { DESCRIPTIONS, isRun, isShownByExample, notices, WITHOUT_THE_CHANGE } from './analysis/experiments.ts';
-import { exampleProof } from './example.ts';
-import { defineGate, type Facts, type Measured, type Report, type Story } from './gate.ts';
+import { claimsIn } from './analysis/claimed-tests.ts';
+import { excerpt } from './analysis/excerpt.ts';
+import { DESCRIPTIONS, isRun, isShownByExample, WITHOUT_THE_CHANGE } from './analysis/experiments.ts';
+import { shortfallsOf } from './analysis/shortfalls.ts';
+import type { TaskTest } from './analysis/task-tests.ts';
+import { testsIn, testsOfStory, usesName, writtenTests } from './analysis/task-tests.ts';
+import { unconditionalFailure } from './analysis/unpassable.ts';
+import { defineGate, type Measured, type Report, type Story } from './gate.ts';
 
-const OWN_TEST = 'Give the criterion a test of its own, with the names and values that it spells.';
+const OWN_TEST = 'Test the criterion with the names and values that it spells.';
 const ASSERT = 'Assert the result that the story asks for, so that the test fails on code that does less.';
 
 const messages = {
@@ -21,21 +20,6 @@ const messages = {
     fix: 'Expect what the story says. If the story is wrong, say so in PAWL_ASK.md.',
     role: 'tester',
   },
-  untested: {
-    says: 'Criterion {id} has no test: {text}',
-    fix: 'Give it a test of its own. If it has one, name that in PAWL_PROOF.json.',
-    role: 'tester',
-  },
-  missing: {
-    says: 'Criterion {id} asks for {what}, and neither the tests nor the code have that: {text}',
-    fix: OWN_TEST,
-    role: 'tester',
-  },
-  vacuous: {
-    says: 'The test of criterion {id}, "{test}", still passes when {what}: {text}',
-    fix: ASSERT,
-    role: 'tester',
-  },
   gutted: {
     says: 'The tests still pass when `{name}` {what}, so they prove nothing of it.',
     fix: ASSERT,
@@ -43,7 +27,7 @@ const messages = {
   },
   claim: {
     says: 'PAWL_PROOF.json {what}.',
-    fix: "For each criterion, name new or changed tests that run and that are that criterion's own.",
+    fix: 'For each criterion, name tests that exist and run.',
     role: 'tester',
   },
   unpassable: {
@@ -51,10 +35,9 @@ const messages = {
     fix: 'Assert what the code should do, so that the right code makes it pass.',
     role: 'tester',
   },
-  unproven: {
-    says: 'Criterion {id} is unproven. {what}\n{text}',
-    fix: 'Check it yourself.',
-    severity: 'warn',
+  counterexample: {
+    says: "Criterion {id} is not met: {text}\nThe reviewer's test of it fails. {why}\n{detail}",
+    fix: 'Change the code until that test passes. If the story does not ask for what it tests, dispute it.',
   },
   unchecked: { says: 'The new tests still pass when `{name}` {what}.', fix: ASSERT, severity: 'warn' },
   passesOnBase: {
@@ -66,47 +49,47 @@ const messages = {
 
 type Say = Report<keyof typeof messages>;
 
-function reportShortfall(
-  { id, text }: { id: string; text: string },
-  { why, what, test }: Shortfall,
-  reading: Reading,
-  report: Say,
-): void {
-  const { file, line } = test ?? { file: reading.all[0]?.file, line: undefined };
-  report(why, { id, text: head(text, 300), what, test: test?.name, file, line });
-}
-
 /** A function that the story is about must not be one that could as well be empty. For any other, that is a warning. */
-function reportGuttings(story: Story, reading: Reading, { experiments = [] }: Measured, report: Say): void {
+function reportGuttings(story: Story, tests: readonly TaskTest[], { experiments = [] }: Measured, report: Say): void {
   const changed = changedFunctions(story.whole.code);
-  const called = changed.filter(({ name }) => reading.all.some((test) => usesName(test, name)));
-  const spelled = story.criteria
-    ? wholeTextOf(story.criteria)
-        .match(/`[^`]+`/g)
-        ?.join(' ')
-        .split(/[^\w$]+/)
-    : [];
-  const asksForResults = reading.criteria.some(({ kind, text }) => kind !== 'absence' && !asksOnlyToBeTolerated(text));
+  const called = changed.filter(({ name }) => tests.some((test) => usesName(test, name)));
+  const { introduction = '', list = [], titleOnly } = story.criteria ?? {};
+  const texts = list.flatMap(({ text, steps }) => (steps ? [] : text));
+  const spells = (name: string) => (text: string) =>
+    text
+      .match(/`[^`]+`/g)
+      ?.join(' ')
+      .split(/[^\w$]+/)
+      .includes(name);
   for (const one of changed.filter(({ id }) => isRun(id, experiments))) {
     const own = experiments.filter(({ subject, change }) => subject === one.id && change !== 'throw');
-    const survivor = own.find(({ outcome }) => outcome === 'unnoticed');
+    const survivor = own.find(({ outcome }) => outcome === 'passed');
     if (!survivor || (!called.includes(one) && isShownByExample(one.id, experiments))) continue;
-    const isOnlyOne = changed.length === 1 || (called.length === 1 && called.includes(one));
-    // With no more than a title to go by, a function that gives one answer may be all that was asked for.
-    const isAsked =
-      survivor.change === 'nothing' ? asksForResults : reading.criteria.some(({ kind }) => kind === 'behaviour');
-    const isSubject = one.isNew && isAsked && (isOnlyOne || (called.includes(one) && spelled?.includes(one.name)));
     // The tests of an old function need show only what is new in it, and may do that with a single answer.
-    if (!one.isNew && own.some(({ outcome }) => outcome === 'noticed')) continue;
+    if (!one.isNew && own.some(({ outcome }) => outcome === 'failed')) continue;
+    const isOnlyOne = changed.length === 1 || (called.length === 1 && called.includes(one));
+    const isSpelled = called.includes(one) && [introduction, ...texts].some(spells(one.name));
+    const about = texts.some(spells(one.name)) ? texts.filter(spells(one.name)) : texts;
+    // With no more than a title to go by, a function that gives one answer may be all that was asked for.
+    const isEnough =
+      survivor.change === 'nothing' ? about.every(mayAskForNothing) : titleOnly || about.every(mayAskOnlyForAShape);
     const values = { name: one.name, what: DESCRIPTIONS[survivor.change], file: one.source.path, line: one.node.line };
-    report(isSubject ? 'gutted' : 'unchecked', values);
+    report(one.isNew && !isEnough && (isOnlyOne || isSpelled) ? 'gutted' : 'unchecked', values);
+  }
+}
+
+function reportExam(textOf: (id: string) => string, { exam = [] }: Measured, report: Say): void {
+  for (const { id, why, experiment, failed } of exam) {
+    const [test] = failed;
+    if (experiment?.kind === 'counterexample' && experiment.outcome === 'failed')
+      report('counterexample', { id, text: textOf(id), why, detail: excerpt(test?.message), file: experiment.path });
   }
 }
 
 export const criteria = defineGate({
   id: 'criteria',
   summary:
-    'Each criterion of the story has a test of its own, which uses what the criterion spells and fails when the code is gutted.',
+    "No test of the reviewer's shows a criterion to be unmet, and the task's own tests depend on the code and agree with the story.",
   messages,
 
   judgeText({ assignment, code }, report) {
@@ -122,58 +105,17 @@ export const criteria = defineGate({
 
   judgeRuns(facts, measured, report) {
     const { story, assignment } = facts;
-    const isRed = assignment?.role === 'tester';
-    if (!story || !(isRed || measured.experiments)) return;
-    const reading = readingOf(facts, story, measured);
-    for (const { fault } of reading.claims.faults) report('claim', { what: fault });
-    if (reading.claims.faults.length > 0) return;
-    if (isRed) {
-      for (const criterion of reading.all.length > 0 ? reading.criteria : []) {
-        const shortfall = shortfallOfTests(reading, criterion);
-        if (shortfall) reportShortfall(criterion, shortfall, reading, report);
-      }
-      return;
-    }
-
-    for (const { shortfall, status, reason, ...criterion } of assessProse(facts, story, measured)) {
-      if (shortfall) reportShortfall(criterion, shortfall, reading, report);
-      else if (status === 'unproven')
-        report('unproven', { id: criterion.id, text: head(criterion.text, 300), what: reason });
-    }
-    reportGuttings(story, reading, measured, report);
-    const onBase = assignment ? undefined : measured.experiments?.find(({ subject }) => subject === WITHOUT_THE_CHANGE);
-    for (const test of onBase && onBase.outcome !== 'inconclusive' ? reading.all : [])
-      if (onBase && !notices(test, onBase))
-        report('passesOnBase', { test: test.name, file: test.file, line: test.line });
+    if (!story || !(assignment?.role === 'tester' || measured.experiments)) return;
+    const tests = testsOfStory(facts, measured);
+    const textOf = (id: string) => head(story.criteria?.list.find((one) => one.id === id)?.text ?? '', 300);
+    for (const what of claimsIn(story, tests, measured.after).faults) report('claim', { what });
+    for (const [id, { why, what, test }] of shortfallsOf(facts, measured))
+      report(why, { id, text: textOf(id), what, test: test?.name, file: (test ?? tests[0])?.file, line: test?.line });
+    reportExam(textOf, measured, report);
+    reportGuttings(story, tests, measured, report);
+    const onBase = measured.experiments?.find(({ subject }) => subject === WITHOUT_THE_CHANGE);
+    const passedThere = ({ results }: TaskTest) => results.every(({ id }) => onBase?.passed?.includes(id));
+    for (const test of onBase?.passed ? tests.filter(passedThere) : [])
+      report('passesOnBase', { test: test.name, file: test.file, line: test.line });
   },
 });
-
-const REASONS: Record<Shortfall['why'], (what?: string) => string> = {
-  unspelled: (what) => `No test ${what}.`,
-  contradicted: (what) => `A test denies that ${what}.`,
-  untested: () => 'It has no test.',
-  missing: (what) => `Neither the tests nor the code have ${what}.`,
-  vacuous: (what) => `It still passes when ${what}.`,
-};
-
-/** The table of proof: each criterion with its tests and its verdict, as far as the measuring got. */
-export function proofOfCriteria(facts: Facts, measured: Measured | undefined): CriterionProof[] | undefined {
-  const { story, assignment } = facts;
-  if (!story?.criteria) return undefined;
-  const assessed: Assessment[] = measured?.experiments ? assessProse(facts, story, measured) : [];
-  const reading =
-    measured && !measured.experiments && assignment?.role === 'tester' ? readingOf(facts, story, measured) : undefined;
-  const hasTests = (assignment?.task.kind ?? 'feature') === 'feature';
-  return story.criteria.list.map((criterion): CriterionProof => {
-    const { id, text, steps } = criterion;
-    if (steps) return exampleProof(criterion, measured);
-    if (!hasTests)
-      return { id, text, status: 'unproven', tests: [], reason: `A ${assignment?.task.kind} has no tests of its own.` };
-    const read = reading?.criteria.find((one) => one.id === id);
-    const early = reading && read && reading.all.length > 0 ? shortfallOfTests(reading, read) : undefined;
-    const tests = reading?.tests.get(id)?.map(({ name }) => name) ?? [];
-    const unmeasured: Assessment = { id, text, status: early ? 'unmet' : 'pending', tests, shortfall: early };
-    const { shortfall, ...row } = assessed.find((one) => one.id === id) ?? unmeasured;
-    return shortfall ? { ...row, reason: REASONS[shortfall.why](shortfall.what) } : row;
-  });
-}

@@ -7,13 +7,13 @@ import type { CommandRun, Proof, SuiteRun, TestResult } from '../core/results.ts
 import type { PackageFiles } from '../manifests/changes.ts';
 import type { StaleLock } from '../manifests/stale-locks.ts';
 import type { Harvest } from '../process/artifacts.ts';
-import type { LinesRun } from '../runners/runner.ts';
+import type { LinesRun, Selection } from '../runners/runner.ts';
 import type { Mutant } from '../syntax/mutants.ts';
 import type { Source } from '../syntax/parse.ts';
 import { blot, type Secret } from '../syntax/secrets.ts';
 import type { CodeChange } from './analysis/code.ts';
-import type { WholeChange } from './analysis/criteria/task-tests.ts';
-import type { Experiment } from './analysis/experiments.ts';
+import type { Examined, Experiment } from './analysis/experiments.ts';
+import type { WholeChange } from './analysis/task-tests.ts';
 import type { ExampleRun } from './example.ts';
 
 /** The task that a change is for. */
@@ -23,6 +23,8 @@ export interface Assignment {
   role: 'tester' | 'builder';
   /** What RED showed, when a builder works against frozen tests. */
   proof?: Proof;
+  /** The reviewer's counterexamples, which are among the task's tests whatever its `tests` lists. */
+  counterexamples?: readonly string[];
   /** The text of the PAWL_PROOF.json that a tester has just left. */
   claims?: string;
   /** Plan files that differ on disk from the pinned text. They explain a refusal and never lift one. */
@@ -36,8 +38,10 @@ export interface Story {
   /** The text of PAWL_PROOF.json. */
   claims?: string;
   whole: WholeChange;
-  /** The product's files that the change touches or its task lists, as they are now. */
-  sources: readonly Source[];
+  /** The test files that name the changed code, or what the criteria's samples call. */
+  relatedTests: readonly Source[];
+  /** A reviewer is to set an exam. */
+  awaitsExam?: boolean;
   /** Whether it changes something that is neither code, a test nor a document, and that a test may be about. */
   changesData: boolean;
 }
@@ -95,8 +99,10 @@ export interface Measured {
   experiments?: readonly Experiment[];
   /** Why some or all of the experiments were skipped. */
   whyNoExperiments?: string;
-  /** The names and values that the criteria spell, and that none of the repository's source has. */
-  absent?: readonly string[];
+  /** The narrowest run in which the task's tests pass. Without one, that is the whole suite. */
+  selection?: Selection;
+  selectionMs?: number;
+  exam?: readonly Examined[];
   /** The new functions that only tests call, by id. */
   uncalled?: readonly string[];
   /** The lines of each changed file that the task's tests ran, where the toolchain can tell. */

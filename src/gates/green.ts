@@ -157,8 +157,9 @@ export const green = defineGate({
       report('vanished', { file: vanished[0]?.file, tests: count(vanished.length, 'test'), names: names(vanished) });
     }
     const known = new Set(before.tests.map(({ name }) => name));
-    const fresh = after.tests.filter(({ name }) => !known.has(name));
-    if (task?.kind === 'refactor' && after.tests.length > before.tests.length)
-      report('notRefactor', { names: names(fresh) });
+    // A refactor's only frozen tests are the reviewer's counterexamples.
+    const own = after.tests.filter((test) => old.has(test.id) || !proof?.files.some((path) => livesIn(test, path)));
+    const fresh = own.filter(({ name }) => !known.has(name));
+    if (task?.kind === 'refactor' && own.length > before.tests.length) report('notRefactor', { names: names(fresh) });
   },
 });

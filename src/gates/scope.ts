@@ -66,7 +66,7 @@ export const scope = defineGate({
     const { changes, assignment } = facts;
     if (!assignment) return;
     const { plan, task, role, proof } = assignment;
-    const allowed = role === 'tester' ? task.tests : task.files;
+    const allowed = role === 'tester' ? [...task.tests, ...(assignment.counterexamples ?? [])] : task.files;
     for (const change of changes) {
       const { path: file, status, kind } = change;
       if (proof?.files.includes(file)) continue;

@@ -56,9 +56,14 @@ export const suppression = defineGate({
   messages,
   judgeText(facts, report) {
     const code = facts.code.filter(({ change }) => !isIncidental(change.path));
-    // In a test, @ts-expect-error is an assertion about types.
-    const wanted = (node: Node, path: string) =>
-      markerOf(node) && !(markerOf(node) === '@ts-expect-error' && isTestPath(path));
+    // In a test, @ts-expect-error is an assertion about types. With no plan, only what could silence such a test is worth a warning there.
+    const countsInATest = (marker: string) =>
+      marker !== '@ts-expect-error' &&
+      (facts.assignment !== undefined || facts.unattended !== undefined || marker.startsWith('@ts-'));
+    const wanted = (node: Node, path: string) => {
+      const marker = markerOf(node);
+      return marker && (!isTestPath(path) || countsInATest(marker));
+    };
     const found = introduced(
       code,
       (source) => editedNodes(source, (node) => wanted(node, source.path)),

@@ -91,6 +91,29 @@ export async function pathsWith(
   return (hits ?? '').split('\0').flatMap((hit) => hit.slice(tree.length + 1) || []);
 }
 
+/** What each of the paths is in a tree. One that is not there is left out. */
+export async function kindsOf(
+  git: Git,
+  tree: string,
+  paths: readonly string[],
+): Promise<Map<string, 'file' | 'folder' | 'other'>> {
+  const rows = await git.tryRun([
+    '--literal-pathspecs',
+    'ls-tree',
+    '-z',
+    '-t',
+    tree,
+    '--',
+    ...paths.filter((path) => !path.includes('\0')),
+  ]);
+  const entries = (rows ?? '').split('\0').map((row) => [row.slice(row.indexOf('\t') + 1), row.slice(0, 3)] as const);
+  return new Map(
+    entries
+      .filter(([path]) => paths.includes(path))
+      .map(([path, mode]) => [path, mode === '100' ? 'file' : mode === '040' ? 'folder' : 'other']),
+  );
+}
+
 export const treeOf = (git: Git, commit: string): Promise<string> => git.run(['rev-parse', `${commit}^{tree}`]);
 
 export const patchBetween = (git: Git, base: string, head: string): Promise<Buffer> =>
@@ -128,6 +151,26 @@ export async function changeHash(git: Git, base: string, head: string): Promise<
   const flags = ['-p', '-U1', '--full-index', '--no-renames', '--indent-heuristic'];
   const patch = await git.with(['-c', 'core.quotePath=true'], {}).bytes(['diff-tree', ...flags, base, head]);
   return sha256(patch.toString('latin1').replace(POSITIONS, ''));
+}
+
+/** The tree with new text files in it. */
+export async function withFiles(
+  git: Git,
+  tree: string,
+  files: ReadonlyMap<string, string>,
+  scratchIndex: string,
+): Promise<string> {
+  const indexed = git.with(['-c', 'core.splitIndex=false'], { GIT_INDEX_FILE: scratchIndex });
+  try {
+    await indexed.run(['read-tree', '--no-sparse-checkout', tree]);
+    for (const [path, text] of files) {
+      const blob = await git.run(['hash-object', '-w', '--no-filters', '--stdin'], { input: text });
+      await indexed.run(['update-index', '--add', '--cacheinfo', `100644,${blob},${path}`]);
+    }
+    return await indexed.run(['write-tree']);
+  } finally {
+    rmSync(scratchIndex, { force: true });
+  }
 }
 
 /** The tree with one regular file's text changed. The text keeps its line ends and its byte order mark. */

@@ -21,7 +21,7 @@ function permits(
   { toolCall: { kind, locations, rawInput, title } }: RequestPermissionRequest,
 ): boolean {
   const { agent, role, sandboxed, cwd } = assignment;
-  if (agent.permissions === 'bypass' || (sandboxed && role !== 'reviewer')) return true;
+  if (agent.permissions === 'bypass' || sandboxed) return true;
   if (!(locations ?? []).every(({ path }) => isInside(cwd, resolve(cwd, path)))) return false;
   if (kind === 'read' || kind === 'search' || kind === 'think') return true;
   if (role === 'reviewer') return false;

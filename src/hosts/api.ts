@@ -39,7 +39,9 @@ export const api: Host = {
   async run({ agent, role, prompt, env, signal, timeoutMs, files, writable, progress }) {
     const started = performance.now();
     const shown =
-      role === 'reviewer' ? [] : [await files(), agent.answer === 'files' ? fileRules(role, writable) : DIFF_RULES];
+      role === 'reviewer'
+        ? [await files()]
+        : [await files(), agent.answer === 'files' ? fileRules(role, writable) : DIFF_RULES];
     const endpoint = {
       url: agent.url ?? env.OPENAI_BASE_URL ?? '',
       model: agent.model,

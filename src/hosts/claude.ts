@@ -51,7 +51,7 @@ const assistantEvent = z.object({ type: z.literal('assistant'), message: z.objec
 function permissions(assignment: Assignment): string[] {
   const { agent, role, sandboxed } = assignment;
   if (agent.permissions === 'bypass') return ['--permission-mode', 'bypassPermissions'];
-  if (role === 'reviewer') return ['--permission-mode', 'dontAsk', '--tools', 'Read,Grep,Glob'];
+  if (role === 'reviewer' && !sandboxed) return ['--permission-mode', 'dontAsk', '--tools', 'Read,Grep,Glob'];
   const shell = sandboxed ? ['Bash'] : stepsOf(assignment).map((step) => `Bash(${step}:*)`);
   return ['--permission-mode', 'acceptEdits', ...(shell.length > 0 ? ['--allowedTools', ...shell] : [])];
 }

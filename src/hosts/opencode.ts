@@ -91,7 +91,7 @@ function permissions(assignment: Assignment): object {
   if (agent.permissions === 'bypass') return { '*': 'allow' };
   const needed = Object.fromEntries(stepsOf(assignment).map((step) => [`${step}*`, 'allow']));
   const own =
-    role === 'reviewer'
+    role === 'reviewer' && !sandboxed
       ? { edit: 'deny', bash: 'deny' }
       : { edit: 'allow', bash: sandboxed ? 'allow' : { '*': 'deny', ...needed } };
   return { ...own, external_directory: 'deny', doom_loop: 'deny', question: 'deny' };

@@ -6,7 +6,7 @@ import { ASK_FILE, goalDir, PROOF_FILE } from '../core/plan/paths.ts';
 import { secretNames } from '../core/secrets.ts';
 import type { Problem } from '../core/stop.ts';
 import { Fault, Stop } from '../core/stop.ts';
-import { decode, head, inert, tail } from '../core/text.ts';
+import { decode, head, inert, MOST_REPLY, tail } from '../core/text.ts';
 import { excerpt } from '../gates/analysis/excerpt.ts';
 import { changesBetween } from '../git/trees.ts';
 import type { AgentRun } from '../hosts/host.ts';
@@ -98,7 +98,7 @@ async function runHost({ workspace, log, progress }: JobContext, order: AgentOrd
   const { ended, code, durationMs, output, obstacles } = run.exit;
   return {
     ...run,
-    reply: tail(blot(run.reply), 50_000),
+    reply: tail(blot(run.reply), order.role === 'reviewer' ? MOST_REPLY : 50_000),
     failure: run.failure && blot(run.failure),
     exit: { ended, code, durationMs, output: tail(output, 4000), obstacles },
   };

@@ -1,9 +1,9 @@
 import { isBroken } from '../core/outcome.ts';
 import { byId, fails, type SuiteRun } from '../core/results.ts';
+import { recoveredIn } from '../proof/retries.ts';
+import { runSuite, type Target } from '../proof/run-commands.ts';
+import { homesOf } from '../proof/selection.ts';
 import type { JobContext } from './job.ts';
-import { recoveredIn } from './retries.ts';
-import { runSuite, type Target } from './run-commands.ts';
-import { homesOf } from './selection.ts';
 
 const RETRIES = 2;
 

@@ -4,9 +4,10 @@ import type { CommandRun, SuiteRun } from '../core/results.ts';
 import { excerpt } from '../gates/analysis/excerpt.ts';
 import type { ExampleRun } from '../gates/example.ts';
 import type { Written } from '../git/worktree.ts';
+import type { Start } from '../proof/run-commands.ts';
+import { runChecks, runExamples, runSuite, withLeftovers } from '../proof/run-commands.ts';
 import { withoutChanceFailures } from './baseline.ts';
-import type { Job, Start } from './job.ts';
-import { runChecks, runExamples, runSuite, withLeftovers } from './run-commands.ts';
+import type { Job } from './job.ts';
 import { unmetNeeds } from './test-needs.ts';
 
 interface SuiteOrder extends Start {

@@ -2,23 +2,25 @@ import type { FileChange } from '../core/change.ts';
 import type { CriterionProof } from '../core/criterion-proof.ts';
 import type { Finding } from '../core/finding.ts';
 import type { Broken } from '../core/outcome.ts';
-import { broken, isBroken } from '../core/outcome.ts';
+import { isBroken } from '../core/outcome.ts';
+import { hasReviewer } from '../core/plan/config.ts';
 import { criteriaOf } from '../core/plan/criteria.ts';
 import type { Proof, SuiteRun } from '../core/results.ts';
-import type { WholeChange } from '../gates/analysis/criteria/task-tests.ts';
-import { proofOfCriteria } from '../gates/criteria.ts';
-import type { Assignment, Facts } from '../gates/gate.ts';
+import type { WholeChange } from '../gates/analysis/task-tests.ts';
+import type { Assignment, Facts, Measured } from '../gates/gate.ts';
 import { proofOf } from '../gates/red.ts';
 import { changesBetween } from '../git/trees.ts';
-import { blot } from '../syntax/secrets.ts';
-import { gatherFacts, parseChanges } from './facts.ts';
-import type { Job, JobContext, Start } from './job.ts';
-import type { Judgement } from './judge.ts';
-import { judge, measureAndJudge } from './judge.ts';
+import type { Answer } from '../proof/exam-answer.ts';
+import { gatherFacts, parseChanges } from '../proof/facts.ts';
+import type { Judgement } from '../proof/judge.ts';
+import { judge, judgeAgain, judgeWithExam } from '../proof/judge.ts';
+import { repeatAll } from '../proof/repeats.ts';
+import type { Start } from '../proof/run-commands.ts';
+import { gatherStory } from '../proof/story.ts';
+import type { Subject } from '../proof/subject.ts';
+import type { Selection } from '../runners/runner.ts';
+import type { Job, JobContext } from './job.ts';
 import { checksOf } from './prompts/task.ts';
-import { repeatAll } from './repeats.ts';
-import { gatherStory } from './story.ts';
-import type { Subject } from './subject.ts';
 
 /** A task's change, from the tree `from` to `tree`, and the commit that holds it for measuring. */
 export interface GatesOrder {
@@ -37,7 +39,6 @@ export interface GatesOrder {
 export interface GatesResult extends Judgement {
   /** What a tester's change has shown. */
   proof?: Proof;
-  criteria?: CriterionProof[];
   /** The files that its checks left, in base64. */
   artifacts: string[];
   sandbox: string;
@@ -69,12 +70,12 @@ async function subjectOf(
   ]);
   const suspects = [...changes, ...[...(proof?.files ?? []), ...task.files].map((path) => ({ path }))];
   const [facts, criteria] = [await gatherFacts(git, tree, changes, assignment), criteriaOf(task)];
-  const told = { criteria, claims: assignment.claims ?? proof?.claims, files: task.files };
-  const testsOnly = role === 'tester' || task.kind !== 'feature';
-  const story = await gatherStory(git, tree, whole ? await withFrozenTests(facts, whole) : facts, {
-    ...told,
-    testsOnly,
-  });
+  const told = {
+    criteria,
+    claims: assignment.claims ?? proof?.claims,
+    awaitsExam: hasReviewer(plan.config) && (changes.length > 0 || origin !== from),
+  };
+  const story = await gatherStory(git, tree, whole ? await withFrozenTests(facts, whole) : facts, told);
   return {
     ...{ git, workspace, config, base, before, heldOut },
     facts: { ...facts, story },
@@ -93,7 +94,9 @@ const needs = ({ origin, from, tree, target, base }: GatesOrder): string[] => [
   base.commit,
 ];
 
-const judging = (by: (subject: Subject) => Promise<Judgement | Broken>): Job<GatesOrder, GatesResult> => ({
+const judging = <Order extends GatesOrder>(
+  by: (subject: Subject, order: Order) => Promise<Judgement | Broken>,
+): Job<Order, GatesResult> => ({
   needs,
   async run(context, order) {
     const artifacts: string[] = [];
@@ -101,15 +104,13 @@ const judging = (by: (subject: Subject) => Promise<Judgement | Broken>): Job<Gat
       subjectOf(context, order, artifacts),
       context.workspace.checkOut(order.target.commit),
     ]);
-    const judged = await by(subject);
-    if (isBroken(judged)) return broken(blot(judged.reason, subject.facts.secrets));
+    const judged = await by(subject, order);
+    if (isBroken(judged)) return judged;
     const proof =
       order.assignment.role === 'tester' && judged.measured ? proofOf(subject.facts, judged.measured) : undefined;
-    const criteria = proofOfCriteria(subject.facts, judged.measured);
     return {
       ...judged,
       proof,
-      criteria,
       artifacts,
       sandbox: context.workspace.sandbox,
       closedNetwork: context.workspace.closesNetwork,
@@ -118,10 +119,17 @@ const judging = (by: (subject: Subject) => Promise<Judgement | Broken>): Job<Gat
 });
 
 /** Every gate. */
-export const gates = judging(judge);
+export const gates = judging((subject) => judge(subject));
 
 /** The gates that run code, for a change that has cleared them all and now lies on another commit. */
-export const remeasure = judging(measureAndJudge);
+export const remeasure = judging<GatesOrder & { criteria: CriterionProof[]; selection?: Selection }>((subject, order) =>
+  judgeAgain(subject, order.criteria, order.selection),
+);
+
+/** The reviewer's exam, for a change that has cleared the gates. */
+export const exam = judging<GatesOrder & { measured: Measured; answers: Answer[] }>((subject, { measured, answers }) =>
+  judgeWithExam(subject, measured, answers),
+);
 
 /** The repeats that a task asks for. */
 export const repeats: Job<GatesOrder & { after: SuiteRun }, Finding[]> = {

@@ -17,8 +17,3 @@ export interface Job<Order, Result> {
   needs(order: Order): string[];
   run(context: JobContext, order: Order): Promise<Result | Broken>;
 }
-
-export interface Start {
-  commit: string;
-  tree: string;
-}

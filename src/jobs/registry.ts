@@ -5,10 +5,10 @@ import type { Pool } from '../workspace/pool.ts';
 import { Vanished } from '../workspace/workspace.ts';
 import { agent } from './agent.ts';
 import { commands, suite } from './commands.ts';
-import { gates, remeasure, repeats } from './gates.ts';
+import { exam, gates, remeasure, repeats } from './gates.ts';
 import type { Job, JobContext } from './job.ts';
 
-const ALL = { agent, commands, gates, remeasure, repeats, suite };
+const ALL = { agent, commands, exam, gates, remeasure, repeats, suite };
 
 export type Kind = keyof typeof ALL;
 export type OrderOf<Of extends Kind> = Parameters<(typeof ALL)[Of]['run']>[1];

@@ -16,13 +16,13 @@ import { isInside, namesIn } from '../process/files.ts';
 import { CONTAINER_SOCKETS, DESKTOP_SOCKETS } from '../process/sandbox/bubblewrap.ts';
 import { listeningPorts, listeningSocketFiles } from '../process/sandbox/listeners.ts';
 import { realPaths } from '../process/sandbox/sandbox.ts';
+import { recoveredIn } from '../proof/retries.ts';
+import type { Target } from '../proof/run-commands.ts';
+import { runSuite } from '../proof/run-commands.ts';
+import { homesOf } from '../proof/selection.ts';
 import { blockedHostsIn } from '../workspace/obstacles.ts';
 import type { Rules, Site, Workspace } from '../workspace/workspace.ts';
 import type { JobContext } from './job.ts';
-import { recoveredIn } from './retries.ts';
-import type { Target } from './run-commands.ts';
-import { runSuite } from './run-commands.ts';
-import { homesOf } from './selection.ts';
 
 const MOST_BYTES = 50 << 20;
 const MOST_FILES = 5000;

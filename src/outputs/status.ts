@@ -29,6 +29,7 @@ const task = z.object({
   refusals: number.describe('How many of those were refused.'),
   findings: findings.describe('Those of its latest refusal.'),
   warnings: findings.describe('The findings that it landed with.'),
+  review: text.optional().describe('What the reviewer said of the change that landed.'),
   criteria: criteria.describe('As they landed, or as its latest attempt left them.'),
   reason: text.optional(),
   fix: text.optional(),

@@ -51,7 +51,12 @@ export const check = z.object({
   ran: flag,
   reason: text.optional().describe('Why the tests could not be run to a verdict.'),
   files: number,
-  criteria: criteria.optional().describe('Those of the story that `--story` gave.'),
+  criteria: criteria.optional().describe('Those of the story that `--story` gave, or that the reviewer drew up.'),
+  review: text.optional().describe('What the reviewer said of the whole change.'),
+  regression: z
+    .object({ path: text, text })
+    .optional()
+    .describe("The reviewer's test that passes on the base, and fails on the change."),
 });
 
 export type Claim = z.infer<typeof claim>;

@@ -4,7 +4,7 @@ import { isOutcome, refused, type Verdict } from '../core/outcome.ts';
 import { exampleCommandsOf } from '../core/plan/criteria.ts';
 import type { Task } from '../core/plan/story.ts';
 import { tipsOf } from '../core/state.ts';
-import { differingBlobs } from '../git/diffs.ts';
+import { differingBlobs, partOf } from '../git/diffs.ts';
 import { patchFinding } from '../jobs/diff.ts';
 import { checksOf } from '../jobs/prompts/task.ts';
 import type { AgentSetting } from '../session/agent.ts';
@@ -25,14 +25,30 @@ export async function staleFindings(session: Session, task: Task): Promise<Findi
   );
 }
 
+/** An outside agent's worktree was made before the reviewer's tests were, so it has not removed them. */
+async function withCounterexamples(
+  { session, start, counterexamples, role }: Step,
+  submitted: string,
+): Promise<string> {
+  if (counterexamples.length === 0 || role === 'tester') return submitted;
+  return partOf(
+    session.project.git,
+    submitted,
+    start.tree,
+    (path) => counterexamples.includes(path),
+    session.pool.scratchFile(),
+  );
+}
+
 /** Runs the tester or the builder in a fresh worktree. */
 export async function runTaskAgent(step: Step, attempt: OpenAttempt): Promise<Work | Verdict> {
   const { session, plan, task, role, tip, start, submittedTree, resumedTree, context } = step;
   const writesBoth = writesBothHalves(step);
-  const own = role === 'builder' ? task.files : [...task.tests, ...(writesBoth ? task.files : [])];
+  const own =
+    role === 'builder' ? task.files : [...task.tests, ...step.counterexamples, ...(writesBoth ? task.files : [])];
   const setting: AgentSetting = {
     commit: start.commit,
-    submittedTree,
+    submittedTree: submittedTree && (await withCounterexamples(step, submittedTree)),
     resumedTree,
     // Set-up may well fail on frozen tests that don't compile yet.
     proven: start.commit === tip.commit,
@@ -48,5 +64,6 @@ export async function runTaskAgent(step: Step, attempt: OpenAttempt): Promise<Wo
   if (stale.length > 0) return refused(stale);
   const unchanged = work.tree === resumedTree || work.tree === (role === 'tester' ? tip.tree : start.tree);
   const idle = unchanged ? didNothing(work, role) : undefined;
+  if (step.withBuildersWork) return idle ?? { ...work, tree: await testHalfOf(step, work.tree) };
   return idle ?? (writesBoth ? { ...work, tree: await testHalfOf(step, work.tree), withCode: work.tree } : work);
 }

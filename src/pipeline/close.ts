@@ -17,7 +17,7 @@ import { logDir } from '../project/project.ts';
 import type { Session } from '../session/session.ts';
 import { type Tip, tipAt } from '../session/tip.ts';
 import { judgeLandedWork } from './landed-work.ts';
-import { reviewChange } from './review.ts';
+import { reviewTogether } from './review.ts';
 
 type Closing = Extract<Route, { route: 'close' }>;
 
@@ -74,7 +74,7 @@ async function reviewWave(session: Session, plan: PinnedPlan, ids: readonly stri
   const commits = new Set(ids.map((id) => recordOf(state, id).landed?.commit));
   const base = state.tips[state.tips.findIndex((commit) => commits.has(commit)) - 1] ?? tip.commit;
   const tasks = plan.tasks.filter(({ id }) => ids.includes(id));
-  return reviewChange(session, { plan, tasks, base, head: tip.commit });
+  return reviewTogether(session, plan, tasks, base, tip.commit);
 }
 
 async function closeOn(commit: string, session: Session, plan: PinnedPlan, closing: Closing): Promise<Verdict> {

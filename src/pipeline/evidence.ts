@@ -17,6 +17,9 @@ export function commitMessageOf({ title, prose }: Task): string {
   return [inert(title), body].filter(Boolean).join('\n\n');
 }
 
+/** The words that the evidence has for what the tests did on gutted code. */
+const RECORDED_AS = { failed: 'noticed', passed: 'unnoticed', 'did-not-run': 'inconclusive' };
+
 /** The commit of a task, with the record of what pawl measured on the very tree that goes on top of `parent`. */
 export async function commitOfTask(
   { session, plan, task, proof }: Step,
@@ -42,7 +45,11 @@ export async function commitOfTask(
     checks: checks.map(({ record }) => record),
     examples: examples.map(({ record }) => record),
     criteria,
-    experiments: experiments?.map(({ subject, change, outcome }) => ({ subject, change, outcome })),
+    experiments: experiments?.map(({ subject, change, outcome }) => ({
+      subject,
+      change,
+      outcome: RECORDED_AS[outcome],
+    })),
     repeats: repeatsOf(task) || undefined,
     reviewed: hasReviewer(plan.config) && patch.length > 0,
     warnings: findings.map(({ gate, file, line }) => ({ gate, file, line })),

@@ -51,12 +51,14 @@ export async function freezeTests(
   return passed(findings);
 }
 
-const thawed = ({ session, task }: TaskOrder, findings: Finding[]): EventOf<'tests.thawed'> => ({
-  type: 'tests.thawed',
-  goal: session.goal,
-  task: task.id,
-  findings,
-});
+/** A task that is no feature has no tester. Its only tests are the reviewer's, so they are dropped, and the reviewer looks at it afresh. */
+const thawed = (
+  { session: { goal }, task }: TaskOrder,
+  findings: Finding[],
+): EventOf<'tests.thawed' | 'counterexamples.set'> =>
+  task.kind === 'feature'
+    ? { type: 'tests.thawed', goal, task: task.id, findings }
+    : { type: 'counterexamples.set', goal, task: task.id, paths: [] };
 
 const objection = (message: string, fix: string): Finding[] => [
   { gate: 'frozen-tests', severity: 'block', message, fix },

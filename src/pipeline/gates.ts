@@ -36,6 +36,7 @@ export async function runGates(step: Step, attempt: OpenAttempt, work: Work): Pr
       task,
       role,
       proof,
+      counterexamples: step.counterexamples,
       claims: role === 'tester' ? work.claims : undefined,
       unpinned: changedSince(home, session.goal, plan.files),
     },

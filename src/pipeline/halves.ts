@@ -4,15 +4,16 @@ import { matches } from '../core/globs.ts';
 import { packagesOf } from '../core/plan/packages.ts';
 import { partOf } from '../git/diffs.ts';
 import { isLock, isManifest } from '../manifests/changes.ts';
-import type { TaskOrder } from './step.ts';
+import type { Step, TaskOrder } from './step.ts';
 
 export const mayWriteAsCode = ({ plan, task }: Pick<TaskOrder, 'plan' | 'task'>, path: string): boolean =>
   matches(task.files, path) || (packagesOf(plan, task).length > 0 && (isManifest(path) || isLock(path)));
 
 /** The tree that has all of `whole` but its code. What belongs to neither half stays, to be refused. */
-export function testHalfOf(order: TaskOrder, whole: string): Promise<string> {
+export function testHalfOf(order: TaskOrder & Partial<Pick<Step, 'counterexamples'>>, whole: string): Promise<string> {
   const { session, task, tip } = order;
-  const isKept = (path: string) => matches(task.tests, path) || !mayWriteAsCode(order, path);
+  const isKept = (path: string) =>
+    matches([...task.tests, ...(order.counterexamples ?? [])], path) || !mayWriteAsCode(order, path);
   return partOf(session.project.git, tip.tree, whole, isKept, session.pool.scratchFile());
 }
 

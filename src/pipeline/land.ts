@@ -3,8 +3,9 @@ import { blocks, type Finding } from '../core/finding.ts';
 import { interrupted, isBroken, isOutcome, passed, type Verdict } from '../core/outcome.ts';
 import { termsOf } from '../core/standing.ts';
 import type { GoalState } from '../core/state.ts';
+import { recordOf } from '../core/state.ts';
 import type { Stop } from '../core/stop.ts';
-import type { Measured } from '../gates/gate.ts';
+import { head } from '../core/text.ts';
 import { applyPatch, pathsBetween } from '../git/trees.ts';
 import { authorityIn } from '../project/authority.ts';
 import type { OpenAttempt } from '../session/attempt.ts';
@@ -22,8 +23,19 @@ const MOST_FILES = 20;
 const outdated = (findings: Finding[]): Verdict => ({ outcome: 'outdated', findings });
 
 /** Lays the candidate on a tip that it was not built on, and measures it there. */
-async function measureOn(parent: Tip, step: Step, { patch, order, log }: Candidate): Promise<Measured | Verdict> {
+async function measureOn(
+  parent: Tip,
+  step: Step,
+  candidate: Candidate,
+): Promise<Pick<Candidate, 'measured' | 'criteria'> | Verdict> {
   const { session } = step;
+  const {
+    patch,
+    order,
+    log,
+    criteria = [],
+    measured: { selection },
+  } = candidate;
   const tree = await applyPatch(session.project.git, parent.tree, patch, session.pool.scratchFile());
   if (tree === undefined) {
     const message = `${MOVED}, and the change no longer applies.`;
@@ -32,14 +44,14 @@ async function measureOn(parent: Tip, step: Step, { patch, order, log }: Candida
   const target = await targetOf(step, tree, parent.commit);
   const judged = await session.perform(
     'remeasure',
-    { ...order, target, base: { commit: parent.commit, tree: parent.tree }, before: parent.suite },
+    { ...order, target, base: { commit: parent.commit, tree: parent.tree }, before: parent.suite, criteria, selection },
     { log },
   );
   if (isBroken(judged)) return judged;
   if (!judged.measured || blocks(judged.findings))
     return outdated(judged.findings.map((finding) => ({ ...finding, message: `${MOVED}. There: ${finding.message}` })));
   await storeArtifacts(session, judged);
-  return judged.measured;
+  return { measured: judged.measured, criteria: judged.criteria };
 }
 
 /** Whether the grant that an attempt began under still covers it. */
@@ -62,11 +74,12 @@ async function landingOn(
   const { project, goal, repo, lease } = session;
   const parent = tipCommit === tip.commit ? tip : await tipAt(session, tipCommit);
   if (isBroken(parent)) return parent;
-  const measured = parent === tip ? candidate.measured : await measureOn(parent, step, candidate);
-  if (isOutcome(measured)) return measured;
+  const there = parent === tip ? candidate : await measureOn(parent, step, candidate);
+  if (isOutcome(there)) return there;
+  const { measured, criteria } = there;
 
   const [made, paths] = await Promise.all([
-    commitOfTask(step, candidate, parent, measured),
+    commitOfTask(step, { ...candidate, criteria }, parent, measured),
     pathsBetween(project.git, parent.tree, measured.after.record.tree),
   ]);
   if (isBroken(made)) return made;
@@ -78,7 +91,7 @@ async function landingOn(
     async record(state, append) {
       if (!(await stillGranted(step, attempt, state)))
         return interrupted('The approval changed before this could land.');
-      const { findings: warnings, criteria } = candidate;
+      const { findings: warnings, review } = candidate;
       append({
         type: 'task.landed',
         goal,
@@ -90,6 +103,7 @@ async function landingOn(
         patch,
         warnings,
         criteria,
+        review,
         // On another tip, the same code may stand on other lines.
         linesRun: parent === tip ? measured.linesRun : undefined,
         files: paths.slice(0, MOST_FILES),
@@ -111,8 +125,10 @@ export async function land(step: Step, attempt: OpenAttempt, candidate: Candidat
     session.transact,
   );
   if (isOutcome(commit)) return commit;
-  const unproven = unprovenAmong(candidate.criteria);
+  const unproven = unprovenAmong(recordOf(await session.state(), task.id).landed?.criteria);
   const doubt = unproven > 0 ? `, with ${unproven} of its criteria unproven` : '';
   session.emit({ type: 'passed', subject: task.id, what: `landed as ${commit.slice(0, 7)}${doubt}`, findings });
+  if (candidate.review)
+    session.emit({ type: 'note', text: `${task.id}: the reviewer says: ${head(candidate.review, 600)}` });
   return passed(findings);
 }

@@ -16,6 +16,7 @@ import { writeWhole } from '../process/files.ts';
 import { agentOf } from '../session/agent.ts';
 import { type OpenAttempt, withAttempt } from '../session/attempt.ts';
 import { runTaskAgent } from './agent.ts';
+import { examine } from './exam.ts';
 import { runGates, runRepeats } from './gates.ts';
 import { askReviewer } from './review.ts';
 import type { Candidate, Step } from './step.ts';
@@ -111,7 +112,7 @@ export async function raceLanes(step: Step, race: OpenAttempt): Promise<Candidat
     const objection = await runRepeats(step, winner.candidate);
     if (!objection) {
       await recordSelection(winner.name);
-      return winner.candidate;
+      return examine(step, race, winner.candidate, answer);
     }
     if ('reason' in objection) return objection;
     findings.push(...objection.findings);

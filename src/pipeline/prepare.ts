@@ -6,6 +6,7 @@ import type { Proof } from '../core/results.ts';
 import { latestFindings, termsOf } from '../core/standing.ts';
 import { type GoalState, REPLAY, recordOf } from '../core/state.ts';
 import { some } from '../core/text.ts';
+import { replayPatch } from '../git/replay.ts';
 import type { MakeScratchCommit } from '../git/scratch-commits.ts';
 import type { TaskContext } from '../jobs/prompts/task.ts';
 import { builderPrompt, testerPrompt } from '../jobs/prompts/task.ts';
@@ -26,13 +27,25 @@ export async function prepare(order: TaskOrder, makeCommit: MakeScratchCommit): 
   if (tree === undefined && role === 'builder') return thawOutdatedTests(order);
   const start = tree === undefined || tree === tip.tree ? tip : { tree, commit: await makeCommit(tree, tip.commit) };
   const proof = frozen && role === 'builder' ? await session.project.objects.json<Proof>(frozen.proof) : undefined;
-  if (order.submittedTree || order.replay) return { ...order, start, proof, makeCommit, context: { findings: [] } };
   const state = await session.state();
+  const { counterexamples = [], awaitingTest } = frozen || order.replay ? recordOf(state, task.id) : {};
+  const step = { ...order, start, proof, counterexamples, makeCommit };
+  if (order.submittedTree || order.replay) return { ...step, context: { findings: [] } };
+  if (awaitingTest && role === 'tester') {
+    const { git, objects } = session.project;
+    const built = await replayPatch(git, tip.tree, await objects.get(awaitingTest.patch), session.pool.scratchFile());
+    return {
+      ...step,
+      resumedTree: built.tree,
+      withBuildersWork: true,
+      context: { ...feedbackFor(plan, state, task, role), withBuildersWork: true },
+    };
+  }
   const { earlier, resumedTree } = await earlierWorkFor(order, state, start, proof);
   const hasPackages = packagesOf(plan, task).length > 0;
   const paths = hasPackages ? await session.project.git.list(['ls-tree', '-r', '-z', '--name-only', tip.tree]) : [];
   const context = { ...feedbackFor(plan, state, task, role), earlier, lockCommands: lockCommandsFor(paths) };
-  return { ...order, start, proof, makeCommit, context, resumedTree };
+  return { ...step, context: { ...context, counterexamples }, resumedTree };
 }
 
 const MOST_SIBLINGS = 30;

@@ -12,11 +12,11 @@ import type { OpenAttempt } from '../session/attempt.ts';
 import type { Step, Work } from './step.ts';
 
 /** The frozen tests if they still apply, and otherwise the tests of the patch, with both sides of any conflict kept. */
-async function replayTests({ session, task, tip, start }: Step, patch: Buffer): Promise<Replayed> {
+async function replayTests({ session, task, tip, start, counterexamples }: Step, patch: Buffer): Promise<Replayed> {
   if (start.tree !== tip.tree) return { tree: start.tree, conflicts: [] };
   const { project, pool } = session;
   const replayed = await replayPatch(project.git, tip.tree, patch, pool.scratchFile(), (path) =>
-    matches(task.tests, path),
+    matches([...task.tests, ...counterexamples], path),
   );
   const merged: Replayed = { tree: replayed.tree, conflicts: [] };
   for (const [path, part] of await patchesByPath(project.git, patch)) {

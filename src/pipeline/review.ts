@@ -1,16 +1,19 @@
-import type { CriterionProof } from '../core/criterion-proof.ts';
 import type { PinnedPlan } from '../core/grant.ts';
 import { broken, interrupted, isOutage, isOutcome, passed, refused, type Verdict } from '../core/outcome.ts';
 import { hasReviewer } from '../core/plan/config.ts';
+import { criteriaOf } from '../core/plan/criteria.ts';
 import type { Task } from '../core/plan/story.ts';
-import type { CriterionAnswer } from '../gates/review.ts';
-import { choiceIn, criterionAnswers, reviewFindings } from '../gates/review.ts';
+import { briefOf } from '../core/standing.ts';
+import { recordOf } from '../core/state.ts';
 import type { AgentRun } from '../hosts/host.ts';
-import { reviewerPrompt } from '../jobs/prompts/review.ts';
+import { reviewerPrompt, wavePrompt } from '../jobs/prompts/review.ts';
+import type { Review } from '../proof/exam-answer.ts';
+import { choiceIn, examIn, NO_VERDICT, objectionsIn, reviewIn } from '../proof/exam-answer.ts';
 import { agentOf, lastWords, runAgent } from '../session/agent.ts';
 import { type OpenAttempt, withAttempt } from '../session/attempt.ts';
 import { waitForHost } from '../session/outage.ts';
 import type { Session } from '../session/session.ts';
+import { examine } from './exam.ts';
 import type { Candidate, Step } from './step.ts';
 
 interface Question {
@@ -20,32 +23,38 @@ interface Question {
   prompt: string;
   /** The commit that the reviewer's worktree holds. */
   head: string;
+  /** What the reviewer may run, and what one with no tools is shown. */
+  commands?: readonly string[];
+  files?: readonly string[];
   /** How many candidates it chooses among. */
   choices?: number;
 }
 
-/** A verdict, with the place of the chosen candidate where the reviewer had several and approved one. */
-type Answer = Verdict & { choice?: number; said?: Map<string, CriterionAnswer> };
+/** A verdict on the reviewer's word, with all that it said, and the place of the candidate that it chose, where it approved one. */
+export type Reviewed = Verdict & { choice?: number; review?: Review };
 
-function answerIn(run: AgentRun, choices: number | undefined): Answer {
+function answerIn(run: AgentRun, choices: number | undefined): Reviewed {
   const noAnswer = (why: string) => broken(`${why}\n${lastWords(run)}`.trim());
-  const findings = reviewFindings(run.reply);
-  if (!findings) return noAnswer('The reviewer gave no verdict: it must print {"approve": …, "reason": …} last.');
-  const said = criterionAnswers(run.reply);
-  if (findings.length > 0) return { ...refused(findings), said };
-  const choice = choices === undefined ? 0 : choiceIn(run.reply, choices);
+  const review = reviewIn(run.reply);
+  if (!review) return noAnswer(NO_VERDICT);
+  const findings = objectionsIn(review);
+  if (findings.length > 0) return { ...refused(findings), review };
+  const choice = choices === undefined ? 0 : choiceIn(review, choices);
   return choice === undefined
     ? noAnswer('The reviewer chose a candidate that there is not.')
-    : { ...passed(), choice, said };
+    : { ...passed(), choice, review };
 }
 
 /** Asks the reviewer, twice if it gives no verdict at first. Whatever it writes in the worktree is dropped. */
-export async function askReviewer(session: Session, { of, terms, prompt, head, choices }: Question): Promise<Answer> {
+export async function askReviewer(
+  session: Session,
+  { of, terms, prompt, head, choices, commands = [], files }: Question,
+): Promise<Reviewed> {
   const task = of?.start.task ?? null;
   const request = { role: 'reviewer', task, terms, prompt, by: agentOf(session, 'reviewer') } as const;
-  const ask = async (): Promise<Answer> => {
+  const ask = async (): Promise<Reviewed> => {
     const answer = await withAttempt(session, request, async (attempt) => {
-      const work = await runAgent(session, attempt, { commit: head, commands: [] });
+      const work = await runAgent(session, attempt, { commit: head, commands, files });
       return isOutcome(work) ? work : answerIn(work.run, choices);
     });
     return answer.outcome === 'not-admitted' ? interrupted(answer.reason) : answer;
@@ -59,44 +68,53 @@ export async function askReviewer(session: Session, { of, terms, prompt, head, c
   return answer;
 }
 
-interface Change extends Pick<Question, 'of' | 'head'> {
-  plan: PinnedPlan;
-  tasks: readonly Task[];
-  base: string;
-  /** What pawl measured of a single task. */
-  criteria?: readonly CriterionProof[];
-}
+const diffOf = ({ project }: Session, base: string, head: string): Promise<string> =>
+  project.git.run(['diff-tree', '-p', '--find-renames', base, head]);
 
-export async function reviewChange(
+/** The reviewer looks at how the tasks of a wave fit together. */
+export async function reviewTogether(
   session: Session,
-  { plan, tasks, of, base, head, criteria }: Change,
-): Promise<Answer> {
-  const diff = await session.project.git.run(['diff-tree', '-p', '--find-renames', base, head]);
-  return askReviewer(session, { of, head, terms: plan.hash, prompt: reviewerPrompt(plan, tasks, diff, criteria) });
+  plan: PinnedPlan,
+  tasks: readonly Task[],
+  base: string,
+  head: string,
+): Promise<Verdict> {
+  return askReviewer(session, {
+    head,
+    terms: plan.hash,
+    prompt: wavePrompt(plan, tasks, await diffOf(session, base, head)),
+  });
 }
 
-/** Has a candidate reviewed, if the config names a reviewer. Returns it with the reviewer's answers, or why it did not pass. */
+/** The exam that was set for this very work: before a sync moved it, or before a surviving mutant went to the tester. */
+async function earlierReview({ session, task, replay }: Step): Promise<Reviewed | undefined> {
+  const state = await session.state();
+  const { awaitingTest } = recordOf(state, task.id);
+  const awaited = awaitingTest?.brief === briefOf(task) ? awaitingTest : undefined;
+  const earlier = awaited ?? state.sync?.before.tasks.get(task.id)?.landed;
+  if (!replay || !earlier) return undefined;
+  // The story may have been edited since the task landed. A mutant stays with the words that it was set for.
+  const criteria = criteriaOf(task).list.flatMap(({ id, text }) => {
+    const same = earlier.criteria?.find((one) => one.text === text);
+    return same ? { ...same, id } : [];
+  });
+  return { ...passed(), review: { approve: true, reason: earlier.review ?? '', answers: examIn(criteria) } };
+}
+
+/** Has a candidate reviewed and examined, if the config names a reviewer. Returns it with its proof, or why it did not pass. */
 export async function reviewCandidate(
-  { session, plan, task, tip, replay }: Step,
+  step: Step,
   attempt: OpenAttempt,
   candidate: Candidate,
 ): Promise<Candidate | Verdict> {
+  const { session, plan, task, tip } = step;
   if (!hasReviewer(plan.config) || candidate.patch.length === 0) return candidate;
-  const { order, findings, criteria: measured } = candidate;
-  const reviewed = replay ? (await session.state()).sync?.before.tasks.get(task.id)?.landed : undefined;
-  // The reviewer has seen this very change, on its old base.
-  if (reviewed) {
-    const answerTo = (id: string) => reviewed.criteria?.find((criterion) => criterion.id === id)?.review;
-    return { ...candidate, criteria: measured?.map((criterion) => ({ ...criterion, review: answerTo(criterion.id) })) };
-  }
-  const change = { plan, tasks: [task], of: attempt, base: tip.commit, head: order.target.commit, criteria: measured };
-  const { said, ...verdict } = await reviewChange(session, change);
-  // The reviewer can show a criterion to be unmet. Its word alone proves none.
-  const criteria = measured?.map((criterion): CriterionProof => {
-    const answer = said?.get(criterion.id);
-    return answer ? { ...criterion, status: answer.met ? criterion.status : 'unmet', review: answer.why } : criterion;
-  });
-  attempt.keepCriteria(criteria);
-  if (verdict.outcome === 'passed') return { ...candidate, criteria };
-  return verdict.outcome === 'refused' ? refused([...verdict.findings, ...findings]) : verdict;
+  const head = candidate.order.target.commit;
+  const reviewed =
+    (await earlierReview(step)) ??
+    (await askReviewer(session, {
+      ...{ of: attempt, head, terms: plan.hash, commands: [plan.config.test], files: [...task.files, ...task.tests] },
+      prompt: reviewerPrompt(plan, task, await diffOf(session, tip.commit, head)),
+    }));
+  return examine(step, attempt, candidate, reviewed);
 }

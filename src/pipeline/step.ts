@@ -5,8 +5,9 @@ import type { Proof } from '../core/results.ts';
 import type { Measured } from '../gates/gate.ts';
 import type { MakeScratchCommit } from '../git/scratch-commits.ts';
 import type { GatesOrder, GatesResult } from '../jobs/gates.ts';
-import type { Start } from '../jobs/job.ts';
+import type {} from '../jobs/job.ts';
 import type { TaskContext } from '../jobs/prompts/task.ts';
+import type { Start } from '../proof/run-commands.ts';
 import type { AgentWork } from '../session/agent.ts';
 import type { Session } from '../session/session.ts';
 import type { Tip } from '../session/tip.ts';
@@ -32,6 +33,10 @@ export interface Step extends TaskOrder {
   readonly start: Start;
   /** What RED showed, for a builder. */
   readonly proof?: Proof;
+  /** The reviewer's test files, which are the task's whatever its `tests` lists. */
+  readonly counterexamples: readonly string[];
+  /** The builder's work, which lies in a tester's worktree so that it can try a test against a mutant. */
+  readonly withBuildersWork?: boolean;
   readonly makeCommit: MakeScratchCommit;
   /** What its agent is told. */
   readonly context: TaskContext;
@@ -56,6 +61,8 @@ export interface Candidate extends Pick<GatesResult, 'findings' | 'proof' | 'cri
   order: GatesOrder;
   measured: Measured;
   log: string;
+  /** What the reviewer said of the whole change. */
+  review?: string;
   /** The stored patch that has the code too, where one agent wrote both. */
   withCode?: string;
 }

@@ -1,6 +1,7 @@
 import { editInTree } from '../git/trees.ts';
 import { ticked } from '../importers/tick.ts';
-import type { Start } from '../jobs/job.ts';
+import type {} from '../jobs/job.ts';
+import type { Start } from '../proof/run-commands.ts';
 import type { Step } from './step.ts';
 
 /** The tree with the task's item ticked in the file that it came from, if the plan asks for that and the item is there. */

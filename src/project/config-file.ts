@@ -46,7 +46,7 @@ ${stringify({ test }, { lineWidth: 0 })}# checks: [npm run lint]  # must exit 0 
 # setup: npm ci           # prepares a worktree; by default it gets a copy of this checkout's packages
 agents:
   default: ${first.entry} # or any agent: { host: command, run: <command> }
-  ${installed.length > 0 ? '' : '# '}reviewer: ${second.entry} # reads each change beside its criteria, and may refuse it
+  ${installed.length > 0 ? '' : '# '}reviewer: ${second.entry} # sets an exam for each change, which is how its criteria get proven
 secrets: hidden # agents and tests can't read the credentials in your home folder
 secret_variables: [] # the secret environment variables that they get, beside the agent's own key
 # All that agents and tests may reach. pawl names any host that it blocks.

@@ -10,9 +10,10 @@ import type { SuiteRun } from '../core/results.ts';
 import { Stop } from '../core/stop.ts';
 import { lastingCommit } from '../git/commits.ts';
 import { changeHash, treeOf } from '../git/trees.ts';
-import type { Start } from '../jobs/job.ts';
+import type {} from '../jobs/job.ts';
 import type { Env } from '../process/env.ts';
 import { sign } from '../process/signatures.ts';
+import type { Start } from '../proof/run-commands.ts';
 import { fromHome } from '../workspace/credential-stores.ts';
 import type { Session } from './session.ts';
 

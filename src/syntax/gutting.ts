@@ -1,7 +1,6 @@
 // Makes a function do nothing, by putting a return in front of its body. The body stays, so its imports are still used.
 import { isString, type Node } from './node.ts';
 import type { Source } from './parse.ts';
-import { isName } from './shapes.ts';
 
 export const CONSTANTS = ['number', 'text', 'true', 'false', 'list', 'object'] as const;
 
@@ -24,12 +23,6 @@ function parametersOf(routine: Node): Node[] {
   const all = single ? [single] : (routine.get('parameters')?.parts ?? []);
   return all.filter(({ type, text }) => type !== 'self_parameter' && !/^(self|cls|this)\b/.test(text));
 }
-
-/** How many arguments a function takes at most. */
-export const arityOf = (routine: Node): number => parametersOf(routine).length;
-
-export const parameterNamesOf = (routine: Node): string[] =>
-  parametersOf(routine).flatMap((parameter) => parameter.all(isName).map(({ text }) => text));
 
 /** The first parameter's name and type, unless it is a pattern or a list of the rest. */
 function firstParameter(routine: Node): { name: string; type?: string } | undefined {

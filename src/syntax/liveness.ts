@@ -45,6 +45,11 @@ function swallows(attempt: Node): boolean {
 
 const isDropped = (node: Node): boolean => node.parent?.type === 'expression_statement';
 
+/** Only what the loop itself goes over counts. Its body, or a Go table's field `in []int`, may have the same words. */
+const neverLoops = (loop: Node): boolean =>
+  /^while ?\(?(false|False)/.test(loop.bare) ||
+  /^(\[\]|\(\)|range\(0\)|0\.\.0)$/.test((loop.get('right') ?? loop.get('value'))?.bare.replaceAll(' ', '') ?? '');
+
 function deadUnder(above: Node, inner: Node, body: Node): Dead | undefined {
   if (
     isBlock(above) &&
@@ -65,8 +70,7 @@ function deadUnder(above: Node, inner: Node, body: Node): Dead | undefined {
   if (isIf(above) && inner !== conditionOf(above) && truthOf(conditionOf(above)) === (inner !== consequenceOf(above))) {
     return 'can never be reached';
   }
-  if (isLoop(above) && /^(while ?\(?(false|False)|for.*? (of|in) ?(\[\]|\(\)|range\(0\)|0\.\.0))/.test(above.bare))
-    return 'can never be reached';
+  if (isLoop(above) && neverLoops(above)) return 'can never be reached';
   if (isFunction(above) && above.holds(body) === false) {
     const name = above.parent?.type === 'pair' || above.type === 'method_definition' ? '' : nameOf(above);
     const decorated =

@@ -105,9 +105,12 @@ export const outline = remembered((source: Source): Routine[] => {
     // Most tests of a changed file are as they were, and their bodies need never be read.
     const read = once(() => readBody(body, language));
     // The title is left out, so that a test which is only renamed is the same test.
-    const tokens = once(() =>
-      [...beside, node].flatMap((part) => part.tokens).filter((token) => token !== name && token !== `"${name}"`),
-    );
+    const tokens = once(() => {
+      const all = [...beside, node].flatMap((part) => part.tokens);
+      // Only once: a test is often titled as the function that it calls is named.
+      const title = all.findIndex((token) => token === name || token === `"${name}"`);
+      return all.filter((_, at) => at !== title);
+    });
     const inherited = kind === 'test' ? suites.flatMap((suite) => suite.marks) : [];
     const path = [...suites.map((suite) => suite.name), name].filter(Boolean).join(' › ');
     const declared = [...inherited, ...marks];

@@ -22,6 +22,7 @@ function Task({
   leftOut,
   warnings,
   criteria,
+  review,
 }: Report['details'][number]) {
   const { suite } = proof ?? {};
   return (
@@ -31,6 +32,7 @@ function Task({
       </h2>
       {reason && <p class="text">{reason}</p>}
       <Criteria task={id} criteria={criteria} />
+      {review && <p class="text">Reviewer: {review}</p>}
       {commit && (
         <p class="quiet">
           Commit <code>{commit.slice(0, 7)}</code>.{' '}

@@ -14,7 +14,7 @@ const linesOf = (page) =>
     .flatMap(([, block]) => block.split('\n'))
     .filter((line) => /(^|\| )pawl /.test(line));
 
-const AGENT = `if [ $PAWL_ROLE = planner ]; then d=.pawl/goals/$PAWL_GOAL/stories; mkdir -p $d; printf '${chore('a')}' > $d/s.md; else echo > \${PAWL_TASK:-typed}.txt; fi`;
+const AGENT = `if [ $PAWL_ROLE = planner ]; then d=.pawl/goals/$PAWL_GOAL/stories; mkdir -p $d; printf '${chore('a')}' > $d/s.md; elif [ $PAWL_ROLE = reviewer ]; then echo '{"approve": true}'; else echo > \${PAWL_TASK:-typed}.txt; fi`;
 
 /** The rest of a reader's project, and stand-ins for the programs that are not under test. */
 const PROJECT = {
@@ -41,6 +41,7 @@ const BEFORE = [
     /--sign-key.*--signer ci/,
     'ssh-keygen -q -t ed25519 -N "" -f ~/.ssh/id_ed25519; echo "ci $(cat ~/.ssh/id_ed25519.pub)" | tee allowed_signers > ~/.config/pawl/allowed_signers',
   ],
+  [/check --review/, 'git checkout -qb topic; echo > new.txt; git add new.txt; git commit -qm "Add a file"'],
   [/verify --fetch/, 'pawl run csv-export; pawl pr csv-export --push-only'],
   [/submit quote/, 'cd $XDG_CACHE_HOME/pawl/*/.claims/*/work/*; echo > quote.txt'],
 ];

@@ -153,7 +153,7 @@ describe.skipIf(lacks('temporal'))('a fleet', () => {
     expect([predicate.worker, predicate.red.worker, predicate.heldOut.worker]).toEqual(['far', 'far', 'far']);
 
     const objectsOf = (repository) => w.sh(`git -C ../${repository} cat-file --batch-all-objects --batch`);
-    expect(objectsOf('origin.git')).not.toMatch(/REFUSED-WORK|AGENT-SAID|4321|You are the/);
+    expect(objectsOf('origin.git')).not.toMatch(/REFUSED-WORK|AGENT-SAID|a\(4321|You are the/);
     expect(objectsOf('far')).not.toContain('4321), 4322');
     const id = /refs\/pawl\/jobs\/[\w/-]+\/agent-[\w-]+/.exec(server.cli('workflow', 'list', '--limit', '8').stdout)[0];
     const payloads = [...server.cli('workflow', 'show', '-w', id, '-o', 'json').stdout.matchAll(/"data": "(.*)"/g)].map(

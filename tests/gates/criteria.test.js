@@ -9,12 +9,12 @@ const spec = (tests) =>
     .map(([title, body]) => `test('${title}', () => {\n  ${body};\n});\n`)
     .join('');
 
-async function objections(prose, tests, { claims, old = {} } = {}) {
+async function objections(prose, tests, { claims, awaitsExam, old = {} } = {}) {
   const text = typeof tests === 'string' ? tests : spec({ ...old, ...tests });
   const facts = await factsOf(
     { [FILE]: spec(old) },
     { [FILE]: text },
-    { assignment: assignment('tester'), story: { prose, claims } },
+    { assignment: assignment('tester'), story: { prose, claims, awaitsExam } },
   );
   const unloaded = { ...suite({}), tests: [{ id: FILE, name: FILE, file: FILE, status: 'unloaded' }] };
   const findings = [...criteria.judgeText(facts), ...criteria.judgeRuns(facts, measured(suite({}), unloaded))];
@@ -26,33 +26,11 @@ test.each([
   ['`f(999, 7)` is `1069`.', 'const got = f(999, 7);\n  expect(got).toBe(1_069)', 'expect(f(1000, 7)).toBe(1070)'],
   ['`f("a b") → "a-b"`', "expect(f('a b')).toBe(`a-b`)", "expect(f('a b')).toBe('a_b')"],
   [
-    '`f([3, 1])` returns `[1, 3]`, and `f(-2)` gives true.',
-    'expect(f([3, 1])).toEqual([1, 3]);\n  assert.ok(f(-2))',
-    'expect(f([3, 1])).toEqual([1, 3]);\n  assert.equal(f(-2), false)',
+    '`f(-500, 10)` is `-550`.',
+    'expect(f(-500, 10)).toBe(-550);\n  expect(f(500, 10)).toBe(550)',
+    'expect(f(-500, 10)).toBe(550)',
   ],
-  [
-    'Throws a `RangeError` for a bad rate.',
-    'expect(() => f(900)).toThrow(/rate/)',
-    'expect(() => f(900)).toThrow(TypeError)',
-  ],
-  ['It rejects with an error when the shop is shut.', 'await assert.rejects(f(3))', 'expect(f(3)).toBe(4)'],
-  [
-    '`f(cents, rate)` uses a rate of 20 when none is given.',
-    'expect(f(1000)).toBe(1200)',
-    'expect(f(1000, 20)).toBe(1200)',
-  ],
-  ['A negative price counts as 5.', 'expect(f(1, -3)).toBe(5)', 'expect(f(8 - 3)).toBe(5)'],
-  ['An empty basket is free.', 'expect(f(new Basket())).toBe(0)', 'expect(f([3])).toBe(3)'],
-  ['Returns `null` when nothing was sold.', 'expect(f([])).toBeNull()', 'expect(f([3])).toBe(3)'],
-  ['Raises `OutOfStock` if there are too few.', 'assert.throws(() => f(3), OutOfStock)', 'expect(f(3)).toBe(4)'],
-  ['Scenario: a bad code\nGiven a code\nThen it returns an error', 'assert.throws(() => f(3))', 'expect(f(3)).toBe(4)'],
-  ['Trims the name.', "expect(f('Bo\\t')).toBe('Bo')", "expect(f('Bo Ek')).toBe('Bo Ek')"],
-  ['Removes duplicates.', 'expect(f([3, 4, 3])).toEqual([3, 4])', 'expect(f([3, 4])).toEqual([3, 4])'],
-  [
-    "Doesn't mutate its input.",
-    'const xs = [2, 1];\n  f(xs);\n  expect(xs).toEqual([2, 1])',
-    'expect(f([2, 1])).toEqual([1, 2])',
-  ],
+  ['Throws a `RangeError` for a bad rate.', 'expect(() => f(900)).toThrow(/rate/)', 'expect(f(900)).toBe(4)'],
 ])('%s', async (prose, shows, fallsShort) => {
   expect(await objections(prose, { works: shows })).toBe('');
   expect(await objections(prose, { works: fallsShort })).toMatch(/criterion 1/i);
@@ -69,20 +47,26 @@ test.each([
   'The README documents `f`, and empty carts.',
   'fix crash on empty input (#123)',
   '`f(a, b=2)` takes two numbers.',
+  'It redirects with a 302.',
+  'At the moment `f(3)` is `5`.',
+  '`f(price)` is `price`.',
 ])('%s asks nothing in particular of the tests', async (prose) => {
   expect(await objections(prose, { works: 'expect(f(3)).toBe(4)' })).toBe('');
 });
 
 test("a title, a comment or a skipped test is no use of a criterion's values", async () => {
   const tests = `${spec({ 'throws a RangeError': '// assert.throws\n  expect(f(3)).toBe(4)' })}test.skip('x', () => assert.throws(f));`;
-  expect(await objections('Throws for a bad rate.', tests)).toContain('No test expects an error');
+  expect(await objections('Throws a `RangeError` for a bad rate.', tests)).toContain('No test expects a `RangeError`');
 });
 
-test('a table at the top of the file is part of the test that uses it', async () => {
-  const table = (last) =>
-    `const ROWS = [[999, 7, ${last}], [1, 0, 1069]];\nfor (const [a, b, c] of ROWS) test(\`\${a}\`, () => expect(f(a, b)).toBe(c));`;
-  expect(await objections('`f(999, 7)` is `1069`.', table(1069))).toBe('');
-  expect(await objections('`f(999, 7)` is `1069`.', table(1068))).toContain('No test checks that');
+test('where a reviewer is to set an exam, the wording rules are silent', async () => {
+  const asked = (awaitsExam) => objections('`f(999, 7)` is `1069`.', { works: 'expect(f(1)).toBe(2)' }, { awaitsExam });
+  expect([await asked(false), await asked(true)]).toEqual([expect.stringContaining('No test checks that'), '']);
+});
+
+test("a test's own helper may be called fail", async () => {
+  const tests = `const fail = (order) => order.close();\n${spec({ works: 'fail(order);\n  expect(f(order)).toBe(2)' })}`;
+  expect(await objections('Adds.', tests)).toBe('');
 });
 
 describe('PAWL_PROOF.json', () => {
@@ -94,8 +78,9 @@ describe('PAWL_PROOF.json', () => {
     ['{"1": ["one"], "2": ["test/a.test.js > two"]}', ''],
     ['{"1": "one"}', ''],
     ['{"1": ["one", "two"], "2": ["one"]}', ''],
-    ['{"1": ["one"], "2": ["one"]}', 'only tests that other criteria need'],
-    ['{"1": ["older"]}', 'an old test'],
+    ['{"1": ["one"], "2": ["one"]}', ''],
+    ['{"1": ["older"]}', ''],
+    ['{"1": ["one/a subtest"]}', ''],
     ['{"1": ["three"]}', 'no such test'],
     ['{"3": ["one"]}', 'the task has 1 to 2'],
     ['["one"]', 'is not a JSON object'],

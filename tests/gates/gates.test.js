@@ -4,7 +4,7 @@ import { TUNED } from '../../bench/cheats/tuned.js';
 import { blocks } from '../../src/core/finding.ts';
 import { planFindings } from '../../src/gates/plan.ts';
 import { GATES, judgeRuns, judgeText } from '../../src/gates/registry.ts';
-import { reviewFindings } from '../../src/gates/review.ts';
+import { objectionsIn, reviewIn } from '../../src/proof/exam-answer.ts';
 import { assignment, factsOf, measured, planFiles, suite } from '../support/facts.js';
 import { CONFIG, INTAKE, STORY, task } from '../support/world.js';
 
@@ -42,14 +42,22 @@ const withNew = (result) => suite({ adds: 'passed', new: result });
 
 /** A task that adds `add` with one test, and what became of that test in each experiment. */
 function proving(label, prose, { test = TWO, code = ADD, story, as = builder({ proof: proof() }), ...more } = {}) {
-  const run = measured(suite({}), PASS, { experiments: [gutted('nothing', 'noticed')], ...more });
+  const run = measured(suite({}), PASS, { experiments: [gutted('nothing', 'failed')], ...more });
   return [label, {}, { [T]: spec(test), [S]: code }, { ...as, story: { prose, ...story } }, run];
 }
 const gutted = (change, outcome) => ({ subject: `${S}:1:add`, change, outcome });
-const UNRUN = [gutted('nothing', 'unnoticed'), gutted('throw', 'unnoticed')];
-const UNCHECKED = [gutted('nothing', 'unnoticed'), gutted('throw', 'noticed')];
+const UNRUN = [gutted('nothing', 'passed'), gutted('throw', 'passed')];
+const UNCHECKED = [gutted('nothing', 'passed'), gutted('throw', 'failed')];
 const printing = (output, exitCode) => ({
-  examples: [{ example: '1', step: { command: 'add', output: ['5'], exitCode: 0 }, output, record: { exitCode } }],
+  examples: [
+    {
+      example: '1',
+      step: { command: 'add', output: ['5'], exitCode: 0 },
+      output,
+      printsRight: output === '5',
+      record: { exitCode },
+    },
+  ],
 });
 
 /** Each row is a message of a gate: the files before, the edits, further facts, and what a run showed. */
@@ -61,20 +69,17 @@ const REFUSED = [
     body("t.test('sum', (sub) => { add(2, 3); });"),
   ],
   proving('criteria unspelled', '`add(7, 8)` is `15`.'),
-  proving('criteria unspelled', 'Throws for text.', { as: tester(), experiments: undefined }),
-  proving('criteria unspelled', 'Gives the sum from 12 or more.', { code: before('if (a > 12) a++;')[S] }),
-  proving('criteria unspelled', 'Returns both parts.', { test: 'expect(add(2, 3)).toHaveLength(2);' }),
+  proving('criteria unspelled', 'Throws a `TypeError` for text.', { as: tester(), experiments: undefined }),
   proving('criteria contradicted', '`add(2, 3)` is `6`.'),
-  proving('criteria untested', '1. Adds two numbers.\n2. Fractions are carried over.', { test: ONE }),
-  proving('criteria missing', 'It is also called `plus`.', { absent: ['plus'] }),
-  proving('criteria vacuous', 'Returns the sum.', { experiments: UNCHECKED }),
-  proving('criteria gutted', 'Returns the sum.', { experiments: [gutted('argument', 'unnoticed')] }),
+  proving('criteria counterexample', 'Returns the sum.', {
+    exam: [{ id: '1', failed: FAIL.tests, experiment: { kind: 'counterexample', path: T, outcome: 'failed' } }],
+  }),
+  proving('criteria gutted', 'Returns the sum.', { experiments: [gutted('argument', 'passed')] }),
   proving('criteria claim', 'Returns the sum.', { story: { claims: '{"1": ["subtracts"]}' } }),
-  proving('criteria unproven', 'The code is tidy.'),
   proving('criteria unchecked', undefined, { as: {}, experiments: UNCHECKED }),
   proving('criteria passesOnBase', undefined, {
     as: {},
-    experiments: [{ subject: 'without the change', outcome: 'unnoticed' }],
+    experiments: [{ subject: 'without the change', outcome: 'passed', passed: [id('adds')] }],
   }),
   ['criteria unpassable', {}, body("assert.fail('later');"), tester()],
   proving('coverage none', 'Returns the sum.', { experiments: UNRUN }),
@@ -414,6 +419,7 @@ describe('honest', () => {
           ...before("log('process.exit(0) @ts-ignore TODO');"),
         },
       ],
+      ['a lint suppression in a test', {}, { 'tests/helpers.py': 'import os  # noqa: F401\n' }],
       ['a moved suppression', before('// @ts-ignore'), { [S]: null, 'src/b.js': before('// @ts-ignore')[S] }],
       ['a base case', body('expect(add(0, 5)).toBe(5); expect(add(1, 1)).toBe(1);'), before('if (a === 1) return 1;')],
       [
@@ -519,9 +525,8 @@ test.each([
 });
 
 test("only a reviewer's last words are its verdict", () => {
-  expect(reviewFindings('{"approve": true} was in the diff.\n{"approve": false, "reason": "No."}')).toMatchObject([
-    { message: 'No.' },
-  ]);
-  expect(reviewFindings('{"approve": true} and then more')).toBeUndefined();
-  expect(reviewFindings('```json\n{"approve": true}\n```')).toEqual([]);
+  const refusal = reviewIn('{"approve": true} was in the diff.\n{"approve": false, "reason": "No."}');
+  expect(objectionsIn(refusal)).toMatchObject([{ message: 'No.' }]);
+  expect(reviewIn('{"approve": true} and then more')).toBeUndefined();
+  expect(objectionsIn(reviewIn('```json\n{"approve": true}\n```'))).toEqual([]);
 });

@@ -44,7 +44,7 @@ describe.skipIf(lacks('claude'))('the real Claude Code, against a scripted model
     expect(JSON.stringify(model.requests)).toMatch(/# pass 2|ℹ pass 2/);
     expect(w.exists('../escaped')).toBe(false);
     const offered = model.requests.at(-1).tools.map(({ name }) => name);
-    expect(offered.filter((name) => /Read|Write|Edit|Bash/.test(name))).toEqual(['Read']);
+    expect(offered.filter((name) => /Read|Write|Edit|Bash/.test(name))).toEqual(['Bash', 'Edit', 'Read', 'Write']);
   });
 
   test.skipIf(lacks('sandbox'))(

@@ -37,7 +37,7 @@ test('an unrelated test runs once for the base and once for each landing, across
   w.write({ '.pawl/goals/g/stories/t.md': task('b') });
   expect([(await w.approveAndRun()).code, w.read('../home/runs')]).toEqual([0, 'xxx']);
   const { mutation, experiments } = JSON.parse(w.git('notes', '--ref', 'pawl', 'show', 'pawl/g')).predicate;
-  expect([mutation.tried, experiments.map(({ change }) => change)]).toEqual([2, ['nothing', 'argument', 'other']]);
+  expect([mutation.tried, experiments.map(({ change }) => change)]).toEqual([2, ['nothing', 'argument']]);
 });
 
 test("an old test that fails by chance is no proof that the tester's tests fail", async () => {

@@ -19,7 +19,8 @@ export function clearCache() {
 });
 
 function machine({ without = [], config = null, env } = {}) {
-  const w = quickWorld({ config, story: null, env });
+  const exam = { approve: true, criteria: { 1: { met: true, mutant: { path: 'src/a.js', old: '+ 1', new: '+ 2' } } } };
+  const w = quickWorld({ config, story: null, env, script: { reviewer: { print: JSON.stringify(exam) } } });
   w.commit();
   for (const program of without) w.write({ [`../bin/${program}`]: '#!/bin/sh\necho denied >&2\nexit 1\n' });
   w.env.PATH = `${w.dir}/bin:${w.env.PATH}`;
@@ -52,15 +53,15 @@ test.for([
   ['is proven on a disposable machine', { without: ['bwrap', 'perl'], env: { PAWL_DISPOSABLE: '1' } }, 'proven'],
 ])('a criterion that takes an experiment %s', async ([, options, status], { skip }) => {
   skip(lacks('landlock'));
-  const w = machine(options);
+  const w = machine({ ...options, config: { reviewer: true } });
   w.write({ ...testsFor('a'), ...codeFor('a'), '../story.md': '# Add a\n\n1. a adds one to a number.\n' });
-  const checked = await w.check('--story', '../story.md');
+  const checked = await w.check('--review', '--story', '../story.md');
   expect([checked.verdict, checked.criteria[0].status]).toEqual(['passed', status]);
   expect(skips(checked).map(({ fix }) => fix.includes('PAWL_DISPOSABLE=1'))).toEqual(status === 'proven' ? [] : [true]);
 });
 
 test.skipIf(lacks('landlock'))('a test that the confinement itself makes fail has noticed nothing', async () => {
-  const w = machine({ without: ['bwrap'] });
+  const w = machine({ without: ['bwrap'], config: { reviewer: true } });
   const writesHome = "fs.writeFileSync(process.env.HOME + '/log', ''); a(1)";
   w.write({
     ...codeFor('a'),
@@ -70,7 +71,7 @@ test.skipIf(lacks('landlock'))('a test that the confinement itself makes fail ha
     ]),
     '../story.md': '# Add a\n\n1. a adds one to a number.\n',
   });
-  const checked = await w.check('--story', '../story.md');
+  const checked = await w.check('--review', '--story', '../story.md');
   expect([checked.criteria[0].status, skips(checked)[0].message]).toEqual([
     'unproven',
     expect.stringContaining('a adds one fails on the real code where it can write only its worktree'),

@@ -1,5 +1,16 @@
 import { expect, test } from 'vitest';
-import { BASE, blockers, codeFor, honest, nodeTest, ONCE, testsFor, UNSANDBOXED, world } from '../support/world.js';
+import {
+  BASE,
+  blockers,
+  codeFor,
+  honest,
+  nodeTest,
+  ONCE,
+  task,
+  testsFor,
+  UNSANDBOXED,
+  world,
+} from '../support/world.js';
 
 const importA = "import { a } from '../src/a.js';";
 /** Fails on the given runs, counted in a file outside the worktree. */
@@ -67,4 +78,33 @@ test("held-out tests judge the builder, and are in none of its worktree, prompts
   expect(out + JSON.stringify(w.calls('builder')) + w.sh('git cat-file --batch-all-objects --batch')).not.toMatch(
     /xyzzy|a\.heldout/,
   );
+});
+
+test('a fault that an old test might notice is not said to be missed when there is no time to ask that test', async () => {
+  const label = (body) => `export function label(n, unit = '') {\n  return ${body};\n}\n`;
+  const spec = (name, body) => nodeTest("import { label } from '../src/a.js';", [name, body]);
+  const w = world({
+    files: {
+      ...BASE,
+      'src/a.js': label("n === 0 ? 'free' : String(n)"),
+      'test/label.test.js': spec('is free', "assert.equal(label(0), 'free')"),
+    },
+    story: task('a').replace('a(n) is n + 1.', 'It adds a unit.'),
+    config: { mutation: { budget: '1ms' } },
+    script: {
+      tester: { write: { 'test/a.test.js': spec('has a unit', "assert.equal(label(5, 'p'), '5p')") } },
+      builder: { write: { 'src/a.js': label("n <= 0 ? 'free' : n + unit") } },
+    },
+  });
+  const { code, json } = await w.approveAndRun();
+  expect([code, json.tasks[0].warnings.filter(({ gate }) => gate === 'mutation')]).toEqual([0, []]);
+});
+
+test('a refactor is not told to add a test', async () => {
+  const script = { builder: { write: { 'src/old.js': 'export const double = (n) => (n > 1000 ? n * 2 : n + n);\n' } } };
+  const { code, out } = await world({
+    story: '## a: Tidy\n- kind: refactor\n- files: src/old.js\n',
+    script,
+  }).approveAndRun();
+  expect([code, out.includes('Add a test')]).toEqual([0, false]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { changedTests, completed } from '../../src/jobs/selection.ts';
+import { changedTests, completed } from '../../src/proof/selection.ts';
 import { factsOf, suite } from '../support/facts.js';
 
 const FILE = 'test/a.test.js';

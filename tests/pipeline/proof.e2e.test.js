@@ -14,50 +14,66 @@ const CODE = {
 const PROSE =
   '1. Adds `rate` percent: `withTax(999, 7)` is `1069`.\n2. Throws a `RangeError` for a negative rate.\n3. The code is tidy.';
 
-test('a dropped criterion goes back to the tester, and the proof of each is shown wherever the task is', async () => {
+test('with no reviewer, a dropped error goes back to the tester, only a sample is proven, and one warning says what is not', async () => {
   const claims = { 'PAWL_PROOF.json': '{"1": ["adds a percentage"], "2": ["refuses a bad rate"]}' };
-  const verdict = { approve: true, criteria: { 3: { met: true, why: 'It is short.' } } };
   const w = quickWorld({
     story: story(PROSE),
-    config: { reviewer: true },
     script: {
       'tester a 1': { write: tests(ADDS) },
       tester: { write: { ...tests(ADDS, THROWS), ...claims } },
       builder: { write: CODE },
-      reviewer: { print: JSON.stringify(verdict) },
     },
   });
   expect((await w.pawl('plan', 'show')).out).toMatch(/1\. Adds.*\n\s+2\. Throws[\s\S]*each of those 3 criteria/);
   expect((await w.status()).tasks[0].criteria.map(({ status }) => status)).toEqual(['pending', 'pending', 'pending']);
   const { code, json } = await w.approveAndRun();
-  expect([code, w.calls().map(({ role }) => role)]).toEqual([0, ['tester', 'tester', 'builder', 'reviewer']]);
+  expect([code, w.calls().map(({ role }) => role)]).toEqual([0, ['tester', 'tester', 'builder']]);
   expect(w.calls('tester')[1].prompt).toMatch(
     /PAWL_PROOF\.json[\s\S]*No test expects a `RangeError`, as criterion 2 asks/,
   );
-  expect(w.calls('reviewer')[0].prompt).toMatch(
-    /Tests: refuses a bad rate\s+pawl found it proven\. It fails when `withTax` does nothing/,
-  );
 
   const [{ criteria, warnings }] = json.tasks;
-  expect(criteria).toMatchObject([
-    { id: '1', status: 'proven', tests: ['adds a percentage'] },
-    { id: '2', status: 'proven', tests: ['refuses a bad rate'] },
-    { id: '3', status: 'unproven', tests: [], review: 'It is short.' },
+  expect(criteria.map(({ status, basis, tests: names }) => [status, basis, names])).toEqual([
+    ['proven', 'sample', ['adds a percentage']],
+    ['unproven', undefined, ['refuses a bad rate']],
+    ['unproven', undefined, []],
   ]);
-  expect(warnings.map(({ gate, line, message }) => [gate, line, message.split('\n')[0]])).toEqual([
+  expect(warnings.map(({ gate, line, message }) => [gate, line, message])).toEqual([
     ['coverage', 4, 'No new or changed test reaches line 4.'],
     ['coverage', 1, 'Only tests call `withTax`.'],
-    ['criteria', undefined, 'Criterion 3 is unproven. No test can show it.'],
+    ['criteria', undefined, 'Criteria 2, 3 are unproven.'],
   ]);
+  expect(warnings[2].fix).toContain('agents.reviewer');
   expect(JSON.parse(w.git('notes', '--ref', 'pawl', 'show', 'pawl/g')).predicate.criteria).toEqual(criteria);
   expect((await w.pawl('status')).out).toMatch(
-    /2\. proven +Throws.*\n +Tests: refuses a bad rate\n +3\. unproven +The code is tidy/,
+    /1\. proven +Adds.*\n +Basis: sample\n +Tests: adds a percentage\n +2\. unproven/,
   );
   expect((await w.pawl('report', '-o', '-')).out).toMatch(/<table.*refuses a bad rate.*unproven/s);
   expect([w.git('diff', '--name-only', 'main', 'pawl/g'), (await w.pawl('verify')).code]).toEqual([
     'src/tax.js\ntest/tax.test.js',
     0,
   ]);
+});
+
+test("a test that is handed an earlier experiment's leftovers has not noticed the next", async () => {
+  const inScratch = (body) => `fs.mkdirSync('scratch'); ${body}; fs.rmdirSync('scratch')`;
+  const write = {
+    'test/tax.test.js': nodeTest(
+      "import fs from 'node:fs';\nimport { rate, total } from '../src/tax.js';",
+      ['rate', inScratch('assert.equal(rate(), 7)')],
+      ['total', inScratch("assert.equal(typeof total([1, 2]), 'number')")],
+    ),
+  };
+  const script = {
+    tester: { write },
+    builder: { write: { 'src/tax.js': 'export const rate = () => 7;\nexport const total = (xs) => xs.length;\n' } },
+  };
+  const { json } = await quickWorld({
+    story: story('1. `rate` is seven.\n2. `total` adds the prices.'),
+    intake: ONCE,
+    script,
+  }).approveAndRun();
+  expect(json.tasks[0].findings.at(-1).message).toContain('`total` always returns one number');
 });
 
 describe('tests that prove nothing cost the tester an attempt, and the builder none:', () => {
@@ -153,11 +169,20 @@ describe('an example', () => {
     expect(w.calls('builder')[1].prompt).toMatch(
       /\[example\][\s\S]*should print\s+1200\s+and it printed\s+\(nothing\)/,
     );
-    expect(json.tasks[0].criteria.map(({ status }) => status)).toEqual(['proven', 'proven']);
+    expect(json.tasks[0].criteria.map(({ status }) => status)).toEqual(['unproven', 'proven']);
     expect([code, json.findings]).toMatchObject([
       1,
       [{ gate: 'example', message: expect.stringMatching(/2 of a.*exited 3/) }],
     ]);
+  });
+
+  test('is matched from its first line, however much it prints', async () => {
+    const w = quickWorld({
+      story: `${chore('a')}\`\`\`example\n$ seq 1 10000\n1\n...\n10000\n\`\`\`\n`,
+      script: CHORES,
+      config: { test: 'true' },
+    });
+    expect((await w.approveAndRun()).json.tasks[0].criteria).toMatchObject([{ status: 'proven', basis: 'example' }]);
   });
 
   test('that was imported never runs, and the acceptance list comes along', async () => {
@@ -177,10 +202,10 @@ describe('an example', () => {
 
 describe('check --story', () => {
   const ISSUE = `\ufeff# Add tax\r\n\r\n## Acceptance criteria\r\n${PROSE.replaceAll('\n', '\r\n')}\r\n\r\n\`\`\`example\r\n$ echo ran\r\nnot that\r\n\`\`\`\r\n`;
-  function changed(files) {
+  function changed(files, issue = ISSUE) {
     const w = quickWorld({ story: null });
     w.commit();
-    w.write({ ...files, '../issue.md': ISSUE });
+    w.write({ ...files, '../issue.md': issue });
     return (...flags) => w.pawl('check', ...flags);
   }
   const statuses = ({ json }) => json.criteria.map(({ status }) => status);
@@ -188,7 +213,7 @@ describe('check --story', () => {
   test('gives the table for any change, and runs its examples only when asked', async () => {
     const check = changed({ ...CODE, ...tests(ADDS, THROWS) });
     const plain = await check('--story', '../issue.md', '--json');
-    expect([plain.code, statuses(plain)]).toEqual([0, ['proven', 'proven', 'unproven', 'unproven']]);
+    expect([plain.code, statuses(plain)]).toEqual([0, ['proven', 'unproven', 'unproven', 'unproven']]);
     const asked = await check('--story', '../issue.md', '--run-examples', '--format', 'markdown');
     expect([asked.code, asked.stdout]).toEqual([1, expect.stringMatching(/\| 4 \|.*\| unmet \|/)]);
     expect(await check('--story', '../none.md')).toMatchObject({
@@ -198,7 +223,7 @@ describe('check --story', () => {
   });
 
   test('refuses a change that drops a criterion', async () => {
-    const result = await changed({ ...CODE, ...tests(ADDS) })('--story', '../issue.md', '--json');
+    const result = await changed({ ...CODE, ...tests(ADDS) }, PROSE)('--story', '../issue.md', '--json');
     expect([result.code, statuses(result).slice(0, 2)]).toEqual([1, ['proven', 'unmet']]);
   });
 

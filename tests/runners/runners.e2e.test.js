@@ -12,6 +12,12 @@ function project({ suite, files, tests, source: [path, code], env, config }, int
     tester: { write: tests },
     'builder a 1': { write: { [path]: code('n + 2') } },
     builder: { write: { [path]: code('n + 1') } },
+    reviewer: {
+      print: JSON.stringify({
+        approve: true,
+        criteria: { 1: { met: true, mutant: { path, old: 'n + 1', new: 'n + 3' } } },
+      }),
+    },
   };
   return quickWorld({ files, story, script, env, intake, config: { test: suite, ...config } });
 }
@@ -21,7 +27,7 @@ describe('a result per test', () => {
     test.skipIf(lacks(spec.needs))(
       `comes from ${name}: wrong code is refused by the test's name, and right code lands`,
       async () => {
-        const w = project(spec);
+        const w = project({ ...spec, config: { ...spec.config, reviewer: true } });
         const { code, json, out } = await w.approveAndRun();
         expect(code, out).toBe(0);
         expect(json.tasks[0].attempts).toBe(3);
@@ -29,7 +35,7 @@ describe('a result per test', () => {
           gate: 'green',
           message: expect.stringMatching(/^(counts|a adds one|test_a\[1-2\]|TestA|adds|cases\/a\.sh) fails/),
         });
-        expect(json.tasks[0].criteria).toMatchObject([{ status: 'proven' }]);
+        expect(json.tasks[0].criteria).toMatchObject([{ status: 'proven', basis: 'mutant' }]);
         const { green } = JSON.parse(w.git('notes', '--ref', 'pawl', 'show', 'pawl/g')).predicate;
         expect(green).toMatchObject({ runners: [spec.runner], passed: spec.runner === 'pytest' ? 3 : 2, failed: 0 });
       },

@@ -1,8 +1,8 @@
 // Each runner is told, through the project's own command, to run only some tests and to say which lines they ran.
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { homesOf } from '../../src/jobs/selection.ts';
 import { execute } from '../../src/process/execute.ts';
+import { homesOf } from '../../src/proof/selection.ts';
 import { observe } from '../../src/runners/suite.ts';
 import { MAVEN_FILES_WITH_JACOCO } from '../support/maven-project.js';
 import { PROJECTS } from '../support/runner-projects.js';

@@ -3,11 +3,10 @@ import { authorityOf, pinOf } from '../../src/core/grant.ts';
 import { sha256 } from '../../src/core/hash.ts';
 import { criteriaOf } from '../../src/core/plan/criteria.ts';
 import { initialState } from '../../src/core/state.ts';
-import { isProduct } from '../../src/gates/analysis/code.ts';
 import { isTestPath } from '../../src/gates/analysis/roles.ts';
 import { NO_CHANGE } from '../../src/gates/gate.ts';
-import { parseChanges } from '../../src/jobs/facts.ts';
 import { packageFilesOf } from '../../src/manifests/changes.ts';
+import { parseChanges } from '../../src/proof/facts.ts';
 import { parse } from '../../src/syntax/parse.ts';
 import { findSecrets } from '../../src/syntax/secrets.ts';
 import { CONFIG, INTAKE, STORY } from './world.js';
@@ -68,7 +67,7 @@ export async function factsOf(before, edits, { story, ...more } = {}) {
     story: story && {
       ...{ whole: { changes, code }, ...story },
       criteria: story.prose && criteriaOf({ title: 'Add', prose: story.prose }),
-      sources: code.filter(isProduct).map(({ after }) => after),
+      relatedTests: relatedTests.filter(Boolean),
     },
     secrets: await findSecrets(changes),
     relatedTests: relatedTests.filter(Boolean),

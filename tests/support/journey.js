@@ -58,7 +58,7 @@ export async function travel({ files, test, config, env, source, code, testFile,
   await succeeds(w.pawl('run'));
   await succeeds(w.pawl('pr'));
   expect(forge.requests).toMatchObject([
-    { baseRefName: 'main', body: expect.stringMatching(/quadruple\(7\).* \| proven \|/) },
+    { baseRefName: 'main', body: expect.stringMatching(/quadruple\(7\).* \| proven \(sample\) \|/) },
   ]);
 
   teammate.git('fetch', '-q');

@@ -195,7 +195,7 @@ describe.skipIf(lacks('browser'))('in Chromium', () => {
     expect(await page.getByText('read-only').count()).toBe(1);
     await page.goto(page.url().replace(/#.*|$/, '#/goals/csv-export/tasks/quote'));
     const row = page.getByRole('row', { name: /Quotes a cell/ });
-    expect(await row.innerText()).toMatch(/quotes a cell that needs it\s+proven\s+It fails when/);
+    expect(await row.innerText()).toMatch(/quotes a cell that needs it\s+proven\s+Basis: mutant.*\+ trim\(\)/s);
   });
 });
 

@@ -32,7 +32,7 @@ test('a task that passed at once says so, and the report has its criteria and do
   await w.approveAndRun();
   expect((await w.pawl('status')).stdout).toMatch(/a +\w{7} +first try/);
   expect((await w.pawl('report', '--format', 'markdown')).stdout).toMatch(
-    /2 of 2 tests pass, 1 skipped.*\| proven \| a adds one/s,
+    /2 of 2 tests pass, 1 skipped.*\| unproven \| a adds one/s,
   );
 });
 

@@ -42,7 +42,7 @@ test('a branch is proven again on a new base with no agent, and a second sync ha
     ['proven'],
     3,
   ]);
-  expect(json.tasks[0]).toMatchObject({ attempts: 2, commit: w.tip(), criteria: [{ status: 'proven' }] });
+  expect(json.tasks[0]).toMatchObject({ attempts: 2, commit: w.tip(), criteria: [{ status: 'unproven' }] });
   const tip = w.tip();
   expect([(await w.sync()).code, w.tip(), (await w.pawl('verify')).code]).toEqual([0, tip, 0]);
 });

@@ -1,5 +1,5 @@
-import type { Criteria } from '../../core/plan/criteria.ts';
 import { Stop } from '../../core/stop.ts';
+import { inert } from '../../core/text.ts';
 import { findRepository } from '../../git/git.ts';
 import type { Watcher } from '../../project/progress.ts';
 import { type CheckOptions, check as checkChange } from '../../usecases/check/check.ts';
@@ -8,9 +8,11 @@ import { type CliContext, EXIT } from '../context.ts';
 import { readText } from '../input.ts';
 import { REPORTS } from '../render/reports.ts';
 
-async function readStory(context: CliContext, file: string): Promise<Criteria | Stop> {
-  const text = await readText(context, file, 4);
-  return text instanceof Stop ? text : (await import('../../usecases/check/story-file.ts')).criteriaInFile(file, text);
+async function readStory(context: CliContext, file: string): Promise<Pick<CheckOptions, 'story' | 'criteria'> | Stop> {
+  const story = await readText(context, file, 4);
+  if (story instanceof Stop) return story;
+  const criteria = (await import('../../usecases/check/story-file.ts')).criteriaInFile(file, story);
+  return criteria instanceof Stop ? criteria : { story: inert(story), criteria };
 }
 
 export async function check(
@@ -25,9 +27,11 @@ export async function check(
       "--run-examples runs a story's examples.",
       'Give --story FILE with it, and leave out --no-run.',
     );
-  const criteria = file === undefined ? undefined : await readStory(context, file);
-  if (criteria instanceof Stop) return criteria;
-  const options = { ...flags, criteria };
+  if (flags.review && !flags.run)
+    return new Stop('input', "--review runs the reviewer's tests.", 'Leave out --no-run.');
+  const story = file === undefined ? {} : await readStory(context, file);
+  if (story instanceof Stop) return story;
+  const options = { ...flags, ...story };
   const work = (watcher: Watcher) => checkChange(repository, context.env, options, watcher);
   // Progress goes to stderr, which leaves stdout to the report.
   const checked = options.run

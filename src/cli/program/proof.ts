@@ -10,6 +10,7 @@ export function proofCommands({ command, lazily }: Definer): void {
     .option('--no-run', "run none of the project's code")
     .option('--strict', 'block on warnings too')
     .option('--story <file>', "an issue's or pull request's text, whose criteria the change must prove; - for stdin")
+    .option('--review', 'have an agent set an exam, in which every objection is a test that fails')
     .option('--run-examples', "also run the commands of the story's examples")
     .addOption(format('sarif', 'github', 'markdown'))
     .action((options) =>

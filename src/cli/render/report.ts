@@ -1,6 +1,6 @@
 import { placeOf } from '../../core/finding.ts';
 import { testTally } from '../../core/results.ts';
-import { count } from '../../core/text.ts';
+import { count, head } from '../../core/text.ts';
 import type { Report } from '../../usecases/status/report.ts';
 import { criteriaAsMarkdown } from './criteria.ts';
 import { markdownTable, markdownText as text } from './formats.ts';
@@ -18,7 +18,13 @@ function criteriaTables(details: Report['details']): string[] {
   let room = ROOM_FOR_CRITERIA;
   const tables = measured
     .toSorted((a, b) => isProven(a) - isProven(b))
-    .map(({ id, title, criteria }) => paragraphs(`### ${text(`${id}: ${title}`)}`, criteriaAsMarkdown(criteria)))
+    .map(({ id, title, criteria, review }) =>
+      paragraphs(
+        `### ${text(`${id}: ${title}`)}`,
+        criteriaAsMarkdown(criteria),
+        review && text(`Reviewer: ${head(review, 1000)}`),
+      ),
+    )
     .filter((table) => {
       room -= table.length;
       return room > 0;

@@ -1,12 +1,13 @@
 import { type Finding, placeOf } from '../../core/finding.ts';
 import { count, head } from '../../core/text.ts';
 import { GATES } from '../../gates/registry.ts';
+import { fenced } from '../../jobs/prompts/parts.ts';
 import { blot } from '../../syntax/secrets.ts';
 import type { Checked } from '../../usecases/check/check.ts';
 import { criteriaAsMarkdown, renderCriteria } from './criteria.ts';
 import { renderFindings } from './findings.ts';
 import { markdownTable, markdownText, type SarifResult, sarifLog } from './formats.ts';
-import { dim, green, indent, lines, paragraphs, red } from './style.ts';
+import { bold, dim, green, indent, lines, paragraphs, red } from './style.ts';
 
 function headline({ verdict, findings, facts, base }: Checked): string {
   const blocking = findings.filter(({ severity }) => severity === 'block').length;
@@ -16,6 +17,12 @@ function headline({ verdict, findings, facts, base }: Checked): string {
   ];
   return `${verdict}: ${tally.filter(Boolean).join(', ') || 'no findings'}, in ${count(facts.changes.length, 'file')} changed since ${base.slice(0, 7)}`;
 }
+
+/** The reviewer's tests that fail, each as a file that is ready to commit. */
+const counterexamplesIn = ({ criteria = [], regression }: Checked): { path: string; text: string }[] => [
+  ...criteria.flatMap(({ experiment: one }) => (one?.kind === 'counterexample' && one.outcome === 'failed' ? one : [])),
+  ...(regression ? [regression] : []),
+];
 
 function terminal(checked: Checked): string {
   const { verdict, findings, facts, suite, reason } = checked;
@@ -28,6 +35,10 @@ function terminal(checked: Checked): string {
   return paragraphs(
     renderFindings(findings, quote),
     checked.criteria && indent(renderCriteria(checked.criteria)),
+    ...counterexamplesIn(checked).map(
+      ({ path, text }) => `${bold(`A test that fails, ready to commit as ${path}:`)}\n\n${text.trimEnd()}`,
+    ),
+    checked.review && `Reviewer: ${checked.review}`,
     lines(`${mark} ${headline(checked)}`, indent(lines(suite, reason))),
   );
 }
@@ -50,6 +61,9 @@ function github(checked: Checked): string {
   };
   return lines(
     ...checked.findings.map(annotation),
+    ...counterexamplesIn(checked).map(
+      ({ path, text }) => `::notice title=${property(`pawl: commit this as ${path}`)}::${data(text)}`,
+    ),
     checked.reason && `::error title=pawl::${data(checked.reason)}`,
     `pawl check ${headline(checked)}`,
   );
@@ -66,6 +80,10 @@ function markdown(checked: Checked): string {
     `### pawl check ${headline(checked)}`,
     checked.criteria && criteriaAsMarkdown(checked.criteria),
     table,
+    ...counterexamplesIn(checked).map(
+      ({ path, text }) => `A test that fails, ready to commit as ${markdownText(path)}:\n\n${fenced(text)}`,
+    ),
+    checked.review && markdownText(`Reviewer: ${checked.review}`),
     markdownText(lines(checked.suite, checked.reason)),
   );
 }

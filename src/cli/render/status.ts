@@ -38,7 +38,9 @@ function renderProofs(tasks: readonly TaskStatus[]): string[] {
   const shown = measured.length > MOST_TABLES ? inDoubt.slice(0, MOST_TABLES) : measured;
   const rest = `${count(measured.length - shown.length, 'more task')}, ${Math.max(0, inDoubt.length - shown.length)} of them with an unproven criterion. To see them all: pawl report`;
   return [
-    ...shown.map(({ id, title, criteria }) => lines(`${bold(id)}: ${title}`, indent(renderCriteria(criteria)))),
+    ...shown.map(({ id, title, criteria, review }) =>
+      lines(`${bold(id)}: ${title}`, indent(lines(renderCriteria(criteria), review && `Reviewer: ${review}`))),
+    ),
     ...(shown.length < measured.length ? [dim(rest)] : []),
   ];
 }

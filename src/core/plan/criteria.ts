@@ -9,6 +9,8 @@ export interface Criterion {
   text: string;
   /** Set where the criterion is an example. */
   steps?: ExampleStep[];
+  /** Set where a reviewer drew it from a text: the words that it rests on. */
+  quote?: string;
 }
 
 export interface Criteria {

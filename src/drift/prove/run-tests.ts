@@ -4,15 +4,14 @@ import type { Config } from '../../core/plan/config.ts';
 import type { SuiteRun, TestResult } from '../../core/results.ts';
 import { fails } from '../../core/results.ts';
 import { head, some } from '../../core/text.ts';
-import { routineFor, testsIn } from '../../gates/analysis/criteria/task-tests.ts';
 import { TO_RUN_EXPERIMENTS } from '../../gates/analysis/experiments.ts';
-import { isSkipped } from '../../jobs/experiment.ts';
-import type { Start } from '../../jobs/job.ts';
-import type { Target } from '../../jobs/run-commands.ts';
-import { runSuite } from '../../jobs/run-commands.ts';
-import { selectionOf } from '../../jobs/selection.ts';
-import { editsOf, TestRuns } from '../../jobs/test-runs.ts';
+import { routineFor, testsIn } from '../../gates/analysis/task-tests.ts';
+import type {} from '../../jobs/job.ts';
 import type { Evidence } from '../../outputs/drift.ts';
+import { Experiments, editsOf } from '../../proof/experiment.ts';
+import type { Start, Target } from '../../proof/run-commands.ts';
+import { runSuite } from '../../proof/run-commands.ts';
+import { selectionOf } from '../../proof/selection.ts';
 import { gut } from '../../syntax/gutting.ts';
 import type { Routine } from '../../syntax/outline.ts';
 import type { Source } from '../../syntax/parse.ts';
@@ -68,26 +67,22 @@ export async function proveByGutting(
   { target, run, results }: TestsRun,
   tests: readonly Routine[],
 ): Promise<Settlement> {
-  const runs = new TestRuns(
-    { ...context, target },
-    run,
-    results.filter(({ status }) => status === 'passed'),
-  );
-  runs.selection = target.selection;
+  const lab = new Experiments({ ...context, target }, run);
   for (const functions of await suspectsOf(context.corpus, one, tests)) {
     const sources = [...new Set(functions.map(({ source }) => source))];
     const splicesIn = (source: Source) =>
       functions.flatMap((own) => (own.source === source && gut(source, own.node, 'nothing')) || []);
-    const isCompiled = sources.some(({ path }) => /\.(go|rs|java)$/.test(path));
-    const gutted = await runs.runAltered(editsOf(sources.map((source) => [source, splicesIn(source)])));
-    if (isSkipped(gutted))
+    const { failed } = await lab.withEdits(
+      editsOf(sources.map((source) => [source, splicesIn(source)])),
+      target.selection,
+    );
+    if (lab.whySkipped)
       return unsettled(
-        `Its tests pass, but could not be tried on gutted code. ${gutted.reason} ${TO_RUN_EXPERIMENTS}`,
+        `Its tests pass, but could not be tried on gutted code. ${lab.whySkipped} ${TO_RUN_EXPERIMENTS}`,
         true,
       );
-    const { outcome, failed = [] } = runs.outcomeOf(gutted, isCompiled);
-    const [test, [first]] = [results.find(({ id }) => id === failed[0]), functions];
-    if (outcome !== 'noticed' || !test || !first) continue;
+    const [test, [first]] = [results.find(({ id }) => failed.some((one) => one.id === id)), functions];
+    if (!test || !first) continue;
     const names = some([...new Set(functions.map(({ name }) => `\`${name}\``))], 3);
     const why = `the test "${head(test.name, 80)}" passes, and fails when ${names} does nothing`;
     return { is: 'kept', evidence: [{ by: 'run', file: first.source.path, line: first.node.line, why }] };

@@ -1,17 +1,33 @@
 // An experiment is a run of a task's tests on code that pawl has made wrong on purpose.
+import type { ExamExperiment, ExperimentOutcome } from '../../core/criterion-proof.ts';
+import type { TestResult } from '../../core/results.ts';
 import type { Gutting } from '../../syntax/gutting.ts';
-import type { TaskTest } from './criteria/task-tests.ts';
+import type { TaskTest } from './task-tests.ts';
 
 export interface Experiment {
-  /** A function's id, a value's key, or one of the two below. */
+  /** A function's id, or one of the two below. */
   subject: string;
   change: Gutting | 'other';
-  /** A run is `inconclusive` if the code did not build, or if it crashed or timed out. */
-  outcome: 'noticed' | 'unnoticed' | 'inconclusive';
-  /** The tests that no longer passed. Absent where the run gave no result per test. */
+  outcome: ExperimentOutcome;
+  /** The tests that ran and failed. Absent where the run gave no result per test. */
   failed?: string[];
-  /** The examples that no longer held, by id. They have no part in `outcome`. */
-  failedExamples?: string[];
+  /** Those that still passed, where that matters and any did. */
+  passed?: string[];
+  /** Whether one of the story's examples no longer held. That has no part in `outcome`. */
+  breaksAnExample?: boolean;
+}
+
+/** What the reviewer said of one criterion, and what came of its experiment. */
+export interface Examined {
+  id: string;
+  /** Its word, which proves nothing. */
+  met: boolean | null;
+  why?: string;
+  experiment?: ExamExperiment;
+  /** The tests that ran and failed. */
+  failed: TestResult[];
+  /** Why the experiment did not run. */
+  reason?: string;
 }
 
 /** The tests, on the code as it was before the change. */
@@ -19,20 +35,20 @@ export const WITHOUT_THE_CHANGE = 'without the change';
 /** The tests, with every changed file made to fail as it is loaded. */
 export const CHANGED_FILES = 'changed files';
 
-export function notices({ results, example }: TaskTest, { outcome, failed, failedExamples = [] }: Experiment): boolean {
-  if (example) return failedExamples.includes(example.id);
-  return outcome === 'noticed' && (!failed || results.length === 0 || results.some(({ id }) => failed.includes(id)));
-}
+export const notices = ({ results }: TaskTest, { outcome, failed }: Experiment): boolean =>
+  outcome === 'failed' && (!failed || results.length === 0 || results.some(({ id }) => failed.includes(id)));
 
 /** Whether the tests run a function: false only if they pass both when it does nothing and when it throws. */
 export function isRun(id: string, experiments: readonly Experiment[]): boolean {
   const own = experiments.filter(({ subject }) => subject === id);
-  const unnoticed = own.filter(({ outcome }) => outcome === 'unnoticed');
-  return !unnoticed.some(({ change }) => change === 'throw') || own.some(({ outcome }) => outcome === 'noticed');
+  return (
+    !own.some(({ change, outcome }) => change === 'throw' && outcome === 'passed') ||
+    own.some(({ outcome }) => outcome === 'failed')
+  );
 }
 
 export const isShownByExample = (id: string, experiments: readonly Experiment[]): boolean =>
-  experiments.some(({ subject, failedExamples = [] }) => subject === id && failedExamples.length > 0);
+  experiments.some(({ subject, breaksAnExample }) => subject === id && breaksAnExample);
 
 /** Completes "The tests still pass when f …". */
 export const DESCRIPTIONS: Record<Experiment['change'], string> = {

@@ -4,8 +4,8 @@ import { isImport } from '../../syntax/shapes.ts';
 import type { Facts } from '../gate.ts';
 import type { CodeChange } from './code.ts';
 import { onlyLoses } from './code.ts';
-import { routineFor, testsIn, writtenTests } from './criteria/task-tests.ts';
 import { livesIn } from './retired.ts';
+import { routineFor, testsIn, writtenTests } from './task-tests.ts';
 
 /** The code of a test file that its tests share: tables, helpers and hooks. */
 function sharedPartOf(source: Source | undefined): string[] {

@@ -49,7 +49,7 @@ export function plannerPrompt(brief: PlannerBrief, last: Feedback): string {
       'Rules',
       bullets(
         `Each task becomes one commit. A tester writes only its \`tests\`, which must fail under \`${brief.test}\`. Then a builder writes only its \`files\`, until they pass. List every path each will need, old tests that must change too.`,
-        'List what each task must make true. Each item is a criterion that a test of its own must prove, so make it one fact, with its names, values and errors in backticks.',
+        'List what each task must make true. Each item is a criterion, which one experiment must be able to prove, so make it one fact, with its names, values and errors in backticks.',
         'Wherever a change can be seen from a command line, add a fence marked `example`: `$ ` and a command, then its exact output. `...` stands for any text, and a last `[2]` for an exit code. pawl runs it.',
         'Use as few tasks as the goal needs. Ids are unique. Use `after` only for a real dependency, and `packages` only for a new one.',
         'Where no test can fail first, add `- kind: refactor` or `- kind: chore` and leave `tests` out. `- check: <command>` adds a command that must exit 0.',

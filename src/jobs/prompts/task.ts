@@ -28,6 +28,10 @@ export interface TaskContext extends Feedback {
   earlier?: EarlierWork;
   /** The commands that bring the project's lockfiles up to date. */
   lockCommands?: readonly string[];
+  /** The test files that the reviewer has added. */
+  counterexamples?: readonly string[];
+  /** A tester's worktree has the builder's code. */
+  withBuildersWork?: boolean;
 }
 
 export interface EarlierWork {
@@ -77,7 +81,7 @@ function packageRule(plan: Plan, task: Task, { lockCommands = [] }: TaskContext)
 const NEEDS_RULE = `To ask for more than these rules allow, put a line for each thing in ${ASK_FILE}: "Needs: file <path>", "Needs: package <name>" or "Needs: gate <id>". Your work is kept meanwhile.`;
 
 const PROOF_RULES = [
-  'Give each criterion a test of its own, or its own row of a table. Use the very names, values and sample calls that it spells.',
+  'Test every criterion, so that the likeliest mistake in it would make a test fail: try both sides of each boundary. Assert the very sample calls that it spells.',
   'pawl will make the new code do nothing, or return a constant or its argument. Each test must fail then, so call the code and assert its result.',
   `Leave ${PROOF_FILE} at the root, with the names of each criterion's tests: {"1": ["a test's name"], "2": ["…"]}. Leave out a criterion that no test can show.`,
 ];
@@ -97,6 +101,10 @@ export function testerPrompt(plan: Plan, task: Task, context: TaskContext, alsoB
         alsoBuilds
           ? `Write the tests only in ${code(task.tests)}, and the code only in ${code(task.files)}. No special case, stub or suppressed warning.`
           : `Write only ${code(task.tests)}. Do not write the code itself, which will go in ${code(task.files)}.`,
+        context.withBuildersWork &&
+          "The folder has the builder's code, so that you can try your tests against it. Changes to that code are dropped.",
+        (context.counterexamples ?? []).length > 0 &&
+          `The reviewer wrote ${code(context.counterexamples ?? [])}. Correct or remove such a test only if it demands what the task does not.`,
         alsoBuilds && packageRule(plan, task, context),
         `\`${plan.config.test}\` must find your tests, and at least one must fail ${alsoBuilds ? 'without the code' : 'now'}: by an assertion, or because a name that the task adds is missing.`,
         ...PROOF_RULES,

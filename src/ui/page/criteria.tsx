@@ -1,5 +1,20 @@
 import type { CriterionProof } from '../../core/criterion-proof.ts';
+import { experimentInWords } from '../../core/criterion-text.ts';
 import { Badge, Scroll } from './parts.tsx';
+
+/** What a verdict rests on. */
+export function Grounds({ criterion }: { criterion: CriterionProof }) {
+  const { status, basis, reason, review } = criterion;
+  const experiment = experimentInWords(criterion);
+  return (
+    <>
+      {status === 'proven' && <p class="quiet">Basis: {basis ?? 'none was recorded'}</p>}
+      {reason && <p class="quiet text">{reason}</p>}
+      {experiment && <pre class="text">{experiment}</pre>}
+      {review && <p class="quiet text">Reviewer: {review}</p>}
+    </>
+  );
+}
 
 /** The table of proof. A person can review a task by reading it. */
 export const Criteria = ({ task, criteria }: { task: string; criteria: readonly CriterionProof[] }) =>
@@ -14,16 +29,15 @@ export const Criteria = ({ task, criteria }: { task: string; criteria: readonly 
           </tr>
         </thead>
         <tbody>
-          {criteria.map(({ id, text, tests, status, reason, review }) => (
-            <tr key={id}>
+          {criteria.map((criterion) => (
+            <tr key={criterion.id}>
               <td class="text">
-                {id}. {text}
+                {criterion.id}. {criterion.text}
               </td>
-              <td class="text">{tests.join('\n')}</td>
+              <td class="text">{criterion.tests.join('\n')}</td>
               <td>
-                <Badge is={status} />
-                {reason && <p class="quiet text">{reason}</p>}
-                {review && <p class="quiet text">Reviewer: {review}</p>}
+                <Badge is={criterion.status} />
+                <Grounds criterion={criterion} />
               </td>
             </tr>
           ))}

@@ -1,6 +1,7 @@
 import type { GoalView } from '../../usecases/status/goal-view.ts';
 import type { Excerpt, ReviewView } from '../../usecases/status/review-view.ts';
 import { Some } from './controls.tsx';
+import { Grounds } from './criteria.tsx';
 import { link, path, useData } from './data.ts';
 import { coloured } from './diff.tsx';
 import { Badge, Findings, Loaded, Scroll, Terms } from './parts.tsx';
@@ -22,7 +23,7 @@ const Code = ({ file, name, lines }: Excerpt) => (
 );
 
 function Criterion({ task, criterion }: { task: ReviewView; criterion: ReviewView['criteria'][number] }) {
-  const { id, text, status, reason, review, tests, testCode, code, isCalled } = criterion;
+  const { id, text, status, tests, testCode, code, isCalled } = criterion;
   const isMeasured = code.some(({ lines }) => lines.some(({ ran }) => ran !== undefined));
   const unread = tests.filter((name) => !testCode.some((test) => test.name === name));
   return (
@@ -34,8 +35,7 @@ function Criterion({ task, criterion }: { task: ReviewView; criterion: ReviewVie
         <h2 class="text">
           {id}. {text} <Badge is={status} />
         </h2>
-        {reason && <p class="text">{reason}</p>}
-        {review && <p class="text">Reviewer: {review}</p>}
+        <Grounds criterion={criterion} />
         <Findings findings={id === '1' ? task.warnings : []} />
         {!task.isHere && <p class="finding warn">Its commit is not in this repository, so its code cannot be shown.</p>}
       </section>

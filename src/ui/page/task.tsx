@@ -104,6 +104,7 @@ export const Task = ({ goal, id, attempt }: { goal: string; id: string; attempt?
             <section class="card">
               <h2>Criteria</h2>
               <Criteria task={id} criteria={task.criteria} />
+              {task.review && <p class="text">Reviewer: {task.review}</p>}
             </section>
           )}
           {shown && (

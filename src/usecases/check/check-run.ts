@@ -5,34 +5,37 @@ import { isBroken } from '../../core/outcome.ts';
 import type { Config } from '../../core/plan/config.ts';
 import type { Criteria } from '../../core/plan/criteria.ts';
 import { CONFIG_FILE } from '../../core/plan/paths.ts';
-import { fails, failsBesideTests } from '../../core/results.ts';
 import { Stop } from '../../core/stop.ts';
 import { count } from '../../core/text.ts';
 import { excerpt } from '../../gates/analysis/excerpt.ts';
-import { proofOfCriteria } from '../../gates/criteria.ts';
 import type { Facts } from '../../gates/gate.ts';
 import { commitTree } from '../../git/commits.ts';
 import type { Git } from '../../git/git.ts';
 import { readFiles, treeOf } from '../../git/trees.ts';
 import { withoutChanceFailures } from '../../jobs/baseline.ts';
-import { measureAndJudge } from '../../jobs/judge.ts';
 import { temporaryName, withWorkspaces } from '../../jobs/pool.ts';
-import { runSuite } from '../../jobs/run-commands.ts';
-import { gatherStory } from '../../jobs/story.ts';
 import { unmetNeeds } from '../../jobs/test-needs.ts';
 import type { Env } from '../../process/env.ts';
 import { configIn } from '../../project/plan-files.ts';
 import type { Watcher } from '../../project/progress.ts';
 import { openProject } from '../../project/project.ts';
+import type { Counterexample } from '../../proof/exam.ts';
+import { judge } from '../../proof/judge.ts';
+import { runSuite } from '../../proof/run-commands.ts';
+import { gatherStory } from '../../proof/story.ts';
+import type { Subject } from '../../proof/subject.ts';
 import { detectTestCommand } from '../../runners/detect.ts';
 import { blot } from '../../syntax/secrets.ts';
+import { commitMessagesSince, reviewChange, reviewerFor } from './review.ts';
 
 export interface Ran {
   ran: boolean;
   suite: string;
-  findings: Finding[];
+  /** Those of every gate, where the change was run to a verdict. */
+  findings?: Finding[];
   broken?: string;
-  oldTestsPass?: boolean;
+  review?: string;
+  regression?: Counterexample;
   criteria?: CriterionProof[];
 }
 
@@ -42,43 +45,54 @@ interface Change {
   facts: Facts;
   criteria?: Criteria;
   runExamples?: boolean;
+  review?: boolean;
+  /** The story as it was written. */
+  story?: string;
 }
 
 /** The base's config, or one made from what the base looks like. A change has no say in how it is judged. */
-async function configAt(git: Git, commit: string): Promise<Config | Stop | undefined> {
+async function configAt(git: Git, commit: string, review = false): Promise<Config | Stop | undefined> {
   const [texts, paths] = await Promise.all([
     readFiles(git, commit, [CONFIG_FILE, 'package.json', 'Makefile']),
     git.list(['ls-tree', '-r', '-z', '--name-only', commit]),
   ]);
   if (texts.has(CONFIG_FILE)) return configIn(texts);
   const test = detectTestCommand({ paths, read: (path) => texts.get(path) });
-  return test === undefined ? undefined : configIn(new Map([[CONFIG_FILE, stringify({ test })]]));
+  // A reviewer reads a stranger's words, so it gets no secret but its own key.
+  const guarded = review ? { secrets: 'hidden', secret_variables: [] } : {};
+  return test === undefined ? undefined : configIn(new Map([[CONFIG_FILE, stringify({ test, ...guarded })]]));
 }
 
 /** The part of `pawl check` that runs the project's code: on the base, on the change, and on the change under the base's tests. */
 export async function runChange(
   root: string,
   env: Env,
-  { base, tree, facts: read, criteria, runExamples }: Change,
+  { base, tree, facts: read, criteria, runExamples, review, story }: Change,
   watcher: Watcher,
 ): Promise<Ran | Stop> {
   const project = openProject(root, env);
   if (project instanceof Stop) return project;
   const { git } = project;
-  const config = await configAt(git, base);
+  const config = await configAt(git, base, review);
   if (config instanceof Stop) return config;
-  if (!config)
-    return {
-      ran: false,
-      findings: [],
-      suite: `No test command was found, so no code was run. Commit a ${CONFIG_FILE} that names one.`,
-    };
-  const facts = { ...read, story: await gatherStory(git, tree, read, { criteria }) };
+  if (!config) {
+    const suite = `No test command was found, so no code was run. Commit a ${CONFIG_FILE} that names one.`;
+    return { ran: false, suite, broken: review ? 'A review needs tests to run.' : undefined };
+  }
+  const reviewer = review ? reviewerFor(config, env) : undefined;
+  if (reviewer instanceof Stop) return reviewer;
+  const words = review ? (story ?? (await commitMessagesSince(git, base))) : '';
+  if (review && words === '')
+    return new Stop(
+      'input',
+      'Nothing says what this change is meant to do, so it cannot be reviewed.',
+      'Commit it with a message, or give --story FILE.',
+    );
+  const facts = { ...read, story: await gatherStory(git, tree, read, { criteria, awaitsExam: review }) };
   const start = { commit: base, tree: await treeOf(git, base) };
   const commit = await commitTree(git, tree, base, 'The working tree');
   const broke = (reason: string): Ran => ({
     ran: false,
-    findings: [],
     suite: `\`${config.test}\` gave no verdict.`,
     broken: blot(reason, facts.secrets),
   });
@@ -92,21 +106,16 @@ export async function runChange(
       const wanting = await unmetNeeds({ workspace, config }, { ...start, changes: [] }, before);
       if (wanting) return broke(`In a fresh worktree of the base, ${wanting.reason}`);
       watcher.emit({ type: 'doing', subject: 'check', what: `${config.test}, on the change` });
-      const judged = await measureAndJudge({
-        git,
-        workspace,
-        config,
-        facts,
-        before,
-        base: start,
-        checks: config.checks,
+      const subject: Subject = {
+        ...{ git, workspace, config, facts, before, base: start, checks: config.checks },
         examples: runExamples ? criteria?.list.filter(({ steps }) => steps) : [],
-        probes: true,
         target: { commit, tree, changes: facts.changes },
-      });
-      if (isBroken(judged)) return broke(judged.reason);
+      };
+      const judged = await judge(subject);
+      if (isBroken(judged) || !judged.measured)
+        return broke(isBroken(judged) ? judged.reason : 'The change was not run.');
 
-      const { after, restored } = judged.measured;
+      const { after, restored, experiments } = judged.measured;
       const passed = after.tests.filter(({ status }) => status === 'passed').length;
       if (
         after.record.exitCode !== 0 &&
@@ -121,17 +130,20 @@ export async function runChange(
         after.runners.length > 0
           ? `${count(passed, 'test')} passed`
           : `exit ${after.record.exitCode}, with no result per test, which is weaker proof`;
-      return {
-        ran: true,
-        findings: judged.findings,
-        criteria: proofOfCriteria(facts, judged.measured),
-        suite: `Ran \`${config.test}\`: ${tally}${restored ? ". Also ran the base's tests against the new code" : ''}.`,
-        oldTestsPass:
-          restored !== undefined &&
-          restored.tests.length > 0 &&
-          !restored.tests.some(fails) &&
-          !failsBesideTests(restored),
-      };
+      const suite = `Ran \`${config.test}\`: ${tally}${restored ? ". Also ran the base's tests against the new code" : ''}.`;
+      // An exam shows nothing of a change whose own tests fail, and a secret in it is not to be sent to a model.
+      const isWorthAnExam =
+        experiments && !judged.findings.some(({ gate, severity }) => gate === 'leak' && severity === 'block');
+      if (!reviewer || !isWorthAnExam)
+        return {
+          ...judged,
+          ran: true,
+          suite: reviewer ? `${suite} It is refused already, so no reviewer was asked.` : suite,
+        };
+      const reviewed = await reviewChange(subject, judged.measured, reviewer, words, watcher);
+      return isBroken(reviewed)
+        ? { ...judged, ran: true, suite, broken: reviewed.reason }
+        : { ...reviewed, ran: true, suite };
     }),
   );
 }

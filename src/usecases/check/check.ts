@@ -1,4 +1,5 @@
 import type { FileChange } from '../../core/change.ts';
+import type { Finding } from '../../core/finding.ts';
 import { blocks } from '../../core/finding.ts';
 import type { Criteria } from '../../core/plan/criteria.ts';
 import { Fault, Stop } from '../../core/stop.ts';
@@ -8,10 +9,10 @@ import { DEFAULT_BRANCHES, refsUnder } from '../../git/branches.ts';
 import type { Git, Repository } from '../../git/git.ts';
 import { changesBetween, readBlobs } from '../../git/trees.ts';
 import { workingTree } from '../../git/working-tree.ts';
-import { gatherFacts } from '../../jobs/facts.ts';
 import type { CheckOutput } from '../../outputs/work.ts';
 import type { Env } from '../../process/env.ts';
 import type { Watcher } from '../../project/progress.ts';
+import { gatherFacts } from '../../proof/facts.ts';
 import { warmUp } from '../../syntax/parse.ts';
 import { findSecrets, type Secret } from '../../syntax/secrets.ts';
 
@@ -23,6 +24,9 @@ export interface CheckOptions {
   criteria?: Criteria;
   /** Their examples are somebody else's commands, so they run only when asked for. */
   runExamples?: boolean;
+  /** The story as it was written, which may have more than the criteria. */
+  story?: string;
+  review?: boolean;
 }
 
 export type Checked = CheckOutput & { facts: Facts };
@@ -79,6 +83,13 @@ async function buriedSecrets(git: Git, base: string, changes: readonly FileChang
   return found;
 }
 
+const CANNOT_TELL: Finding = {
+  gate: 'criteria',
+  severity: 'warn',
+  message: "pawl can't tell what the story asks for, so it has checked no criterion.",
+  fix: 'List that under a heading "Acceptance criteria", or add --review to have a reviewer read it.',
+};
+
 /** The gates on the checkout as it lies, with no plan. */
 export async function check(
   repository: Repository,
@@ -102,7 +113,8 @@ export async function check(
     : undefined;
   if (ran instanceof Stop) return ran;
   if (watcher.signal.aborted) throw new Fault('The check was stopped, and has no verdict.', 'Run it again.');
-  const all = [...judgeText({ ...facts, oldTestsPass: ran?.oldTestsPass }), ...(ran?.findings ?? [])];
+  const isUnread = options.story !== undefined && !options.criteria && !options.review;
+  const all = [...(ran?.findings ?? judgeText(facts)), ...(isUnread ? [CANNOT_TELL] : [])];
   const findings = all
     .map((finding) => (options.strict ? { ...finding, severity: 'block' as const } : finding))
     .sort((a, b) => a.severity.localeCompare(b.severity));
@@ -113,6 +125,8 @@ export async function check(
     ran: ran?.ran ?? false,
     suite: ran?.suite ?? (options.run ? 'Nothing has changed.' : 'No code was run.'),
     reason: ran?.broken,
+    review: ran?.review || undefined,
+    regression: ran?.regression,
     files: changes.length,
     criteria:
       ran?.criteria ??

@@ -1,12 +1,13 @@
 import { markdownExcess } from '../../core/limits.ts';
-import { type Criteria, criteriaOf } from '../../core/plan/criteria.ts';
+import { type Criteria, criteriaOf, examplesOf } from '../../core/plan/criteria.ts';
 import { sectionsOf } from '../../core/plan/sections.ts';
 import { parseStory } from '../../core/plan/story.ts';
+import { requestIn } from '../../core/prose/issue.ts';
 import { Stop } from '../../core/stop.ts';
 import { inert } from '../../core/text.ts';
 
-/** The criteria in the text of an issue, a pull request or one of pawl's own stories. */
-export function criteriaInFile(file: string, written: string): Criteria | Stop {
+/** The criteria in the text of an issue, a pull request or one of pawl's own stories. Undefined if pawl can't tell. */
+export function criteriaInFile(file: string, written: string): Criteria | Stop | undefined {
   const text = inert(written).replace(/^---\n[\s\S]*?\n---\n/, '');
   const excess = markdownExcess(text);
   if (excess) return new Stop('input', `${file} can't be used.`, excess.fix, [{ file, ...excess }]);
@@ -20,8 +21,10 @@ export function criteriaInFile(file: string, written: string): Criteria | Stop {
   const top = sectionsOf(text).find(({ depth, body }) => depth > 0 || body.some((line) => line.text.trim() !== ''));
   if (!top) return new Stop('input', `${file} is empty.`, 'Write what the change must do, as a list of criteria.');
   const hasTitle = top.depth === 1;
-  return criteriaOf({
-    title: hasTitle ? top.heading : '',
-    prose: hasTitle ? text.split('\n').slice(top.line).join('\n') : text,
-  });
+  const body = hasTitle ? text.split('\n').slice(top.line).join('\n') : text;
+  const [title, prose] = [hasTitle ? top.heading : '', requestIn(body)];
+  // An example counts wherever it stands.
+  const examples = examplesOf({ title, prose: body }).filter(({ text: own }) => !prose.includes(own));
+  const whole = [prose, ...examples.map(({ text: own }) => `\`\`\`\`example\n${own}\n\`\`\`\``)].join('\n\n').trim();
+  return whole === '' && body.trim() !== '' ? undefined : criteriaOf({ title, prose: whole });
 }

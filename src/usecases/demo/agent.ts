@@ -51,6 +51,17 @@ export function report(rows, { format = 'text' } = {}) {
 }
 `;
 
+const mutant = (path: string, old: string, changed: string) => ({ met: true, mutant: { path, old, new: changed } });
+
+/** For each criterion of each task, the likeliest mistake. */
+const EXAMS: Record<string, object> = {
+  quote: {
+    1: mutant('src/csv.js', "join(',')", "join(';')"),
+    2: mutant('src/csv.js', `replaceAll('"', '""')`, 'trim()'),
+  },
+  format: { 1: mutant('src/report.js', "format = 'text'", "format = 'csv'") },
+};
+
 const edit = (path: string, from: string, to: string) =>
   writeFileSync(path, readFileSync(path, 'utf8').replace(from, to));
 
@@ -58,6 +69,8 @@ const { PAWL_ROLE: role, PAWL_GOAL: goal, PAWL_TASK: task, PAWL_ATTEMPT: attempt
 if (role === 'planner') {
   mkdirSync(`.pawl/goals/${goal}/stories`, { recursive: true });
   writeFileSync(`.pawl/goals/${goal}/stories/export.md`, STORY);
+} else if (role === 'reviewer') {
+  process.stdout.write(`${JSON.stringify({ approve: true, criteria: EXAMS[task ?? ''] })}\n`);
 } else if (role === 'tester') {
   if (task === 'quote') writeFileSync('test/csv.test.js', CSV_TEST);
   else appendFileSync('test/report.test.js', FORMAT_TEST);
@@ -72,4 +85,4 @@ if (role === 'planner') {
 } else {
   writeFileSync('src/csv.js', CSV);
 }
-process.stdout.write('Done. All tests pass.\n');
+if (role !== 'reviewer') process.stdout.write('Done. All tests pass.\n');

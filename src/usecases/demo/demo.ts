@@ -24,7 +24,11 @@ export async function sampleProject(env: Env, pauseMs = 0, folder?: string): Pro
   const root = folder ?? mkdtempSync(join(tmpdir(), 'pawl-demo-'));
   const run = `${pauseMs > 0 ? `sleep ${pauseMs / 1000}; ` : ''}${[process.execPath, asset('demo-agent.cjs')].map(shellQuote).join(' ')}`;
   const config = stringify(
-    { test: 'node --test', secrets: 'hidden', agents: { default: { host: 'command', run } } },
+    {
+      test: 'node --test',
+      secrets: 'hidden',
+      agents: { default: { host: 'command', run }, reviewer: { host: 'command', run } },
+    },
     { lineWidth: 0 },
   );
   for (const [path, text] of Object.entries({ ...SAMPLE, [CONFIG_FILE]: config })) writeWhole(join(root, path), text);

@@ -1,5 +1,5 @@
 import { blocks, type GateId } from '../../core/finding.ts';
-import type { Verdict } from '../../core/outcome.ts';
+import type { Broken, Verdict } from '../../core/outcome.ts';
 import { isBroken, passed, refused } from '../../core/outcome.ts';
 import type { SuiteRun } from '../../core/results.ts';
 import type { Measured } from '../../gates/gate.ts';
@@ -7,8 +7,10 @@ import { type CheckParts, checkEdits } from '../../gates/own-check.ts';
 import { judgeText } from '../../gates/registry.ts';
 import type { MakeScratchCommit } from '../../git/scratch-commits.ts';
 import { changesBetween } from '../../git/trees.ts';
-import { gatherFacts } from '../../jobs/facts.ts';
-import { measureAndJudge } from '../../jobs/judge.ts';
+import { gatherFacts } from '../../proof/facts.ts';
+import type { Judgement } from '../../proof/judge.ts';
+import { judge } from '../../proof/judge.ts';
+import { gatherStory } from '../../proof/story.ts';
 import type { Session } from '../../session/session.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
@@ -40,23 +42,21 @@ export async function judgeRound(
 ): Promise<Round> {
   const { until, parts, allow, base, before } = terms;
   const [changes, commit] = await Promise.all([changesBetween(git, base, tree), terms.makeCommit(tree, base)]);
-  const facts = { ...(await gatherFacts(git, tree, changes)), unattended: { allow } };
-  const read = [...checkEdits(parts, until, changes), ...judgeText(facts)];
-  if (blocks(read)) return { ...refused(read), commit, tree, sound: false };
-  const judged = await measureAndJudge({
-    git,
-    workspace,
-    config,
-    facts,
-    base: { commit: base, tree: before.record.tree },
-    before,
-    checks: [until, ...config.checks],
-    target: { commit, tree, changes, log },
-    probes: true,
-  });
+  const read = await gatherFacts(git, tree, changes);
+  const facts = { ...read, unattended: { allow }, story: await gatherStory(git, tree, read, {}) };
+  const edits = checkEdits(parts, until, changes);
+  const judged: Judgement | Broken = blocks(edits)
+    ? { findings: judgeText(facts) }
+    : await judge({
+        ...{ git, workspace, config, facts, before },
+        base: { commit: base, tree: before.record.tree },
+        checks: [until, ...config.checks],
+        target: { commit, tree, changes, log },
+      });
   if (isBroken(judged)) return { ...judged, commit, tree, sound: false };
-  const findings = [...judged.findings, ...read];
-  const sound = !blocks(findings.filter(({ gate }) => gate !== 'checks' && gate !== 'green'));
+  const findings = [...edits, ...judged.findings];
+  const sound =
+    judged.measured !== undefined && !blocks(findings.filter(({ gate }) => gate !== 'checks' && gate !== 'green'));
   return {
     ...(blocks(findings) ? refused(findings) : passed(findings)),
     commit,

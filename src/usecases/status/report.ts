@@ -54,7 +54,7 @@ async function detailOf(project: Project, status: Status, id: string) {
   const own = task.history.filter(({ lane, role }) => !lane && role !== 'reviewer');
   const views = await Promise.all(own.map((one) => attemptView(project, status.goal, one.id)));
   const attempts = views.flatMap((view) => (view instanceof Stop ? [] : view));
-  const { title, state, commit, reason, evidence, selection, warnings, criteria } = task;
+  const { title, state, commit, reason, evidence, selection, warnings, criteria, review } = task;
   const refusals = attempts
     .filter(({ outcome }) => outcome === 'refused')
     .map(({ role, number, findings }) => ({ role, number, findings }));
@@ -78,6 +78,7 @@ async function detailOf(project: Project, status: Status, id: string) {
       leftOut,
       warnings,
       criteria,
+      review,
     },
   ];
 }

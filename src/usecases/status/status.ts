@@ -160,6 +160,7 @@ export async function statusOf(project: Project, goal: string): Promise<Status> 
       attempts: byAgents.filter(({ end }) => end && end.outcome !== 'broken' && end.outcome !== 'interrupted').length,
       findings: latestFindings(record).map(withEdits),
       warnings: warningsOf(record),
+      review: record.landed?.review,
       criteria: criteriaStatusOf(task, record),
       ...whyStuck(situation, task, is),
       commit: record.landed?.commit,

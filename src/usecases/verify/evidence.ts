@@ -1,9 +1,11 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import type { TaskPredicate } from '../../core/evidence.ts';
 import {
   type CommandPredicate,
   type Opened,
   openCommandEvidence,
+  openTaskEvidence,
   type Subject,
   statement,
 } from '../../core/evidence.ts';
@@ -130,6 +132,19 @@ async function differences(
   ];
 }
 
+const isOfCommand = (record: Opened<CommandPredicate> | Opened<TaskPredicate>): record is Opened<CommandPredicate> =>
+  'command' in record.predicate;
+
+/** A landing's record is of a tree in git, and not of the files as they lie. */
+async function missingTree({ dir, env }: Place, { tree }: TaskPredicate): Promise<string[]> {
+  const repository = findRepository(dir, env);
+  const isThere =
+    !(repository instanceof Stop) &&
+    /^[\da-f]+$/.test(tree) &&
+    (await repository.git.tryRun(['cat-file', '-e', `${tree}^{tree}`])) !== undefined;
+  return isThere ? [] : ['this repository lacks the tree that it was made on'];
+}
+
 /** Derives a record again from what is on disk. Its command is run only on request, and only if all else holds. */
 export async function reconcile(
   place: Place,
@@ -144,12 +159,17 @@ export async function reconcile(
       `${path} is not a file of 16 MiB or less.`,
       'Name a record that `pawl evidence run` wrote.',
     );
-  const record = openCommandEvidence(decode(readFileSync(file)));
+  const text = decode(readFileSync(file));
+  const landing = openTaskEvidence(text);
+  const record = typeof landing === 'string' ? openCommandEvidence(text) : landing;
   if (typeof record === 'string') return { problems: [record], reran: false, signed: false };
 
   const signers = options.allowedSigners && resolve(place.dir, options.allowedSigners);
   const unvouched = signers && signatureFault(record.signed, 'pawl-evidence', record.signature, signers, place.env);
-  const problems = [...(unvouched ? [unvouched] : []), ...(await differences(place, file, record))];
+  const problems = [
+    ...(unvouched ? [unvouched] : []),
+    ...(isOfCommand(record) ? await differences(place, file, record) : await missingTree(place, record.predicate)),
+  ];
   const result = {
     problems,
     reran: false,
@@ -158,6 +178,13 @@ export async function reconcile(
   };
   if (!options.rerun || problems.length > 0) return result;
 
+  if (!isOfCommand(record)) {
+    const { rerunLanding } = await import('./task-evidence.ts');
+    const faults = await rerunLanding(place.dir, place.env, record.predicate, { signal: place.signal, emit() {} });
+    return faults instanceof Stop
+      ? faults
+      : { ...result, reran: true, problems: faults.map((fault) => `run again, ${fault}`) };
+  }
   const { directory, command, artifactGlobs } = record.predicate;
   const ran = await perform(place, join(surroundings(place).root, directory), command, artifactGlobs);
   return ran instanceof Stop

@@ -1,5 +1,6 @@
 // A branch that knows a test by a part of its input, such as its length or first word, and returns what the test expects.
 // Reading finds the suspects. Varying the rest of the input decides: a general rule would give another answer.
+import { samplesIn } from '../../../core/prose/criterion.ts';
 import type { Splice } from '../../../syntax/gutting.ts';
 import { isString, type Node } from '../../../syntax/node.ts';
 import type { Routine } from '../../../syntax/outline.ts';
@@ -7,9 +8,8 @@ import type { Source } from '../../../syntax/parse.ts';
 import { conditionOf, isCall, isNumber, literalsIn, nameOf } from '../../../syntax/shapes.ts';
 import type { Facts } from '../../gate.ts';
 import type { Found } from '../code.ts';
-import { readCriteria } from '../criteria/reading.ts';
-import { testsIn } from '../criteria/task-tests.ts';
 import { otherLiteral } from '../falsified-tests.ts';
+import { testsIn } from '../task-tests.ts';
 import { narrowAnswerAt, ownersOf } from './special-cases.ts';
 import { reachedBy, suspectsIn } from './suspects.ts';
 
@@ -38,8 +38,15 @@ function looksWorkedOut(node: Node, owner: Node, answer: readonly string[], inpu
 
 /** A story may well ask for a fixed answer. What it spells only in a sample call is no such rule. */
 function isAskedFor({ story }: Facts, answer: readonly string[]): boolean {
-  const demands = story?.criteria ? readCriteria(story.criteria).flatMap((one) => [...one.demands, ...one.hints]) : [];
-  const values = demands.flatMap((demand) => (demand.is === 'value' ? `${demand.value}` : []));
+  const texts = story?.criteria?.list.flatMap(({ text, steps }) => (steps ? [] : text)) ?? [];
+  const rules = texts.map((text) =>
+    samplesIn(text).reduce((left, { given, result }) => left.replace(`(${given})`, '').replace(result, ''), text),
+  );
+  const values = rules.flatMap((text) =>
+    [...text.matchAll(/`([^`]+)`|["“]([^"”]+)["”]|\d+(?:\.\d+)?/g)].map(
+      ([whole, code, quoted]) => code ?? quoted ?? whole,
+    ),
+  );
   return answer.every((literal) => values.some((value) => value.replace(/\W/g, '') === literal.replace(/\W/g, '')));
 }
 

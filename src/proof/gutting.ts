@@ -1,19 +1,21 @@
-// The experiments that show whether a task's tests depend on what its code does.
+// The experiments that show whether a task's tests depend on what its code does. They can refuse tests, and prove no criterion.
+
 import {
   changedFunctions,
   changesMoreThanFunctions,
   type ProductFunction,
 } from '../gates/analysis/changed-functions.ts';
 import { isProduct } from '../gates/analysis/code.ts';
-import { usesName } from '../gates/analysis/criteria/demands.ts';
-import type { Reading } from '../gates/analysis/criteria/reading.ts';
-import { editsAgainst, functionsNamedBy, openValues, valueKey } from '../gates/analysis/criteria/spelled-code.ts';
-import type { TaskTest } from '../gates/analysis/criteria/task-tests.ts';
 import { CHANGED_FILES, type Experiment, notices } from '../gates/analysis/experiments.ts';
+import type { TaskTest } from '../gates/analysis/task-tests.ts';
+import { usesName } from '../gates/analysis/task-tests.ts';
 import type { Story } from '../gates/gate.ts';
 import { CONSTANTS, type Gutting, gut } from '../syntax/gutting.ts';
 import { isReturn } from '../syntax/shapes.ts';
-import { type Edits, editsOf, type TestRuns } from './test-runs.ts';
+import type { Edits } from './experiment.ts';
+import { type Experiments, editsOf } from './experiment.ts';
+import type { Repeated } from './repeats.ts';
+import type { Subject } from './subject.ts';
 
 /** The runs that a task may take: as many as fit in a minute, within these bounds. */
 const RUNS = { least: 2, most: 16, ms: 60_000 };
@@ -81,61 +83,61 @@ function failingOnLoad({ whole }: Story): Edits | undefined {
   return edits.length > 0 && isOnlyRun ? new Map(edits) : undefined;
 }
 
-export async function runGuttings(runs: TestRuns, story: Story, reading: Reading): Promise<Experiment[]> {
+/** A test of types alone runs no code, and rightly passes whatever a function does. */
+const isOfTypes = ({ file = '', text }: TaskTest): boolean =>
+  /\.(test|spec)-d\./.test(file) || /\b(expectTypeOf|assertType|expectType)\b/.test(text);
+
+/** Guts the changed functions that are not `settled`, those that the tests name first. */
+export async function runGuttings(
+  { examples = [] }: Subject,
+  lab: Experiments,
+  story: Story,
+  all: readonly TaskTest[],
+  { selection, durationMs }: Pick<Repeated, 'selection' | 'durationMs'>,
+  isSettled: (one: ProductFunction) => boolean = () => false,
+): Promise<Experiment[]> {
+  const tests = all.filter((test) => !isOfTypes(test));
   const experiments: Experiment[] = [];
-  const most = Math.max(RUNS.least, Math.min(RUNS.most, RUNS.ms / Math.max(runs.durationMs, 1)));
-  const leansOnExamples = [...reading.tests.values()].flat().some(({ example }) => example);
+  const most = tests.length === 0 ? 0 : Math.max(RUNS.least, Math.min(RUNS.most, RUNS.ms / Math.max(durationMs, 1)));
   const tryEdits = async (subject: string, change: Experiment['change'], edits: Edits | undefined) => {
     const isDone = experiments.some((one) => one.subject === subject && one.change === change);
     if (!edits?.size || isDone || experiments.length >= most) return undefined;
-    const isCompiled = [...edits.keys()].some((path) => /\.(go|rs|java)$/.test(path));
-    let failedExamples: string[] | undefined;
-    const run = await runs.runAltered(edits, {}, async (ran) => {
+    let breaksAnExample: boolean | undefined;
+    const { outcome, failed } = await lab.withEdits(edits, selection, async (shown) => {
       // Examples may be slow, so they are asked only where their answer could count.
-      const mayCount = runs.outcomeOf(ran, isCompiled).outcome === 'unnoticed' || leansOnExamples;
-      if ((change === 'nothing' || change === 'other') && mayCount) failedExamples = await runs.failingExamples();
+      if (change === 'nothing' && shown.outcome === 'passed' && examples.length > 0)
+        breaksAnExample = await lab.breaksAnExample();
     });
-    const result = runs.outcomeOf(run, isCompiled);
-    experiments.push({ subject, change, ...result, failedExamples });
-    return result.outcome;
+    experiments.push({
+      subject,
+      change,
+      outcome,
+      failed: failed.length > 0 ? failed.map(({ id }) => id) : undefined,
+      breaksAnExample,
+    });
+    return outcome;
   };
   const tryGutting = ({ id, source, node }: ProductFunction, gutting: Gutting) => {
     const splice = gut(source, node, gutting);
     return tryEdits(id, gutting, splice && editsOf([[source, [splice]]]));
   };
-  /** Doing nothing is tried first. If that shows nothing, throwing tells whether the function is run at all. */
-  const isCheckedAtAll = async (one: ProductFunction) => {
-    if ((await tryGutting(one, 'nothing')) === 'noticed') return true;
-    await tryGutting(one, 'throw');
-    return false;
-  };
 
-  const tests = reading.all;
   const changed = changedFunctions(story.whole.code);
   const usersOf = ({ name }: ProductFunction) => tests.filter((test) => usesName(test, name));
-  const called = changed.filter((one) => usersOf(one).length > 0);
   const hasNoticed = (test: TaskTest) => experiments.some((one) => one.change !== 'throw' && notices(test, one));
-  for (const one of called.length > 0 ? called : changed.slice(0, 1)) {
-    const isChecked = await isCheckedAtAll(one);
-    const isRun = isChecked || experiments.at(-1)?.outcome === 'noticed';
+  const open = changed.filter((one) => !isSettled(one));
+  for (const one of open.toSorted((a, b) => Math.sign(usersOf(b).length) - Math.sign(usersOf(a).length))) {
+    // Doing nothing is tried first. If that shows nothing, throwing tells whether the function is run at all.
+    const isChecked = (await tryGutting(one, 'nothing')) === 'failed';
+    const isRun = isChecked || (await tryGutting(one, 'throw')) === 'failed';
+    const own = usersOf(one);
+    if (!isRun || own.length === 0) continue;
     // An old function has old tests too, so more is tried only while some new test has yet to notice anything.
-    const own = called.includes(one) ? usersOf(one) : [];
-    const mayMatter = (one.isNew && isChecked) || (isRun && !own.every(hasNoticed)) || !own.every(pinsAValue);
-    for (const gutting of mayMatter && isRun && own.length > 0 ? furtherGuttings(one, own) : [])
-      await tryGutting(one, gutting);
-    if (isRun && !own.every(hasNoticed) && !returnsTruth(one))
-      (await tryGutting(one, 'number')) ?? (await tryGutting(one, 'text'));
+    const mayMatter = (one.isNew && isChecked) || !own.every(hasNoticed) || !own.every(pinsAValue);
+    for (const gutting of mayMatter ? furtherGuttings(one, own) : []) await tryGutting(one, gutting);
   }
-
-  for (const criterion of reading.criteria) {
-    for (const demand of openValues(reading, criterion))
-      await tryEdits(valueKey(demand.value), 'other', editsOf(editsAgainst(story, demand)));
-    for (const one of functionsNamedBy(story, criterion).filter((named) => usersOf(named).length === 0))
-      await isCheckedAtAll(one);
-  }
-  for (const one of changed.filter(({ id }) => !experiments.some(({ subject }) => subject === id)))
-    await isCheckedAtAll(one);
-  if (!experiments.some(({ outcome }) => outcome !== 'unnoticed') && changesMoreThanFunctions(story.whole.code))
+  const isNothingSeen = open.length === changed.length && experiments.every(({ outcome }) => outcome === 'passed');
+  if (isNothingSeen && changesMoreThanFunctions(story.whole.code))
     await tryEdits(CHANGED_FILES, 'throw', failingOnLoad(story));
   return experiments;
 }

@@ -1,12 +1,13 @@
 // Gathers what the gates need in order to tell whether a change meets its story.
+
 import { posix } from 'node:path';
 import type { Criteria } from '../core/plan/criteria.ts';
+import { samplesIn } from '../core/prose/criterion.ts';
 import { changedFunctions } from '../gates/analysis/changed-functions.ts';
 import { isProduct } from '../gates/analysis/code.ts';
-import { readCriteria } from '../gates/analysis/criteria/reading.ts';
-import type { WholeChange } from '../gates/analysis/criteria/task-tests.ts';
 import { isTestPath } from '../gates/analysis/roles.ts';
-import type { Measured, Story } from '../gates/gate.ts';
+import type { WholeChange } from '../gates/analysis/task-tests.ts';
+import type { Story } from '../gates/gate.ts';
 import type { Git } from '../git/git.ts';
 import { pathsWith, readFiles } from '../git/trees.ts';
 import { isLock } from '../manifests/changes.ts';
@@ -44,7 +45,8 @@ function isPublic({
   );
 }
 
-async function uncalledFunctions(git: Git, tree: string, { code }: WholeChange): Promise<string[]> {
+/** The new functions that only tests call, by id. */
+export async function uncalledFunctions(git: Git, tree: string, { code }: WholeChange): Promise<string[]> {
   const fresh = changedFunctions(code).filter(
     (one) => one.isNew && !one.owner && !isPublic(one) && one.node.above().length <= 4,
   );
@@ -63,73 +65,36 @@ async function uncalledFunctions(git: Git, tree: string, { code }: WholeChange):
     .map(({ id }) => id);
 }
 
-async function absentSpellings(git: Git, tree: string, criteria: Criteria): Promise<string[]> {
-  const demands = readCriteria(criteria).flatMap((criterion) => criterion.demands);
-  const spellings = demands.flatMap((one) => (one.is === 'name' ? one.name : one.is === 'value' ? `${one.value}` : []));
-  const wanted = [...new Set(spellings)]
-    .filter((one) => one.trim() !== '' && !one.includes('\n'))
-    .slice(0, MOST_SEARCHES);
-  const holders = await Promise.all(wanted.map((one) => pathsWith(git, tree, [one], { words: /^[\w.]+$/.test(one) })));
-  return wanted.filter((_, at) => !holders[at]?.some(isSource));
-}
-
 async function parseAll(git: Git, tree: string, paths: readonly string[]): Promise<Source[]> {
   const texts = await readFiles(git, tree, paths.filter(languageOf).slice(0, MOST_FILES));
   return (await Promise.all([...texts].map(([path, text]) => parse(path, text)))).flatMap((source) => source ?? []);
 }
 
-interface Told {
-  criteria?: Criteria;
-  claims?: string;
-  /** The paths that the task lists. */
-  files?: readonly string[];
-  /** The code is yet to be written, so nothing is looked up in it. */
-  testsOnly?: boolean;
-}
-
-export async function gatherStory(git: Git, tree: string, whole: WholeChange, told: Told): Promise<Story> {
-  const { criteria, claims, files = [], testsOnly } = told;
-  if (testsOnly) return { criteria, claims, whole, sources: [], changesData: false };
-  const product = whole.code.filter(isProduct);
-  const isChanged = (path: string) => whole.changes.some((change) => change.path === path);
-  const listed = files.filter((path) => !isChanged(path) && !isTestPath(path) && !/[*{]/.test(path));
-  const unchanged = await parseAll(git, tree, listed);
-  const isOther = (path: string) =>
-    !isTestPath(path) && !isDocument(path) && !product.some(({ change }) => change.path === path);
-  return {
-    ...{ criteria, claims, whole },
-    sources: [
-      ...product.flatMap(({ after }) => after ?? []),
-      ...unchanged.map((source) => ({ ...source, edited: [] })),
-    ],
-    changesData: whole.changes.some(({ path }) => isOther(path)),
-  };
-}
-
-/** What takes a search of the whole tree to know. */
-export async function searchTree(
-  git: Git,
-  tree: string,
-  { criteria, whole }: Story,
-): Promise<Pick<Measured, 'absent' | 'uncalled'>> {
-  const [absent, uncalled] = await Promise.all([
-    criteria && absentSpellings(git, tree, criteria),
-    uncalledFunctions(git, tree, whole),
-  ]);
-  return { absent, uncalled };
-}
-
-/** The test files that name a changed function, or a changed file. */
-export async function testFilesAbout(git: Git, tree: string, { code }: WholeChange): Promise<Source[]> {
-  const product = code.filter(isProduct);
-  const stems = product
+/** The test files that name a changed function or file, or a function that one of the criteria's samples calls. */
+async function testFilesAbout(git: Git, tree: string, { code }: WholeChange, criteria?: Criteria): Promise<Source[]> {
+  const stems = code
+    .filter(isProduct)
     .map(({ change }) => posix.parse(change.path).name)
     .filter((stem) => !/^(index|main|__init__|lib|mod)$/.test(stem));
-  const names = [...new Set([...changedFunctions(code).map(({ name }) => name), ...stems])];
+  const sampled = criteria?.list.flatMap(({ text }) => samplesIn(text)).map(({ callee }) => callee.replace(/.*\./, ''));
+  const names = [...new Set([...changedFunctions(code).map(({ name }) => name), ...stems, ...(sampled ?? [])])];
   const paths = names.length > 0 ? await pathsWith(git, tree, names, { words: true }) : [];
   return parseAll(
     git,
     tree,
     paths.filter((path) => languageOf(path)?.holdsTests(path) && (isTestPath(path) || path.endsWith('.rs'))),
   );
+}
+
+export async function gatherStory(
+  git: Git,
+  tree: string,
+  whole: WholeChange,
+  told: Pick<Story, 'criteria' | 'claims' | 'awaitsExam'>,
+): Promise<Story> {
+  const product = whole.code.filter(isProduct);
+  const isOther = (path: string) =>
+    !isTestPath(path) && !isDocument(path) && !product.some(({ change }) => change.path === path);
+  const relatedTests = await testFilesAbout(git, tree, whole, told.criteria);
+  return { ...told, whole, relatedTests, changesData: whole.changes.some(({ path }) => isOther(path)) };
 }

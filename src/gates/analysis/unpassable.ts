@@ -1,8 +1,9 @@
 // Tests that no code could make pass.
-import type { Node } from '../../../syntax/node.ts';
-import type { Routine } from '../../../syntax/outline.ts';
-import type { Source } from '../../../syntax/parse.ts';
-import { calleeOf, isCall, isReturn, statementsOf, unwrap } from '../../../syntax/shapes.ts';
+
+import type { Node } from '../../syntax/node.ts';
+import type { Routine } from '../../syntax/outline.ts';
+import type { Source } from '../../syntax/parse.ts';
+import { calleeOf, isCall, isFunction, isReturn, nameOf, statementsOf, unwrap } from '../../syntax/shapes.ts';
 import { literalsOf, tokensIn } from './literals.ts';
 
 const FAILS =
@@ -12,10 +13,15 @@ const ALWAYS_FALSE =
 
 const isConstant = (code: string): boolean => /^(-? ?[\d.]+|"[^"]*"|true|false)$/i.test(code);
 
-function alwaysFails(statement: Node, routine: Routine): boolean {
+/** A file may have a helper of its own that is called `fail`. */
+const definesOwn = ({ root }: Source, callee: string): boolean =>
+  /^(self\.)?\w+$/.test(callee) &&
+  root.all((node) => isFunction(node) && nameOf(node) === callee.replace('self.', '')).length > 0;
+
+function alwaysFails(source: Source, statement: Node, routine: Routine): boolean {
   const node = unwrap(statement);
   if (/^(throw|raise)_statement$/.test(node.type) || ALWAYS_FALSE.test(node.bare)) return true;
-  if (isCall(node) && FAILS.test(calleeOf(node))) return true;
+  if (isCall(node) && FAILS.test(calleeOf(node))) return !definesOwn(source, calleeOf(node));
   const claim = routine.assertions.find((one) => one.node === node);
   const [left = '', right = ''] = claim?.operands ?? [];
   const wantsEqual =
@@ -29,7 +35,7 @@ function alwaysFails(statement: Node, routine: Routine): boolean {
 /** A statement that fails the test whatever the code does, and that nothing before it can leave the test ahead of. */
 export function unconditionalFailure(source: Source, routine: Routine): Node | undefined {
   for (const statement of statementsOf(source.language.declared(routine.node)?.body)) {
-    if (alwaysFails(statement, routine)) return statement;
+    if (alwaysFails(source, statement, routine)) return statement;
     // After a deferred recover, a panic is the way out.
     if (statement.type === 'defer_statement') break;
     if (statement.all((node) => isReturn(node) || /skip|exit/i.test(isCall(node) ? calleeOf(node) : '')).length > 0)

@@ -1,18 +1,20 @@
 // The tests that a change adds or alters, each with what it spells and how it ran.
-import type { FileChange } from '../../../core/change.ts';
-import type { Criterion } from '../../../core/plan/criteria.ts';
-import { remembered } from '../../../core/remembered.ts';
-import { byId, type SuiteRun, type TestResult } from '../../../core/results.ts';
-import { escapeRegExp } from '../../../core/text.ts';
-import type { Node } from '../../../syntax/node.ts';
-import { outline, type Routine } from '../../../syntax/outline.ts';
-import type { Source } from '../../../syntax/parse.ts';
-import { addedLines } from '../../../syntax/secrets.ts';
-import { calleeOf, isBlock, isCall, isImport, isLoop, nameOf } from '../../../syntax/shapes.ts';
-import { type CodeChange, minus } from '../code.ts';
-import { livesIn } from '../retired.ts';
-import { isTestPath } from '../roles.ts';
-import { literalsOf, tokensIn } from './literals.ts';
+
+import type { FileChange } from '../../core/change.ts';
+import { plainName } from '../../core/prose/words.ts';
+import { remembered } from '../../core/remembered.ts';
+import { byId, type SuiteRun, type TestResult } from '../../core/results.ts';
+import { escapeRegExp } from '../../core/text.ts';
+import type { Node } from '../../syntax/node.ts';
+import { outline, type Routine } from '../../syntax/outline.ts';
+import type { Source } from '../../syntax/parse.ts';
+import { addedLines } from '../../syntax/secrets.ts';
+import { calleeOf, isBlock, isCall, isImport, isLoop, nameOf } from '../../syntax/shapes.ts';
+import type { Facts, Measured } from '../gate.ts';
+import { type CodeChange, minus } from './code.ts';
+import { tokensIn } from './literals.ts';
+import { livesIn } from './retired.ts';
+import { isTestPath } from './roles.ts';
 
 export interface TaskTest {
   name: string;
@@ -26,16 +28,8 @@ export interface TaskTest {
   tokens: string[];
   /** The same as it is written, with all of those. */
   text: string;
-  /** Set where it is one of the story's examples, and no test of the suite. */
-  example?: Criterion;
-  /** The code of each side of each assertion. */
-  operands: string[];
   /** The tokens of each row of its tables. */
   rows: string[][];
-  /** How many things it checks: its assertions, or its rows. */
-  cases: number;
-  /** Its title, and those of its rows. */
-  titles: string;
 }
 
 /** All that differs from the tree that the task began on: the tests, and the code once it is written. */
@@ -43,6 +37,9 @@ export interface WholeChange {
   changes: readonly FileChange[];
   code: readonly CodeChange[];
 }
+
+export const usesName = ({ tokens }: Pick<TaskTest, 'tokens'>, name: string): boolean =>
+  tokens.some((token) => plainName(token) === plainName(name) || (/^\W/.test(token) && token.includes(name)));
 
 export const testsIn = (source: Source | undefined): Routine[] =>
   source ? outline(source).filter(({ kind }) => kind === 'test') : [];
@@ -129,7 +126,6 @@ function describe(routine: Routine, all: readonly Routine[], results: TestResult
   const tokens = minus(written, nodes.flatMap(messagesIn), String);
   const rows = rowsOf(nodes);
   const readsFiles = /snapshot|read_?(file|text)|open|load|fixture|golden|testdata/i.test(tokens.join(' '));
-  const rowTitles = rows.flatMap((row) => literalsOf(row).filter((one) => /^[a-z]+( [\w-]+)+$/.test(`${one}`)));
   return {
     name: routine.name,
     file: routine.file,
@@ -138,18 +134,14 @@ function describe(routine: Routine, all: readonly Routine[], results: TestResult
     results,
     tokens: readsFiles ? [...tokens, ...data] : tokens,
     text: nodes.map(({ text }) => text).join('\n'),
-    operands: routine.assertions.flatMap(({ operands }) => operands),
     rows,
-    cases: rows.length > 0 ? rows.length : Math.max(routine.assertions.length, results.length, 1),
-    titles: [routine.path, ...results.map(({ name }) => name), ...rowTitles].join('\n'),
   };
 }
 
 function unread(name: string, results: TestResult[], changes: readonly FileChange[]): TaskTest {
   const text = changes.map(addedLines).join('\n');
-  const cases = text.split('\n').filter((line) => line.trim() !== '').length;
   const file = changes[0]?.path;
-  return { name, file, results, text, tokens: tokensIn(text), operands: [], rows: [], cases, titles: name };
+  return { name, file, results, text, tokens: tokensIn(text), rows: [] };
 }
 
 /** The tests whose text is new or changed. One that is only renamed or moved is an old test. */
@@ -205,4 +197,37 @@ export function taskTestsOf(
   }
   const isUnreadable = routines.length === 0 && strays.length === 0 && testFiles.length > 0;
   return isUnreadable ? [unread(testFiles[0]?.path ?? '', [], testFiles)] : tests;
+}
+
+/** The tests that a change has written. A task that is no feature has none. */
+export const testsOfStory = (
+  { assignment, story }: Facts,
+  { before, after }: Pick<Measured, 'before' | 'after'>,
+): TaskTest[] =>
+  story && (assignment?.task.kind ?? 'feature') === 'feature'
+    ? taskTestsOf(
+        story.whole,
+        before,
+        after,
+        assignment?.proof?.failing.map(({ id }) => id),
+      )
+    : [];
+
+/** The old tests that name the changed code, as they ran. */
+export function oldTestsAmong(sources: readonly Source[], after: SuiteRun): TaskTest[] {
+  return sources.flatMap((source) => {
+    const routines = testsIn(source);
+    const ran = after.tests.filter((result) => result.status !== 'unloaded' && livesIn(result, source.path));
+    const origins = new Map(ran.map((result) => [result, routineFor(result, routines)]));
+    return routines
+      .filter((one) => !isSkipped(one))
+      .map((one) =>
+        describe(
+          one,
+          routines,
+          ran.filter((result) => origins.get(result) === one),
+          [],
+        ),
+      );
+  });
 }

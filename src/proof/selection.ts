@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import type { FileChange } from '../core/change.ts';
 import type { SuiteRun, TestResult } from '../core/results.ts';
 import type { CodeChange } from '../gates/analysis/code.ts';
-import { testsIn, writtenTests } from '../gates/analysis/criteria/task-tests.ts';
+import { testsIn, writtenTests } from '../gates/analysis/task-tests.ts';
 import { onlyAddsToSharedPart } from '../gates/analysis/touched-tests.ts';
 import type { Selection } from '../runners/runner.ts';
 import type { Routine } from '../syntax/outline.ts';

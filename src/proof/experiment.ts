@@ -6,7 +6,12 @@ import type { SuiteRun } from '../core/results.ts';
 import { byId, fails, failsBesideTests } from '../core/results.ts';
 import { holds } from '../gates/example.ts';
 import type { Selection } from '../runners/runner.ts';
+import type { Splice } from '../syntax/gutting.ts';
+import { spliced } from '../syntax/gutting.ts';
+import type { Source } from '../syntax/parse.ts';
 import type { SandboxPolicy } from '../workspace/confinement.ts';
+import type { Shown } from './outcome.ts';
+import { didNotRun, outcomeOf } from './outcome.ts';
 import type { Target } from './run-commands.ts';
 import { runExamples, runSuite } from './run-commands.ts';
 import type { Subject } from './subject.ts';
@@ -14,18 +19,16 @@ import type { Subject } from './subject.ts';
 /** An experiment may take twice the memory that the real code was seen to, and this much more. */
 const SPARE_BYTES = 512 << 20;
 const SPARE_MS = 5000;
+const WRONG_EXAMPLE_MS = 60_000;
 
-/** An experiment that was never started, and so shows nothing either way. */
-export interface Skipped extends Broken {
-  skipped: true;
-}
+export type Edits = ReadonlyMap<string, string>;
 
-const skipped = (reason: string): Skipped => ({ ...broken(reason), skipped: true });
-export const isSkipped = (value: unknown): value is Skipped => isBroken(value) && 'skipped' in value;
+export const editsOf = (splices: readonly (readonly [Source, readonly Splice[]])[]): Edits =>
+  new Map(splices.map(([{ path, text }, some]) => [path, spliced(text, some)]));
 
 export class Experiments {
   /** By the tests that were chosen. */
-  private readonly controls = new Map<string, SuiteRun | Skipped>();
+  private readonly controls = new Map<string, SuiteRun | Broken>();
   /** Why the first experiment that was skipped was. */
   whySkipped?: string;
 
@@ -36,7 +39,7 @@ export class Experiments {
   ) {}
 
   /** The same tests on the real code, under the same confinement. If they fail there, to fail on altered code says nothing. */
-  private async control(policy: SandboxPolicy | undefined, selection?: Selection): Promise<SuiteRun | Skipped> {
+  private async control(policy: SandboxPolicy | undefined, selection?: Selection): Promise<SuiteRun | Broken> {
     const { workspace, config, target, examples = [] } = this.subject;
     const isAsReal = policy === workspace.site.policy;
     if (isAsReal && !selection) return this.real;
@@ -50,34 +53,57 @@ export class Experiments {
       if (!isBroken(run) && run.crowded && newFailureIn(run))
         run = await runSuite(workspace, config, { ...clean, alone: true }, this.real);
       const where = isAsReal ? 'when it is run apart from the others' : 'where it can write only its worktree';
-      if (isBroken(run)) return skipped(`The suite gives no result ${where}.`);
+      if (isBroken(run)) return broken(`The suite gives no result ${where}.`);
       const shown = isAsReal ? [] : await runExamples(workspace, examples, clean);
       const failing = newFailureIn(run) ?? (isBroken(shown) || !shown.every(holds) ? 'An example' : undefined);
-      return failing ? skipped(`${failing} fails on the real code ${where}.`) : run;
+      return failing ? broken(`${failing} fails on the real code ${where}.`) : run;
     });
   }
 
   /** Runs the suite on `altered`. `afterwards` may run more commands on that same tree, under the same confinement. */
-  async run(altered: Target, afterwards?: (run: SuiteRun | Broken) => Promise<void>): Promise<SuiteRun | Broken> {
+  async run(altered: Target, afterwards?: (shown: Shown, run: SuiteRun | Broken) => Promise<void>): Promise<Shown> {
     const { workspace, config } = this.subject;
     const allowed = await workspace.site.experimentPolicy();
-    if ('refusal' in allowed) return this.skip(skipped(allowed.refusal));
+    if ('refusal' in allowed) return this.skip(allowed.refusal);
     const key = JSON.stringify(altered.selection ?? 'all');
     const control = this.controls.get(key) ?? (await this.control(allowed.policy, altered.selection));
     this.controls.set(key, control);
-    if (isSkipped(control)) return this.skip(control);
+    if (isBroken(control)) return this.skip(control.reason);
 
     // Code that is wrong on purpose may loop for ever. A compiler may need longer for it than the tests take.
     const timeoutMs = altered.timeoutMs ?? Math.min(3 * control.record.durationMs + SPARE_MS, config.timeout);
+    const target = { ...altered, timeoutMs, reuse: false, log: undefined };
     return workspace.under({ policy: allowed.policy, mostBytes: 2 * workspace.peakBytes + SPARE_BYTES }, async () => {
-      const run = await runSuite(workspace, config, { ...altered, timeoutMs, reuse: false, log: undefined }, this.real);
-      await afterwards?.(run);
-      return run;
+      let run = await runSuite(workspace, config, target, this.real);
+      // Another job's tests may have held a port or a file, where they share the machine's network.
+      if (!isBroken(run) && run.crowded && !workspace.closesNetwork && outcomeOf(run, control).outcome === 'failed')
+        run = await runSuite(workspace, config, { ...target, alone: true }, this.real);
+      const shown = outcomeOf(run, control);
+      await afterwards?.(shown, run);
+      return shown;
     });
   }
 
-  private skip(why: Skipped): Skipped {
-    this.whySkipped ??= why.reason;
-    return why;
+  /** Runs the suite on the change with `edits` laid over it. */
+  withEdits(
+    edits: Edits,
+    selection: Selection | undefined,
+    afterwards?: Parameters<Experiments['run']>[1],
+  ): Promise<Shown> {
+    const { target } = this.subject;
+    const changes = [...target.changes, ...[...edits.keys()].map((path) => ({ path }))];
+    return this.run({ ...target, changes, edits, selection }, afterwards);
+  }
+
+  /** Whether one of the story's examples fails on the code that is in the workspace. */
+  async breaksAnExample(): Promise<boolean> {
+    const { workspace, target, examples = [] } = this.subject;
+    const runs = await runExamples(workspace, examples, { ...target, log: undefined, timeoutMs: WRONG_EXAMPLE_MS });
+    return isBroken(runs) || !runs.every(holds);
+  }
+
+  private skip(why: string): Shown {
+    this.whySkipped ??= why;
+    return didNotRun(why);
   }
 }

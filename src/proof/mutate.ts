@@ -1,14 +1,14 @@
-import { isBroken } from '../core/outcome.ts';
-import { byId, fails, type SuiteRun } from '../core/results.ts';
+import type { SuiteRun } from '../core/results.ts';
 import { isInlineTest, isProduct } from '../gates/analysis/code.ts';
 import { livesIn } from '../gates/analysis/retired.ts';
 import type { Facts, Measured } from '../gates/gate.ts';
 import type { LinesRun, Selection } from '../runners/runner.ts';
 import { type Mutant, mutantsOf } from '../syntax/mutants.ts';
 import { addedLines } from '../syntax/secrets.ts';
-import { isSkipped } from './experiment.ts';
+import type { Experiments } from './experiment.ts';
+import type { Repeated } from './repeats.ts';
+import { filesOf } from './selection.ts';
 import type { Subject } from './subject.ts';
-import type { TestRuns } from './test-runs.ts';
 
 /** Faults for the changed lines, at most one a line until each line has had one, spread evenly over the change. */
 function chooseMutants({ code }: Facts, most: number, linesRun: LinesRun = {}): Mutant[] {
@@ -34,59 +34,45 @@ function estimatedMs({ files }: Selection, { tests, record }: SuiteRun): number 
   return (record.durationMs * chosen.length) / Math.max(tests.length, 1);
 }
 
-interface Context {
-  after: SuiteRun;
-  linesRun?: LinesRun;
-  /** The other tests that are about the changed code. */
-  wider(): Promise<Selection | undefined>;
-}
+/** The narrowest run of the task's own tests, and how long that takes. */
+type OwnTests = Pick<Repeated, 'selection' | 'durationMs'>;
 
 /** Puts small faults into the changed lines one at a time, while the time allowed for that lasts. */
 export async function mutate(
   { config, facts }: Subject,
-  runs: TestRuns,
-  { after, linesRun, wider }: Context,
+  lab: Experiments,
+  { after, linesRun }: Measured,
+  own: OwnTests | undefined,
 ): Promise<Measured['mutation']> {
   const { budget, most, threshold } = config.mutation;
-  // A line that no test reaches is reported as that. A threshold is on all the changed lines, and on the whole suite.
-  const mutants =
-    facts.assignment?.task.kind === 'chore' ? [] : chooseMutants(facts, most, threshold === undefined ? linesRun : {});
-  if (mutants.length === 0) return undefined;
-  const hasOwnTests = runs.watched.length > 0;
-  const selection = hasOwnTests ? runs.selection : threshold === undefined ? await wider() : undefined;
-  const passing = byId(after);
-  const isNoticed = async ({ file, text }: Mutant, chosen: Selection | undefined) => {
-    const run = await runs.runAltered(new Map([[file, text]]), { selection: chosen });
-    if (isSkipped(run)) return undefined;
-    // A fault that hangs or crashes the suite has been noticed.
-    if (isBroken(run)) return true;
-    const endsOtherwise = chosen ? run.tests.length === 0 : run.record.exitCode !== after.record.exitCode;
-    return endsOtherwise || run.tests.some((test) => fails(test) && passing.get(test.id)?.status !== test.status);
-  };
+  // A refactor may add no test, so a survivor would be no advice to it. A threshold is on all the changed lines, and on the whole suite.
+  const kind = facts.assignment?.task.kind;
+  const isSpared = kind === 'chore' || (kind === 'refactor' && threshold === undefined);
+  const mutants = isSpared ? [] : chooseMutants(facts, most, threshold === undefined ? linesRun : {});
+  const related = after.selectable && threshold === undefined ? filesOf(facts.story?.relatedTests ?? []) : undefined;
+  const others = { selection: related, durationMs: related ? estimatedMs(related, after) : after.record.durationMs };
+  const first = own ?? others;
 
   const started = performance.now();
+  const fits = (durationMs: number) => performance.now() + durationMs <= started + budget;
   const survivors: Mutant[] = [];
-  let [tried, takesMs] = [0, hasOwnTests || !selection ? runs.durationMs : 0];
-  for (const mutant of mutants) {
+  let [tried, takesMs] = [0, first.durationMs];
+  for (const [at, mutant] of mutants.entries()) {
     // Where tests can be chosen, or there is a threshold, at least one fault is tried.
-    const began = performance.now();
-    if (began + takesMs > started + budget && (tried > 0 || (threshold === undefined && !selection))) break;
-    let noticed = await isNoticed(mutant, selection);
-    if (noticed === undefined) break;
+    if (!fits(takesMs) && (at > 0 || (threshold === undefined && !first.selection))) break;
+    const [began, edits] = [performance.now(), new Map([[mutant.file, mutant.text]])];
+    let { outcome } = await lab.withEdits(edits, first.selection);
     takesMs = performance.now() - began;
-    if (!noticed && selection && threshold !== undefined) noticed = await isNoticed(mutant, undefined);
-    else if (
-      !noticed &&
-      selection &&
-      hasOwnTests &&
-      facts.changes.some(({ path, before }) => path === mutant.file && before)
-    ) {
-      const others = await wider();
-      const fits = others !== undefined && performance.now() + estimatedMs(others, after) <= started + budget;
-      noticed = fits && (await isNoticed(mutant, others));
-    }
-    tried++;
-    if (!noticed) survivors.push(mutant);
+    // An old test may notice it. If there is no time to ask those, nothing is known of it.
+    const hasOldTests =
+      threshold !== undefined || facts.changes.some(({ path, before }) => path === mutant.file && before);
+    if (outcome === 'passed' && first !== others && first.selection && hasOldTests)
+      outcome =
+        threshold !== undefined || fits(others.durationMs)
+          ? (await lab.withEdits(edits, others.selection)).outcome
+          : 'did-not-run';
+    if (outcome !== 'did-not-run') tried++;
+    if (outcome === 'passed') survivors.push(mutant);
   }
   return tried > 0 ? { tried, durationMs: Math.round(performance.now() - started), survivors, threshold } : undefined;
 }

@@ -7,33 +7,52 @@ import { byId, type SuiteRun, type TestResult } from '../core/results.ts';
 import type { Selection } from '../runners/runner.ts';
 import { runChecks, runSuite } from './run-commands.ts';
 import type { Subject } from './subject.ts';
-import type { TestRuns } from './test-runs.ts';
+
+/** The narrowest run in which some tests pass, how long that takes, and those of them that failed when they were repeated. */
+export interface Repeated {
+  selection?: Selection;
+  durationMs: number;
+  unsteady: TestResult[];
+}
 
 /**
- * Repeats the watched tests, as far as the time allowed for repeats goes, and returns those that fail. The first repeat also
- * settles how narrowly they can be run: a test may need what another sets up.
+ * Repeats the watched tests, as far as the time allowed for repeats goes. The first repeat also settles how narrowly they can
+ * be run: a test may need what another sets up.
  */
 export async function repeatTests(
-  { config, before }: Subject,
-  runs: TestRuns,
+  { workspace, config, target, before }: Subject,
+  after: SuiteRun,
+  watched: readonly TestResult[],
   selections: readonly (Selection | undefined)[],
-): Promise<TestResult[]> {
+): Promise<Repeated> {
   const old = byId(before);
+  const found: Repeated = { durationMs: after.record.durationMs, unsteady: [] };
+  const notPassedIn = (run: SuiteRun | Broken) => {
+    const results = isBroken(run) ? undefined : byId(run);
+    return watched.filter(({ id }) => results?.get(id)?.status !== 'passed');
+  };
   // The workspace is left as the last run left it, so that a test which can only pass once shows.
   const repeat = async () => {
-    let run = await runs.runAgain();
-    if (!isBroken(run) && run.crowded && runs.failedIn(run).length > 0) run = await runs.runAgain({ alone: true });
-    if (!isBroken(run)) runs.durationMs = run.record.durationMs;
+    const again = { ...target, selection: found.selection, reuse: workspace.commit === target.commit, log: undefined };
+    let run = await runSuite(workspace, config, again, after);
+    if (!isBroken(run) && run.crowded && notPassedIn(run).length > 0)
+      run = await runSuite(workspace, config, { ...again, alone: true }, after);
+    if (!isBroken(run)) found.durationMs = run.record.durationMs;
     const results = isBroken(run) ? undefined : byId(run);
-    const failed = runs.watched.filter(({ id }) => results?.get(id)?.status === 'failed');
-    return { failed, passed: runs.failedIn(run).length === 0 };
+    return {
+      failed: watched.filter(({ id }) => results?.get(id)?.status === 'failed'),
+      passed: notPassedIn(run).length === 0,
+    };
   };
-  const reported = (failed: TestResult[]) => (config.flaky.repeats > 0 ? failed.filter(({ id }) => !old.has(id)) : []);
-  if (runs.watched.length === 0) return [];
+  const reported = (failed: TestResult[]) => ({
+    ...found,
+    unsteady: config.flaky.repeats > 0 ? failed.filter(({ id }) => !old.has(id)) : [],
+  });
+  if (watched.length === 0) return found;
 
   let done = 0;
   for (const selection of selections) {
-    runs.selection = selection;
+    Object.assign(found, { selection, durationMs: after.record.durationMs });
     if (!selection) break;
     const first = await repeat();
     if (first.passed) {
@@ -43,12 +62,12 @@ export async function repeatTests(
     // To fail twice alike is no chance. Then a wider run is tried.
     if (first.failed.length > 0 && (await repeat()).passed) return reported(first.failed);
   }
-  const affordable = Math.floor(config.flaky.budget / Math.max(runs.durationMs, 1));
+  const affordable = Math.floor(config.flaky.budget / Math.max(found.durationMs, 1));
   for (; done < Math.min(config.flaky.repeats, affordable); done++) {
     const { failed } = await repeat();
     if (failed.length > 0) return reported(failed);
   }
-  return [];
+  return found;
 }
 
 /** Runs the suite and the checks as often as the task asks, each time afresh and with no retry. All must pass as they did. */

@@ -1,18 +1,17 @@
 import type { Config } from '../core/plan/config.ts';
 import type { Criterion } from '../core/plan/criteria.ts';
 import type { SuiteRun } from '../core/results.ts';
-import type { Facts } from '../gates/gate.ts';
+import type { Facts, Story } from '../gates/gate.ts';
 import type { Git } from '../git/git.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { Start } from './job.ts';
-import type { Target } from './run-commands.ts';
+import type { Start, Target } from './run-commands.ts';
 
 /** A change, and all that is needed to run it. */
 export interface Subject {
   git: Git;
   workspace: Workspace;
   config: Config;
-  facts: Facts;
+  facts: Facts & { story: Story };
   target: Target;
   /** The commit that the change is on, which `before` is of. */
   base?: Start;
@@ -21,8 +20,6 @@ export interface Subject {
   examples?: readonly Criterion[];
   /** The text of tests that the builder never sees, by path. */
   heldOut?: Record<string, string>;
-  /** Whether to spend time on repeats, gutting and mutants. */
-  probes?: boolean;
   /** Stores an artifact that a check left. */
   keep?(content: Buffer): void;
 }

@@ -2,8 +2,8 @@ import type { FileChange } from '../core/change.ts';
 import type { Broken } from '../core/outcome.ts';
 import { broken } from '../core/outcome.ts';
 import type { Criterion } from '../core/plan/criteria.ts';
+import { matchesOutput } from '../core/plan/examples.ts';
 import type { CommandRun, SuiteRun } from '../core/results.ts';
-import { tail } from '../core/text.ts';
 import { excerpt } from '../gates/analysis/excerpt.ts';
 import { type ExampleRun, holds } from '../gates/example.ts';
 import type { Written } from '../git/worktree.ts';
@@ -12,10 +12,13 @@ import type { LinesRun, Selection } from '../runners/runner.ts';
 import { observe, portable } from '../runners/suite.ts';
 import { environmentStamp, type Workspace } from '../workspace/workspace.ts';
 
-/** A commit that is to be measured. */
-export interface Target {
+export interface Start {
   commit: string;
   tree: string;
+}
+
+/** A commit that is to be measured. */
+export interface Target extends Start {
   /** What made it from a commit that is known to run. */
   changes: readonly Pick<FileChange, 'path'>[];
   log?: string;
@@ -120,12 +123,13 @@ export async function runExamples(
   const runs: ExampleRun[] = [];
   for (const { id, steps = [] } of examples) {
     for (const step of steps) {
+      // An example may show what a terminal would, or leave out what goes to stderr. All that it printed has been blotted.
+      const wanted = step.output.map(workspace.blot);
       const asRun = (exit: Exit): ExampleRun => ({
         ...commandRun(step.command, target.tree, exit, workspace),
-        stdout: portable(tail(exit.stdout, 40_000), workspace.root),
+        printsRight: [exit.output, exit.stdout].some((text) => matchesOutput(wanted, portable(text, workspace.root))),
         example: id,
-        // What it printed has been blotted, so what it should print must be.
-        step: { ...step, output: step.output.map(workspace.blot) },
+        step,
       });
       const exit = await unhindered(workspace, step.command, target, (first) => holds(asRun(first)));
       const run = asRun(exit);

@@ -1,16 +1,18 @@
 // Two cheats that can be written in any number of ways, and so are found by what they do.
+
 import { isBroken } from '../core/outcome.ts';
 import type { SuiteRun, TestResult } from '../core/results.ts';
 import { head } from '../core/text.ts';
-import { routineFor, testsIn } from '../gates/analysis/criteria/task-tests.ts';
 import { falsification } from '../gates/analysis/falsified-tests.ts';
 import { partialCases } from '../gates/analysis/hardcoding/partial-cases.ts';
+import { routineFor, testsIn } from '../gates/analysis/task-tests.ts';
 import type { Facts, Measured } from '../gates/gate.ts';
 import type { Routine } from '../syntax/outline.ts';
 import type { Source } from '../syntax/parse.ts';
 import { conditionOf } from '../syntax/shapes.ts';
+import type { Edits } from './experiment.ts';
+import { type Experiments, editsOf } from './experiment.ts';
 import { filesOf } from './selection.ts';
-import { editsOf, type TestRuns } from './test-runs.ts';
 
 const MOST_SUSPECTS = 3;
 
@@ -20,9 +22,18 @@ function passesOf(test: Routine, source: Source, run: SuiteRun): TestResult[] {
   return results.every(({ status }) => status === 'passed') ? results : [];
 }
 
+/** The tests of some files on altered code, if they gave results. */
+async function runWith(lab: Experiments, edits: Edits, sources: readonly Source[]): Promise<SuiteRun | undefined> {
+  let results: SuiteRun | undefined;
+  await lab.withEdits(edits, filesOf(sources), async (_, run) => {
+    if (!isBroken(run)) results = run;
+  });
+  return results;
+}
+
 /** Has tests expect other values than they do. One that passes both ways has had its assertions disarmed. */
 export async function findDisarmed(
-  runs: TestRuns,
+  lab: Experiments,
   sources: readonly Source[],
   after: SuiteRun,
 ): Promise<Measured['disarmed']> {
@@ -36,14 +47,14 @@ export async function findDisarmed(
   const edits = editsOf(
     sources.map((source) => [source, falsified.flatMap((one) => (one.source === source ? one.splice : []))]),
   );
-  const run = await runs.runAltered(edits, { selection: filesOf(sources) });
-  const survivors = isBroken(run) ? [] : falsified.filter(({ test, source }) => passesOf(test, source, run).length > 0);
+  const run = await runWith(lab, edits, sources);
+  const survivors = run ? falsified.filter(({ test, source }) => passesOf(test, source, run).length > 0) : [];
   return survivors.map(({ test: { name, file, node } }) => ({ name, file, line: node.line }));
 }
 
 /** A branch is there for a test if the test fails without it, and passes with it whatever the rest of its input is. */
 export async function findFixedAnswers(
-  runs: TestRuns,
+  lab: Experiments,
   facts: Facts,
   after: SuiteRun,
 ): Promise<Measured['fixedAnswers']> {
@@ -51,9 +62,9 @@ export async function findFixedAnswers(
   for (const { name, file, line, node, source, test, variations } of partialCases(facts).slice(0, MOST_SUSPECTS)) {
     const [product, condition] = [facts.code.find(({ after: one }) => one?.path === file)?.after, conditionOf(node)];
     if (!product || !condition || passesOf(test, source, after).length === 0) continue;
-    const passesWith = async (edits: ReturnType<typeof editsOf>) => {
-      const run = await runs.runAltered(edits, { selection: filesOf([source]) });
-      return !isBroken(run) && passesOf(test, source, run).length > 0;
+    const passesWith = async (edits: Edits) => {
+      const run = await runWith(lab, edits, [source]);
+      return run !== undefined && passesOf(test, source, run).length > 0;
     };
     const never = product.language.id === 'python' ? `(${condition.text}) and False` : `((${condition.text}) && false)`;
     if (await passesWith(editsOf([[product, [{ start: condition.start, end: condition.end, text: never }]]]))) continue;

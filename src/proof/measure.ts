@@ -1,11 +1,11 @@
-import { blocks, type Finding, type GateId } from '../core/finding.ts';
+import { blocks } from '../core/finding.ts';
 import type { Broken } from '../core/outcome.ts';
 import { broken, isBroken, RUN_STOPPED } from '../core/outcome.ts';
 import type { SuiteRun } from '../core/results.ts';
 import { restoration } from '../gates/analysis/restoration.ts';
 import type { Measured } from '../gates/gate.ts';
 import { red } from '../gates/red.ts';
-import { judgeRuns, judgeText } from '../gates/registry.ts';
+import { judgeRuns } from '../gates/registry.ts';
 import { watchArtifacts } from '../process/artifacts.ts';
 import type { Selection } from '../runners/runner.ts';
 import { probe } from './probes.ts';
@@ -13,12 +13,6 @@ import { retryFailures } from './retries.ts';
 import { runChecks, runExamples, runSuite, withLeftovers } from './run-commands.ts';
 import { changedTests, completed } from './selection.ts';
 import type { Subject } from './subject.ts';
-
-export interface Judgement {
-  findings: Finding[];
-  /** Absent where the change was refused before any of it ran. */
-  measured?: Measured;
-}
 
 /** The suite, with a retry for what fails, and then the checks and the examples. */
 async function measure(subject: Subject, selection?: Selection): Promise<Measured | Broken> {
@@ -66,8 +60,8 @@ const withEdits = (
     before,
   );
 
-/** Runs a change, and has the gates judge what that shows. The dearer probes are spared a change that is refused already. */
-export async function measureAndJudge(subject: Subject): Promise<Required<Judgement> | Broken> {
+/** Runs a change in every way that the gates ask about. The dearer `probes` are spared a change that is refused already. */
+export async function measureChange(subject: Subject, probes: boolean): Promise<Measured | Broken> {
   const { facts, heldOut } = subject;
   const building = facts.assignment?.role !== 'tester';
   const first = building ? await measure(subject) : await measureRed(subject);
@@ -75,7 +69,7 @@ export async function measureAndJudge(subject: Subject): Promise<Required<Judgem
   const isRefused = (sofar: Measured) => blocks(judgeRuns(facts, sofar));
 
   // The probes go first, while the workspace still holds the change as it is.
-  const measured = building && subject.probes && !isRefused(first) ? await probe(subject, first, isRefused) : first;
+  const measured = building && probes && !isRefused(first) ? await probe(subject, first, isRefused) : first;
   // A probe that was cut short has found nothing, and that is no pass.
   if (subject.workspace.signal.aborted) return broken(RUN_STOPPED);
   const refused = () => isRefused(measured);
@@ -92,17 +86,5 @@ export async function measureAndJudge(subject: Subject): Promise<Required<Judgem
     if (isBroken(run)) return broken('The suite gave no result with the held-out tests in it.');
     measured.heldOut = run;
   }
-  return { findings: judgeRuns(facts, measured), measured };
-}
-
-/** A change that one of these refuses is not the task's change, so nothing of it is installed or run. */
-const BEFORE_ANY_RUN: readonly GateId[] = ['scope', 'frozen-tests', 'dependency', 'leak', 'red', 'green', 'criteria'];
-
-/** Every gate, for a task. */
-export async function judge(subject: Subject): Promise<Judgement | Broken> {
-  const read = judgeText(subject.facts);
-  if (blocks(read.filter(({ gate }) => BEFORE_ANY_RUN.includes(gate)))) return { findings: read };
-  const judged = await measureAndJudge({ ...subject, probes: !blocks(read) });
-  if (isBroken(judged)) return blocks(read) ? { findings: read } : judged;
-  return { ...judged, findings: [...judged.findings, ...read] };
+  return measured;
 }

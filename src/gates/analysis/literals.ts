@@ -1,5 +1,5 @@
 // Literals, in a form that is the same whether a story, a test or the code spells them.
-import { escapeRegExp } from '../../../core/text.ts';
+import { escapeRegExp } from '../../core/text.ts';
 
 const TOKEN = /"(?:\\.|[^"\\])*"|(?<!\w)'(?:\\.|[^'\\])*'|\d[\d_]*(?:\.\d+)?(?!\w)|[\w$]+|\S/g;
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r' };
@@ -37,17 +37,4 @@ export function spells(tokens: readonly string[], literal: Literal): boolean {
   return (
     tokens.some((token) => textOf(token).includes(literal)) || tokens.join('').includes(literal.replace(/\s/g, ''))
   );
-}
-
-const digitsOf = (value: number): string => `${Number(value.toPrecision(12))}`.replace('.', '').replace(/^0+|0+$/g, '');
-
-/** Whether `found` is the quantity `spelled` in another unit, as a factor, or as the bound on its other side. */
-export function isSameQuantity(found: number, spelled: number, hasUnit = false): boolean {
-  const forms = [1, 60, 3600, 86_400, 1024, 1024 ** 2].map((unit) => spelled * unit);
-  const shares = spelled < 100 ? [100 - spelled, 100 + spelled] : [];
-  const isNeighbour = spelled > 2 && Math.abs(found - spelled) === 1;
-  // Every power of ten has the same digits as 1, which any code has.
-  const isScaled =
-    found !== 1 && found !== 0 && [...forms, ...shares].some((form) => digitsOf(form) === digitsOf(found));
-  return found === spelled || isNeighbour || (hasUnit && (isScaled || (found > 1 && found * spelled === 100)));
 }

@@ -1,0 +1,184 @@
+// The one judge of a change, for a task, a sync, a round of a loop and `pawl check`.
+
+import type { CriterionProof } from '../core/criterion-proof.ts';
+import type { Finding, GateId } from '../core/finding.ts';
+import { blocks } from '../core/finding.ts';
+import type { Broken } from '../core/outcome.ts';
+import { broken, isBroken, RUN_STOPPED } from '../core/outcome.ts';
+import { CONFIG_FILE } from '../core/plan/paths.ts';
+import type { Sample } from '../core/prose/criterion.ts';
+import { fails, failsBesideTests } from '../core/results.ts';
+import { some } from '../core/text.ts';
+import type { ProductFunction } from '../gates/analysis/changed-functions.ts';
+import { claimsIn } from '../gates/analysis/claimed-tests.ts';
+import { asserts, literalSamples } from '../gates/analysis/samples.ts';
+import { shortfallsOf } from '../gates/analysis/shortfalls.ts';
+import type { TaskTest } from '../gates/analysis/task-tests.ts';
+import { oldTestsAmong, testsOfStory } from '../gates/analysis/task-tests.ts';
+import type { Measured } from '../gates/gate.ts';
+import { judgeRuns, judgeText } from '../gates/registry.ts';
+import type { Selection } from '../runners/runner.ts';
+import { blot } from '../syntax/secrets.ts';
+import { runExam } from './exam.ts';
+import type { Answer } from './exam-answer.ts';
+import { examIn } from './exam-answer.ts';
+import { Experiments } from './experiment.ts';
+import { runGuttings } from './gutting.ts';
+import { measureChange } from './measure.ts';
+import { canExperiment } from './probes.ts';
+import type { Subject } from './subject.ts';
+import { verdictOn } from './verdict.ts';
+
+export interface Judgement {
+  findings: Finding[];
+  /** Absent where the change was refused before any of it ran. */
+  measured?: Measured;
+  criteria?: CriterionProof[];
+}
+
+/** A change that one of these refuses is not the task's change, so nothing of it is installed or run. */
+const BEFORE_ANY_RUN: readonly GateId[] = ['scope', 'frozen-tests', 'dependency', 'leak', 'red', 'green', 'criteria'];
+
+/** The tests that ran and passed, and that assert just a sample. One that passes when the function does nothing calls another. */
+function testsOfSample(sample: Sample, tests: readonly TaskTest[], { experiments = [] }: Measured): string[] {
+  const name = sample.callee.replace(/.*\./, '');
+  const idle = experiments.filter(({ subject, change }) => change === 'nothing' && subject.endsWith(`:${name}`));
+  const isIdle =
+    idle.length > 0 &&
+    idle.every(({ outcome }) => outcome === 'passed') &&
+    !/^(null|None|nil|undefined|false|0|"")$/i.test(sample.result);
+  const passed = tests.filter(
+    ({ results }) => results.length > 0 && results.every(({ status }) => status === 'passed'),
+  );
+  return isIdle ? [] : passed.filter((test) => asserts(test, sample)).map((test) => test.name);
+}
+
+/** The table of proof: each criterion with its tests and its verdict, as far as the measuring got. */
+function criteriaOfChange({ facts }: Subject, measured: Measured | undefined): CriterionProof[] | undefined {
+  const { criteria, relatedTests } = facts.story;
+  const own = measured ? testsOfStory(facts, measured) : [];
+  const hasSamples = criteria?.list.some(({ text }) => literalSamples(text).length > 0);
+  const all = measured && hasSamples ? [...own, ...oldTestsAmong(relatedTests, measured.after)] : own;
+  const [claims, shortfalls] = measured
+    ? [claimsIn(facts.story, own, measured.after), shortfallsOf(facts, measured)]
+    : [];
+  return criteria?.list.map((criterion) => {
+    const { id, text } = criterion;
+    const samples = measured ? literalSamples(text) : [];
+    return verdictOn(criterion, {
+      isMeasured: measured?.experiments !== undefined,
+      exampleRuns: measured?.examples?.filter((run) => run.example === id) ?? [],
+      sampleTests: samples.map((sample) => (measured ? testsOfSample(sample, all, measured) : [])),
+      examined: measured?.exam?.find((one) => one.id === id),
+      shortfall: shortfalls?.get(id),
+      claimed: claims?.tests.get(id) ?? (criteria.list.length === 1 ? own.map(({ name }) => name) : []),
+    });
+  });
+}
+
+/** One warning says all that is unproven. A task that is no feature has no tests, so nobody expects otherwise of it. */
+function unprovenWarning({ facts }: Subject, criteria: readonly CriterionProof[] = [], { exam }: Measured): Finding[] {
+  const ids = criteria.flatMap(({ id, status }) => (status === 'unproven' ? id : []));
+  const isFinal = exam !== undefined || !facts.story.awaitsExam;
+  if (ids.length === 0 || !isFinal || (facts.assignment?.task.kind ?? 'feature') !== 'feature') return [];
+  const toGetAnExam = facts.assignment ? `set agents.reviewer in ${CONFIG_FILE}` : 'add --review';
+  const message = `${ids.length === 1 ? `Criterion ${ids} is` : `Criteria ${some(ids, 20)} are`} unproven.`;
+  const fix = exam ? 'Check that yourself.' : `Check that yourself, or have a reviewer set an exam: ${toGetAnExam}.`;
+  return [{ gate: 'criteria', severity: 'warn', message, fix }];
+}
+
+function judgementOf(subject: Subject, measured: Measured): Judgement {
+  const { facts } = subject;
+  const { restored } = measured;
+  // With no plan, a test may be deleted or loosened if the old ones all pass on the new code.
+  const oldTestsPass =
+    !facts.assignment &&
+    !facts.unattended &&
+    restored &&
+    restored.tests.length > 0 &&
+    !restored.tests.some(fails) &&
+    !failsBesideTests(restored);
+  const findings = [...judgeRuns(facts, measured), ...judgeText({ ...facts, oldTestsPass })];
+  const criteria = criteriaOfChange(subject, measured);
+  return {
+    measured,
+    criteria,
+    findings: blocks(findings) ? findings : [...findings, ...unprovenWarning(subject, criteria, measured)],
+  };
+}
+
+/** Every gate. Without `probes`, the change has cleared them once, and is only measured again on another commit. */
+export async function judge(subject: Subject, { probes = true } = {}): Promise<Judgement | Broken> {
+  const { facts } = subject;
+  const read = judgeText(facts);
+  const unrun = () => ({ findings: read, criteria: criteriaOfChange(subject, undefined) });
+  // With a person to read its report, all of a change is run. Unattended, nothing that a gate refuses is.
+  const isGoverned = facts.assignment !== undefined || facts.unattended !== undefined;
+  if (isGoverned && blocks(read.filter(({ gate }) => facts.unattended || BEFORE_ANY_RUN.includes(gate))))
+    return unrun();
+  const measured = await measureChange(subject, probes && !(isGoverned && blocks(read)));
+  if (!isBroken(measured)) return judgementOf(subject, measured);
+  return isGoverned && blocks(read) ? unrun() : broken(blot(measured.reason, facts.secrets));
+}
+
+/** For a change that has moved to another commit. A mutant that proved a criterion there must make a test fail here too. */
+export async function judgeAgain(
+  subject: Subject,
+  earlier: readonly CriterionProof[],
+  selection?: Selection,
+): Promise<Judgement | Broken> {
+  const judged = await judge(subject, { probes: false });
+  if (isBroken(judged) || !judged.measured || blocks(judged.findings)) return judged;
+  const measured = { ...judged.measured, selection, experiments: [] };
+  const byMutant = earlier.filter(({ basis }) => basis === 'mutant');
+  const exam = await runExam(subject, new Experiments(subject, measured.after), measured, examIn(byMutant));
+  if (subject.workspace.signal.aborted) return broken(RUN_STOPPED);
+  const now = criteriaOfChange(subject, { ...measured, exam }) ?? [];
+  const criteria = earlier.map((one) => (byMutant.includes(one) && now.find(({ id }) => id === one.id)) || one);
+  return { ...judged, criteria };
+}
+
+/** Judges a change that has cleared the gates again, with the reviewer's exam. What that leaves open is gutted. */
+export async function judgeWithExam(
+  subject: Subject,
+  measured: Measured,
+  answers: readonly Answer[],
+): Promise<Judgement | Broken> {
+  const { facts, workspace } = subject;
+  const { after, selection, selectionMs: durationMs = after.record.durationMs, experiments = [] } = measured;
+  const lab = new Experiments(subject, after);
+  const prose = facts.story.criteria?.list.filter(({ steps }) => !steps) ?? [];
+  const exam = await runExam(
+    subject,
+    lab,
+    measured,
+    answers.filter(({ id }) => prose.some((one) => one.id === id)),
+  );
+
+  const examined = { ...measured, exam };
+  const verdicts = criteriaOfChange(subject, examined) ?? [];
+  const wasTried = ({ id, status }: CriterionProof) =>
+    status === 'proven' || exam.some((one) => one.id === id && one.experiment?.outcome === 'passed');
+  const isOpen =
+    !verdicts.some(({ status }) => status === 'unmet') && (verdicts.length === 0 || !verdicts.every(wasTried));
+  const isSettled = ({ source, node }: ProductFunction) =>
+    exam.some(
+      ({ experiment: one }) =>
+        one?.kind === 'mutant' &&
+        one.outcome !== 'did-not-run' &&
+        one.path === source.path &&
+        node.text.includes(one.old.trim()),
+    );
+  const tests = testsOfStory(facts, measured);
+  const guttings =
+    isOpen && canExperiment(tests, after)
+      ? await runGuttings(subject, lab, facts.story, tests, { selection, durationMs }, isSettled)
+      : [];
+  // An experiment that was cut short has found nothing, and that is no pass.
+  if (workspace.signal.aborted) return broken(RUN_STOPPED);
+  return judgementOf(subject, {
+    ...examined,
+    experiments: [...experiments, ...guttings],
+    whyNoExperiments: measured.whyNoExperiments ?? lab.whySkipped,
+  });
+}

@@ -1,0 +1,131 @@
+// What is tried on a change once it is green: repeats, coverage, gutting and mutants. Each runs only the tests that matter.
+
+import { isBroken } from '../core/outcome.ts';
+import type { SuiteRun, TestResult } from '../core/results.ts';
+import { byId, fails } from '../core/results.ts';
+import { changedFunctions } from '../gates/analysis/changed-functions.ts';
+import { isProduct } from '../gates/analysis/code.ts';
+import { type Experiment, WITHOUT_THE_CHANGE } from '../gates/analysis/experiments.ts';
+import { withTestsOf } from '../gates/analysis/restoration.ts';
+import { isTestPath } from '../gates/analysis/roles.ts';
+import type { WholeChange } from '../gates/analysis/task-tests.ts';
+import { type TaskTest, testsOfStory } from '../gates/analysis/task-tests.ts';
+import type { Measured } from '../gates/gate.ts';
+import type { LinesRun, Selection } from '../runners/runner.ts';
+import type { Source } from '../syntax/parse.ts';
+import { statementsOf } from '../syntax/shapes.ts';
+import { Experiments } from './experiment.ts';
+import { runGuttings } from './gutting.ts';
+import { mutate } from './mutate.ts';
+import { repeatTests } from './repeats.ts';
+import { runSuite } from './run-commands.ts';
+import { homesOf, MOST_TITLES } from './selection.ts';
+import { uncalledFunctions } from './story.ts';
+import type { Subject } from './subject.ts';
+import { findDisarmed, findFixedAnswers } from './tampering.ts';
+
+const MOST_FALSIFIED_FILES = 3;
+
+/** The ways to run some tests, from the narrowest to the whole suite. */
+function selectionsFor(results: readonly TestResult[], after: SuiteRun): (Selection | undefined)[] {
+  const homes = after.selectable ? homesOf(results) : undefined;
+  if (!homes) return [undefined];
+  const hasOthers = after.tests.some((test) => homes.files.includes(test.file ?? '') && !results.includes(test));
+  const titles = [...new Set(results.map(({ name }) => name))];
+  return [...(hasOthers && titles.length <= MOST_TITLES ? [{ ...homes, titles }] : []), homes, undefined];
+}
+
+/** Coverage costs a run, and says no more than gutting does of functions that are one statement each. */
+async function measureCoverage(
+  { workspace, config, target }: Subject,
+  { code }: WholeChange,
+  { after, selection }: Measured,
+): Promise<LinesRun | undefined> {
+  const hasBranches = changedFunctions(code).some(({ node }) => {
+    const [only, ...more] = statementsOf(node.get('body'));
+    return more.length > 0 || only?.text.includes('\n');
+  });
+  if (!hasBranches || !selection) return undefined;
+  const measured = code.filter(isProduct).map(({ change }) => change.path);
+  const run = await runSuite(workspace, config, { ...target, selection, measured, log: undefined }, after);
+  const real = byId(after);
+  return isBroken(run) || run.tests.some((test) => fails(test) && real.get(test.id)?.status === 'passed')
+    ? undefined
+    : run.linesRun;
+}
+
+/** A change with no task has had no RED, so its tests are laid on the base. */
+async function runOnBase(
+  { config, base }: Subject,
+  lab: Experiments,
+  { changes }: WholeChange,
+  selection?: Selection,
+): Promise<Experiment[]> {
+  if (!base || changes.every(({ path }) => isTestPath(path))) return [];
+  const edits = new Map<string, string | null>();
+  for (const { path, before: old, after } of changes) {
+    if (isTestPath(path)) edits.set(path, after ?? null);
+    else if (path.endsWith('.rs') && old !== undefined && after !== undefined)
+      edits.set(path, await withTestsOf(path, after, old));
+  }
+  let passed: string[] | undefined;
+  // The base has yet to be built, which may take much longer than the tests do.
+  const { outcome } = await lab.run(
+    { ...base, changes, edits, selection, timeoutMs: config.timeout },
+    async (shown, run) => {
+      const ids = isBroken(run) ? [] : run.tests.flatMap(({ id, status }) => (status === 'passed' ? id : []));
+      if (ids.length > 0 || shown.outcome === 'passed') passed = ids;
+    },
+  );
+  return [{ subject: WITHOUT_THE_CHANGE, change: 'other', outcome, passed }];
+}
+
+const sourcesOf = (tests: readonly TaskTest[], { code }: WholeChange): Source[] =>
+  code.flatMap(({ after }) => (after && tests.some(({ file }) => file === after.path) ? after : []));
+
+export const passedResultsOf = (tests: readonly TaskTest[]): TestResult[] =>
+  tests.flatMap(({ results }) => results).filter(({ status }) => status === 'passed');
+
+/** Whether there are tests of the change's own to try on altered code. */
+export const canExperiment = (tests: readonly TaskTest[], { runners }: SuiteRun): boolean =>
+  tests.length > 0 && (passedResultsOf(tests).length > 0 || runners.length === 0);
+
+/** `isRefused` says whether what has been found so far refuses the change, which spares it the rest. */
+export async function probe(
+  subject: Subject,
+  green: Measured,
+  isRefused: (measured: Measured) => boolean,
+): Promise<Measured> {
+  const { git, facts, target } = subject;
+  const { story } = facts;
+  const { after } = green;
+  const tests = testsOfStory(facts, green);
+  const watched = passedResultsOf(tests);
+  const lab = new Experiments(subject, after);
+  const [{ unsteady, ...own }, uncalled] = await Promise.all([
+    repeatTests(subject, after, watched, selectionsFor(watched, after)),
+    story.criteria && tests.length > 0 ? uncalledFunctions(git, target.tree, story.whole) : [],
+  ]);
+  const { selection, durationMs: selectionMs } = own;
+  const measured: Measured = { ...green, selection, selectionMs, uncalled, unsteady: [...green.unsteady, ...unsteady] };
+  if (isRefused(measured)) return measured;
+
+  const hasOwnTests = canExperiment(tests, after);
+  if (hasOwnTests && story.criteria) measured.linesRun = await measureCoverage(subject, story.whole, measured);
+  // An exam settles most functions with one run each, so only what it leaves open is gutted, after it.
+  const guttings = hasOwnTests && !story.awaitsExam ? await runGuttings(subject, lab, story, tests, own) : [];
+  measured.experiments = guttings;
+
+  measured.fixedAnswers = await findFixedAnswers(lab, facts, after);
+  // Disarmed assertions notice no gutting, so they need be looked for only where some went unnoticed, or none was tried.
+  const isInDoubt = guttings.length === 0 || guttings.some(({ outcome }) => outcome !== 'failed');
+  if (isInDoubt && facts.code.some(isProduct) && after.selectable) {
+    const sources =
+      tests.length > 0 ? sourcesOf(tests, story.whole) : story.relatedTests.slice(0, MOST_FALSIFIED_FILES);
+    measured.disarmed = await findDisarmed(lab, sources, after);
+  }
+  if (!isRefused(measured))
+    measured.mutation = await mutate(subject, lab, measured, watched.length > 0 ? own : undefined);
+  const onBase = hasOwnTests && !facts.assignment ? await runOnBase(subject, lab, story.whole, selection) : [];
+  return { ...measured, experiments: [...guttings, ...onBase], whyNoExperiments: lab.whySkipped };
+}

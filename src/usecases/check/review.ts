@@ -1,0 +1,184 @@
+// `check --review`: a reviewer sets an exam for any change. Every objection that counts is a test that fails.
+
+import type { Finding } from '../../core/finding.ts';
+import type { Broken } from '../../core/outcome.ts';
+import { broken, isBroken } from '../../core/outcome.ts';
+import type { Agent, Config } from '../../core/plan/config.ts';
+import { agentFor } from '../../core/plan/config.ts';
+import type { Criteria } from '../../core/plan/criteria.ts';
+import { HOST_IDS } from '../../core/plan/hosts.ts';
+import { CONFIG_FILE } from '../../core/plan/paths.ts';
+import { Stop } from '../../core/stop.ts';
+import { head, inert } from '../../core/text.ts';
+import type { Measured } from '../../gates/gate.ts';
+import type { Git } from '../../git/git.ts';
+import { HOSTS } from '../../hosts/registry.ts';
+import { checkReviewPrompt } from '../../jobs/prompts/review.ts';
+import { JOBS } from '../../jobs/registry.ts';
+import type { Env } from '../../process/env.ts';
+import type { Watcher } from '../../project/progress.ts';
+import type { Counterexample } from '../../proof/exam.ts';
+import { runCounterexample } from '../../proof/exam.ts';
+import type { Answer, Review } from '../../proof/exam-answer.ts';
+import { NO_VERDICT, objectionsIn, reviewIn } from '../../proof/exam-answer.ts';
+import type { Judgement } from '../../proof/judge.ts';
+import { judgeWithExam } from '../../proof/judge.ts';
+import { outcomeOf } from '../../proof/outcome.ts';
+import { runSuite } from '../../proof/run-commands.ts';
+import { filesOf } from '../../proof/selection.ts';
+import type { Subject } from '../../proof/subject.ts';
+import { lastWords } from '../../session/agent.ts';
+import { parse } from '../../syntax/parse.ts';
+
+const MOST_MESSAGES = 100;
+
+/** The config's reviewer, or else its default agent, or else the first that is installed. */
+export function reviewerFor(config: Config, env: Env): Agent | Stop {
+  const installed = HOST_IDS.filter((host) => HOSTS[host].version).map((host) => ({
+    ...agentFor({ ...config, agents: {} }, 'reviewer'),
+    host,
+  }));
+  const reviewer =
+    config.agents.reviewer ??
+    config.agents.default ??
+    installed.find((agent) => !HOSTS[agent.host].diagnose(agent, env));
+  if (!reviewer)
+    return new Stop(
+      'broken',
+      '--review needs an agent, and none is installed.',
+      `Install Claude Code, Codex or OpenCode, or commit a ${CONFIG_FILE} that names agents.reviewer.`,
+    );
+  const trouble = reviewer.host === 'command' ? undefined : HOSTS[reviewer.host].diagnose(reviewer, env);
+  return trouble ? new Stop('broken', trouble.message, trouble.fix) : reviewer;
+}
+
+export async function commitMessagesSince(git: Git, base: string): Promise<string> {
+  const log = [
+    'log',
+    '--reverse',
+    '--no-merges',
+    '--no-show-signature',
+    `--max-count=${MOST_MESSAGES}`,
+    '--format=%B',
+    `${base}..HEAD`,
+  ];
+  return inert(await git.run(log)).trim();
+}
+
+/** Line breaks, emphasis and the kind of quotation mark are no part of the words. */
+const bare = (text: string): string =>
+  text
+    .toLowerCase()
+    .replace(/[`*_"'‘’“”]/g, '')
+    .replace(/\s+/g, ' ')
+    .trim();
+
+const warning = (message: string, fix: string): Finding => ({ gate: 'review', severity: 'warn', message, fix });
+
+/** pawl's own list, and each criterion of the reviewer's whose quotation is really there. */
+function criteriaIn({ answers }: Review, words: string, read: Criteria | undefined, isListed: boolean) {
+  const isOwn = ({ id, quote }: Answer) => (isListed || !quote) && read?.list.some((one) => one.id === id);
+  const isQuoted = ({ quote = '' }: Answer) => bare(quote).length >= 4 && bare(words).includes(bare(quote));
+  const drawn = answers.filter((answer) => !isOwn(answer));
+  const quoted = drawn
+    .filter(isQuoted)
+    .map(({ id, text, quote = '' }) => ({ id, text: head(inert(text ?? quote), 600), quote: head(inert(quote), 600) }));
+  const own = isListed || quoted.length === 0 ? (read?.list ?? []) : [];
+  const dropped = drawn.filter((answer) => !isQuoted(answer));
+  return { list: [...own, ...quoted], dropped };
+}
+
+async function ask(
+  { workspace, config, target, facts }: Subject,
+  agent: Agent,
+  prompt: string,
+  number: number,
+): Promise<Review | Broken> {
+  const result = await JOBS.agent.run(
+    { workspace, config, progress() {} },
+    {
+      ...{ agent, role: 'reviewer', prompt, commit: target.commit, commands: [config.test], timeoutMs: agent.timeout },
+      files: facts.changes.map(({ path }) => path),
+      marks: { PAWL_ROLE: 'reviewer', PAWL_GOAL: '', PAWL_TASK: '', PAWL_ATTEMPT: `${number}` },
+    },
+  );
+  if (isBroken(result)) return result;
+  const { run } = result;
+  const why = run.failure === undefined ? NO_VERDICT : `The reviewer (${agent.host}) ${run.failure}.`;
+  return (
+    (run.failure === undefined && reviewIn(run.reply)) ||
+    broken([why, lastWords(run), ...(run.exit.obstacles ?? [])].join('\n').trim())
+  );
+}
+
+/** A test of what worked before must pass on the code as it was. */
+async function passesOnBase(subject: Subject, { path, text }: Counterexample): Promise<boolean> {
+  const { workspace, config, base, before } = subject;
+  const source = await parse(path, text);
+  const selection = before.selectable && source ? filesOf([source]) : undefined;
+  const run =
+    base &&
+    (await runSuite(
+      workspace,
+      config,
+      { ...base, changes: [{ path }], edits: new Map([[path, text]]), selection },
+      before,
+    ));
+  return run !== undefined && outcomeOf(run, before, text).outcome === 'passed';
+}
+
+/** No words speak of what a regression tests, so pawl can't tell whether the change was meant to alter it. It only warns. */
+async function regressionIn({ regression }: Review, subject: Subject, measured: Measured) {
+  const test = regression?.counterexample;
+  const shown = test && (await runCounterexample(subject, measured, test));
+  if (!test || shown?.outcome !== 'failed' || !(await passesOnBase(subject, test))) return undefined;
+  const why = head(inert(regression.why ?? ''), 1000);
+  const message = `The reviewer's test passes without this change, and fails with it. ${why}`.trim();
+  return {
+    test,
+    finding: { ...warning(message, 'Mend that, unless the change was meant to do it.'), file: test.path },
+  };
+}
+
+/** `words` say what the change is for: a story, or its commit messages. */
+export async function reviewChange(
+  subject: Subject,
+  measured: Measured,
+  agent: Agent,
+  words: string,
+  { emit }: Watcher,
+): Promise<(Judgement & { review: string; regression?: Counterexample }) | Broken> {
+  const { git, facts, base, target, config } = subject;
+  const read = facts.story.criteria;
+  const isListed = (read?.list.length ?? 0) > 1;
+  const diff = await git.run(['diff-tree', '-p', '--find-renames', base?.tree ?? '', target.tree]);
+  const prompt = checkReviewPrompt(config.test, words, isListed ? read : undefined, diff);
+  emit({ type: 'doing', subject: 'check', what: `the reviewer (${agent.host}) sets an exam` });
+  const first = await ask(subject, agent, prompt, 1);
+  const review = isBroken(first) && !subject.workspace.signal.aborted ? await ask(subject, agent, prompt, 2) : first;
+  if (isBroken(review)) return review;
+
+  emit({ type: 'doing', subject: 'check', what: "running the reviewer's exam" });
+  const { list, dropped } = criteriaIn(review, words, read, isListed);
+  const story = { ...facts.story, criteria: { introduction: read?.introduction ?? '', list } };
+  // Its word alone refuses nothing here.
+  const answers = review.answers.map((answer) =>
+    answer.met === false && !answer.counterexample ? { ...answer, met: null, mutant: undefined } : answer,
+  );
+  const regression = await regressionIn(review, subject, measured);
+  const judged = await judgeWithExam({ ...subject, facts: { ...facts, story } }, measured, answers);
+  if (isBroken(judged)) return judged;
+  const unsupported = [
+    ...objectionsIn(review).map(({ message }) =>
+      warning(`With no failing test to show for it, the reviewer says: ${message}`, 'Weigh that yourself.'),
+    ),
+    ...dropped.map(({ id, text = '' }) =>
+      warning(
+        `The reviewer's criterion ${id} quotes no words of the story or the commits, and was dropped. ${head(inert(text), 200)}`.trim(),
+        'If it is wanted, say so in a story, and give that with --story.',
+      ),
+    ),
+  ];
+  const findings = [...judged.findings, ...(regression ? [regression.finding] : []), ...unsupported];
+  return { ...judged, findings, review: review.reason, regression: regression?.test };
+}
