@@ -23,6 +23,9 @@ const BENCHES = {
   live: () => import('./live.js'),
   ui: () => import('./ui.js'),
   stories: () => import('./stories.js'),
+  exams: () => import('./exams.js'),
+  measuring: () => import('./measuring.js'),
+  reviews: () => import('./reviews.js'),
   mutants: () => import('./mutants.js'),
   replay: () => import('./replay.js'),
 };

@@ -2,6 +2,7 @@ import { cpSync, existsSync, symlinkSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { commitsOf, isCode, isTest } from './history.js';
+import { measuringCost } from './measuring.js';
 import { approve, git, pawl, quote, scratch, write } from './rig.js';
 
 /** A person who planned this commit would have listed the packages that it adds. */
@@ -19,17 +20,6 @@ const bodyOf = (root, { id }) =>
     .replace(/^[\w-]+-(by|id): .*$/gim, '')
     .trim()
     .replace(/^(?=.)|^(?=\n)/gm, '> ');
-
-/** The time that a landed task's attempts took beyond their agents, in runs of the whole suite. */
-function measuringCost(root, goal) {
-  const { events } = pawl(root, ['log', goal]).json;
-  const total = (type, value) => events.reduce((sum, event) => sum + (event.type === type ? value(event) : 0), 0);
-  const timeOf = ({ at }) => Date.parse(at);
-  const ms =
-    total('attempt.ended', timeOf) - total('attempt.started', timeOf) - total('agent.exited', (event) => event.ms);
-  const { green, mutation } = JSON.parse(git(root, 'notes', '--ref', 'pawl', 'show', `pawl/${goal}`)).predicate;
-  return `measuring took ${(ms / green.durationMs).toFixed(2)} times the suite's ${(green.durationMs / 1000).toFixed(1)} s, with ${mutation?.tried ?? 0} mutants`;
-}
 
 function replayOne(root, dir, commit, { test, probes }, kind) {
   const goal = `${kind}-${commit.id.slice(0, 8)}`;
@@ -65,7 +55,7 @@ function replayOne(root, dir, commit, { test, probes }, kind) {
     const same = git(root, 'rev-parse', `pawl/${goal}^{tree}`) === git(root, 'rev-parse', `${commit.id}^{tree}`);
     return {
       outcome: same ? `landed as a ${kind}` : 'landed with another tree',
-      why: probes ? [measuringCost(root, goal)] : [],
+      why: probes ? [measuringCost(root, goal).told] : [],
     };
   }
   const [task] = json.tasks ?? [];
