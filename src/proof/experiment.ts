@@ -12,6 +12,7 @@ import type { Source } from '../syntax/parse.ts';
 import type { SandboxPolicy } from '../workspace/confinement.ts';
 import type { Shown } from './outcome.ts';
 import { didNotRun, outcomeOf } from './outcome.ts';
+import type { Repeated } from './repeats.ts';
 import type { Target } from './run-commands.ts';
 import { runExamples, runSuite } from './run-commands.ts';
 import type { Subject } from './subject.ts';
@@ -36,6 +37,8 @@ export class Experiments {
     private readonly subject: Pick<Subject, 'workspace' | 'config' | 'target' | 'examples'>,
     /** A run of the real code, under the workspace's ordinary rules. */
     private readonly real: SuiteRun,
+    /** The same of some chosen tests, from a clean tree. */
+    private readonly chosen?: Pick<Repeated, 'selection' | 'cleanRun'>,
   ) {}
 
   /** The same tests on the real code, under the same confinement. If they fail there, to fail on altered code says nothing. */
@@ -43,6 +46,7 @@ export class Experiments {
     const { workspace, config, target, examples = [] } = this.subject;
     const isAsReal = policy === workspace.site.policy;
     if (isAsReal && !selection) return this.real;
+    if (isAsReal && selection === this.chosen?.selection && this.chosen?.cleanRun) return this.chosen.cleanRun;
     const clean = { ...target, selection, log: undefined };
     const known = byId(this.real);
     const newFailureIn = (run: SuiteRun) =>

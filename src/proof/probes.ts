@@ -101,12 +101,12 @@ export async function probe(
   const { after } = green;
   const tests = testsOfStory(facts, green);
   const watched = passedResultsOf(tests);
-  const lab = new Experiments(subject, after);
   const [{ unsteady, ...own }, uncalled] = await Promise.all([
     repeatTests(subject, after, watched, selectionsFor(watched, after)),
     story.criteria && tests.length > 0 ? uncalledFunctions(git, target.tree, story.whole) : [],
   ]);
   const { selection, durationMs: selectionMs } = own;
+  const lab = new Experiments(subject, after, own);
   const measured: Measured = { ...green, selection, selectionMs, uncalled, unsteady: [...green.unsteady, ...unsteady] };
   if (isRefused(measured)) return measured;
 

@@ -3,7 +3,7 @@ import type { Broken } from '../core/outcome.ts';
 import { isBroken } from '../core/outcome.ts';
 import { repeatsOf } from '../core/plan/lanes.ts';
 import type { Task } from '../core/plan/story.ts';
-import { byId, type SuiteRun, type TestResult } from '../core/results.ts';
+import { byId, fails, type SuiteRun, type TestResult } from '../core/results.ts';
 import type { Selection } from '../runners/runner.ts';
 import { runChecks, runSuite } from './run-commands.ts';
 import type { Subject } from './subject.ts';
@@ -13,6 +13,8 @@ export interface Repeated {
   selection?: Selection;
   durationMs: number;
   unsteady: TestResult[];
+  /** One of those runs that began from a clean tree, and so can be the experiments' control. */
+  cleanRun?: SuiteRun;
 }
 
 /**
@@ -31,13 +33,15 @@ export async function repeatTests(
     const results = isBroken(run) ? undefined : byId(run);
     return watched.filter(({ id }) => results?.get(id)?.status !== 'passed');
   };
-  // The workspace is left as the last run left it, so that a test which can only pass once shows.
-  const repeat = async () => {
-    const again = { ...target, selection: found.selection, reuse: workspace.commit === target.commit, log: undefined };
+  // The first repeat finds the workspace as the last run left it, so that a test which can only pass once shows.
+  const repeat = async (isClean = config.flaky.repeats === 0) => {
+    const reuse = !isClean && workspace.commit === target.commit;
+    const again = { ...target, selection: found.selection, reuse, log: undefined };
     let run = await runSuite(workspace, config, again, after);
     if (!isBroken(run) && run.crowded && notPassedIn(run).length > 0)
       run = await runSuite(workspace, config, { ...again, alone: true }, after);
     if (!isBroken(run)) found.durationMs = run.record.durationMs;
+    found.cleanRun = !reuse && !isBroken(run) && !run.tests.some(fails) ? run : undefined;
     const results = isBroken(run) ? undefined : byId(run);
     return {
       failed: watched.filter(({ id }) => results?.get(id)?.status === 'failed'),
@@ -52,7 +56,7 @@ export async function repeatTests(
 
   let done = 0;
   for (const selection of selections) {
-    Object.assign(found, { selection, durationMs: after.record.durationMs });
+    Object.assign(found, { selection, durationMs: after.record.durationMs, cleanRun: undefined });
     if (!selection) break;
     const first = await repeat();
     if (first.passed) {
@@ -64,7 +68,7 @@ export async function repeatTests(
   }
   const affordable = Math.floor(config.flaky.budget / Math.max(found.durationMs, 1));
   for (; done < Math.min(config.flaky.repeats, affordable); done++) {
-    const { failed } = await repeat();
+    const { failed } = await repeat(done > 0 && done === config.flaky.repeats - 1);
     if (failed.length > 0) return reported(failed);
   }
   return found;
