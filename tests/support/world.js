@@ -170,7 +170,7 @@ export function world({
     terminal: (args, options) => w.typed([process.execPath, PAWL, ...args].map(quote).join(' '), options),
     code: async (goal = 'g') => (await w.pawl('plan', 'show', goal, '--json')).json.code,
     async approve(...flags) {
-      const result = await w.terminal(['approve', 'g', await w.code(), ...flags]);
+      const result = await w.terminal(['approve', 'g', ...flags], { input: 'y\n' });
       if (result.code !== 0) throw new Error(result.out);
     },
     run: (...flags) => w.pawl('run', 'g', '--json', ...flags),

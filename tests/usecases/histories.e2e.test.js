@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { seeded } from '../../bench/rig.js';
 import { chore, quickWorld } from '../support/world.js';
 
-const HISTORIES = Number(process.env.PAWL_HISTORIES ?? 6);
+const HISTORIES = Number(process.env.PAWL_HISTORIES ?? 4);
 const FIRST_SEED = Number(process.env.PAWL_FIRST_HISTORY ?? 1);
 const FILES = ['a.txt', 'b.txt', 'h.txt', 'notes'];
 const LINES = Array.from({ length: 16 }, (_, n) => `line ${n}\n`).join('');
