@@ -37,7 +37,9 @@ export default async function measuring() {
   for (const [language, slowTests] of Object.entries(SLOW_TESTS)) {
     const pair = pairs.find((one) => one.language === language);
     const slow = { ...pair, base: { ...pair.base, ...slowTests } };
-    const { root } = await play(slow, 'twin', reviewerFor({ pair }, 'twin'), {});
+    // Go would otherwise answer for the slow test from its cache.
+    const settings = language === 'go' ? { test: 'go test -count=1 ./...' } : {};
+    const { root } = await play(slow, 'twin', reviewerFor({ pair }, 'twin'), settings);
     const { runs, told } = measuringCost(root, 'g');
     target(language, told, runs <= 1.5, '1.5');
   }

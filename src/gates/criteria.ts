@@ -37,7 +37,7 @@ const messages = {
   },
   counterexample: {
     says: "Criterion {id} is not met: {text}\nThe reviewer's test of it fails. {why}\n{detail}",
-    fix: 'Change the code until that test passes. If the story does not ask for what it tests, dispute it.',
+    fix: 'Change the code until that test passes. A builder may dispute a test that asks for more than the story does.',
   },
   unchecked: { says: 'The new tests still pass when `{name}` {what}.', fix: ASSERT, severity: 'warn' },
   passesOnBase: {

@@ -262,11 +262,12 @@ describe('check --review', () => {
   }
 
   test("prints a story's counterexample ready to commit, and writes nothing", async () => {
-    const w = branch(says({ 1: PAYS, 2: counter() }));
+    const w = branch(says({ 1: PAYS, 2: counter() }, { approve: false }));
     w.write({ '../story.md': PROSE });
     const { code: exit, stdout } = await w.check('--story', '../story.md');
     expect([exit, w.git('status', '--porcelain')]).toEqual([1, '']);
     expect(stdout).toContain(`ready to commit as test/edge.test.js:\n\n${spec(EDGE).trimEnd()}`);
+    expect(stdout).not.toContain('With no failing test');
     expect((await w.check('--no-run')).code).toBe(2);
   });
 

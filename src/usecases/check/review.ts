@@ -168,8 +168,10 @@ export async function reviewChange(
   const regression = await regressionIn(review, subject, measured);
   const judged = await judgeWithExam({ ...subject, facts: { ...facts, story } }, measured, answers);
   if (isBroken(judged)) return judged;
+  // Its refusal of the whole change needs no warning where a test of its own fails.
+  const isShown = regression !== undefined || judged.criteria?.some(({ status }) => status === 'unmet') === true;
   const unsupported = [
-    ...objectionsIn(review).map(({ message }) =>
+    ...objectionsIn({ ...review, approve: review.approve || isShown }).map(({ message }) =>
       warning(`With no failing test to show for it, the reviewer says: ${message}`, 'Weigh that yourself.'),
     ),
     ...dropped.map(({ id, text = '' }) =>
