@@ -1,5 +1,7 @@
-import { readFileSync } from 'node:fs';
+import { createSocket } from 'node:dgram';
+import { once } from 'node:events';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { approve, CLEARED, filler, pawl, race, repository, scratch, target, write } from './rig.js';
 
 const TASKS = 10;
@@ -13,17 +15,22 @@ END
 else mkdir -p src; echo 'export const next = (n) => n + 1;' > src/$PAWL_TASK.js; fi`;
 
 /** pawl's own time: a whole run's wall time, start-up and the first worktree included, less what agents and suites took. */
-export default function overhead() {
+export default async function overhead() {
   const dir = scratch();
   const root = repository(join(dir, 'repo'), { ...filler(5000), 'package.json': '{"type":"module"}' });
   const story = Array.from(
     { length: TASKS },
     (_, n) => `## t${n}: Task ${n}\n- files: src/t${n}.js\n- tests: test/t${n}.test.js\n`,
   );
-  const now = `node -p 'Date.now() - performance.now() + " " + Date.now()' >> ${dir}/stamps`;
-  write(dir, { 'agent.sh': AGENT, 'suite.sh': `${now}; node --test; code=$?; ${now}; exit $code` });
+  // An experiment can write no file outside its worktree, so each run of the suite sends its microseconds to a socket.
+  const durations = [];
+  const socket = createSocket('udp4', (message) => durations.push(Number(message) / 1000)).bind(0, '127.0.0.1');
+  await once(socket, 'listening');
+  const [now, address] = [`\${EPOCHREALTIME/./}`, `/dev/udp/127.0.0.1/${socket.address().port}`];
+  const suite = `began=${now}; node --test; code=$?; echo $((${now} - began)) > ${address}; exit $code`;
+  write(dir, { 'agent.sh': AGENT, 'suite.sh': suite });
   write(root, {
-    '.pawl/config.yaml': `test: sh ${dir}/suite.sh\nsandbox: off\nagents:\n  default: { host: command, run: sh ${dir}/agent.sh }\n`,
+    '.pawl/config.yaml': `test: bash ${dir}/suite.sh\nsandbox: off\nagents:\n  default: { host: command, run: sh ${dir}/agent.sh }\n`,
     '.pawl/goals/g/intake.md': '# Overhead\n',
     '.pawl/goals/g/stories/s.md': story.join('\n'),
   });
@@ -34,11 +41,9 @@ export default function overhead() {
   const wall = performance.now() - started;
   if (run.status !== 0) throw new Error(run.stderr);
 
-  const stamps = readFileSync(join(dir, 'stamps'), 'utf8')
-    .trim()
-    .split('\n')
-    .map((line) => line.split(' ').map(Number));
-  const suites = stamps.reduce((sum, [began, ended], index) => sum + (index % 2 ? ended : -began), 0);
+  await sleep(100);
+  socket.close();
+  const suites = durations.reduce((sum, ms) => sum + ms, 0);
   const agents = pawl(root, ['log']).json.events.reduce(
     (sum, { type, ms }) => sum + (type === 'agent.exited' ? ms : 0),
     0,
@@ -47,7 +52,7 @@ export default function overhead() {
   const [node] = race([[process.execPath, '-e', '0']], 11);
   target(
     "pawl's own time per task, on 5,000 files",
-    `${own.toFixed(0)} ms, ${(own / node).toFixed(1)} times node -e 0`,
+    `${own.toFixed(0)} ms, ${(own / node).toFixed(1)} times node -e 0, beside ${durations.length} runs of the suite`,
     own < 1000,
     'under 1 s',
   );
