@@ -9,6 +9,7 @@ const FILES = ['a.txt', 'b.txt', 'h.txt', 'notes'];
 const LINES = Array.from({ length: 16 }, (_, n) => `line ${n}\n`).join('');
 /** It fails if a task's line has been moved to the top of its file. */
 const SUITE = `! head -qn1 ${FILES.join(' ')} | grep -q task`;
+const WRITES_BY_HAND = ['a commit by hand', 'a merge with an edit', 'an amend'];
 
 /** Goal g has the tasks a and b, and goal h stands on it. A builder adds its one line in the middle of its file. */
 async function stackedGoals() {
@@ -102,7 +103,9 @@ test(`in ${HISTORIES} random histories no line is lost, and verify proves only w
   for (let seed = FIRST_SEED; seed < FIRST_SEED + HISTORIES; seed++) {
     w.sh('rm -rf .git ./* ../origin.git && cp -a ../saved/repo/. . && cp -a ../saved/origin.git ..');
     const { acts, pick, on, merge, tries, addLine } = actsOf(w, seeded(seed));
-    const chosen = [...Array.from({ length: 4 }, () => pick(Object.keys(acts))), 'main moves'];
+    // Only a branch with no line of a person's can be proven, so every other history has none.
+    const names = Object.keys(acts).filter((name) => seed % 2 === 1 || !WRITES_BY_HAND.includes(name));
+    const chosen = [...Array.from({ length: 4 }, () => pick(names)), 'main moves'];
     for (const name of chosen) acts[name]();
     // Where a merge has brought the purged commit back to main, that is meant.
     if (w.exists('purged')) w.git('push', '-q', 'origin', 'main');
