@@ -1,4 +1,4 @@
-// Model-written and model-labelled prompts, one a line, through the real hook. Only the odd lines were tuned on.
+// Model-written and model-labelled prompts, one a line, through the real hook. Of `requests` and `others`, only the odd lines were tuned on.
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -10,34 +10,24 @@ export const promptsIn = (name) =>
     .split('\n')
     .map((line, at) => ({ prompt: line.replaceAll('\\n', '\n'), tuned: at % 2 === 0 }));
 
-export default function trigger([show]) {
+export default function trigger() {
   const cwd = repository(scratch(), { '.pawl/config.yaml': 'test: "true"' });
-  const fires = (prompt) =>
-    spawnSync(process.execPath, [PAWL, 'hook', 'claude'], { env: CLEARED, input: JSON.stringify({ cwd, prompt }) })
-      .stdout.length > 0;
-  const cases = ['requests', 'others'].flatMap((name) =>
-    promptsIn(name).map((one) => ({ ...one, wanted: name === 'requests', fired: fires(one.prompt) })),
-  );
-  const share = (some, key) => (100 * some.filter((one) => one[key]).length) / some.length;
-  const score = (some) => [
-    share(
-      some.filter(({ fired }) => fired),
-      'wanted',
-    ),
-    share(
-      some.filter(({ wanted }) => wanted),
-      'fired',
-    ),
-  ];
+  const answerTo = ({ prompt }) => {
+    const input = JSON.stringify({ cwd, prompt });
+    const { stdout } = spawnSync(process.execPath, [PAWL, 'hook', 'claude'], { env: CLEARED, input, encoding: 'utf8' });
+    return stdout === '' ? 'silent' : stdout.includes('Decide for yourself') ? 'unsure' : 'sure';
+  };
+  const tally = (prompts) => {
+    const counts = { sure: 0, unsure: 0, silent: 0 };
+    for (const one of prompts) counts[answerTo(one)]++;
+    return counts;
+  };
+  const [requests, others] = ['requests', 'others'].map((name) => tally(promptsIn(name).filter(({ tuned }) => !tuned)));
+  const everyday = ['everyday-requests', 'everyday-others'].map((name) => [name, tally(promptsIn(name))]);
+  console.table({ requests, others, ...Object.fromEntries(everyday) });
 
-  const [tuning, held] = [cases.filter(({ tuned }) => tuned), cases.filter(({ tuned }) => !tuned)];
-  console.log(
-    `        the ${tuning.length} tuned on: precision and recall ${score(tuning)
-      .map((one) => `${one.toFixed(1)}%`)
-      .join(', ')}`,
-  );
-  if (show === '--tuning') return console.log(tuning.filter(({ wanted, fired }) => wanted !== fired));
-  const [precision, recall] = score(held);
-  target(`the trigger's precision on the other ${held.length}`, `${precision.toFixed(1)}%`, precision >= 98, '98%');
-  target('its recall', `${recall.toFixed(1)}%`, recall >= 90, '90%');
+  const precision = (100 * requests.sure) / (requests.sure + others.sure);
+  const recall = 100 - (100 * requests.silent) / (requests.sure + requests.unsure + requests.silent);
+  target("the trigger's precision where it is sure", `${precision.toFixed(1)}%`, precision >= 98, '98%');
+  target("the requests that it passes to the host's model", `${recall.toFixed(1)}%`, recall >= 90, '90%');
 }

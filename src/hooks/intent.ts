@@ -1,5 +1,6 @@
-// Whether a prompt asks for a change to the code. A wrong yes costs more than a wrong no, so doubt is a no.
+// Whether a prompt asks for a change to the code. A wrong yes costs more than a wrong no, so what is in doubt is left to the host's model.
 
+import { mayBeComplaint } from './complaint.ts';
 import { typedLines } from './pasted.ts';
 
 // Lists, where a regular expression would do, since compiling one takes a good part of the time that the hook has.
@@ -47,7 +48,7 @@ const IDIOMS = [
 const NOT_TYPED =
   /^\s*([/!#<]|\[(system|request interrupted|notification|image)|caveat:|stop hook|pawl:|this session is being continued)|<(task-notification|system-reminder|teammate-message|agent-message|cross-session-message|subagent_notification)\b|\[SYSTEM NOTIFICATION/i;
 const FILLER =
-  /^(?:(?:ok(?:ay)?|hi|hey|hello|so|now|next|then|also|and|alright|great|cool|nice|thanks|thank you|please|pls|plz|just|quickly|kindly|actually|finally|first|claude|codex|yo|go ahead and|try to|time to|let'?s|lets|todo|task|feature request|feature|bug|(?:can|could|would|will|cna|coudl) (?:you|u|we|ya)(?: mind)?|(?:i|we)(?: would|'?d) like (?:you )?to|(?:i|we) (?:want|need|have) (?:you |u )?to|(?:we|you) (?:should|must|gotta)|i wanna|need to|help me(?: to)?|would it be possible to|any chance you (?:can|could))\b[\s,.:!-]*)+/;
+  /^(?:(?:ok(?:ay)?|hi|hey|hello|so|now|next|then|also|and|alright|great|cool|nice|thanks|thank you|please|pls|plz|just|quickly|kindly|actually|finally|first|claude|codex|yo|ugh|hmm+|oh|go ahead and|try to|time to|let'?s|lets|todo|task|feature request|feature|bug|(?:can|could|would|will|cna|coudl) (?:you|u|we|ya)(?: mind)?|(?:i|we)(?: would|'?d) like (?:you )?to|(?:i|we) (?:want|need|have) (?:you |u )?to|(?:we|you) (?:should|must|gotta)|i wanna|need to|help me(?: to)?|would it be possible to|any chance you (?:can|could))\b[\s,.:!-]*)+/;
 /** The ways to begin a wish. What follows is the thing wished for. */
 const WISHES = [
   /^(?:(?:i|we)(?: would|'?d)?(?: really)? (?:want|need|like|love)|need) (?:an?|some|support|(?:the|our|my|users) ?\S*(?: \S+)? to|it if|to be able to) /,
@@ -79,6 +80,9 @@ const QUESTION =
   /^(what|why|how|where|when|which|who|is|are|does|do|did|was|were|should|shall|has|have|can i|could i|whats|what's|any idea)\b/;
 const HANDS_OFF =
   /\b(don'?t|do not|without|no need to) (change|edit|modify|touch|writ|implement|mak|cod)\w* (any(thing)?\b|code|yet|it yet)|\b(without|no|skip|bypass|don'?t use|do not use|not through) pawl\b|\bjust (explain|tell|show|asking|curious)\b/;
+/** Arithmetic, and the conversion of a quantity. */
+const SUM =
+  /^\w+ (?:up |together )?(?:these\b\D*)?[$€£]?\d[\d.,]*%? ?(?:(?:\w+ ){0,2}(?:[$€£]?\d[\d.,]*%?|one|two|three|four)(?: \w+){0,2}|\w+ (?:to|into|in) \w+)[.?!]*$/;
 const POINTERS = words(
   'it that this them those these so both all up out again too now please then one the same rest first second other back happen as well for me',
 );
@@ -126,6 +130,7 @@ function asks(written: string): boolean {
   const mayBeTalk = rest.slice(0, 2).some((word) => TALK_OPENERS.includes(word)) || rest.includes('yourself');
   if (mayBeTalk && (OTHER_SENSES.test(sentence) || OF_THE_TALK.test(sentence))) return false;
   if (verb && !wish) {
+    if (/\d/.test(sentence) && SUM.test(sentence.replace(/(\d,? |\+ |and )+(?=\d)/g, '1 '))) return false;
     const idle =
       rest.every((word) => POINTERS.includes(word)) ||
       REPORTS.includes(rest[0] ?? '') ||
@@ -150,20 +155,22 @@ function asks(written: string): boolean {
   );
 }
 
-export function isRequest(prompt: string): boolean {
+export type Intent = 'yes' | 'unsure' | 'no';
+
+export function intentOf(prompt: string): Intent {
   const text = prompt.length > 8000 ? `${prompt.slice(0, 4000)}\n${prompt.slice(-4000).replace(/^.*/, '')}` : prompt;
   if (
     '/!#<['.includes(text.trimStart()[0] ?? '/') ||
     ((text.includes('\n') || text.includes(':') || text.includes('<')) && NOT_TYPED.test(text))
   )
-    return false;
+    return 'no';
   const typed = typedLines(text);
   const said = typed.join('\n').toLowerCase().replaceAll('’', "'");
   if (
     ['don', 'do not', 'without', 'no need', 'pawl', 'just'].some((word) => said.includes(word)) &&
     HANDS_OFF.test(said)
   )
-    return false;
+    return 'no';
   const sentences = said
     .split(/(?<=[.!?])\s+|\n|\s[-–—]\s|, (?=(?:please|pls|can you|could you|fix|add|make|so fix)\b)|; /)
     .slice(0, 40);
@@ -174,9 +181,11 @@ export function isRequest(prompt: string): boolean {
     /^(explain|review|summari[sz]e|describe|tell me|what|why|how)\b/.test(opening) &&
     !/\b(please|can you|could you) \w+/.test(sentences.slice(1).join(' '))
   )
-    return false;
-  if (sentences.some(asks)) return true;
+    return 'no';
+  if (sentences.some(asks)) return 'yes';
   const endsInOrder = ORDER_TO_MEND.test((sentences.at(-1) ?? '').replace(FILLER, ''));
   const report = text.toLowerCase().replaceAll('’', "'");
-  return endsInOrder && report.split(/\s+/).length > 5 && SYMPTOM.test(report);
+  if (endsInOrder && report.split(/\s+/).length > 5 && SYMPTOM.test(report)) return 'yes';
+  const bare = sentences.map((one) => one.replace(FILLER, '').trim());
+  return mayBeComplaint(bare, (word) => CHANGES.includes(word) || LOOSE.includes(word)) ? 'unsure' : 'no';
 }

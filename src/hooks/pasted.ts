@@ -11,15 +11,22 @@ const OUTPUT_HEADING =
   /^\s*([$❯➜] \S|\S+@\S+[:$ ].*[$#%] \S|On branch \S+$|commit [0-9a-f]{7,}|Usage: |(added|audited|removed) \d+ packages?|\d+ (\w+ ){0,2}(vulnerabilit|problem))/;
 /** A line of `git log --oneline`, or a table's row. */
 const LISTING = /^\s*([0-9a-f]{7,40} \S|\S.*\S {3,}\S)/;
+/** One line of what git prints, which often begins like an order. */
+const GIT_LINES = [
+  /^\s*((create|delete) mode \d+ |(rename|copy|rewrite) .*\(\d+%\)$|(modified|deleted|renamed|new file): |\d+ files? changed|\S+ +\| +\d+ [+-])/,
+  /^\s*(\[\S+ (\S+ )?[0-9a-f]{7,}\] |Merge (branch '|pull request #|made by|remote-tracking|conflict in)|Revert "|CONFLICT \(|Auto-merging )/,
+  /^\s*(Your branch |Switched to |Already (up.to|on )|HEAD |Updating \w+\.\.|Everything up|Successfully rebased|Deleted branch|Dropped |\w+ objects: |\w+\.\.\w+ +\S+ -> |nothing (added )?to commit|\(?[Uu]se "git )/,
+];
 /** What a person says right under something that they pasted. */
 const ADDRESSED = /^(please|pls|can you|could you|fix (it|this|that|these|them)\b)/i;
 
 const isOutput = (line: string): boolean =>
-  [STACK_OR_LOG, DIAGNOSTIC, SHELL_OR_DIFF, LISTING].some((pattern) => pattern.test(line));
+  [STACK_OR_LOG, DIAGNOSTIC, SHELL_OR_DIFF, LISTING, ...GIT_LINES].some((pattern) => pattern.test(line));
 const isIndented = (line: string): boolean => /^\s{2,}[^-*\d\s]/.test(line);
 
 export function typedLines(text: string): string[] {
-  if (!text.includes('\n') && !text.includes(':')) return [text];
+  if (!text.includes('\n') && !text.includes(':'))
+    return [/^\s*[0-9a-f]{7,40} /, ...GIT_LINES].some((pattern) => pattern.test(text)) ? [] : [text];
   const paragraphs = text.replace(/```[\s\S]*?(```|$)/g, '\n\n').split(/\n\s*\n/);
   return paragraphs.flatMap((paragraph) => {
     const lines = paragraph.split('\n').filter((line) => line.trim() !== '');
