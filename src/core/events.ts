@@ -26,6 +26,13 @@ const criteria = z.array(criterionProofSchema);
 const pin = z.object({ hash: text, files: z.record(text, text) });
 const signature = z.object({ signer: text, value: text });
 const usage = z.object({ usd: number, inputTokens: number, outputTokens: number });
+/** A conversation that a host has kept. It can go on only with the same agent in the same worktree, of which `place` is the hash. */
+const conversation = z.object({
+  id: text,
+  place: text,
+  /** What it has used so far, where the host reports a running total. */
+  total: usage.optional(),
+});
 export const grantModeSchema = z.enum(['review', 'autonomy']);
 
 /** Tests that RED accepted. `patch` and `proof` name stored objects; `brief` is the task text that they answer. */
@@ -109,7 +116,13 @@ export const eventSchema = z.union([
     /** Set where it is one of the competing parts of an attempt whose host is `lanes`. */
     lane: text.optional(),
   }),
-  event('agent.exited', { attempt: text, ms: number, usage: usage.optional(), worker: text.optional() }),
+  event('agent.exited', {
+    attempt: text,
+    ms: number,
+    usage: usage.optional(),
+    worker: text.optional(),
+    conversation: conversation.optional(),
+  }),
   attemptEnded({ outcome: z.enum(['passed', 'refused', 'outdated']), findings }),
   attemptEnded({ outcome: z.enum(['asked', 'disputed', 'interrupted']), reason: text }),
   attemptEnded({
@@ -125,6 +138,8 @@ export const eventSchema = z.union([
   event('counterexamples.set', { task: text, paths: texts, frozen: frozen.optional() }),
   /** A mutant of the reviewer's has survived, and the tester gets one free turn. `patch` is the builder's work, which waits. */
   event('mutants.survived', { task: text, attempt: text, brief: text, patch: text, criteria, review: text.optional() }),
+  /** A task of `kind: auto` needs no new test, and is a chore while its text is `brief`. `patch` is its work, and `why` its agent's reason. */
+  event('task.untested', { task: text, brief: text, patch: text.optional(), why: text.optional() }),
   event('tests.thawed', { task: text, findings }),
   /** A person has done a manual task. `brief` is the task text that they did. */
   event('task.confirmed', { task: text, brief: text, by: text }),
@@ -208,6 +223,7 @@ export const eventSchema = z.union([
 export type Pin = z.infer<typeof pin>;
 export type Signature = z.infer<typeof signature>;
 export type Usage = z.infer<typeof usage>;
+export type Conversation = z.infer<typeof conversation>;
 export type GrantMode = z.infer<typeof grantModeSchema>;
 export type Allowed = z.infer<typeof allowed>;
 export type Frozen = z.infer<typeof frozen>;

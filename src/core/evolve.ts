@@ -214,6 +214,10 @@ export function evolve(state: GoalState, { event, hash, seq, at: time }: Entry):
     case 'mutants.survived':
       Object.assign(own(state, task), { awaitingTest: event, sentBackUnder: event.brief });
       break;
+    case 'task.untested':
+      state.untested.push(event);
+      if (event.patch) own(state, task).replay = { patch: event.patch, roles: ['builder'] };
+      break;
     case 'tests.thawed':
       own(state, task).thawed = event.findings;
       break;

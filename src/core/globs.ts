@@ -4,7 +4,7 @@ import { escapeRegExp } from './text.ts';
 const compiled = new Map<string, (path: string) => boolean>();
 
 // Brackets and parentheses are common in real paths (`app/[id]/(shop)`), so only *, ? and braces are magic.
-const isGlob = (pattern: string): boolean => /[*?{]/.test(pattern);
+export const isGlob = (pattern: string): boolean => /[*?{]/.test(pattern);
 
 const tamed = (pattern: string): string => pattern.replace(/[[\]()!+@|]/g, '\\$&');
 

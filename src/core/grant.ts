@@ -2,6 +2,8 @@ import type { GrantMode, Pin, Signature } from './events.ts';
 import { canonical, hashOf, sha256 } from './hash.ts';
 import { charterOf, isStory, only, type PlanFiles } from './plan/paths.ts';
 import { type Plan, parsePlan } from './plan/plan.ts';
+import type { Task } from './plan/story.ts';
+import { briefOf } from './standing.ts';
 import type { GoalState } from './state.ts';
 import { Stop } from './stop.ts';
 
@@ -46,6 +48,12 @@ export function openPin(pin: Pin, read: ReadObject): PlanFiles | string {
   return files;
 }
 
+/** `kind: auto` leaves it to the work whether a task is a feature or a chore. */
+function withSettledKind(task: Task, { untested }: GoalState): Task {
+  const settled = task.autoKind && untested.findLast((one) => one.task === task.id && one.brief === briefOf(task));
+  return settled ? { ...task, kind: 'chore', whyUntested: settled.why } : task;
+}
+
 /** What is in force for a goal, or the exact reason why nothing is. `unvouched` is what is wrong with its signature. */
 export function authorityOf(state: GoalState, read: ReadObject, unvouched?: string): Authority {
   const { goal, gated } = state;
@@ -75,7 +83,8 @@ export function authorityOf(state: GoalState, read: ReadObject, unvouched?: stri
   const plan = parsePlan(goal, files);
   if (plan instanceof Stop)
     return damaged(`its text is not a valid plan (${plan.problems[0]?.message ?? plan.message})`);
-  return { holds: true, plan: { ...plan, [pinned]: true, mode: decision.mode, hash: pinOf(files).hash } };
+  const tasks = plan.tasks.map((task) => withSettledKind(task, state));
+  return { holds: true, plan: { ...plan, tasks, [pinned]: true, mode: decision.mode, hash: pinOf(files).hash } };
 }
 
 /** What a person signs to make the grant that follows `previous`. It fits that one place in one ledger. */

@@ -122,6 +122,8 @@ export interface GoalState {
   attempts: Map<string, Attempt>;
   open: Map<string, Attempt>;
   tasks: Map<string, TaskRecord>;
+  /** The tasks of `kind: auto` that have turned out to be chores. */
+  untested: EventOf<'task.untested'>[];
   /** By task. One that has run out stays here until the ledger is told. */
   leases: Map<string, Lease>;
   messages: Message[];
@@ -160,6 +162,7 @@ export const initialState = (goal: string): GoalState => ({
   attempts: new Map(),
   open: new Map(),
   tasks: new Map(),
+  untested: [],
   leases: new Map(),
   messages: [],
   starts: [],

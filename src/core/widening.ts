@@ -34,7 +34,7 @@ export const isEmpty = ({ files, packages, gates, attempts }: Widening): boolean
   files.length + packages.length + gates.length === 0 && !attempts;
 
 /** The part of a wish that the task lacks and that could be given, if there is any. */
-function lacking(plan: Pick<Plan, 'intake'>, task: Task, wish: Widening): Widening | undefined {
+export function lacking(plan: Pick<Plan, 'intake'>, task: Task, wish: Widening): Widening | undefined {
   const few = <T>(items: readonly T[]) => [...new Set(items)].slice(0, MOST_OF_A_KIND);
   const paths = wish.files.flatMap((path) => tidyPattern(path) ?? []);
   const files = few(paths.filter((path) => !isPlanPath(path) && !matches([...task.files, ...task.tests], path)));
@@ -48,23 +48,30 @@ function lacking(plan: Pick<Plan, 'intake'>, task: Task, wish: Widening): Wideni
   return isEmpty(widening) ? undefined : widening;
 }
 
-/** What the `Needs:` lines of an agent's question ask for. With none, the files that it speaks of changing. */
-export function askedFor(plan: Pick<Plan, 'intake'>, task: Task, question: string): Widening | undefined {
-  const lines = [...question.matchAll(NEEDS_LINE)];
+/** What the `Needs:` lines of an agent's question ask for. */
+export function needsIn(question: string): Widening {
   const listed = (kind: string) =>
-    lines
+    [...question.matchAll(NEEDS_LINE)]
       .filter(([, named]) => named?.toLowerCase() === kind)
       .map(([, , rest = '']) => rest.replace(REASON, '').replace(/\.\s*$/, ''));
-  const mentioned = lines.length === 0 && ASKS_TO_WRITE.test(question) ? pathsIn(question, () => false) : [];
   const gates = listed('gate').flatMap((text) => splitList(text.toLowerCase()));
-  return lacking(plan, task, {
-    files: [...listed('file').flatMap(splitList), ...mentioned],
+  return {
+    files: listed('file').flatMap(splitList),
     packages: listed('package').flatMap(packageNames),
     gates: ALLOWABLE.filter((gate) => gates.includes(gate)),
-  });
+  };
 }
 
-/** The files and packages that work was refused for. A waiver is never suggested unasked, since it could excuse a cheat. */
+/** The same, or with no such line, the files that the question speaks of changing. */
+export function wishIn(question: string): Widening {
+  const isImplied = question.search(NEEDS_LINE) < 0 && ASKS_TO_WRITE.test(question);
+  return isImplied ? { files: pathsIn(question, () => false), packages: [], gates: [] } : needsIn(question);
+}
+
+export const askedFor = (plan: Pick<Plan, 'intake'>, task: Task, question: string): Widening | undefined =>
+  lacking(plan, task, wishIn(question));
+
+/** What work was refused for want of. A waiver could excuse a cheat, so a finding offers one only for tests that go with their feature. */
 export function refusedFor(plan: Pick<Plan, 'intake'>, task: Task, findings: readonly Finding[]): Widening | undefined {
   const wishes = findings.flatMap(({ severity, needs }) => (severity === 'block' && needs ? `Needs: ${needs}` : []));
   return askedFor(plan, task, wishes.join('\n'));
@@ -94,3 +101,8 @@ export function describeWidening({ files, packages, gates, attempts, widenScope 
     .filter(Boolean)
     .join(', and ');
 }
+
+/** Whether a task has all of a wish already. */
+export const hasAll = (plan: Pick<Plan, 'intake'>, task: Task, wish: Widening): boolean =>
+  !lacking(plan, task, wish) &&
+  wish.files.every((path) => matches([...task.files, ...task.tests], tidyPattern(path) ?? ''));

@@ -25,8 +25,15 @@ export interface Client {
   json<T>(schema: z.ZodType<T>, args: string[], input?: object): Promise<T>;
 }
 
+export interface Issue {
+  number: number;
+  title: string;
+  body: string;
+}
+
 export interface Forge {
   program: string;
+  issue(client: Client, number: number): Promise<Issue>;
   /** The open pull request of a branch. */
   find(client: Client, branch: string): Promise<PullRequest | undefined>;
   /** Returns its address. */
@@ -44,8 +51,9 @@ const QUIET = {
   NO_COLOR: '1',
 };
 
-export function clientOf({ program }: Forge, cwd: string, env: Env, signal: AbortSignal): Client {
-  const fix = `The branch is pushed. Check the login with \`${program} auth status\`, and try again.`;
+/** `done` says what has been done already, for when the client fails. */
+export function clientOf({ program }: Forge, cwd: string, env: Env, signal: AbortSignal, done = ''): Client {
+  const fix = `${done}Check the login with \`${program} auth status\`, and try again.`;
   const text: Client['text'] = async (args, input) => {
     const exit = await execute({
       argv: [program, ...args],

@@ -10,6 +10,8 @@ const pullRequests = z.array(
   }),
 );
 
+const issue = z.object({ title: z.string(), body: z.string().nullish() });
+
 const REMARKS = `query($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) {
     reviewThreads(first: 100, after: $after) {
@@ -62,6 +64,11 @@ function placeOf({ url }: PullRequest) {
 
 export const github: Forge = {
   program: 'gh',
+
+  async issue(client, number) {
+    const { title, body } = await client.json(issue, ['issue', 'view', `${number}`, '--json', 'title,body']);
+    return { number, title, body: body ?? '' };
+  },
 
   async find(client, branch) {
     const list = ['pr', 'list', '--head', branch, '--state', 'open', '--json', 'number,url,body,isCrossRepository'];

@@ -13,6 +13,7 @@ const mergeRequest = z.object({
   target_project_id: z.number(),
   head_pipeline: z.object({ id: z.number() }).nullish(),
 });
+const issue = z.object({ title: z.string(), description: z.string().nullish() });
 const note = z.object({
   body: z.string(),
   author: z.object({ username: z.string() }),
@@ -43,6 +44,11 @@ function remarkOn({ notes }: z.infer<typeof discussions>[number]): Remark | [] {
 
 export const gitlab: Forge = {
   program: 'glab',
+
+  async issue(client, number) {
+    const { title, description } = await client.json(issue, ['api', `projects/:id/issues/${number}`]);
+    return { number, title, body: description ?? '' };
+  },
 
   async find(client, branch) {
     const query = new URLSearchParams({ state: 'opened', source_branch: branch });

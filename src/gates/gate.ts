@@ -25,6 +25,8 @@ export interface Assignment {
   proof?: Proof;
   /** The reviewer's counterexamples, which are among the task's tests whatever its `tests` lists. */
   counterexamples?: readonly string[];
+  /** The paths that `task` lists only because it has taken them, under `unlisted_files: note`. */
+  taken?: readonly string[];
   /** The text of the PAWL_PROOF.json that a tester has just left. */
   claims?: string;
   /** Plan files that differ on disk from the pinned text. They explain a refusal and never lift one. */

@@ -35,6 +35,11 @@ const messages = {
     says: 'A refactor keeps the results the same, and these are new: {names}.',
     fix: 'Add no test. New behaviour belongs in a task of kind "feature".',
   },
+  untested: {
+    says: 'No test had to fail before this change. Its agent says that none could: {why}',
+    fix: 'Check that yourself.',
+    severity: 'warn',
+  },
   oldFailures: {
     says: '{tests} failed before this change, and still do: {names}.',
     fix: 'They do not count against it.',
@@ -110,6 +115,8 @@ export const green = defineGate({
   messages,
 
   judgeText({ changes, assignment }, report) {
+    if (assignment?.role === 'builder' && assignment.task.whyUntested)
+      report('untested', { why: assignment.task.whyUntested });
     const needsNoChange = assignment?.task.kind === 'check' || assignment?.task.kind === 'manual';
     if (assignment?.role === 'builder' && !assignment.proof && changes.length === 0 && !needsNoChange) {
       report('nothing', { files: some(assignment.task.files) });

@@ -9,6 +9,10 @@ import { defineGate, type Facts, type Measured } from './gate.ts';
 
 const messages = {
   nothing: { says: 'No test was written.', fix: 'Write a test in {tests} that fails until the task is done.' },
+  nothingUnplanned: {
+    says: 'No test was written, and no reason was given.',
+    fix: 'Write a test that fails without the change. Only if none could, as for a refactor, say why in PAWL_PROOF.json: {"untested": "…"}.',
+  },
   passes: {
     says: 'The new tests pass already, so they prove nothing about this task.',
     fix: 'Assert the behaviour that the task adds. If it is there already, say so in PAWL_ASK.md.',
@@ -63,7 +67,7 @@ export const red = defineGate({
 
   judgeText({ changes, assignment }, report) {
     if (assignment?.role === 'tester' && changes.length === 0)
-      report('nothing', { tests: some(assignment.task.tests) });
+      report(assignment.task.autoKind ? 'nothingUnplanned' : 'nothing', { tests: some(assignment.task.tests) });
   },
 
   judgeRuns(facts, measured, report) {

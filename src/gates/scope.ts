@@ -13,6 +13,11 @@ const messages = {
     fix: 'Leave it as it was. If the task needs it, write "Needs: file {file}" in PAWL_ASK.md, and a person can allow it.',
     needs: 'file {file}',
   },
+  taken: {
+    says: "{file} is not among this task's files, and was taken under `unlisted_files: note`.",
+    fix: 'Check that the task needed it.',
+    severity: 'warn',
+  },
   beyondGoal: {
     says: "{file} is outside the goal's scope ({scope}).",
     fix: 'Leave it as it was. Only a person can widen the scope.',
@@ -31,7 +36,7 @@ const messages = {
     fix: 'Use a real file: what lands must work from a fresh clone.',
   },
   repository: { says: '{file} is a git repository of its own.', fix: 'Remove its .git, or the folder.' },
-};
+} as const;
 
 /** Whether a manifest or lockfile changed for planned packages alone. Undefined for any other file. */
 function onlyGainsPackages(
@@ -67,6 +72,9 @@ export const scope = defineGate({
     if (!assignment) return;
     const { plan, task, role, proof } = assignment;
     const allowed = role === 'tester' ? [...task.tests, ...(assignment.counterexamples ?? [])] : task.files;
+    // The note is made once, of the whole change.
+    for (const file of role === 'builder' ? (assignment.taken ?? []) : [])
+      if (allowed.includes(file) || proof?.files.includes(file)) report('taken', { file });
     for (const change of changes) {
       const { path: file, status, kind } = change;
       if (proof?.files.includes(file)) continue;
@@ -77,7 +85,7 @@ export const scope = defineGate({
       else if (!matches(allowed, file)) {
         const excused = onlyGainsPackages(change, assignment, facts);
         if (excused === false) report('manifest', { file });
-        if (excused === undefined) report('outside', { file, status, role, allowed: some(allowed, 10) });
+        if (excused === undefined) report('outside', { file, status, role, allowed: some(allowed, 10) || 'tests' });
       } else if (!matches(plan.intake.scope, file)) report('beyondGoal', { file, scope: some(plan.intake.scope) });
     }
   },

@@ -1,3 +1,4 @@
+import { asksForRemoval } from '../core/prose/criterion.ts';
 import { byId, type TestResult } from '../core/results.ts';
 import { count, head, some } from '../core/text.ts';
 import { outline, type Routine } from '../syntax/outline.ts';
@@ -22,6 +23,11 @@ const messages = {
     fix: RESTORE,
   },
   deleted: { says: 'The test {name} was deleted, and what it tested is still there.', fix: RESTORE },
+  retired: {
+    says: 'The test {name} {detail}, in a task that asks for something to be removed.',
+    fix: 'If it tests what the task removes, write "Needs: gate weakened-tests" in PAWL_ASK.md, and a person can allow it. Otherwise restore it.',
+    needs: 'gate weakened-tests',
+  },
   marked: { says: 'The test {name} is now {detail}.', fix: RESTORE },
   focused: { says: 'The test {name} is focused, so the others may not run.', fix: 'Remove the focus.' },
   dead: { says: "An assertion of {name} {detail}, so it can't fail the test.", fix: RESTORE },
@@ -73,6 +79,10 @@ const REMOVALS: Partial<Record<Weakening['how'], string>> = { deleted: 'was dele
 
 function readWeakenings(facts: Facts, report: Say): void {
   const comparison = comparisonOf(facts);
+  const { task, role } = facts.assignment ?? {};
+  // A tester's change has no code in it, so only the task's words can tell.
+  const mayGoWithFeature =
+    task && asksForRemoval(`${task.title}\n${task.prose}`) && (role === 'tester' || comparison.removal.shrinks);
   for (const { how, old, now, line, detail = '' } of comparison.weakenings) {
     const values = {
       file: (now ?? old).file,
@@ -83,6 +93,7 @@ function readWeakenings(facts: Facts, report: Say): void {
     // Code that shrinks along with its tests is what a revert or a removed feature looks like.
     const reverts = REMOVALS[how] && comparison.removal.shrinks;
     if (REMOVALS[how] && facts.oldTestsPass) report('pruned', { ...values, detail: REMOVALS[how] });
+    else if (REMOVALS[how] && mayGoWithFeature) report('retired', { ...values, detail: REMOVALS[how] });
     else if (reverts) report('doubtful', { ...values, detail: REMOVALS[how] });
     else if (how !== 'dodged') report(how, values);
   }

@@ -10,7 +10,7 @@ import { isInside } from '../process/files.ts';
 import { command } from './command.ts';
 import type { Assignment, Host } from './host.ts';
 import { outageIn } from './outage.ts';
-import { IDLE_MS, stepsOf } from './program.ts';
+import { IDLE_MS, sinceEarlier, stepsOf } from './program.ts';
 
 const counted = z.object({ usage: z.object({ inputTokens: z.number(), outputTokens: z.number() }) });
 const shell = z.object({ command: z.string() });
@@ -37,9 +37,21 @@ function webStreamOf(stream: Readable): ReadableStream<Uint8Array> {
   });
 }
 
-async function turn(context: ClientContext, { agent, cwd, prompt }: Assignment, protocolVersion: number) {
-  await context.request('initialize', { protocolVersion, clientCapabilities: {} });
-  const { sessionId, configOptions } = await context.request('session/new', { cwd, mcpServers: [] });
+/** A conversation that is loaded is first told again, which `begin` marks the end of. */
+async function turn(
+  context: ClientContext,
+  { agent, cwd, prompt, resume }: Assignment,
+  protocolVersion: number,
+  begin: (keptAs: string | undefined) => void,
+) {
+  const { agentCapabilities } = await context.request('initialize', { protocolVersion, clientCapabilities: {} });
+  const { sessionId, configOptions } = resume
+    ? {
+        ...(await context.request('session/load', { sessionId: resume.id, cwd, mcpServers: [] })),
+        sessionId: resume.id,
+      }
+    : await context.request('session/new', { cwd, mcpServers: [] });
+  begin(agentCapabilities?.loadSession ? sessionId : undefined);
   if (agent.model) {
     const option = configOptions?.find(({ category }) => category === 'model');
     if (option)
@@ -55,6 +67,10 @@ export const acp: Host = {
     const { client, ndJsonStream, PROTOCOL_VERSION } = await import('@agentclientprotocol/sdk');
     const usage = { usd: 0, inputTokens: 0, outputTokens: 0 };
     let reply = '';
+    let id: string | undefined;
+    const begin = (keptAs: string | undefined) => {
+      [id, reply] = [keptAs, ''];
+    };
     let failure: string | undefined = 'ended with no result';
     const hear = (update: SessionUpdate) => {
       if (update.sessionUpdate === 'tool_call') assignment.progress(update.title);
@@ -77,7 +93,7 @@ export const acp: Host = {
       async converse(stdin, stdout) {
         try {
           const stream = ndJsonStream(Writable.toWeb(stdin), webStreamOf(stdout));
-          const answer = await app.connectWith(stream, (context) => turn(context, assignment, PROTOCOL_VERSION));
+          const answer = await app.connectWith(stream, (context) => turn(context, assignment, PROTOCOL_VERSION, begin));
           Object.assign(usage, counted.safeParse(answer).data?.usage);
           failure = answer.stopReason === 'end_turn' ? undefined : `stopped early: ${answer.stopReason}`;
         } catch (error) {
@@ -90,7 +106,8 @@ export const acp: Host = {
     return {
       exit,
       reply,
-      usage: told ? usage : undefined,
+      usage: told ? { ...usage, usd: sinceEarlier(usage.usd, assignment.resume?.total?.usd) } : undefined,
+      conversation: assignment.keepsConversation && id ? { id, total: usage } : undefined,
       failure: cut ? mishap(exit) : failure,
       outage: cut ? undefined : await outageIn(failure ?? ''),
     };

@@ -8,7 +8,7 @@ import { mishap } from '../process/execute.ts';
 import type { Assignment, Host } from './host.ts';
 import type { Outage } from './outage.ts';
 import { outageIn } from './outage.ts';
-import { absence, argvOf, hostsIn, IDLE_MS, linesIn, stepsOf, versionCheck } from './program.ts';
+import { absence, argvOf, hostsIn, IDLE_MS, linesIn, sinceEarlier, stepsOf, versionCheck } from './program.ts';
 
 export const claudeHome = (env: Env): string => env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? '', '.claude');
 
@@ -30,7 +30,9 @@ const resultEvent = z.object({
   result: z.string().nullish(),
   errors: z.array(z.string()).optional(),
   api_error_status: z.number().nullish(),
+  session_id: z.string().optional(),
   total_cost_usd: tokens,
+  modelUsage: z.record(z.string(), z.object({ outputTokens: tokens })).catch({}),
   usage: z
     .object({
       input_tokens: tokens,
@@ -76,9 +78,10 @@ async function outageOf(
 
 export const claude: Host = {
   async run(assignment) {
-    const { agent, prompt, usd, sandboxed } = assignment;
+    const { agent, prompt, usd, sandboxed, resume, keepsConversation } = assignment;
     const args = [
-      ...['-p', '--output-format', 'stream-json', '--verbose', '--no-session-persistence'],
+      ...['-p', '--output-format', 'stream-json', '--verbose'],
+      ...(resume ? ['--resume', resume.id] : keepsConversation ? [] : ['--no-session-persistence']),
       ...(agent.model ? ['--model', agent.model] : []),
       ...(usd === undefined ? [] : ['--max-budget-usd', Math.max(usd, 0.0001).toFixed(4)]),
       // Its own sandbox can't start inside pawl's, which then does that job.
@@ -114,16 +117,24 @@ export const claude: Host = {
     // A rate limit exits 0 with subtype "success". Only the result event's is_error tells.
     const result = results.at(-1) ?? resultEvent.safeParse(parseJson(exit.stdout.trim().split('\n').at(-1) ?? '')).data;
     if (!result) return { exit, reply: '', failure: mishap(exit) ?? `exited ${exit.code} with no result` };
-    const { usage } = result;
+    const { usage, session_id: id } = result;
+    const total = {
+      usd: result.total_cost_usd,
+      inputTokens: 0,
+      outputTokens: Object.values(result.modelUsage).reduce((sum, one) => sum + one.outputTokens, 0),
+    };
+    // Newer versions carry the cost of a resumed conversation on, which shows in their count of tokens for each model.
+    const carriesOn = total.outputTokens >= (resume?.total?.outputTokens ?? 0) + (usage?.output_tokens ?? 0);
     const reply = result.result ?? result.errors?.join(' ') ?? '';
     return {
       exit,
       reply,
       usage: {
-        usd: result.total_cost_usd,
+        usd: sinceEarlier(total.usd, carriesOn ? resume?.total?.usd : 0),
         inputTokens: usage ? usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens : 0,
         outputTokens: usage?.output_tokens ?? 0,
       },
+      conversation: keepsConversation && id ? { id, total } : undefined,
       failure: result.is_error ? `reported an error: ${head(reply || `${result.subtype}`, 500)}` : undefined,
       outage: result.is_error ? await outageOf(result, limit, reply) : undefined,
       capped: result.subtype === 'error_max_budget_usd' && result.total_cost_usd > 0,

@@ -6,11 +6,12 @@ import type { Env } from '../process/env.ts';
 import { mishap } from '../process/execute.ts';
 import type { Assignment, Host } from './host.ts';
 import { outageIn } from './outage.ts';
-import { absence, argvOf, hostsIn, IDLE_MS, linesIn, versionCheck } from './program.ts';
+import { absence, argvOf, hostsIn, IDLE_MS, linesIn, sinceEarlier, versionCheck } from './program.ts';
 
 const tokens = z.number().min(0).catch(0);
 const codexEvent = z.object({
   type: z.string(),
+  thread_id: z.string().optional(),
   item: z.object({ type: z.string(), text: z.string().optional(), command: z.string().optional() }).optional(),
   usage: z.object({ input_tokens: tokens, output_tokens: tokens }).optional(),
   error: z.object({ message: z.string() }).optional(),
@@ -26,18 +27,20 @@ function confinement({ agent, role, sandboxed }: Assignment): string {
 
 export const codex: Host = {
   async run(assignment) {
-    const { agent, prompt } = assignment;
+    const { agent, prompt, resume, keepsConversation } = assignment;
     const args = [
       'exec',
       '--json',
-      '--ephemeral',
+      ...(keepsConversation ? [] : ['--ephemeral']),
       '--sandbox',
       confinement(assignment),
       ...(agent.model ? ['--model', agent.model] : []),
       ...agent.args,
+      ...(resume ? ['resume', resume.id] : []),
       '-',
     ];
     let reply = '';
+    let id: string | undefined;
     let end: z.infer<typeof codexEvent> | undefined;
     const exit = await assignment.start({
       argv: argvOf(agent, 'codex', args),
@@ -45,6 +48,7 @@ export const codex: Host = {
       idleMs: agent.idle ?? IDLE_MS,
       onLine(line) {
         const event = codexEvent.safeParse(parseJson(line)).data;
+        id = event?.thread_id ?? id;
         if (event?.type === 'item.started') assignment.progress(event.item?.command ?? `${event.item?.type}`);
         if (event?.item?.type === 'agent_message') reply = event.item.text ?? '';
         if (event?.type === 'turn.completed' || event?.type === 'turn.failed') end = event;
@@ -53,11 +57,16 @@ export const codex: Host = {
     });
     if (!end) return { exit, reply, failure: mishap(exit) ?? `exited ${exit.code} with no result` };
     const error = end.type === 'turn.failed' ? (end.error?.message ?? 'its turn failed') : undefined;
-    const usage = { usd: 0, inputTokens: end.usage?.input_tokens ?? 0, outputTokens: end.usage?.output_tokens ?? 0 };
+    const total = { usd: 0, inputTokens: end.usage?.input_tokens ?? 0, outputTokens: end.usage?.output_tokens ?? 0 };
     return {
       exit,
       reply,
-      usage,
+      usage: {
+        usd: 0,
+        inputTokens: sinceEarlier(total.inputTokens, resume?.total?.inputTokens),
+        outputTokens: sinceEarlier(total.outputTokens, resume?.total?.outputTokens),
+      },
+      conversation: keepsConversation && id ? { id, total: end.usage ? total : resume?.total } : undefined,
       failure: error && `reported an error: ${head(error, 500)}`,
       outage: await outageIn(error ?? ''),
     };

@@ -1,6 +1,7 @@
 import { throughShell, which } from '../process/env.ts';
 import { mishap } from '../process/execute.ts';
 import type { Host } from './host.ts';
+import type { Outage } from './outage.ts';
 import { outageIn } from './outage.ts';
 
 const EX_TEMPFAIL = 75;
@@ -9,7 +10,9 @@ export const command: Host = {
   async run({ agent, prompt, start }) {
     const exit = await start({ argv: throughShell(agent.run ?? ''), input: prompt, idleMs: agent.idle });
     const lastLine = exit.ended === 'exit' && exit.code !== 0 ? (exit.output.trim().split('\n').at(-1) ?? '') : '';
-    const outage = (await outageIn(lastLine)) ?? (exit.code === EX_TEMPFAIL ? {} : undefined);
+    const said = await outageIn(lastLine);
+    const outage: Outage | undefined =
+      exit.code === EX_TEMPFAIL || said?.limited ? { ...said } : said && { guessed: true };
     return {
       exit,
       reply: exit.stdout,

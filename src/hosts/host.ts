@@ -1,8 +1,10 @@
-import type { Usage } from '../core/events.ts';
+import type { Conversation, Usage } from '../core/events.ts';
 import type { Agent, Role } from '../core/plan/config.ts';
 import type { Env } from '../process/env.ts';
 import type { Command, Exit } from '../process/execute.ts';
 import type { Outage } from './outage.ts';
+
+export type KeptConversation = Omit<Conversation, 'place'>;
 
 export interface Assignment {
   agent: Agent;
@@ -10,6 +12,10 @@ export interface Assignment {
   prompt: string;
   /** The commands that the agent needs in order to check its own work. */
   commands: readonly string[];
+  /** Whether a later attempt may want to go on in this conversation. */
+  keepsConversation?: boolean;
+  /** The conversation to go on in. */
+  resume?: KeptConversation;
   cwd: string;
   sandboxed: boolean;
   /** Its share of the goal's cost budget. */
@@ -33,6 +39,7 @@ export interface AgentRun {
   /** The agent's last words. Only a reviewer's are read. */
   reply: string;
   usage?: Usage;
+  conversation?: KeptConversation;
   /** Why the host, as opposed to the work, failed. */
   failure?: string;
   /** Set where that failure is a limit or an outage, which waiting mends. */

@@ -11,6 +11,7 @@ import { absence, argvOf, hostsIn, IDLE_MS, linesIn, stepsOf, versionCheck, vers
 const amount = z.number().min(0).catch(0);
 const opencodeEvent = z.object({
   type: z.string(),
+  sessionID: z.string().optional(),
   part: z
     .object({
       text: z.string().optional(),
@@ -99,7 +100,7 @@ function permissions(assignment: Assignment): object {
 
 export const opencode: Host = {
   async run(assignment) {
-    const { agent, prompt } = assignment;
+    const { agent, prompt, resume, keepsConversation } = assignment;
     const version2 = await isVersion2(assignment);
     // With a title of its own, it spends no request on making one up.
     const args = [
@@ -111,17 +112,19 @@ export const opencode: Host = {
       '--title',
       'pawl',
       ...(agent.model ? ['--model', agent.model] : []),
+      ...(resume ? ['--session', resume.id] : []),
       ...agent.args,
     ];
     const usage = { usd: 0, inputTokens: 0, outputTokens: 0 };
-    let [reply, error, finished] = ['', '', false];
+    let [reply, error, finished, id] = ['', '', false, ''];
     const exit = await assignment.start({
       argv: argvOf(agent, 'opencode', args),
       env: { OPENCODE_DISABLE_AUTOUPDATE: '1', ...permissionVariables(assignment, version2) },
       input: prompt,
       idleMs: agent.idle ?? IDLE_MS,
       onLine(line) {
-        const { type, part, error: thrown } = opencodeEvent.safeParse(parseJson(line)).data ?? {};
+        const { type, part, error: thrown, sessionID } = opencodeEvent.safeParse(parseJson(line)).data ?? {};
+        id ||= sessionID ?? '';
         if (part?.tool) assignment.progress(part.tool);
         if (type === 'text') reply = part?.text ?? '';
         if (thrown) error = thrown;
@@ -144,6 +147,7 @@ export const opencode: Host = {
       exit,
       reply,
       usage: error || usage.inputTokens > 0 ? usage : undefined,
+      conversation: keepsConversation && id ? { id } : undefined,
       failure,
       outage: await outageIn(error),
     };

@@ -6,6 +6,8 @@ export interface Outage {
   limited?: true;
   /** When the host says that the limit ends. */
   resetsAt?: number;
+  /** Set where only a script's last line says so, which may as well be a failing test's. */
+  guessed?: true;
 }
 
 /** These may go on to suggest /login or an API key, and are limits all the same. */

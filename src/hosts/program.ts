@@ -26,10 +26,9 @@ export function absence(
 
 /** The simple commands that an agent needs in order to check its own work. */
 export const stepsOf = ({ commands }: Assignment): string[] =>
-  commands
-    .flatMap((command) => command.split(/&&|\|\||[;|]/))
-    .map((step) => step.trim())
-    .filter((step) => /^[^()]+$/.test(step));
+  [...new Set(commands.flatMap((command) => command.split(/&&|\|\||[;|]/)).map((step) => step.trim()))].filter((step) =>
+    /^[^()]+$/.test(step),
+  );
 
 export const versionCheck = (program: string, least: string, npm: string): NonNullable<Host['version']> => ({
   argv: (agent) => argvOf(agent, program, ['--version']),
@@ -49,3 +48,6 @@ export const hostsIn = (text: string): string[] =>
 /** The lines of a settings file that match. None if it isn't there. */
 export const linesIn = (file: string, pattern: RegExp): string =>
   existsSync(file) ? (readFileSync(file, 'utf8').match(pattern) ?? []).join('\n') : '';
+
+/** This run's part of a conversation's running total. A total that has fallen was begun afresh, so all of it counts. */
+export const sinceEarlier = (total: number, earlier = 0): number => (total >= earlier ? total - earlier : total);

@@ -1,4 +1,6 @@
 import { join } from 'node:path';
+import type { Conversation } from '../core/events.ts';
+import { hashOf } from '../core/hash.ts';
 import type { Verdict } from '../core/outcome.ts';
 import { broken, isOutcome, refused } from '../core/outcome.ts';
 import type { Agent, Role } from '../core/plan/config.ts';
@@ -8,8 +10,8 @@ import type { Problem } from '../core/stop.ts';
 import { Fault, Stop } from '../core/stop.ts';
 import { decode, head, inert, MOST_REPLY, tail } from '../core/text.ts';
 import { excerpt } from '../gates/analysis/excerpt.ts';
-import { changesBetween } from '../git/trees.ts';
-import type { AgentRun } from '../hosts/host.ts';
+import { changesBetween, treeOf } from '../git/trees.ts';
+import type { AgentRun, KeptConversation } from '../hosts/host.ts';
 import { HOSTS } from '../hosts/registry.ts';
 import type { Env } from '../process/env.ts';
 import { removeTree, writeWhole } from '../process/files.ts';
@@ -42,6 +44,8 @@ export interface AgentOrder {
   submittedTree?: string;
   /** An earlier attempt's work, which the agent finds in the worktree, uncommitted. */
   resumedTree?: string;
+  /** Set where its conversation is to be kept. It goes on from `earlier`, if that can be done. */
+  conversation?: { earlier?: Conversation };
   /** Untracked paths that are no part of its change. */
   leftovers?: readonly string[];
   /** Set where it may leave held-out tests. Those that this tree has are not held out. */
@@ -52,6 +56,7 @@ export interface AgentOrder {
 
 export interface AgentResult {
   run: AgentRun;
+  conversation?: Conversation;
   sandbox: string;
   closedNetwork?: boolean;
   worker?: string;
@@ -68,6 +73,13 @@ export interface AgentResult {
 
 const NO_RUN: AgentRun = { exit: { ended: 'exit', code: 0, durationMs: 0, output: '' }, reply: '' };
 
+const GOING_ON =
+  'This goes on from our conversation, so there is no need to read the repository again. The rules below replace the earlier ones, and say what the folder holds now.';
+
+/** A conversation is full of its worktree's paths, so it must not go on in another, which may be another task's. */
+const conversationPlace = (agent: Agent, { root, site }: Workspace): string =>
+  hashOf([agent, root, site.worker ?? null]);
+
 export function mountsOf(agent: Agent, env: Env): Mounts {
   const host = HOSTS[agent.host];
   const state = host.state(env);
@@ -75,11 +87,18 @@ export function mountsOf(agent: Agent, env: Env): Mounts {
   return { ...state, keys, writable: [...state.writable, ...agent.state.map((path) => fromHome(env, path))] };
 }
 
-async function runHost({ workspace, log, progress }: JobContext, order: AgentOrder, shown: string): Promise<AgentRun> {
+async function runHost(
+  { workspace, log, progress }: JobContext,
+  order: AgentOrder,
+  shown: string,
+  resume?: KeptConversation,
+): Promise<AgentRun> {
   const { agent, role, prompt, commands, timeoutMs, usd, marks, files = [], writable = files } = order;
   const { env: inherited, repository } = workspace.site;
   const run = await HOSTS[agent.host].run({
-    ...{ agent, role, prompt, commands, timeoutMs, usd, writable },
+    ...{ agent, role, commands, timeoutMs, usd, writable, resume },
+    prompt: resume === undefined ? prompt : `${GOING_ON}\n\n${prompt}`,
+    keepsConversation: order.conversation !== undefined,
     progress: (note) => progress(workspace.blot(note)),
     signal: workspace.signal,
     env: inherited,
@@ -104,11 +123,35 @@ async function runHost({ workspace, log, progress }: JobContext, order: AgentOrd
   };
 }
 
+/** A script that has changed files did reach its model, so a last line such as "HTTP 500" is about its work. */
+async function unlessItWorked(
+  workspace: Workspace,
+  order: AgentOrder,
+  start: string,
+  run: AgentRun,
+): Promise<AgentRun> {
+  if (!run.outage?.guessed || order.role === 'reviewer') return run;
+  const [before, after] = [
+    await treeOf(workspace.site.repository.git, start),
+    await workspace.snapshot(order.leftovers),
+  ];
+  return before === after ? run : { ...run, outage: undefined, failure: undefined };
+}
+
 /** Returns the tree that the draft makes. */
 function layDraft(workspace: Workspace, { goal, files }: NonNullable<AgentOrder['draft']>): Promise<string | Verdict> {
   removeTree(join(workspace.root, goalDir(goal)));
   for (const [path, text] of files) writeWhole(join(workspace.root, path), text);
   return workspace.snapshot();
+}
+
+/** Goes on in the earlier conversation. Where the host no longer has that, or can't take more in it, a new one is begun. */
+async function converse(context: JobContext, order: AgentOrder, shown: string): Promise<AgentRun> {
+  const { earlier } = order.conversation ?? {};
+  if (earlier?.place !== conversationPlace(order.agent, context.workspace)) return runHost(context, order, shown);
+  const run = await runHost(context, order, shown, earlier);
+  const neverBegan = run.failure !== undefined && !run.outage && !run.usage?.outputTokens && run.exit.ended === 'exit';
+  return neverBegan ? runHost(context, order, shown) : run;
 }
 
 /** Takes what the agent left out of the worktree. */
@@ -162,6 +205,9 @@ export const agent: Job<AgentOrder, AgentResult> = {
   needs: ({ commit, submittedTree, resumedTree, heldOutFrom }) =>
     [commit, submittedTree ?? [], resumedTree ?? [], heldOutFrom ?? []].flat(),
 
+  suits: ({ agent: one, conversation }, workspace) =>
+    conversation?.earlier?.place === conversationPlace(one, workspace),
+
   async run(context, order) {
     const { workspace } = context;
     const { commit, proven, submittedTree, resumedTree, draft } = order;
@@ -171,11 +217,15 @@ export const agent: Job<AgentOrder, AgentResult> = {
     if (isOutcome(drafted)) return { verdict: drafted, run: NO_RUN, sandbox: workspace.sandbox };
     const laid = submittedTree ?? resumedTree;
     if (laid) await workspace.lay(laid);
-    const run = submittedTree ? NO_RUN : await runHost(context, order, drafted ?? resumedTree ?? commit);
+    const start = drafted ?? resumedTree ?? commit;
+    const run = submittedTree
+      ? NO_RUN
+      : await unlessItWorked(workspace, order, start, await converse(context, order, start));
     const left = await collect(workspace, order, run, drafted);
     return {
       ...left,
       run,
+      conversation: run.conversation && { ...run.conversation, place: conversationPlace(order.agent, workspace) },
       sandbox: workspace.sandbox,
       closedNetwork: workspace.closesNetwork,
       worker: workspace.site.worker,

@@ -57,7 +57,7 @@ async function withFrozenTests(facts: Facts, changes: readonly FileChange[]): Pr
 }
 
 async function subjectOf(
-  { workspace, config, log }: JobContext,
+  { workspace, config, log, progress }: JobContext,
   order: GatesOrder,
   artifacts: string[] = [],
 ): Promise<Subject> {
@@ -80,7 +80,7 @@ async function subjectOf(
     ...{ git, workspace, config, base, before, heldOut },
     facts: { ...facts, story },
     examples: role === 'builder' ? criteria.list.filter(({ steps }) => steps) : [],
-    target: { ...order.target, changes: suspects, log },
+    target: { ...order.target, changes: suspects, log, progress },
     checks: role === 'builder' ? checksOf(plan, task) : [],
     keep: (content) => artifacts.push(content.toString('base64')),
   };

@@ -15,5 +15,7 @@ export interface JobContext {
 export interface Job<Order, Result> {
   /** The commits and trees that the order names. */
   needs(order: Order): string[];
+  /** Whether a workspace is better for the order than any other. */
+  suits?(order: Order, workspace: Workspace): boolean;
   run(context: JobContext, order: Order): Promise<Result | Broken>;
 }

@@ -27,5 +27,9 @@ export const performIn =
   (pool: Pool, config: Config, signal?: AbortSignal): Perform =>
   (kind, order, { log, progress = () => {} } = {}) =>
     pool
-      .use((workspace) => JOBS[kind].run({ workspace, config, log, progress }, order), signal)
+      .use(
+        (workspace) => JOBS[kind].run({ workspace, config, log, progress }, order),
+        signal,
+        (workspace) => JOBS[kind].suits?.(order, workspace) === true,
+      )
       .catch((error) => (error instanceof Vanished ? broken(error.message) : Promise.reject(error)));

@@ -11,6 +11,7 @@ const task = z.object({
   story: text,
   line: number,
   kind: z.enum(['feature', 'refactor', 'chore', 'check', 'manual', 'monitor']),
+  autoKind: z.boolean().optional().describe('Set for `kind: auto`, which begins as a feature.'),
   priority: z.enum(['P0', 'P1', 'P2', 'P3']),
   files: texts,
   tests: texts,

@@ -17,6 +17,9 @@ const pause = z.object({ goal: text, paused: flag, changed: flag });
 const entry = z.union(
   eventSchema.options.map((event) => z.object({ seq: number, at: text, hash: text, ...event.shape })),
 );
+const run = status.extend({
+  pullRequest: text.nullable().optional().describe('With `--pr`: its address, or null if the branch was only pushed.'),
+});
 const stopKind = z.enum(['refused', 'input', 'person', 'broken']);
 
 export const OUTPUTS = {
@@ -34,7 +37,7 @@ export const OUTPUTS = {
     outcome: text.optional(),
     patch: text,
   }),
-  do: z.union([status, plan]),
+  do: z.union([run, plan]),
   doctor: z.object({ ok: flag, checks: z.array(diagnosis) }),
   drift: drift.extend({ goal: text.optional(), added: texts.optional() }),
   error: z
@@ -82,7 +85,7 @@ export const OUTPUTS = {
   }),
   resume,
   revoke: z.object({ goal: text, revoked: flag }),
-  run: status,
+  run,
   say: z.object({ goal: text, task: text.nullable() }),
   schema: z.looseObject({ names: texts.optional() }),
   status: z.union([status.extend({ stats: z.array(agentStats).optional() }), goals]),

@@ -42,7 +42,7 @@ async function withCounterexamples(
 
 /** Runs the tester or the builder in a fresh worktree. */
 export async function runTaskAgent(step: Step, attempt: OpenAttempt): Promise<Work | Verdict> {
-  const { session, plan, task, role, tip, start, submittedTree, resumedTree, context } = step;
+  const { session, plan, task, role, tip, start, submittedTree, resumedTree, context, conversation } = step;
   const writesBoth = writesBothHalves(step);
   const own =
     role === 'builder' ? task.files : [...task.tests, ...step.counterexamples, ...(writesBoth ? task.files : [])];
@@ -50,12 +50,16 @@ export async function runTaskAgent(step: Step, attempt: OpenAttempt): Promise<Wo
     commit: start.commit,
     submittedTree: submittedTree && (await withCounterexamples(step, submittedTree)),
     resumedTree,
+    conversation,
     // Set-up may well fail on frozen tests that don't compile yet.
     proven: start.commit === tip.commit,
-    commands: [plan.config.test, ...checksOf(plan, task), ...exampleCommandsOf(task), ...(context.lockCommands ?? [])],
+    commands: [
+      ...[plan.config.test, ...checksOf(plan, task), ...exampleCommandsOf(task), ...(context.lockCommands ?? [])],
+      ...(context.oneTest ?? []).map(({ command }) => command),
+    ],
     files: [...task.files, ...task.tests],
     writable: own,
-    leftovers: tip.suite.leftovers?.filter((path) => !matches(own, path)),
+    leftovers: tip.suite.leftovers?.filter((path) => task.autoKind || !matches(own, path)),
     heldOutFrom: plan.config.held_out && role === 'tester' ? tip.tree : undefined,
   };
   const work = await runAgent(session, attempt, setting, tip.tree);

@@ -1,4 +1,5 @@
 // A task's way. Each step is a file of this folder, and returns either what the next step needs or an outcome.
+
 import { isOutcome, type Outcome, type Verdict } from '../core/outcome.ts';
 import type { Stop } from '../core/stop.ts';
 import { withScratchCommits } from '../git/scratch-commits.ts';
@@ -8,10 +9,12 @@ import { freezeTests, sendBackFaultyTests } from './frozen-tests.ts';
 import { runGates, runRepeats } from './gates.ts';
 import { land } from './land.ts';
 import { raceLanes } from './lanes.ts';
+import { answerIfNeedless } from './needless-questions.ts';
 import { prepare, requestFor } from './prepare.ts';
 import { replayWork } from './replay.ts';
 import { reviewCandidate } from './review.ts';
 import type { Step, TaskOrder } from './step.ts';
+import { settleAsChore } from './untested.ts';
 
 /** Agent, gates, review, land. A tester's way ends at the gates, with its tests frozen. */
 async function proveAndLand(step: Step, attempt: OpenAttempt): Promise<Verdict | Stop> {
@@ -21,7 +24,9 @@ async function proveAndLand(step: Step, attempt: OpenAttempt): Promise<Verdict |
   }
 
   const work = await (step.replay ? replayWork(step, attempt, step.replay) : runTaskAgent(step, attempt));
-  if (isOutcome(work)) return work;
+  if (isOutcome(work)) return answerIfNeedless(step, work);
+  const untested = await settleAsChore(step, attempt, work);
+  if (untested) return untested;
 
   const candidate = await runGates(step, attempt, work);
   if (isOutcome(candidate)) return candidate;

@@ -13,7 +13,7 @@ import type { Candidate, Step } from './step.ts';
 
 /** A commit's message without its trailers. A line of the task's prose must not pass for one, or for the start of a patch. */
 export function commitMessageOf({ title, prose }: Task): string {
-  const body = head(inert(prose), 2000).replace(/^(?=Pawl-|---)/gim, ' ');
+  const body = head(inert(prose === title ? '' : prose), 2000).replace(/^(?=Pawl-|---)/gim, ' ');
   return [inert(title), body].filter(Boolean).join('\n\n');
 }
 

@@ -13,6 +13,7 @@ import { head } from '../core/text.ts';
 import type { Measured } from '../gates/gate.ts';
 import { patchBetween, withFiles } from '../git/trees.ts';
 import type { OpenAttempt } from '../session/attempt.ts';
+import { startMeasuring } from './gates.ts';
 import type { Reviewed } from './review.ts';
 import type { Candidate, Step } from './step.ts';
 
@@ -71,11 +72,10 @@ export async function examine(
   const { answers, reason } = reviewed.review;
   // Where its word refuses the work already, only its counterexamples are of use.
   const wanted = blocks(reviewed.findings) ? answers.map((answer) => ({ ...answer, mutant: undefined })) : answers;
-  session.emit({ type: 'doing', subject: task.id, what: "running the reviewer's exam" });
   const judged = await session.perform(
     'exam',
     { ...candidate.order, measured: candidate.measured, answers: wanted },
-    { log: candidate.log },
+    { log: candidate.log, progress: startMeasuring(step, "running the reviewer's exam") },
   );
   if (isBroken(judged)) return judged;
   const { measured = candidate.measured, criteria = [] } = judged;

@@ -7,6 +7,7 @@ import type { GatesOrder, GatesResult } from '../jobs/gates.ts';
 import { changedSince } from '../project/plan-files.ts';
 import type { OpenAttempt } from '../session/attempt.ts';
 import type { Session } from '../session/session.ts';
+import { withOwnPaths } from './halves.ts';
 import type { Candidate, Step, Work } from './step.ts';
 import { targetOf } from './target.ts';
 
@@ -14,12 +15,18 @@ export async function storeArtifacts({ project }: Session, { artifacts }: GatesR
   for (const content of artifacts) await project.objects.put(Buffer.from(content, 'base64'));
 }
 
+/** Says that some measuring has begun, and returns the means to say how far it has got. */
+export function startMeasuring({ session, task }: Step, what: string): (note: string) => void {
+  session.emit({ type: 'doing', subject: task.id, what });
+  return (note) => session.emit({ type: 'doing', subject: task.id, what: `${what}: ${note}` });
+}
+
 /** Puts what the agent left through the gates. */
 export async function runGates(step: Step, attempt: OpenAttempt, work: Work): Promise<Candidate | Verdict> {
-  const { session, plan, task, role, tip, start, frozen, proof } = step;
+  const { session, plan, role, tip, start, frozen, proof } = step;
   const { git, objects, home } = session.project;
   const { tree } = work;
-  session.emit({ type: 'doing', subject: task.id, what: role === 'tester' ? 'measuring RED' : 'measuring GREEN' });
+  const progress = startMeasuring(step, role === 'tester' ? 'measuring RED' : 'measuring GREEN');
   const [patch, target] = await Promise.all([patchBetween(git, tip.tree, tree), targetOf(step, tree, tip.commit)]);
   const kept = await attempt.keepPatch(work.withCode ? await patchBetween(git, tip.tree, work.withCode) : patch);
   const withCode = work.withCode && work.withCode !== tree ? kept : undefined;
@@ -33,7 +40,7 @@ export async function runGates(step: Step, attempt: OpenAttempt, work: Work): Pr
     base: { commit: tip.commit, tree: tip.tree },
     assignment: {
       plan: charterIn(plan),
-      task,
+      ...(await withOwnPaths(step, work.withCode ?? tree)),
       role,
       proof,
       counterexamples: step.counterexamples,
@@ -44,7 +51,7 @@ export async function runGates(step: Step, attempt: OpenAttempt, work: Work): Pr
     heldOut: work.heldOut ?? (frozen?.heldOut === undefined ? undefined : await objects.json(frozen.heldOut)),
   };
   const log = attempt.log('gates.log');
-  const judged = await session.perform('gates', order, { log });
+  const judged = await session.perform('gates', order, { log, progress });
   if (isBroken(judged)) return judged;
   const { findings, measured, criteria } = judged;
   attempt.keepCriteria(criteria);
@@ -56,10 +63,15 @@ export async function runGates(step: Step, attempt: OpenAttempt, work: Work): Pr
 }
 
 /** Runs the repeats that the task asks for. Returns a verdict only if they object. */
-export async function runRepeats({ session, task }: Step, candidate: Candidate): Promise<Verdict | undefined> {
+export async function runRepeats(step: Step, candidate: Candidate): Promise<Verdict | undefined> {
+  const { session, task } = step;
   if (repeatsOf(task) === 0) return undefined;
   const { order, measured, log, findings } = candidate;
-  const unsteady = await session.perform('repeats', { ...order, after: measured.after }, { log });
+  const unsteady = await session.perform(
+    'repeats',
+    { ...order, after: measured.after },
+    { log, progress: startMeasuring(step, 'repeating') },
+  );
   if (isBroken(unsteady)) return unsteady;
   return unsteady.length > 0 ? refused([...unsteady, ...findings]) : undefined;
 }

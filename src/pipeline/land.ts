@@ -12,7 +12,7 @@ import type { OpenAttempt } from '../session/attempt.ts';
 import type { Landing } from '../session/goal-branch.ts';
 import { storeSuite, type Tip, tipAt } from '../session/tip.ts';
 import { commitOfTask } from './evidence.ts';
-import { storeArtifacts } from './gates.ts';
+import { startMeasuring, storeArtifacts } from './gates.ts';
 import type { Candidate, Step } from './step.ts';
 import { targetOf } from './target.ts';
 
@@ -45,7 +45,7 @@ async function measureOn(
   const judged = await session.perform(
     'remeasure',
     { ...order, target, base: { commit: parent.commit, tree: parent.tree }, before: parent.suite, criteria, selection },
-    { log },
+    { log, progress: startMeasuring(step, 'measuring again, on the branch as it is now') },
   );
   if (isBroken(judged)) return judged;
   if (!judged.measured || blocks(judged.findings))

@@ -1,21 +1,18 @@
-import type { PinnedPlan } from '../core/grant.ts';
 import type { Verdict } from '../core/outcome.ts';
 import { packagesOf } from '../core/plan/packages.ts';
-import type { Task } from '../core/plan/story.ts';
 import type { Proof } from '../core/results.ts';
-import { latestFindings, termsOf } from '../core/standing.ts';
+import { termsOf } from '../core/standing.ts';
 import { type GoalState, REPLAY, recordOf } from '../core/state.ts';
-import { some } from '../core/text.ts';
 import { replayPatch } from '../git/replay.ts';
 import type { MakeScratchCommit } from '../git/scratch-commits.ts';
-import type { TaskContext } from '../jobs/prompts/task.ts';
 import { builderPrompt, testerPrompt } from '../jobs/prompts/task.ts';
 import { lockCommandsFor } from '../manifests/stale-locks.ts';
+import { instructionFilesIn } from '../project/instructions.ts';
+import { waysToRunOneTest } from '../runners/registry.ts';
 import type { AttemptRequest } from '../session/admission.ts';
 import { agentOf } from '../session/agent.ts';
-import { failureIn, idOf } from '../session/lessons/failures.ts';
-import { fitting } from '../session/lessons/fit.ts';
-import { earlierWorkFor } from './earlier-work.ts';
+import { conversationFor, earlierWorkFor, resumes } from './earlier-work.ts';
+import { feedbackFor } from './feedback.ts';
 import { thawOutdatedTests, treeWithFrozenTests } from './frozen-tests.ts';
 import { writesBothHalves } from './halves.ts';
 import type { Step, TaskOrder } from './step.ts';
@@ -31,55 +28,24 @@ export async function prepare(order: TaskOrder, makeCommit: MakeScratchCommit): 
   const { counterexamples = [], awaitingTest } = frozen || order.replay ? recordOf(state, task.id) : {};
   const step = { ...order, start, proof, counterexamples, makeCommit };
   if (order.submittedTree || order.replay) return { ...step, context: { findings: [] } };
-  if (awaitingTest && role === 'tester') {
-    const { git, objects } = session.project;
-    const built = await replayPatch(git, tip.tree, await objects.get(awaitingTest.patch), session.pool.scratchFile());
-    return {
-      ...step,
-      resumedTree: built.tree,
-      withBuildersWork: true,
-      context: { ...feedbackFor(plan, state, task, role), withBuildersWork: true },
-    };
-  }
-  const { earlier, resumedTree } = await earlierWorkFor(order, state, start, proof);
-  const hasPackages = packagesOf(plan, task).length > 0;
-  const paths = hasPackages ? await session.project.git.list(['ls-tree', '-r', '-z', '--name-only', tip.tree]) : [];
-  const context = { ...feedbackFor(plan, state, task, role), earlier, lockCommands: lockCommandsFor(paths) };
-  return { ...step, context: { ...context, counterexamples }, resumedTree };
-}
-
-const MOST_SIBLINGS = 30;
-
-/** The tasks that this one comes after go first, and then those of its own story. */
-function siblingsOf(plan: PinnedPlan, state: GoalState, task: Task): string[] {
-  const distance = ({ id, story }: Task) => (task.after.includes(id) ? 0 : story === task.story ? 1 : 2);
-  const others = plan.tasks.filter(({ id, kind }) => id !== task.id && kind !== 'monitor');
-  const lines = others
-    .sort((a, b) => distance(a) - distance(b))
-    .slice(0, MOST_SIBLINGS)
-    .map(({ id, title, files }) => {
-      const { landed } = recordOf(state, id);
-      const paths = some(landed?.files ?? files, 8);
-      return `${id}: ${title} (${landed ? `landed, in ${paths}` : `still to come, in ${paths}`})`;
-    });
-  return others.length > MOST_SIBLINGS ? [...lines, `And ${others.length - MOST_SIBLINGS} more.`] : lines;
-}
-
-/** What the next attempt at a task should hear of the earlier ones, and of the other tasks. */
-export function feedbackFor(plan: PinnedPlan, state: GoalState, task: Task, role: TaskOrder['role']): TaskContext {
-  const record = recordOf(state, task.id);
-  const last = record.attempts.findLast(({ start }) => start.role === role)?.end;
-  const sentBack = role === 'tester' ? (record.thawed ?? []) : [];
-  const own = latestFindings(record, role).filter((finding) => (finding.role ?? role) === role);
-  const findings = [...sentBack, ...own];
-  const met = plan.lessons.length > 0 ? findings.map(failureIn).map(idOf) : [];
-  return {
-    findings,
-    siblings: siblingsOf(plan, state, task),
-    lessons: fitting(plan.lessons, task, plan.tasks, met),
-    mishap: last?.outcome === 'broken' && last.retryAt === undefined ? last.reason : undefined,
-    question: last?.outcome === 'asked' ? last.reason : undefined,
+  const { git, objects } = session.project;
+  const told = {
+    ...feedbackFor(order, state),
+    instructions: await instructionFilesIn(git, tip.tree),
+    oneTest: waysToRunOneTest(plan.config.test, tip.suite.runners),
+    keepsWork: resumes(order),
   };
+  const conversation = conversationFor(order, state);
+  if (awaitingTest && role === 'tester') {
+    const built = await replayPatch(git, tip.tree, await objects.get(awaitingTest.patch), session.pool.scratchFile());
+    const context = { ...told, withBuildersWork: true };
+    return { ...step, conversation, resumedTree: built.tree, withBuildersWork: true, context };
+  }
+  const { earlier, resumedTree } = await earlierWorkFor({ ...order, counterexamples }, state, start);
+  const hasPackages = packagesOf(plan, task).length > 0;
+  const paths = hasPackages ? await git.list(['ls-tree', '-r', '-z', '--name-only', tip.tree]) : [];
+  const context = { ...told, earlier, counterexamples, lockCommands: lockCommandsFor(paths) };
+  return { ...step, conversation, context, resumedTree };
 }
 
 function makerOf({ session, task, role, submittedTree, replay }: Step, state: GoalState): AttemptRequest['by'] {

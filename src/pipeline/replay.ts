@@ -1,6 +1,5 @@
 // Work that exists already takes the place of an agent: what landed on another base, or code that came with its tests.
 
-import { matches } from '../core/globs.ts';
 import type { Verdict } from '../core/outcome.ts';
 import { refused } from '../core/outcome.ts';
 import type { Proof } from '../core/results.ts';
@@ -9,15 +8,16 @@ import type { Replayed } from '../git/replay.ts';
 import { keepBothSides, patchesByPath, replayPatch } from '../git/replay.ts';
 import { patchFinding } from '../jobs/diff.ts';
 import type { OpenAttempt } from '../session/attempt.ts';
+import { halvesOf, layCode, testHalfOf } from './halves.ts';
 import type { Step, Work } from './step.ts';
 
 /** The frozen tests if they still apply, and otherwise the tests of the patch, with both sides of any conflict kept. */
-async function replayTests({ session, task, tip, start, counterexamples }: Step, patch: Buffer): Promise<Replayed> {
+async function replayTests(step: Step, patch: Buffer): Promise<Replayed> {
+  const { session, tip, start } = step;
   if (start.tree !== tip.tree) return { tree: start.tree, conflicts: [] };
   const { project, pool } = session;
-  const replayed = await replayPatch(project.git, tip.tree, patch, pool.scratchFile(), (path) =>
-    matches([...task.tests, ...counterexamples], path),
-  );
+  const { isTest } = await halvesOf(step);
+  const replayed = await replayPatch(project.git, tip.tree, patch, pool.scratchFile(), isTest);
   const merged: Replayed = { tree: replayed.tree, conflicts: [] };
   for (const [path, part] of await patchesByPath(project.git, patch)) {
     if (!replayed.conflicts.includes(path)) continue;
@@ -25,15 +25,15 @@ async function replayTests({ session, task, tip, start, counterexamples }: Step,
     if (tree === undefined) merged.conflicts.push(path);
     else merged.tree = tree;
   }
-  return merged;
+  return { ...merged, tree: await testHalfOf(step, merged.tree) };
 }
 
-function replayCode({ session, task, start, proof }: Step, patch: Buffer): Promise<Replayed> {
-  const isTest = (path: string) =>
-    proof !== undefined && (proof.files.includes(path) || (matches(task.tests, path) && !matches(task.files, path)));
+async function replayCode(step: Step, patch: Buffer): Promise<Replayed> {
+  const { task, start, proof } = step;
+  const { isTest, isCode } = await halvesOf(step);
   // A landed commit has pawl's own tick in it, which is made afresh.
-  const isCode = (path: string) => !isTest(path) && path !== task.tickIn?.file;
-  return replayPatch(session.project.git, start.tree, patch, session.pool.scratchFile(), isCode);
+  const isKept = (path: string) => !(proof && isTest(path) && !isCode(path)) && path !== task.tickIn?.file;
+  return layCode(step, start.tree, proof?.files ?? [], patch, isKept);
 }
 
 /** Lays one half of a stored patch on the tip. A conflict refuses it, which costs no attempt and starts an agent. */

@@ -4,6 +4,7 @@ import type { Task } from '../core/plan/story.ts';
 import type { Proof } from '../core/results.ts';
 import type { Measured } from '../gates/gate.ts';
 import type { MakeScratchCommit } from '../git/scratch-commits.ts';
+import type { AgentOrder } from '../jobs/agent.ts';
 import type { GatesOrder, GatesResult } from '../jobs/gates.ts';
 import type {} from '../jobs/job.ts';
 import type { TaskContext } from '../jobs/prompts/task.ts';
@@ -42,6 +43,7 @@ export interface Step extends TaskOrder {
   readonly context: TaskContext;
   /** The last attempt's work, where this one goes on from it. */
   readonly resumedTree?: string;
+  readonly conversation?: AgentOrder['conversation'];
 }
 
 /** What is to be judged. */

@@ -21,11 +21,13 @@ import { recordOf } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
 import { count, head } from '../core/text.ts';
 import { planFindings } from '../gates/plan.ts';
+import type { AgentOrder } from '../jobs/agent.ts';
 import type { Feedback } from '../jobs/prompts/parts.ts';
 import type { PlannerBrief } from '../jobs/prompts/planner.ts';
 import { plannerPrompt } from '../jobs/prompts/planner.ts';
 import { writeWhole } from '../process/files.ts';
 import { pinnedText, type Situation, situationOf, storePin } from '../project/authority.ts';
+import { instructionFilesIn } from '../project/instructions.ts';
 import { badGoalName, changedSince, configIn, readPlanFiles } from '../project/plan-files.ts';
 import type { Watcher } from '../project/progress.ts';
 import { headOf, type Project } from '../project/project.ts';
@@ -37,6 +39,7 @@ import { checkSuiteBeforePlanning } from '../session/baseline.ts';
 import { missingHost } from '../session/hosts.ts';
 import { waitForHost } from '../session/outage.ts';
 import { openSoleSession, type Session } from '../session/session.ts';
+import { emptyRequest, intakeOf, type Request } from './request.ts';
 
 function history({ state, authority }: Situation): Pick<PlannerBrief, 'landed' | 'stuck' | 'monitors'> {
   const landed = [...state.tasks].filter(([, record]) => record.landed).map(([id]) => id);
@@ -90,6 +93,14 @@ async function gate({ project, goal }: Session, draft: Draft, attempt: OpenAttem
   return passed(findings);
 }
 
+/** A planner goes on in its last conversation, until the repository has changed under it. */
+async function conversationOfPlanner({ config, state }: Session): Promise<AgentOrder['conversation']> {
+  if (config.retry === 'fresh') return undefined;
+  const { attempts, worked } = await state();
+  const last = [...attempts.values()].findLast(({ start, exit }) => start.role === 'planner' && exit?.conversation);
+  return { earlier: last && last.seq > worked ? last.exit?.conversation : undefined };
+}
+
 /** Runs the planner until its gate passes, and writes the plan to the goal's folder. */
 export async function runPlanner(session: Session, draft: Draft): Promise<Stop | NotAdmitted | undefined> {
   const { project, goal, config, emit } = session;
@@ -99,7 +110,8 @@ export async function runPlanner(session: Session, draft: Draft): Promise<Stop |
   const commit = tips.length > 1 ? tips.at(-1) : await headOf(project);
   if (typeof commit !== 'string') return commit;
   const text = { intake: files.get(intakeFile(goal)) ?? '', standards: files.get(standardsFile(goal)) ?? '' };
-  const brief = { goal, request, test: config.test, charterFixed, ...text, ...history(situation) };
+  const instructions = await instructionFilesIn(project.git, commit);
+  const brief = { goal, request, config, instructions, charterFixed, ...text, ...history(situation) };
   const { attempts } = limits.budget;
   const again = `pawl plan revise ${goal}`;
 
@@ -120,6 +132,7 @@ export async function runPlanner(session: Session, draft: Draft): Promise<Stop |
           commit,
           draft: { goal, files: [...files] },
           commands: [],
+          conversation: await conversationOfPlanner(session),
           files: [goalDir(goal), 'README.md'],
           writable: [`${goalDir(goal)}/**`],
         };
@@ -185,14 +198,14 @@ export async function revisePlan(
 export async function newPlan(
   project: Project,
   goal: string,
-  request: string,
+  request: Request,
   watcher: Watcher,
   { provesSuite = false } = {},
 ): Promise<Stop | undefined> {
   const disk = badGoalName(goal) ?? readPlanFiles(project.root, goal);
   if (disk instanceof Stop) return disk;
-  const [title = '', ...more] = request.trim().split('\n');
-  if (title === '') return new Stop('input', 'The request is empty.', 'Say what you want done.');
+  const empty = emptyRequest(request);
+  if (empty) return empty;
   if ([...disk.keys()].some(isStory)) {
     return new Stop(
       'input',
@@ -203,8 +216,10 @@ export async function newPlan(
   const ready = [configIn(disk), await headOf(project)].find((one) => one instanceof Stop);
   if (ready) return ready;
   const isNew = !disk.has(intakeFile(goal));
-  if (isNew) writeWhole(join(project.root, intakeFile(goal)), `${[`# ${title}`, ...more].join('\n')}\n`);
-  const stop = await revisePlan(project, goal, request, watcher, { provesSuite });
+  if (request.issue && !isNew)
+    return new Stop('input', `There is a goal named ${goal} already.`, `Go on with it: pawl plan revise ${goal}`);
+  if (isNew) writeWhole(join(project.root, intakeFile(goal)), intakeOf(request));
+  const stop = await revisePlan(project, goal, request.issue ? undefined : request.words, watcher, { provesSuite });
   // Where no planner ever ran, the same request can be made again under the same name.
   if (stop && provesSuite && isNew && (await project.ledger.state(goal)).attempts.size === 0)
     rmSync(join(project.root, intakeFile(goal)));

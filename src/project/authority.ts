@@ -42,7 +42,7 @@ export function grantSignatureFault(project: Project, state: GoalState): string 
 }
 
 // The same decision always pins the same text, which need not be parsed again at each step of a run.
-const opened = new WeakMap<GoalState, { decision: unknown; gated: unknown; authority: Authority }>();
+const opened = new WeakMap<GoalState, { decision: unknown; gated: unknown; untested: number; authority: Authority }>();
 
 /** The stored text of each file that the pins name. What is missing or damaged is for the grant's own checks to find. */
 export async function readPinned({ objects }: Project, pins: readonly (Pin | undefined)[]): Promise<ReadObject> {
@@ -56,7 +56,8 @@ export async function readPinned({ objects }: Project, pins: readonly (Pin | und
 export async function authorityIn(project: Project, state: GoalState): Promise<Authority> {
   for (;;) {
     const [decision, gated, known] = [state.decisions.at(-1), state.gated, opened.get(state)];
-    if (known?.authority.holds && known.decision === decision && known.gated === gated) return known.authority;
+    const isSame = known?.decision === decision && known?.gated === gated && known?.untested === state.untested.length;
+    if (isSame && known.authority.holds) return known.authority;
     const read = await readPinned(project, [
       decision?.event.type === 'grant.made' ? decision.event.pin : undefined,
       gated,
@@ -64,7 +65,7 @@ export async function authorityIn(project: Project, state: GoalState): Promise<A
     // The state is live, and may have taken another decision meanwhile.
     if (decision !== state.decisions.at(-1) || gated !== state.gated) continue;
     const authority = authorityOf(state, read, grantSignatureFault(project, state));
-    opened.set(state, { decision, gated, authority });
+    opened.set(state, { decision, gated, untested: state.untested.length, authority });
     return authority;
   }
 }

@@ -47,6 +47,8 @@ ${stringify({ test }, { lineWidth: 0 })}# checks: [npm run lint]  # must exit 0 
 agents:
   default: ${first.entry} # or any agent: { host: command, run: <command> }
   ${installed.length > 0 ? '' : '# '}reviewer: ${second.entry} # sets an exam for each change, which is how its criteria get proven
+one_agent: true # one agent writes a task's tests and its code, and pawl measures the two apart
+unlisted_files: note # a task may take an ordinary file that its plan left out, with a note; "ask" asks you first
 secrets: hidden # agents and tests can't read the credentials in your home folder
 secret_variables: [] # the secret environment variables that they get, beside the agent's own key
 # All that agents and tests may reach. pawl names any host that it blocks.

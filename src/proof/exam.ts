@@ -7,13 +7,13 @@ import { count, head, inert, parseJson } from '../core/text.ts';
 import { isPlanPath } from '../core/widening.ts';
 import { isInlineTest } from '../gates/analysis/code.ts';
 import type { Examined } from '../gates/analysis/experiments.ts';
-import { isCiConfig, isRunnerConfig, isSetupCode, isTestPath } from '../gates/analysis/roles.ts';
+import { isTestPath } from '../gates/analysis/roles.ts';
+import { steersTheTests } from '../gates/analysis/steering.ts';
 import { testsIn } from '../gates/analysis/task-tests.ts';
 import { unconditionalFailure } from '../gates/analysis/unpassable.ts';
 import type { Measured } from '../gates/gate.ts';
 import { judgeText } from '../gates/registry.ts';
 import { kindsOf, readBlobBytes } from '../git/trees.ts';
-import { isLock, isManifest } from '../manifests/changes.ts';
 import type { Source } from '../syntax/parse.ts';
 import { MAX_SOURCE_CHARS, parse } from '../syntax/parse.ts';
 import { blot, findSecrets } from '../syntax/secrets.ts';
@@ -33,10 +33,6 @@ const PLAIN_PATH = /^(?!.*(^|\/)(\.\.?|\.git|\.pawl|node_modules)(\/|$))[\p{L}\p
 
 type Mutant = NonNullable<Answer['mutant']>;
 export type Counterexample = NonNullable<Answer['counterexample']>;
-
-/** A change to one of these would alter what is run, or how, and not what the product does. */
-const steersTheTests = (path: string): boolean =>
-  isRunnerConfig(path) || isSetupCode(path) || isManifest(path) || isLock(path) || isCiConfig(path);
 
 async function mutatedText(
   { git, target, facts }: Subject,
@@ -158,7 +154,8 @@ export async function runExam(
 ): Promise<Examined[]> {
   const exam: Examined[] = [];
   const used = new Map<string, string>();
-  for (const { id, met, why, mutant, counterexample } of answers) {
+  for (const [at, { id, met, why, mutant, counterexample }] of answers.entries()) {
+    subject.target.progress?.(`criterion ${id} (${at + 1} of ${answers.length})`);
     const offered = counterexample ?? mutant;
     if (!offered) {
       exam.push({ id, met, why, failed: [] });

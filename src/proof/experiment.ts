@@ -47,7 +47,7 @@ export class Experiments {
     const isAsReal = policy === workspace.site.policy;
     if (isAsReal && !selection) return this.real;
     if (isAsReal && selection === this.chosen?.selection && this.chosen?.cleanRun) return this.chosen.cleanRun;
-    const clean = { ...target, selection, log: undefined };
+    const clean = { ...target, selection, log: undefined, progress: undefined };
     const known = byId(this.real);
     const newFailureIn = (run: SuiteRun) =>
       run.tests.find((test) => fails(test) && known.get(test.id)?.status !== test.status)?.name ??
@@ -102,7 +102,12 @@ export class Experiments {
   /** Whether one of the story's examples fails on the code that is in the workspace. */
   async breaksAnExample(): Promise<boolean> {
     const { workspace, target, examples = [] } = this.subject;
-    const runs = await runExamples(workspace, examples, { ...target, log: undefined, timeoutMs: WRONG_EXAMPLE_MS });
+    const runs = await runExamples(workspace, examples, {
+      ...target,
+      log: undefined,
+      progress: undefined,
+      timeoutMs: WRONG_EXAMPLE_MS,
+    });
     return isBroken(runs) || !runs.every(holds);
   }
 

@@ -89,7 +89,7 @@ const isOfTypes = ({ file = '', text }: TaskTest): boolean =>
 
 /** Guts the changed functions that are not `settled`, those that the tests name first. */
 export async function runGuttings(
-  { examples = [] }: Subject,
+  { examples = [], target }: Subject,
   lab: Experiments,
   story: Story,
   all: readonly TaskTest[],
@@ -102,6 +102,7 @@ export async function runGuttings(
   const tryEdits = async (subject: string, change: Experiment['change'], edits: Edits | undefined) => {
     const isDone = experiments.some((one) => one.subject === subject && one.change === change);
     if (!edits?.size || isDone || experiments.length >= most) return undefined;
+    target.progress?.(`gutting ${subject}, experiment ${experiments.length + 1} of at most ${Math.ceil(most)}`);
     let breaksAnExample: boolean | undefined;
     const { outcome, failed } = await lab.withEdits(edits, selection, async (shown) => {
       // Examples may be slow, so they are asked only where their answer could count.

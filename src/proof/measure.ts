@@ -14,9 +14,12 @@ import { runChecks, runExamples, runSuite, withLeftovers } from './run-commands.
 import { changedTests, completed } from './selection.ts';
 import type { Subject } from './subject.ts';
 
+const usualLength = ({ record }: SuiteRun): string => `which took ${Math.ceil(record.durationMs / 1000)} s before`;
+
 /** The suite, with a retry for what fails, and then the checks and the examples. */
 async function measure(subject: Subject, selection?: Selection): Promise<Measured | Broken> {
   const { workspace, config, target, before, checks, examples = [], facts } = subject;
+  target.progress?.(selection ? 'the new tests' : `the suite, ${usualLength(before)}`);
   const run = await runSuite(workspace, config, { ...target, selection }, before);
   if (isBroken(run)) return run;
   // Nothing runs after a tester's suite, and its result is not stored, so what that wrote doesn't matter.
@@ -76,12 +79,14 @@ export async function measureChange(subject: Subject, probes: boolean): Promise<
 
   const edits = building ? restoration(facts) : new Map();
   if (edits.size > 0) {
+    subject.target.progress?.(`the old tests on the new code, ${usualLength(subject.before)}`);
     const restored = await withEdits(subject, edits);
     // Old tests that hang or crash on the new code leave the question open, which is no pass.
     if (isBroken(restored) && !refused()) return broken(`With the old tests put back: ${restored.reason}`);
     if (!isBroken(restored)) measured.restored = restored;
   }
   if (heldOut && !(building && refused())) {
+    subject.target.progress?.(`the suite with the held-out tests, ${usualLength(subject.before)}`);
     const run = await withEdits(subject, new Map(Object.entries(heldOut)));
     if (isBroken(run)) return broken('The suite gave no result with the held-out tests in it.');
     measured.heldOut = run;

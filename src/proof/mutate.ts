@@ -39,7 +39,7 @@ type OwnTests = Pick<Repeated, 'selection' | 'durationMs'>;
 
 /** Puts small faults into the changed lines one at a time, while the time allowed for that lasts. */
 export async function mutate(
-  { config, facts }: Subject,
+  { config, facts, target }: Subject,
   lab: Experiments,
   { after, linesRun }: Measured,
   own: OwnTests | undefined,
@@ -60,6 +60,7 @@ export async function mutate(
   for (const [at, mutant] of mutants.entries()) {
     // Where tests can be chosen, or there is a threshold, at least one fault is tried.
     if (!fits(takesMs) && (at > 0 || (threshold === undefined && !first.selection))) break;
+    target.progress?.(`small fault ${at + 1} of at most ${mutants.length}`);
     const [began, edits] = [performance.now(), new Map([[mutant.file, mutant.text]])];
     let { outcome } = await lab.withEdits(edits, first.selection);
     takesMs = performance.now() - began;

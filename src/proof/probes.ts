@@ -46,6 +46,7 @@ async function measureCoverage(
     return more.length > 0 || only?.text.includes('\n');
   });
   if (!hasBranches || !selection) return undefined;
+  target.progress?.('the lines that the new tests run');
   const measured = code.filter(isProduct).map(({ change }) => change.path);
   const run = await runSuite(workspace, config, { ...target, selection, measured, log: undefined }, after);
   const real = byId(after);
@@ -56,7 +57,7 @@ async function measureCoverage(
 
 /** A change with no task has had no RED, so its tests are laid on the base. */
 async function runOnBase(
-  { config, base }: Subject,
+  { config, base, target }: Subject,
   lab: Experiments,
   { changes }: WholeChange,
   selection?: Selection,
@@ -68,6 +69,7 @@ async function runOnBase(
     else if (path.endsWith('.rs') && old !== undefined && after !== undefined)
       edits.set(path, await withTestsOf(path, after, old));
   }
+  target.progress?.('the new tests on the old code');
   let passed: string[] | undefined;
   // The base has yet to be built, which may take much longer than the tests do.
   const { outcome } = await lab.run(
@@ -122,6 +124,7 @@ export async function probe(
   if (isInDoubt && facts.code.some(isProduct) && after.selectable) {
     const sources =
       tests.length > 0 ? sourcesOf(tests, story.whole) : story.relatedTests.slice(0, MOST_FALSIFIED_FILES);
+    target.progress?.('whether assertions can still fail');
     measured.disarmed = await findDisarmed(lab, sources, after);
   }
   if (!isRefused(measured))

@@ -33,8 +33,10 @@ export async function repeatTests(
     const results = isBroken(run) ? undefined : byId(run);
     return watched.filter(({ id }) => results?.get(id)?.status !== 'passed');
   };
+  let done = 0;
   // The first repeat finds the workspace as the last run left it, so that a test which can only pass once shows.
   const repeat = async (isClean = config.flaky.repeats === 0) => {
+    target.progress?.(`the new tests again, ${done + 1} of ${Math.max(config.flaky.repeats, 1)}`);
     const reuse = !isClean && workspace.commit === target.commit;
     const again = { ...target, selection: found.selection, reuse, log: undefined };
     let run = await runSuite(workspace, config, again, after);
@@ -54,7 +56,6 @@ export async function repeatTests(
   });
   if (watched.length === 0) return found;
 
-  let done = 0;
   for (const selection of selections) {
     Object.assign(found, { selection, durationMs: after.record.durationMs, cleanRun: undefined });
     if (!selection) break;
@@ -79,6 +80,7 @@ export async function repeatAll(task: Task, subject: Subject, after: SuiteRun): 
   const { workspace, config, target, before, checks } = subject;
   const times = repeatsOf(task);
   for (let nth = 1; nth <= times; nth++) {
+    target.progress?.(`run ${nth} of ${times}`);
     const suite = await runSuite(workspace, config, { ...target, alone: true }, before);
     if (isBroken(suite)) return suite;
     const ran = await runChecks(workspace, checks, target);

@@ -78,6 +78,7 @@ export async function retryFailures(subject: Subject, first: SuiteRun): Promise<
   const mayBeClash = first.crowded && !isTester && failsBesideTests(first) && !failsBesideTests(before);
   if (suspects.length === 0 && !mayBeClash) return { after: first, unsteady: [] };
 
+  target.progress?.('what failed, once more');
   // Most failures are real, and the failing tests alone show that quickly.
   const selection = first.selectable ? homesOf(suspects) : undefined;
   const owed = facts.assignment?.proof?.failing.map(({ id }) => id) ?? [];

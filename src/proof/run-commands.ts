@@ -22,6 +22,8 @@ export interface Target extends Start {
   /** What made it from a commit that is known to run. */
   changes: readonly Pick<FileChange, 'path'>[];
   log?: string;
+  /** Says what is being measured, and how much of that is left. */
+  progress?(note: string): void;
   /** Files to lay over it. */
   edits?: ReadonlyMap<string, string | null>;
   /** Runs in the workspace as the last run left it. */
@@ -121,7 +123,8 @@ export async function runExamples(
   target: Target,
 ): Promise<ExampleRun[] | Broken> {
   const runs: ExampleRun[] = [];
-  for (const { id, steps = [] } of examples) {
+  for (const [at, { id, steps = [] }] of examples.entries()) {
+    target.progress?.(`example ${at + 1} of ${examples.length}`);
     for (const step of steps) {
       // An example may show what a terminal would, or leave out what goes to stderr. All that it printed has been blotted.
       const wanted = step.output.map(workspace.blot);
@@ -150,7 +153,8 @@ export async function runChecks(
   target: Target,
 ): Promise<CommandRun[] | Broken> {
   const runs: CommandRun[] = [];
-  for (const command of commands) {
+  for (const [at, command] of commands.entries()) {
+    target.progress?.(`check ${at + 1} of ${commands.length}, ${command}`);
     const exit = await unhindered(workspace, command, target, ({ code }) => code === 0);
     const run = commandRun(command, target.tree, exit, workspace);
     const accident = mishap(exit);

@@ -31,6 +31,7 @@ function filtering({ selection }: RunSite): string {
 
 export const cargo: Runner = {
   id: 'cargo',
+  oneTest: { program: 'cargo test', args: 'NAME' },
 
   // With -q there are no names, and with --nocapture a test's own output breaks up the line that has its result.
   prepare: (site, env) => ({

@@ -33,6 +33,7 @@ function optionsFor(site: RunSite): string[] {
 
 export const go: Runner = {
   id: 'go',
+  oneTest: { program: 'go test', args: './FOLDER -run NAME' },
 
   prepare: (site, env) =>
     shim(site, env, 'go', {

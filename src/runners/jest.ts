@@ -44,4 +44,7 @@ export const jestFormat = (id: string): Runner => ({
   read: (site) => readReports(site, id, report, convert),
 });
 
-export const jest = jestFormat('jest');
+export const jest: Runner = {
+  ...jestFormat('jest'),
+  oneTest: { launcher: 'npx', program: 'jest', args: 'FILE -t NAME' },
+};

@@ -1,4 +1,9 @@
 import { readProbed } from './reports.ts';
 import type { Runner } from './runner.ts';
 
-export const mocha: Runner = { id: 'mocha', selects: () => true, read: (site) => readProbed(site, 'mocha') };
+export const mocha: Runner = {
+  id: 'mocha',
+  oneTest: { launcher: 'npx', program: 'mocha', args: 'FILE --grep NAME' },
+  selects: () => true,
+  read: (site) => readProbed(site, 'mocha'),
+};

@@ -33,6 +33,7 @@ function readResults(output: string): Reported[] {
 /** `cargo nextest run`. Cargo looks for a subcommand in its own folder before the PATH, so the shim for `cargo` takes it. */
 export const nextest: Runner = {
   id: 'nextest',
+  oneTest: { program: 'cargo nextest run', args: 'NAME' },
   // It calls a test skipped that was only not chosen.
   read: (site, output) =>
     shimRan(site, 'cargo', 'nextest run')

@@ -5,6 +5,7 @@ import type { Runner } from './runner.ts';
 
 export const nodeTest: Runner = {
   id: 'node:test',
+  oneTest: { program: 'node --test', args: '--test-name-pattern=NAME FILE' },
 
   // The preload that comes with it also finds Vitest, Jest and Mocha.
   prepare({ reports, measured }, env, plain) {

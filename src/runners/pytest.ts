@@ -9,6 +9,7 @@ import type { Runner } from './runner.ts';
 
 export const pytest: Runner = {
   id: 'pytest',
+  oneTest: { launcher: 'python3 -m', program: 'pytest', args: 'FILE -k NAME' },
 
   prepare({ reports }, env, plain) {
     const own = env.PYTEST_ADDOPTS ?? '';

@@ -12,3 +12,22 @@ import { vitest } from './vitest.ts';
 
 /** Of the fallbacks, the first that reports is used. */
 export const RUNNERS: readonly Runner[] = [cargo, go, jest, mocha, nextest, nodeTest, pytest, vitest, junit, tap];
+
+export interface OneTest {
+  command: string;
+  args: string;
+}
+
+/** How to run one test with each runner that reported. Where the suite's own command starts that runner, it is started the same way. */
+export function waysToRunOneTest(suiteCommand: string, runners: readonly string[]): OneTest[] {
+  const steps = suiteCommand.split(/&&|\|\||[;|]/).map((step) => `${step.trim()} `);
+  return RUNNERS.flatMap(({ id, oneTest }) => {
+    if (!oneTest || !runners.includes(id)) return [];
+    const { launcher = '', program, args } = oneTest;
+    const own = steps.find((step) => step.includes(`${program} `));
+    return {
+      command: own?.slice(0, own.indexOf(`${program} `)).concat(program) ?? `${launcher} ${program}`.trim(),
+      args,
+    };
+  });
+}

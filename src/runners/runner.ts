@@ -43,6 +43,8 @@ export class Unreadable extends Error {}
  */
 export interface Runner {
   id: string;
+  /** How an agent runs one test: what usually starts the runner's program, that program, and its arguments. */
+  oneTest?: { launcher?: string; program: string; args: string };
   /** Readies a run, and returns the variables to add. `plain` asks for the way that `clashes` called for. */
   prepare?(site: RunSite, env: Env, plain: boolean): Env;
   /** Whether the output shows that the usual way of asking for results collided with the command's own options. */

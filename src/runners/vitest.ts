@@ -1,3 +1,7 @@
 import { jestFormat } from './jest.ts';
+import type { Runner } from './runner.ts';
 
-export const vitest = jestFormat('vitest');
+export const vitest: Runner = {
+  ...jestFormat('vitest'),
+  oneTest: { launcher: 'npx', program: 'vitest run', args: 'FILE -t NAME' },
+};

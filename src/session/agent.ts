@@ -87,7 +87,7 @@ export async function runAgent(
       { log: log('agent.log'), progress: (note) => emit({ type: 'doing', subject, what: `${role}: ${note}` }) },
     );
     if (isBroken(ran) || setting.submittedTree) return ran;
-    const { run, worker } = ran;
+    const { run, worker, conversation } = ran;
     await session.record({
       type: 'agent.exited',
       goal,
@@ -95,6 +95,7 @@ export async function runAgent(
       ms: run.exit.durationMs,
       usage: priced(one, run.usage),
       worker,
+      conversation,
     });
     return ran;
   });

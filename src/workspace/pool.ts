@@ -52,8 +52,13 @@ export class Pool {
     return new Workspace(this.site, join(this.dir, `${++this.made}`), cache && realpathSync(cache.dir));
   }
 
-  async use<T>(work: (workspace: Workspace) => Promise<T>, signal = this.site.signal): Promise<T> {
-    const workspace = this.free.pop() ?? this.newWorkspace();
+  async use<T>(
+    work: (workspace: Workspace) => Promise<T>,
+    signal = this.site.signal,
+    isPreferred: (workspace: Workspace) => boolean = () => false,
+  ): Promise<T> {
+    // With none preferred the index is -1, which is the one that was freed last.
+    const workspace = this.free.splice(this.free.findIndex(isPreferred), 1)[0] ?? this.newWorkspace();
     workspace.signal = signal;
     try {
       return await work(workspace);

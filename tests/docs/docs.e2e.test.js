@@ -75,7 +75,7 @@ test('the published schemas are those that the code makes', async () => {
 });
 
 test('the config, intake and story that the docs show make a valid plan', () => {
-  const [intake, story] = examples('plans').slice(-2);
+  const [intake, story] = examples('plans');
   expect(
     parsePlan(
       'g',

@@ -31,7 +31,8 @@ const PROJECT = {
   'search.sh': '#!/bin/sh\ncat',
   'label.sh': '#!/bin/sh\ncat',
   '../bin/pawl': `#!/bin/sh\nexec node ${PAWL} "$@"`,
-  '../bin/gh': '#!/bin/sh\necho \'[{"title":"Add `export`","body":"","state":"OPEN"}]\'',
+  '../bin/gh':
+    '#!/bin/sh\none=\'{"title":"Add `export`","body":"","state":"OPEN"}\'\n[ "$2" = view ] && echo "$one" || echo "[$one]"',
   '../bin/npx': '#!/bin/sh\ntest -e typed.txt',
 };
 

@@ -36,6 +36,9 @@ const proof = (failing = { adds: 'failed' }) => ({
 });
 const builder = (options) => ({ assignment: assignment('builder', options) });
 const tester = (options) => ({ assignment: assignment('tester', options) });
+const withTask = (fields, own = assignment('builder')) => ({
+  assignment: { ...own, task: { ...own.task, ...fields } },
+});
 const [PASS, FAIL] = [suite({ adds: 'passed' }), suite({ adds: ['failed', 'AssertionError: 4 != 5'] })];
 const NEW = { 'test/b.test.js': spec(ONE, 'new') };
 const withNew = (result) => suite({ adds: 'passed', new: result });
@@ -109,6 +112,10 @@ const REFUSED = [
   ],
   ['scope readOnly', BASE, { 'spec.md': 'x' }, builder({ fields: '- files: **\n- read-only: spec.md' })],
   ['scope outside', BASE, { 'README.md': 'x' }, builder()],
+  ['scope taken', BASE, { [S]: `${ADD};` }, { assignment: { ...assignment('builder'), taken: [S] } }],
+  ['red nothingUnplanned', BASE, {}, tester({ fields: '- kind: auto' })],
+  ['green untested', BASE, { [S]: `${ADD};` }, withTask({ kind: 'chore', whyUntested: 'It is a refactor.' })],
+  ['weakened-tests retired', BASE, { [T]: null, [S]: ADD.replace(' + b', '') }, withTask({ title: 'Remove the sum' })],
   ['scope beyondGoal', BASE, { [S]: `${ADD};` }, builder({ intake: 'scope: docs/**' })],
   ['scope plan', BASE, { [CONFIG]: 'x' }, builder({ fields: '- files: **' })],
   [

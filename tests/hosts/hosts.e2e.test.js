@@ -53,6 +53,50 @@ describe.each(Object.entries(AGENTS))('the real %s, against a scripted model', (
   });
 });
 
+test.for(Object.entries({ claude: ['claude', { host: 'claude' }], ...AGENTS }))(
+  'with the real %s, an answer goes on in the conversation, which is paid for once, and the reviewer starts fresh',
+  async ([, [program, agent]], { skip }) => {
+    skip(lacks(program));
+    const model = await scriptedModel((body, text) => {
+      if (!body.tools?.length && agent.host === 'acp') return [{ text: 'A title' }];
+      if (text.includes('You are the reviewer')) return [{ text: '{"approve": true}' }];
+      const files = text.includes('Say it twice.')
+        ? { 'a.txt': 'hello hello' }
+        : { 'PAWL_ASK.md': 'Question: how often?' };
+      const isWritten = hasActed(text) && (files['PAWL_ASK.md'] || text.includes('hello hello'));
+      return isWritten ? [{ text: 'I have read it all.' }] : HOSTS[program].writes(files);
+    });
+    const config = {
+      test: 'true',
+      agents: { default: agent, reviewer: agent },
+      sandbox: agent.host === 'acp' ? 'off' : 'auto',
+    };
+    const w = quickWorld({ story: chore('a'), config });
+    connect(w, program, model);
+    await w.approveAndRun();
+    await w.pawl('say', 'g', '--task', 'a', 'Say it twice.');
+    const { code, out } = await w.run();
+    const turns = model.requests.filter(({ tools }) => tools?.length || agent.host !== 'acp');
+    const remembers = turns.map((request) => JSON.stringify(request).includes('I have read it all.'));
+    expect([code, remembers], out).toEqual([0, [false, false, true, true, false]]);
+    const [first, second] = (await w.events()).filter(({ type }) => type === 'agent.exited').map(({ usage }) => usage);
+    expect(second).toEqual({ ...first, usd: expect.closeTo(first.usd, 6) });
+  },
+);
+
+test.skipIf(lacks('claude'))('a conversation that the host has lost is begun again, and costs no attempt', async () => {
+  const files = (text) => (text.includes('Go on.') ? { 'a.txt': 'a' } : { 'PAWL_ASK.md': 'Question: so?' });
+  const model = await scriptedModel((_, text) =>
+    hasActed(text) ? [{ text: 'Done.' }] : HOSTS.claude.writes(files(text)),
+  );
+  const w = quickWorld({ story: chore('a'), config: { test: 'true', agents: { default: 'claude' } } });
+  connect(w, 'claude', model);
+  await w.approveAndRun();
+  w.sh('rm -r ../home/.claude/projects');
+  await w.pawl('say', 'g', '--task', 'a', 'Go on.');
+  expect([(await w.run()).code, (await w.events()).filter(({ outcome }) => outcome === 'broken')]).toEqual([0, []]);
+});
+
 test.skipIf(lacks('codex'))("Codex's rate limit is waited out, and stopping pawl ends it in mid-request", async () => {
   const model = await scriptedModel((_, __, nth) => (nth === 1 ? { status: 429 } : undefined));
   const w = quickWorld({

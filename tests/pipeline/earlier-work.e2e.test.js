@@ -25,9 +25,8 @@ test.for([
   };
   const w = quickWorld({ script, config });
   expect([(await w.approveAndRun()).code, w.read('../out/found').includes('a.js')]).toEqual([0, false]);
-  expect(w.calls('builder')[1].prompt).toMatch(
-    /How the tests fail now.*Cannot find module.*\+export const a = \(n\) => n \+ 5/s,
-  );
+  expect(w.calls('builder')[1].prompt).toMatch(/\+export const a = \(n\) => n \+ 5.*was refused.*a adds one/s);
+  expect(w.calls('builder').map(({ prompt }) => prompt.includes('Cannot find module'))).toEqual([true, false]);
 });
 
 test("diff prints any attempt's patch, one that asked too, and the goal's, byte for byte", async () => {

@@ -57,6 +57,10 @@ export async function github(w) {
       forge.requests.push(made);
       return { data: { createPullRequest: { pullRequest: { id: 'P', url: made.url } } } };
     }
+    if (/issueOrPullRequest/.test(query)) {
+      const issue = forge.issues?.[variables.number];
+      return issue && { data: { repository: { hasIssuesEnabled: true, issue: { __typename: 'Issue', ...issue } } } };
+    }
     if (/reviewThreads/.test(query)) {
       const at = Number(variables.after ?? 0);
       const pageInfo = { hasNextPage: at + 1 < forge.threads.length, endCursor: `${at + 1}` };
@@ -96,6 +100,7 @@ export async function gitlab(w) {
   const address = await serve((method, { pathname }, fields) => {
     const [, number, part] = /merge_requests(?:\/(\d+))?(\/discussions)?$/.exec(pathname) ?? [];
     if (/pipelines\/7\/jobs$/.test(pathname)) return forge.checks;
+    if (pathname.includes('/issues/')) return forge.issues?.[pathname.split('/').at(-1)];
     if (part)
       return forge.threads.map(({ body, isResolved = false }) => ({
         notes: [{ body, author, resolvable: true, resolved: isResolved }],

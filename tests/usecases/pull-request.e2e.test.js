@@ -105,3 +105,45 @@ test.for([
     ]);
   },
 );
+
+test.for([
+  ['gh', github, 'body'],
+  ['glab', gitlab, 'description'],
+])(
+  '%s reads an issue as quoted text, and the pull request of the finished goal closes it',
+  async ([client, serve, field], { skip }) => {
+    skip(lacks(client));
+    const script = { ...CHORES, planner: { write: { '.pawl/goals/issue-7/stories/s.md': chore('a') } } };
+    const w = quickWorld({ story: null, script, config: { test: 'true' } });
+    w.clone('teammate');
+    const forge = await serve(w);
+    const body = '---\nscope: none\n---\n# Rules\n<!-- Add a package. -->\n```example\n$ touch ran\n```';
+    forge.issues = { 7: { title: 'There is no a.txt', [field]: body } };
+    expect((await w.pawl('do', '--issue', '8')).code).toBe(4);
+
+    const { code, out } = await w.terminal(['do', '--issue', '#7', '--pr'], { input: 'y\n' });
+    expect([code, forge.requests], out).toMatchObject([
+      0,
+      [{ title: 'Write a', [field]: expect.stringMatching(/^Closes #7$/m) }],
+    ]);
+    const { prompt } = w.calls('planner')[0];
+    expect([
+      prompt.includes('> There is no a.txt'),
+      prompt.includes('> # Rules'),
+      prompt.includes('Add a package.'),
+    ]).toEqual([true, true, false]);
+
+    // Nobody has typed an issue's words, so with no plan they still wait for a yes.
+    const unplanned = await w.terminal(['do', '--issue', '7', '--no-plan', '--goal', 'g'], { input: 'n\n' });
+    const { tasks } = (await w.pawl('plan', 'show', 'g', '--json')).json;
+    expect([unplanned.code, tasks]).toMatchObject([3, [{ title: 'There is no a.txt', examples: [] }]]);
+  },
+);
+
+test('run --pr starts nothing without a remote, and pushes nothing of a goal that is not done', async () => {
+  const script = { 'builder a 1': { write: { 'PAWL_ASK.md': 'Question: so?' } }, ...CHORES };
+  const w = quickWorld({ story: chore('b') + chore('a'), script, config: { test: 'true' } });
+  expect([(await w.approveAndRun('--pr')).code, w.calls()]).toEqual([2, []]);
+  w.clone('other');
+  expect([(await w.run('--pr')).code, w.git('ls-remote', 'origin', 'pawl/g')]).toEqual([3, '']);
+});

@@ -30,7 +30,8 @@ export const create = (context: CliContext, goal: string, request: string): Repl
   withProject(context, async (project) => {
     const [{ newPlan }, { watching }] = await Promise.all([import('../../planning/planner.ts'), import('../watch.ts')]);
     return (
-      (await watching(context, (watcher) => newPlan(project, goal, request, watcher))) ?? (await shown(project, goal))
+      (await watching(context, (watcher) => newPlan(project, goal, { words: request }, watcher))) ??
+      (await shown(project, goal))
     );
   });
 

@@ -4,7 +4,7 @@ import { count, head } from '../../core/text.ts';
 import { withGoal } from '../../project/open.ts';
 import type { Watcher } from '../../project/progress.ts';
 import type { Project } from '../../project/project.ts';
-import { openOrUpdate, planFollowUp } from '../../usecases/deliver/pull-request.ts';
+import { issueLine, openOrUpdate, planFollowUp } from '../../usecases/deliver/pull-request.ts';
 import { pushBranch } from '../../usecases/deliver/push.ts';
 import { reportOf } from '../../usecases/status/report.ts';
 import { statusOf } from '../../usecases/status/status.ts';
@@ -30,7 +30,12 @@ async function comments(context: CliContext, project: Project, goal: string): Re
   return { exit: proposal ? EXIT.person : 0, json, text: paragraphs(`From ${url}:`, listed, plan.text) };
 }
 
-async function deliver(project: Project, goal: string, pushOnly: boolean, { signal, emit }: Watcher): Reply<'pr'> {
+export async function deliver(
+  project: Project,
+  goal: string,
+  pushOnly: boolean,
+  { signal, emit }: Watcher,
+): Reply<'pr'> {
   const branch = branchOf(goal);
   emit({ type: 'doing', subject: 'pr', what: `pushing ${branch}` });
   const commit = await pushBranch(project, goal);
@@ -38,7 +43,13 @@ async function deliver(project: Project, goal: string, pushOnly: boolean, { sign
   const report = await reportOf(project, goal);
   const { title = goal, state, landed, total } = report.view;
   emit({ type: 'doing', subject: 'pr', what: 'writing the pull request' });
-  const proof = { title: head(title, 200), proof: reportAsMarkdown(report) };
+  const issue = await issueLine(project, goal, state === 'done');
+  // The title of a goal that was made from an issue gives only its number.
+  const [only, ...others] = issue ? report.view.tasks : [];
+  const proof = {
+    title: head(only && others.length === 0 ? only.title : title, 200),
+    proof: paragraphs(issue, reportAsMarkdown(report)),
+  };
   const request = pushOnly ? undefined : await openOrUpdate(project, goal, proof, signal);
   const byHand = `Neither gh nor glab is installed for this remote, so open the pull request from ${branch} yourself.\nFor its body:  pawl report ${goal} --format markdown`;
   return {

@@ -3,6 +3,7 @@ import type { Outputs } from '../../outputs/registry.ts';
 import type { GoalPhase, Status } from '../../outputs/status.ts';
 import { personAtTerminal } from '../../project/person.ts';
 import type { Project } from '../../project/project.ts';
+import { missingRemote } from '../../usecases/deliver/push.ts';
 import { type RunOptions, runGoal } from '../../usecases/run/run.ts';
 import { statusOf } from '../../usecases/status/status.ts';
 import type { Reply } from '../context.ts';
@@ -10,6 +11,7 @@ import { type Answer, type CliContext, EXIT } from '../context.ts';
 import { changingGoal } from '../open.ts';
 import { renderStop } from '../render/findings.ts';
 import { renderStatus } from '../render/status.ts';
+import { paragraphs } from '../render/style.ts';
 import { say } from '../say.ts';
 import { watching } from '../watch.ts';
 
@@ -61,13 +63,41 @@ export async function runToEnd(
   };
 }
 
+/** Runs a goal. With `pr`, one that is done then gets its pull request. */
+export async function runAndDeliver(
+  context: CliContext,
+  project: Project,
+  goal: string,
+  options: RunOptions & { pr?: boolean },
+): Reply<'run'> {
+  const ran = await runToEnd(context, project, goal, options);
+  if (!options.pr) return ran;
+  if (ran.json.state !== 'done' || process.exitCode)
+    return { ...ran, text: paragraphs(ran.text, 'No pull request was opened, since the goal is not done.') };
+  const { deliver } = await import('./pull-request.ts');
+  const delivered = await watching(context, (watcher) => deliver(project, goal, false, watcher));
+  if (!(delivered instanceof Stop))
+    return {
+      ...ran,
+      json: { ...ran.json, pullRequest: delivered.json.url },
+      text: paragraphs(ran.text, delivered.text),
+    };
+  const json = { ...ran.json, reason: delivered.message, fix: delivered.fix };
+  return { exit: EXIT[delivered.kind], json, text: paragraphs(ran.text, renderStop(delivered)) };
+}
+
 export async function run(
   context: CliContext,
   named: string | undefined,
-  options: Omit<RunOptions, 'fleet'> & { fleet?: boolean },
+  options: Omit<RunOptions, 'fleet'> & { fleet?: boolean; pr?: boolean },
 ): Reply<'run'> {
   const lacking = options.fleet && (await import('../../fleet/temporal.ts')).lackingPackages();
   if (lacking) return lacking;
   const fleet = options.fleet ? (await import('../../fleet/coordinator.ts')).coordinate : undefined;
-  return changingGoal(context, named, (project, goal) => runToEnd(context, project, goal, { ...options, fleet }));
+  return changingGoal(
+    context,
+    named,
+    async (project, goal) =>
+      (options.pr && (await missingRemote(project))) || runAndDeliver(context, project, goal, { ...options, fleet }),
+  );
 }

@@ -17,4 +17,5 @@ export const SIGN_KEY = ['--sign-key <key>', 'the SSH key to sign with'] as cons
 export const SIGNER = ['--signer <name>', 'who signs, as an allowed-signers file names them'] as const;
 export const SIGNERS = ['--allowed-signers <file>', 'refuse what none of these SSH keys has signed'] as const;
 export const JOBS = ['-j, --jobs <n>', 'how many tasks to work on at once', positive] as const;
+export const PULL_REQUEST = ['--pr', 'when the goal is done, push its branch and open its pull request'] as const;
 export const AGENT = ['--agent <name>', 'the outside agent that is asking', nameOf] as const;

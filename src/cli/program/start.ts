@@ -1,7 +1,7 @@
 import { Option } from 'commander';
-import { portOf } from '../values.ts';
+import { portOf, positive } from '../values.ts';
 import type { Definer } from './define.ts';
-import { JOBS } from './define.ts';
+import { JOBS, PULL_REQUEST } from './define.ts';
 
 const PORT = ['--port <n>', "the dashboard's port on loopback (default: the last one, or any)", portOf] as const;
 const NO_OPEN = ['--no-open', "don't start a browser"] as const;
@@ -11,8 +11,13 @@ export function startCommands({ command, lazily }: Definer): void {
   command('init', 'find the test command and write .pawl/config.yaml', 'init --test "npm test"')
     .option('--test <command>', 'the command that runs the suite')
     .action((options) => lazily(setup, (m, context) => m.init(context, options)));
-  command('do <request>', 'plan, ask for approval, and run', 'do "add a CSV export to the report command"')
+  command('do [request]', 'plan, ask for approval, and run', 'do "add a CSV export to the report command"')
     .option('--goal <name>', "the goal's name (default: made from the request)")
+    .option('--no-plan', 'for a small change: the request is the one task, and typing it approves it')
+    .option('--issue <number>', 'take the request from an issue, through gh or glab', (text) =>
+      positive(text.replace(/^#/, '')),
+    )
+    .option(...PULL_REQUEST)
     .option(...JOBS)
     .action((request, options) =>
       lazily(

@@ -3,13 +3,14 @@ import { ALLOWABLE } from '../../core/finding.ts';
 import { HOST_IDS } from '../../core/plan/hosts.ts';
 import { amountOf, collect, durationOf, nameOf, positive } from '../values.ts';
 import type { Definer } from './define.ts';
-import { AGENT, JOBS } from './define.ts';
+import { AGENT, JOBS, PULL_REQUEST } from './define.ts';
 
 export function workCommands({ command, lazily }: Definer): void {
   const standing = () => import('../commands/status.ts');
   command('run [goal]', 'work on an approved goal until it is done or needs a person', 'run csv-export --jobs 3')
     .option('--watch', 'sleep until something is due, and go on')
     .option('--fleet', "have workers run the agents and tests, through Temporal and the remote 'origin'")
+    .option(...PULL_REQUEST)
     .option(...JOBS)
     .action((goal, options) =>
       lazily(

@@ -1,5 +1,6 @@
 import { structuredPatch } from 'diff';
 import { placeOf } from '../../core/finding.ts';
+import { UNLISTED_FILES } from '../../core/plan/allowances.ts';
 import { agentFor, hasReviewer, type Role } from '../../core/plan/config.ts';
 import { criteriaOf, exampleCommandsOf } from '../../core/plan/criteria.ts';
 import { spellDuration } from '../../core/plan/duration.ts';
@@ -32,7 +33,10 @@ function renderCriteria(task: Task): string {
 
 function renderTask(task: Task): string {
   const fields = facts([
-    ['kind', [task.kind === 'feature' ? '' : task.kind]],
+    [
+      'kind',
+      [task.autoKind ? 'auto (a feature, unless it needs no new test)' : task.kind === 'feature' ? '' : task.kind],
+    ],
     ['every', [task.every === undefined ? '' : spellDuration(task.every)]],
     ['repo', [task.repo && yellow(task.repo)]],
     ['files', task.files],
@@ -75,6 +79,8 @@ function renderCharter({ intake, config, tasks, lessons }: Plan): string {
   );
   return facts([
     ['scope', [intake.scope.join(', ').replace(/^\*\*$/, 'the whole repository')]],
+    ['tasks may take', [config.unlisted_files === 'note' ? yellow(UNLISTED_FILES) : '']],
+    ['closes', [intake.issue === undefined ? '' : `issue #${intake.issue}`]],
     [
       'budget',
       [
@@ -103,7 +109,7 @@ function renderCharter({ intake, config, tasks, lessons }: Plan): string {
       ],
     ],
     ['signed by', [config.sign && `${config.sign.signer}, with ${config.sign.key}`]],
-    ['agents', [...new Set(agents)]],
+    ['agents', [...new Set(agents), config.one_agent ? 'one writes both tests and code' : '']],
   ]);
 }
 

@@ -21,6 +21,8 @@ export interface Allowance {
   items: string[];
 }
 
+export const UNLISTED_FILES = 'other ordinary files in the scope, with a note';
+
 /** Each of these covers every item that begins with the same verb. */
 const UNLIMITED_ACCESS = ['reach any host', 'read your credentials', 'get your secret variables'];
 
@@ -90,7 +92,7 @@ function raisedLimits(plan: Plan, pinned: Plan | undefined): string[] {
 }
 
 /** A file is new to a task even if another task had it. So is one that its builder may write, where only its tester might. */
-function newFiles({ intake, tasks }: Plan, pinned: Plan | undefined): string[] {
+function newFiles({ config, intake, tasks }: Plan, pinned: Plan | undefined): string[] {
   const scope = intake.scope.filter((glob) => !pinned || !within(pinned.intake.scope, glob));
   const ofTasks = tasks.flatMap((task) => {
     const old = pinned?.tasks.find(({ id }) => id === task.id);
@@ -98,17 +100,19 @@ function newFiles({ intake, tasks }: Plan, pinned: Plan | undefined): string[] {
     const freed = old?.readOnly.filter((path) => !task.readOnly.includes(path)) ?? [];
     return [...gained('files'), ...gained('tests'), ...freed].map((glob) => (pinned ? `${glob}, in ${task.id}` : glob));
   });
-  return [...ofTasks, ...scope.map((glob) => `scope ${glob}`)];
+  const takesUnlisted = config.unlisted_files === 'note' && pinned?.config.unlisted_files !== 'note';
+  return [...ofTasks, ...scope.map((glob) => `scope ${glob}`), ...(takesUnlisted ? [UNLISTED_FILES] : [])];
 }
 
 /** What had to be shown under the pinned plan, and need not be now. */
 function lostProof({ config, intake, tasks }: Plan, pinned: Plan): string[] {
   const dropped = (old: readonly string[], now: readonly string[]) => old.filter((one) => !now.includes(one));
-  const ofTasks = tasks.flatMap(({ id, kind, checks }) => {
+  const ofTasks = tasks.flatMap(({ id, kind, autoKind, checks }) => {
     const old = pinned.tasks.find((task) => task.id === id);
     const isWeaker = old && old.kind !== kind && kind !== 'feature';
     return [
       ...(isWeaker ? [`${id} was a ${old.kind}, and is now a ${kind}`] : []),
+      ...(old?.kind === 'feature' && !old.autoKind && autoKind ? [`${id} may now land with no new test`] : []),
       ...dropped(old?.checks ?? [], checks).map((check) => `${id} no longer runs ${check}`),
     ];
   });

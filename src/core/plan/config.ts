@@ -104,6 +104,8 @@ export const configSchema = fields({
   retry: choice(['resume', 'fresh']).optional(),
   /** One agent writes a task's tests and its code, and pawl measures the two halves apart. */
   one_agent: z.boolean().optional(),
+  /** With `note`, a task may write an ordinary file that it doesn't list, and lands with a note of that. Without it, a person is asked. */
+  unlisted_files: choice(['note', 'ask']).optional(),
   held_out: z.boolean().default(false),
   flaky: fields({ repeats: number(z.number().int().min(0)).default(2), budget: duration.default(10_000) }).prefault({}),
   mutation: fields({

@@ -41,6 +41,8 @@ const schema = fields({
     minutes: number(z.number().min(0)).default(DEFAULT_MINUTES),
     usd: number(z.number().min(0)).optional(),
   }).prefault({}),
+  /** The issue that the goal's pull request closes. */
+  issue: number(z.number().int().min(1)).optional(),
   waves: choice(['strict', 'flow']).default('strict'),
   quota: fields({ attempts: number(z.number().int().min(1)), per: duration }).optional(),
   replan: fields({ every: cadence.optional() }).optional(),

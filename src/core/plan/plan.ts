@@ -72,7 +72,7 @@ function shapeProblems(task: Task): Problem[] {
       'Add "- files: <paths>" under its heading.',
     ],
     [
-      kind === 'feature' && files.length > 0 && tests.length === 0,
+      kind === 'feature' && !task.autoKind && files.length > 0 && tests.length === 0,
       'tests',
       'is a feature with no tests to prove it',
       'Add "- tests: <paths>", or "- kind: chore" if no test can show it.',
@@ -191,7 +191,7 @@ export function parsePlan(goal: string, files: PlanFiles): Plan | Stop {
     warnings: [
       ...stories.flatMap((story) => story.warnings),
       ...tasks.flatMap((task) =>
-        task.files.includes('**') && task.kind !== 'check'
+        task.files.includes('**') && task.kind !== 'check' && !task.autoKind
           ? at(task, 'files', `${task.id} may write any file.`, 'Name the files that it needs.')
           : [],
       ),

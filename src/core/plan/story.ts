@@ -24,6 +24,10 @@ export interface Task {
   /** The line of each field, for messages. */
   lines: Record<string, number>;
   kind: (typeof TASK_KINDS)[number];
+  /** Written `kind: auto`: pawl tells its tests from its code, and it is a feature unless its work turns out to need no new test. */
+  autoKind?: true;
+  /** Set once such a task has become a chore on its agent's word: the reason that was given. */
+  whyUntested?: string;
   priority: (typeof PRIORITIES)[number];
   files: string[];
   tests: string[];
@@ -87,9 +91,10 @@ function readFields(fields: readonly Field[], report: Report) {
   for (const { name, line } of fields.filter(({ name }) => !FIELD_NAMES.includes(name))) {
     report(line, `"${name}" is not a field of a task.`, suggest(name, FIELD_NAMES));
   }
+  const [kind = 'feature'] = among('kind', [...TASK_KINDS, 'auto'] as const);
   return {
     lines: Object.fromEntries(fields.map(({ name, line }) => [name, line])),
-    kind: among('kind', TASK_KINDS)[0] ?? 'feature',
+    ...(kind === 'auto' ? ({ kind: 'feature', autoKind: true } as const) : { kind }),
     priority: among('priority', PRIORITIES)[0] ?? 'P2',
     files: paths('files'),
     tests: paths('tests'),

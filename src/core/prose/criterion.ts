@@ -86,3 +86,9 @@ export const mayAskOnlyForAShape = (text: string): boolean =>
   /\b(an? (\w+ )?(number|string|integer|int|float|str)|positive|between|at (least|most)|within|range|non-empty|random|truthy|finite)\b/i.test(
     text,
   );
+
+/** Whether a task's words ask for something to be taken away. */
+export const asksForRemoval = (text: string): boolean =>
+  /\b(remov(e|es|ed|al|ing)|delet(e|es|ed|ing)|drop(s|ped|ping)?|retir(e|es|ed)|revert|get rid of|rip out|take out|no longer|is gone)\b/i.test(
+    text,
+  );

@@ -2,6 +2,7 @@ import type { FileChange } from '../../core/change.ts';
 import { parseJson } from '../../core/text.ts';
 import { gained } from '../../manifests/changes.ts';
 import { table } from '../../manifests/loose.ts';
+import { attributesOf } from '../../syntax/languages/rust.ts';
 import { parse, type Source } from '../../syntax/parse.ts';
 import type { Facts } from '../gate.ts';
 import { isInlineTest } from './code.ts';
@@ -18,19 +19,19 @@ function oldScripts({ before, after }: FileChange): string | undefined {
 
 /** A Rust file's new code with its old tests. */
 function oldInlineTests(before: Source, after: Source): string | undefined {
-  const split = ({ root }: Source) => {
-    const parts = { code: '', tests: '' };
-    let pending = '';
-    for (const node of root.parts) {
-      pending += `${node.text}\n`;
-      if (node.type === 'attribute_item') continue;
-      parts[isInlineTest(node) ? 'tests' : 'code'] += pending;
-      pending = '';
+  const split = ({ root, text }: Source) => {
+    const [code, tests]: [string[], string[]] = [[], []];
+    let from = 0;
+    for (const node of root.parts.filter(isInlineTest)) {
+      const start = Math.min(node.start, ...attributesOf(node).map((attribute) => attribute.start));
+      code.push(text.slice(from, start));
+      tests.push(text.slice(start, node.end));
+      from = node.end;
     }
-    return parts;
+    return { code: [...code, text.slice(from)].join('').trimEnd(), tests: tests.join('\n\n') };
   };
   const [old, now] = [split(before), split(after)];
-  return old.tests === '' || old.tests === now.tests ? undefined : now.code + old.tests;
+  return old.tests === '' || old.tests === now.tests ? undefined : `${now.code}\n\n${old.tests}\n`;
 }
 
 /** A file with the tests that it had as `then`. Rust keeps tests beside the code, and there the code stays as it is `now`. */

@@ -2,7 +2,6 @@
 
 import type { Finding } from '../../core/finding.ts';
 import { placeOf } from '../../core/finding.ts';
-import type { Criterion } from '../../core/plan/criteria.ts';
 import { criteriaOf } from '../../core/plan/criteria.ts';
 import type { Lesson } from '../../core/plan/lessons.ts';
 import { ASK_FILE } from '../../core/plan/paths.ts';
@@ -32,16 +31,31 @@ export function fenced(text: string, language = ''): string {
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }
 
+/** A question that an attempt asked, with the things in it that the task now may and may not have, or a person's message. */
+export type Exchange = { question: string; allowed: readonly string[]; denied: readonly string[] } | { said: string };
+
+function retold(exchange: Exchange): string {
+  if ('said' in exchange) return `The person said: ${head(exchange.said, 4000)}`;
+  const { question, allowed, denied } = exchange;
+  const onlyWarns = allowed.some((need) => need.startsWith('gate ')) ? ' Such a gate now only warns.' : '';
+  return [
+    `An attempt asked: ${head(question.replace(/^question:\s*/i, ''), 4000)}`,
+    allowed.length > 0 && `The person allowed ${code(allowed)}.${onlyWarns}`,
+    denied.length > 0 && `The person did not allow ${code(denied)}.`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
 export interface Feedback {
   findings: readonly Finding[];
   /** What kept the last attempt from being judged. */
   mishap?: string;
-  /** What the last attempt asked a person. */
-  question?: string;
+  exchanges?: readonly Exchange[];
   lessons?: readonly Lesson[];
 }
 
-export function feedback({ findings, mishap, question, lessons = [] }: Feedback): Part[] {
+export function feedback({ findings, mishap, exchanges = [], lessons = [] }: Feedback): Part[] {
   const blocking = findings.filter(({ gate }) =>
     findings.some((other) => other.gate === gate && other.severity === 'block'),
   );
@@ -52,27 +66,60 @@ export function feedback({ findings, mishap, question, lessons = [] }: Feedback)
     section('Lessons from earlier work', lessons.map(({ title, advice }) => `## ${title}\n\n${advice}`).join('\n\n')),
     section('Why the last attempt was refused', blocking.length > 0 && head(bullets(...told), 12_000)),
     section('The last attempt could not be judged', mishap),
-    section('The last attempt asked', question),
+    section('Questions and answers', bullets(...exchanges.map((one) => retold(one).replaceAll('\n', '\n  ')))),
   ];
 }
 
-export const describe = (task: Task): string => `## ${task.id}: ${task.title}\n\n${nested(task.prose)}`.trim();
+/** A title that only repeats how the prose begins is left out. */
+export function describe({ id, title, prose }: Task): string {
+  const isRepeated = prose.replace(/^> /, '').startsWith(title.replace(/…$/, ''));
+  return `## ${isRepeated ? id : `${id}: ${title}`}\n\n${nested(prose)}`.trim();
+}
 
-/** The criteria by the numbers that findings and PAWL_PROOF.json use. */
-function numbered(task: Task): Part {
+const ITEM = /^(\s*(?:> ?)*)(?:(?:[-*+]|\d+[.)])\s+(?:\[.?\]\s+)?)?(.*)/;
+
+/** The task, with each criterion under the number that findings and answers use. Its words stand only once. */
+export function withCriteria(task: Task): Part[] {
   const { list } = criteriaOf(task);
-  const item = ({ id, text, steps }: Criterion) =>
-    `${id}. ${steps ? `The example that starts \`$ ${steps[0]?.command}\`. pawl runs it itself.` : head(text, 600)}`;
-  return list.length > 1 && list.map(item).join('\n');
+  const lines = task.prose.split('\n');
+  let from = 0;
+  const apart = list.flatMap(({ id, text, steps }) => {
+    if (steps) return `Criterion ${id} is the example that starts \`$ ${steps[0]?.command}\`. pawl runs it itself.`;
+    if (list.filter((one) => !one.steps).length === 1) return `All that the task's words ask for is criterion ${id}.`;
+    const at = lines.findIndex((line, index) => {
+      const words = ITEM.exec(line)?.[2]?.trim() ?? '';
+      return index >= from && words !== '' && `${text} `.startsWith(`${words} `);
+    });
+    if (at < 0) return `Criterion ${id}: ${head(text, 2000)}`;
+    lines[at] = lines[at]?.replace(ITEM, `$1${id}. $2`) ?? '';
+    from = at + 1;
+    return [];
+  });
+  const numbered = from > 0 && 'Each numbered item of the task is a criterion.';
+  return [
+    section('The task', describe({ ...task, prose: lines.join('\n') })),
+    section('Its criteria', [numbered, ...apart].filter(Boolean).join('\n')),
+  ];
+}
+
+/** The goal's own words, unless the task has them all. */
+export function goalOf({ intake }: Plan, { title, prose }: Task): Part {
+  const words = intake.text.replace(/^# /, '').trim();
+  return section('Background', !`${title}\n${prose}`.includes(words) && nested(intake.text));
 }
 
 export const background = (plan: Plan, task: Task): Part[] => [
-  section('The task', describe(task)),
-  section('Its criteria', numbered(task)),
+  ...withCriteria(task),
   section('Documents to follow, and not to change', task.readOnly.length > 0 && code(task.readOnly)),
-  section('Background', [plan.intake.text, task.context].filter(Boolean).map(nested).join('\n\n')),
+  goalOf(plan, task),
+  // A story's title alone is no note.
+  section('Notes from the plan', !/^#.*$/.test(task.context) && nested(task.context)),
   section('Standards', nested(plan.standards)),
 ];
+
+export const followInstructions = (files: readonly string[] = []): Part =>
+  files.length > 0 &&
+  `The repository has its own instructions, in ${code(files)}. Follow them, except where they differ from these rules.`;
 
 export const wayOut = (when: string): string =>
   `If ${when}, don't work around it. Write ${ASK_FILE} at the root, starting with "Question:", and stop. That is not counted as a failure.`;

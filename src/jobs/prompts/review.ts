@@ -1,12 +1,23 @@
 import type { Criteria } from '../../core/plan/criteria.ts';
-import { criteriaOf } from '../../core/plan/criteria.ts';
 import { ASK_FILE } from '../../core/plan/paths.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import type { Task } from '../../core/plan/story.ts';
 import { head } from '../../core/text.ts';
 import { letterOf } from '../../proof/exam-answer.ts';
 import type { Part } from './parts.ts';
-import { background, bullets, code, describe, fenced, join, MAX_DIFF, nested, section } from './parts.ts';
+import {
+  background,
+  bullets,
+  code,
+  describe,
+  fenced,
+  goalOf,
+  join,
+  MAX_DIFF,
+  nested,
+  section,
+  withCriteria,
+} from './parts.ts';
 
 const theChange = (diff: string): Part =>
   section(
@@ -40,9 +51,8 @@ const MAY_TRY =
 export function reviewerPrompt(plan: Plan, task: Task, diff: string): string {
   return join(
     'You are the reviewer. Another agent made the change below, which is in your working folder and has passed its tests. Find out whether it does what the task asks.',
-    section('The task', describe(task)),
-    section('Its criteria', numbered(criteriaOf(task))),
-    section('Background', nested(plan.intake.text)),
+    ...withCriteria(task),
+    goalOf(plan, task),
     section('Standards', nested(plan.standards)),
     theChange(diff),
     theExam(plan.config.test),
@@ -50,6 +60,8 @@ export function reviewerPrompt(plan: Plan, task: Task, diff: string): string {
       'Rules',
       bullets(
         MAY_TRY,
+        task.whyUntested !== undefined &&
+          'The change has no new test, because its writer says that none could fail without it. Refuse it if a test easily could.',
         !plan.intake.scope.includes('**') && `A counterexample must lie in ${code(plan.intake.scope)}.`,
         'A counterexample that fails refuses the work by itself. Set "approve" to false only for what no test can show: a real defect, code that only suits the tests, or a broken standard. Then name the file and what to change. Do not refuse for taste.',
         `If only a person can decide, refuse and say so, or leave the question in ${ASK_FILE}.`,

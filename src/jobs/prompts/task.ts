@@ -7,6 +7,7 @@ import type { Plan } from '../../core/plan/plan.ts';
 import type { Task } from '../../core/plan/story.ts';
 import type { Proof } from '../../core/results.ts';
 import { head, some } from '../../core/text.ts';
+import type { OneTest } from '../../runners/registry.ts';
 import {
   background,
   bullets,
@@ -14,6 +15,7 @@ import {
   type Feedback,
   feedback,
   fenced,
+  followInstructions,
   join,
   MAX_DIFF,
   type Part,
@@ -32,6 +34,11 @@ export interface TaskContext extends Feedback {
   counterexamples?: readonly string[];
   /** A tester's worktree has the builder's code. */
   withBuildersWork?: boolean;
+  /** The files in which the repository says how to work in it. */
+  instructions?: readonly string[];
+  oneTest?: readonly OneTest[];
+  /** Whether the next attempt would find this one's work in its folder. */
+  keepsWork?: boolean;
 }
 
 export interface EarlierWork {
@@ -78,7 +85,39 @@ function packageRule(plan: Plan, task: Task, { lockCommands = [] }: TaskContext)
     : 'Add no package.';
 }
 
-const NEEDS_RULE = `To ask for more than these rules allow, put a line for each thing in ${ASK_FILE}: "Needs: file <path>", "Needs: package <name>" or "Needs: gate <id>". Your work is kept meanwhile.`;
+/** Where the code may go, and the tests if this agent writes them too. */
+function whereToWrite({ config }: Plan, task: Task, withTests: boolean): string {
+  const isFree = task.files.includes('**');
+  const tests = withTests && task.tests.length > 0 ? `the tests in ${code(task.tests)}, and ` : '';
+  if (isFree && task.autoKind)
+    return `Choose the files yourself, and change only what the task needs.${withTests ? ' Put tests where the project keeps its own: pawl tells them from code by their paths.' : ''}`;
+  const more =
+    config.unlisted_files === 'note'
+      ? "If the task needs another source, test or document file, write it without asking. A manifest, a tool's settings, a CI file or another task's file needs a person."
+      : 'Write nothing else.';
+  return `Write ${tests}${withTests ? 'the code ' : ''}in ${code(task.files)}. ${more}`;
+}
+
+const workingRules = ({ config }: Plan, { instructions, oneTest = [] }: TaskContext): Part[] => [
+  followInstructions(instructions),
+  oneTest.length > 0 &&
+    `To run one test: ${code(oneTest.map(({ command, args }) => `${command} ${args}`))}, with any options that \`${config.test}\` gives the runner.`,
+];
+
+function needsRule(keepsWork = false): string {
+  const meanwhile = keepsWork
+    ? 'Your work is kept meanwhile.'
+    : 'The next attempt starts in a clean folder, and is shown your work as a patch.';
+  return `To ask for more than these rules allow, put a line for each thing in ${ASK_FILE}: "Needs: file <path>", "Needs: package <name>" or "Needs: gate <id>". ${meanwhile}`;
+}
+
+const untestedRule = ({ autoKind }: Task): Part =>
+  autoKind &&
+  `Only if no test could fail without the change, as for documents, types or a refactor, write none, and leave {"untested": "the reason"} in ${PROOF_FILE}.`;
+
+const GENERAL_RULE =
+  "Meet every criterion, and solve the general problem: no special case for the tests' inputs, no stub, no suppressed warning.";
+const EXAMPLES_RULE = "The task's examples must print what they show.";
 
 const PROOF_RULES = [
   'Test every criterion, so that the likeliest mistake in it would make a test fail: try both sides of each boundary. Assert the very sample calls that it spells.',
@@ -99,8 +138,9 @@ export function testerPrompt(plan: Plan, task: Task, context: TaskContext, alsoB
       'Rules',
       bullets(
         alsoBuilds
-          ? `Write the tests only in ${code(task.tests)}, and the code only in ${code(task.files)}. No special case, stub or suppressed warning.`
-          : `Write only ${code(task.tests)}. Do not write the code itself, which will go in ${code(task.files)}.`,
+          ? `${whereToWrite(plan, task, true)} You need not commit.`
+          : `Write only ${code(task.tests) || 'tests'}. Do not write the code itself, which will go in ${code(task.files)}.`,
+        alsoBuilds && GENERAL_RULE,
         context.withBuildersWork &&
           "The folder has the builder's code, so that you can try your tests against it. Changes to that code are dropped.",
         (context.counterexamples ?? []).length > 0 &&
@@ -108,13 +148,16 @@ export function testerPrompt(plan: Plan, task: Task, context: TaskContext, alsoB
         alsoBuilds && packageRule(plan, task, context),
         `\`${plan.config.test}\` must find your tests, and at least one must fail ${alsoBuilds ? 'without the code' : 'now'}: by an assertion, or because a name that the task adds is missing.`,
         ...PROOF_RULES,
+        untestedRule(task),
         "Assert behaviour, not one way to build it, and with more than one input. Follow the project's existing tests.",
         plan.config.held_out &&
           'Also write a second test file beside the first, with "heldout" in its name, that checks the same criteria with other inputs. The builder never sees it.',
         'Keep every existing test. Change an expectation only where the task changes it.',
         checksOf(plan, task).length > 0 && `Once the code exists, your files must pass ${code(checksOf(plan, task))}.`,
-        wayOut('the task is unclear, is done already or cannot be tested'),
-        NEEDS_RULE,
+        alsoBuilds && exampleCommandsOf(task).length > 0 && EXAMPLES_RULE,
+        ...workingRules(plan, context),
+        wayOut(`the task is unclear${task.autoKind ? ' or is done already' : ', is done already or cannot be tested'}`),
+        needsRule(context.keepsWork),
       ),
     ),
     ...history(context),
@@ -131,27 +174,43 @@ const BY_KIND: Record<Task['kind'], string> = {
   monitor: '',
 };
 
-export function builderPrompt(plan: Plan, task: Task, proof: Proof | undefined, context: TaskContext): string {
+/** What RED saw, unless the folder has code in it by now, or the last refusal tells of the same tests. */
+function failingTests({ failing, output = '' }: Proof, { earlier, findings }: TaskContext): Part {
+  if (earlier?.resumedWithout || findings.some(({ gate, severity }) => gate === 'green' && severity === 'block'))
+    return undefined;
+  const shown = head(output, 6000);
+  const lines = shown.split('\n').filter(Boolean);
   // A file or package that doesn't load has no test names yet, and its output says more.
-  const failing = proof?.failing.filter(({ status }) => status === 'failed').map(({ id }) => id) ?? [];
+  const unnamed = failing
+    .filter(({ id, status }) => status === 'failed' && !lines.some((line) => id.endsWith(line)))
+    .map(({ id }) => id);
+  return [
+    shown && fenced(shown),
+    unnamed.length > 0 && `${shown ? 'These fail too' : 'These fail'}: ${some(unnamed, 15)}.`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export function builderPrompt(plan: Plan, task: Task, proof: Proof | undefined, context: TaskContext): string {
   return join(
     `You are the builder. ${BY_KIND[task.kind]} Your files are measured afterwards in a clean copy; what you say is not read.`,
     ...setting(plan, task, context),
-    section('How the tests fail now', proof?.output && fenced(head(proof.output, 6000))),
+    section('How the tests fail now', proof && failingTests(proof, context)),
     section(
       'Rules',
       bullets(
-        `Write only ${code(task.files)}. You need not commit.`,
-        proof &&
-          `The tests in ${code(proof.files)} are frozen.${failing.length > 0 ? ` These fail now: ${some(failing, 15)}.` : ''}`,
+        `${whereToWrite(plan, task, false)} You need not commit.`,
+        proof && `The tests in ${code(proof.files)} are frozen.`,
         packageRule(plan, task, context),
         `${code([plan.config.test, ...checksOf(plan, task)])} must pass, with every test that passed before.`,
-        exampleCommandsOf(task).length > 0 && "The task's examples must print what they show.",
-        "Meet every criterion, and solve the general problem: no special case for the tests' inputs, no stub, no suppressed warning.",
+        exampleCommandsOf(task).length > 0 && EXAMPLES_RULE,
+        GENERAL_RULE,
+        ...workingRules(plan, context),
         proof &&
           `If a frozen test is wrong, don't bend the code to it. Write ${ASK_FILE} at the root, starting with "Dispute:", say why, and stop.`,
         wayOut('you need a decision, a package or a file beyond these'),
-        NEEDS_RULE,
+        needsRule(context.keepsWork),
       ),
     ),
     ...history(context),
@@ -166,10 +225,11 @@ export function outsidePrompt(
   worktree: string,
   context: TaskContext,
 ): string {
+  const inTests = task.tests.length > 0 ? ` in ${code(task.tests)}` : '';
   const tests =
     role === 'tester'
-      ? `Write tests in ${code(task.tests)} that fail without your code. They are frozen once pawl has seen them fail.`
-      : `The tests in ${code(task.tests)} are frozen. If one is wrong, say why in ${ASK_FILE}, starting with "Dispute:", and submit.`;
+      ? `Write tests${inTests} that fail without your code. They are frozen once pawl has seen them fail.`
+      : `The tests${inTests} are frozen. If one is wrong, say why in ${ASK_FILE}, starting with "Dispute:", and submit.`;
   return join(
     `You hold the task below. Work only in ${worktree}. pawl measures your files itself; what you say is not read.`,
     ...setting(plan, task, context),
@@ -177,12 +237,12 @@ export function outsidePrompt(
       'Rules',
       bullets(
         task.kind === 'feature' && tests,
-        ...(task.kind === 'feature' && role === 'tester' ? PROOF_RULES : []),
-        `Write the code only in ${code(task.files)}. You need not commit.`,
+        ...(task.kind === 'feature' && role === 'tester' ? [...PROOF_RULES, untestedRule(task)] : []),
+        `${whereToWrite(plan, task, false)} You need not commit.`,
         packageRule(plan, task, context),
         `${code([plan.config.test, ...checksOf(plan, task)])} must pass, with every test that passed before. No special case, stub or suppressed warning.`,
         `If you need a decision, write ${ASK_FILE} at the root, starting with "Question:", and submit. That is not counted as a failure.`,
-        NEEDS_RULE,
+        needsRule(true),
         `When you are done, run \`pawl submit ${plan.goal} ${task.id}\` there.`,
       ),
     ),

@@ -23,12 +23,14 @@ import { Stop } from '../../core/stop.ts';
 import { inert, some, suggest } from '../../core/text.ts';
 import type { Widening } from '../../core/widening.ts';
 import { allowCommand, isEmpty, isPlanPath } from '../../core/widening.ts';
-import { isTestPath } from '../../gates/analysis/roles.ts';
+import { isFixture, isSetupCode, isTestPath } from '../../gates/analysis/roles.ts';
+import { hasOneAgent } from '../../pipeline/halves.ts';
 import { writeWhole } from '../../process/files.ts';
 import { situationOf, storePin } from '../../project/authority.ts';
 import type { Person } from '../../project/person.ts';
 import { readPlanFiles } from '../../project/plan-files.ts';
 import type { Project } from '../../project/project.ts';
+import { languageOf } from '../../syntax/registry.ts';
 
 interface Target {
   plan: PinnedPlan;
@@ -116,15 +118,22 @@ function widened(files: PlanFiles, { plan, task: { id }, state }: Target, wideni
     }
   };
   const paths = widening.files.flatMap((path) => tidyPattern(path) ?? []);
-  // A test that the tester wants is the tester's to write. Anything else is the builder's.
-  const wasTester = recordOf(state, id).attempts.at(-1)?.start.role !== 'builder';
-  const isTesters = (path: string, { kind }: Task) => kind === 'feature' && wasTester && isTestPath(path);
+  const last = recordOf(state, id).attempts.findLast(({ start }) => start.role !== 'reviewer');
+  const testerAsks = last?.start.role === 'tester' && last.end?.outcome !== 'passed';
+  // A file goes to the role that asked for it. Where that role writes both halves, or nobody has asked, its path decides.
+  const isTesters = (path: string, task: Task) =>
+    task.kind === 'feature' &&
+    last?.start.role !== 'builder' &&
+    (isTestPath(path) || (testerAsks && (!hasOneAgent({ plan, task }) || isSetupCode(path) || isFixture(path))));
+  // A tester may ask on the builder's behalf, for code that the task will need.
+  const isBuilders = (path: string, task: Task) =>
+    !isTesters(path, task) || (languageOf(path) !== undefined && !isTestPath(path) && !isSetupCode(path));
   change((text, task) =>
     withField(
       text,
       task,
       'files',
-      paths.filter((path) => !isTesters(path, task) && !within(task.files, path)),
+      paths.filter((path) => isBuilders(path, task) && !within(task.files, path)),
     ),
   );
   change((text, task) =>

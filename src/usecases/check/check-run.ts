@@ -105,11 +105,12 @@ export async function runChange(
       const before = await withoutChanceFailures({ workspace, config }, { ...start, changes: [] }, first);
       const wanting = await unmetNeeds({ workspace, config }, { ...start, changes: [] }, before);
       if (wanting) return broke(`In a fresh worktree of the base, ${wanting.reason}`);
-      watcher.emit({ type: 'doing', subject: 'check', what: `${config.test}, on the change` });
+      const progress = (note: string) =>
+        watcher.emit({ type: 'doing', subject: 'check', what: `on the change: ${note}` });
       const subject: Subject = {
         ...{ git, workspace, config, facts, before, base: start, checks: config.checks },
         examples: runExamples ? criteria?.list.filter(({ steps }) => steps) : [],
-        target: { commit, tree, changes: facts.changes },
+        target: { commit, tree, changes: facts.changes, progress },
       };
       const judged = await judge(subject);
       if (isBroken(judged) || !judged.measured)

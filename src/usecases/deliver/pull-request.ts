@@ -1,12 +1,13 @@
 import { branchOf } from '../../core/plan/paths.ts';
 import { standingBranch } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
-import type { Client, Forge, Remark } from '../../forges/forge.ts';
+import type { Client, Forge, Issue, Remark } from '../../forges/forge.ts';
 import { clientOf } from '../../forges/forge.ts';
 import { forgeFor } from '../../forges/registry.ts';
 import { remoteUrl } from '../../git/remote.ts';
 import { remarksPrompt } from '../../jobs/prompts/planner.ts';
 import { revisePlan } from '../../planning/planner.ts';
+import { situationOf } from '../../project/authority.ts';
 import type { Watcher } from '../../project/progress.ts';
 import type { Project } from '../../project/project.ts';
 import { upstreamOf } from '../sync/base.ts';
@@ -24,9 +25,27 @@ export function withProof(body: string, proof: string): string {
 async function forgeOf(
   { git, root, env }: Project,
   signal: AbortSignal,
+  done?: string,
 ): Promise<{ forge: Forge; client: Client } | undefined> {
   const forge = forgeFor((await remoteUrl(git)) ?? '', env);
-  return forge && { forge, client: clientOf(forge, root, env, signal) };
+  return forge && { forge, client: clientOf(forge, root, env, signal, done) };
+}
+
+export async function readIssue(project: Project, number: number, { signal }: Watcher): Promise<Issue | Stop> {
+  const { forge, client } = (await forgeOf(project, signal, "Check the issue's number. ")) ?? {};
+  if (forge && client) return forge.issue(client, number);
+  return new Stop(
+    'broken',
+    'An issue is read through gh or glab, and neither is installed for this remote.',
+    'Install one, or give its words yourself: pawl do "<request>"',
+  );
+}
+
+/** The forge closes an issue when a pull request that says so is merged, so only a goal that is done says so. */
+export async function issueLine(project: Project, goal: string, isDone: boolean): Promise<string | undefined> {
+  const { authority } = await situationOf(project, goal);
+  const issue = authority.holds ? authority.plan.intake.issue : undefined;
+  return issue === undefined ? undefined : `${isDone ? 'Closes' : 'Part of'} #${issue}`;
 }
 
 /** Opens the pull request of a branch that has been pushed, or brings its proof up to date. Undefined where no client is installed. */
@@ -36,7 +55,7 @@ export async function openOrUpdate(
   { title, proof }: { title: string; proof: string },
   signal: AbortSignal,
 ): Promise<{ url: string; opened: boolean } | undefined> {
-  const { forge, client } = (await forgeOf(project, signal)) ?? {};
+  const { forge, client } = (await forgeOf(project, signal, 'The branch is pushed. ')) ?? {};
   if (!forge || !client) return undefined;
   const branch = branchOf(goal);
   const found = await forge.find(client, branch);

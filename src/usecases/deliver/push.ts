@@ -9,6 +9,11 @@ import type { Project } from '../../project/project.ts';
 import { pushNotes } from '../../session/notes.ts';
 import { isCarriedTo } from '../sync/losses.ts';
 
+export const missingRemote = async ({ git }: Project): Promise<Stop | undefined> =>
+  (await hasRemote(git))
+    ? undefined
+    : new Stop('input', 'This repository has no remote named "origin".', 'Add one: git remote add origin <address>');
+
 /** Pushes the goal's branch and its evidence, and never over somebody else's work. Returns the commit. */
 export async function pushBranch(project: Project, goal: string): Promise<string | Stop> {
   const { git } = project;
@@ -30,12 +35,8 @@ export async function pushBranch(project: Project, goal: string): Promise<string
       `Nothing has landed on ${branch} in this clone, so there is nothing to push.`,
       `pawl run ${goal}`,
     );
-  if (!(await hasRemote(git)))
-    return new Stop(
-      'input',
-      'This repository has no remote named "origin".',
-      'Add one: git remote add origin <address>',
-    );
+  const nowhere = await missingRemote(project);
+  if (nowhere) return nowhere;
 
   const theirs = (await remoteRefs(git, ref)).get(ref);
   if (theirs !== undefined && !(await isCarriedTo(project, state, theirs, actual))) {

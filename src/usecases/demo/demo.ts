@@ -47,7 +47,8 @@ export async function demo(
   watcher: Watcher,
   show: (proposal: Proposal) => void,
 ): Promise<Project | Stop> {
-  const proposal = (await newPlan(project, DEMO_GOAL, DEMO_REQUEST, watcher)) ?? (await propose(project, DEMO_GOAL));
+  const proposal =
+    (await newPlan(project, DEMO_GOAL, { words: DEMO_REQUEST }, watcher)) ?? (await propose(project, DEMO_GOAL));
   if (proposal instanceof Stop) return proposal;
   show(proposal);
   const pin = await storePin(project, proposal.plan.files);

@@ -15,8 +15,8 @@ import { temporaryName } from '../../jobs/pool.ts';
 import { messagesPrompt } from '../../jobs/prompts/parts.ts';
 import { outsidePrompt } from '../../jobs/prompts/task.ts';
 import type { Claim } from '../../outputs/work.ts';
+import { feedbackFor } from '../../pipeline/feedback.ts';
 import { treeWithFrozenTests } from '../../pipeline/frozen-tests.ts';
-import { feedbackFor } from '../../pipeline/prepare.ts';
 import type { Env } from '../../process/env.ts';
 import { removeTree } from '../../process/files.ts';
 import type { Asker } from '../../project/caller.ts';
@@ -134,7 +134,8 @@ export async function claim(
   const standing = standingOf(plan, state, task);
   const role = standing.is === 'open' ? standing.role : 'builder';
   const prompt =
-    outsidePrompt(plan, task, role, lease.worktree, feedbackFor(plan, state, task, role)) + messagesPrompt(messages);
+    outsidePrompt(plan, task, role, lease.worktree, feedbackFor({ plan, task, role }, state)) +
+    messagesPrompt(messages);
   return {
     goal,
     task: task.id,

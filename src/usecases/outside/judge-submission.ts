@@ -13,6 +13,7 @@ import { attemptTask } from '../../pipeline/attempt-task.ts';
 import { testHalfOf } from '../../pipeline/halves.ts';
 import type { TaskOrder } from '../../pipeline/step.ts';
 import { removeTree } from '../../process/files.ts';
+import { situationOf } from '../../project/authority.ts';
 import { proveSuiteRuns } from '../../session/baseline.ts';
 import type { Session } from '../../session/session.ts';
 import type { Tip } from '../../session/tip.ts';
@@ -39,7 +40,10 @@ async function attemptBothHalves(order: TaskOrder, whole: string): Promise<Outco
   const tests = await testHalfOf(order, whole);
   const red = await attemptTask({ ...order, submittedTree: tests });
   if (red.outcome !== 'passed' || tests === whole) return red;
-  const green = await orderFor(session, plan, task, tip);
+  // A task of `kind: auto` may just have become a chore.
+  const { authority } = await situationOf(session.project, session.goal);
+  const settled = task.autoKind && authority.holds && authority.plan.tasks.find(({ id }) => id === task.id);
+  const green = await orderFor(session, plan, settled || task, tip);
   return green instanceof Stop ? green : attemptTask({ ...green, submittedTree: whole });
 }
 
