@@ -35,7 +35,7 @@ export default function instruments() {
   const trigger = measure(
     'decider',
     'prompts.jsonl',
-    `${self} hook claude | grep -q . && echo requests || echo others`,
+    `${self} hook claude | grep -q 'has asked for a change' && echo requests || echo others`,
   );
   console.log(
     `request trigger, ${trigger.scored} prompts: accuracy ${percent(trigger.accuracy)}, precision ${percent(trigger.labels.requests.precision)}, recall ${percent(trigger.labels.requests.recall)}`,

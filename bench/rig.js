@@ -67,14 +67,18 @@ export function pawl(cwd, args, env = CLEARED) {
   return { status, stderr, json: JSON.parse(stdout) };
 }
 
-/** Approves a goal of the bench's own making, through a pseudo-terminal. */
-export function approve(cwd, goal, env = CLEARED) {
-  const shown = pawl(cwd, ['plan', 'show', goal], env);
-  if (shown.status !== 0) throw new Error(shown.stderr);
-  const argv = [process.execPath, PAWL, 'approve', goal, shown.json.code];
+/** Makes a person's decision about a goal of the bench's own making, through a pseudo-terminal. */
+export function throughTerminal(cwd, args, env = CLEARED) {
+  const argv = [process.execPath, PAWL, ...args];
   const words =
     process.platform === 'darwin' ? ['-q', '/dev/null', ...argv] : ['-qec', argv.map(quote).join(' '), '/dev/null'];
   execFileSync('script', words, { cwd, env });
+}
+
+export function approve(cwd, goal, env = CLEARED) {
+  const shown = pawl(cwd, ['plan', 'show', goal], env);
+  if (shown.status !== 0) throw new Error(shown.stderr);
+  throughTerminal(cwd, ['approve', goal, shown.json.code], env);
 }
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
