@@ -46,13 +46,13 @@ export async function halvesOf(order: Order) {
     holdsBoth(path) ||
     (looksLikeTest(path) && (isTaken(path) || (task.autoKind === true && matches(task.files, path))));
   const mayWrite = (path: string) =>
-    (role === 'tester' && isTest(path)) || ((role === 'builder' || writesBothHalves(order)) && isCode(path));
+    role === 'builder' ? isCode(path) || isTaken(path) : isTest(path) || (writesBothHalves(order) && isCode(path));
   return { isTest, isCode, isTaken, holdsBoth, mayWrite };
 }
 
 /** The task as the gates are to see it: its lists also have the paths of `tree` that it may write without listing them. */
 export async function withOwnPaths(order: Order, tree: string): Promise<Pick<Assignment, 'task' | 'taken'>> {
-  const { session, plan, task, tip } = order;
+  const { session, plan, task, role, tip } = order;
   if (!task.autoKind && plan.config.unlisted_files !== 'note') return { task };
   const { isTest, isCode, isTaken } = await halvesOf(order);
   const changed = await pathsBetween(session.project.git, tip.tree, tree);
@@ -64,7 +64,11 @@ export async function withOwnPaths(order: Order, tree: string): Promise<Pick<Ass
   const taken = paths.filter(isTaken);
   const tests = paths.filter((path) => isTest(path) && !matches(task.tests, path));
   return {
-    task: { ...task, files: [...task.files, ...taken.filter(isCode)], tests: [...task.tests, ...tests] },
+    task: {
+      ...task,
+      files: [...task.files, ...taken.filter((path) => role === 'builder' || isCode(path))],
+      tests: [...task.tests, ...tests],
+    },
     taken,
   };
 }

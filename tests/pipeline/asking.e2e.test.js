@@ -29,6 +29,22 @@ test('an ordinary file in the scope is taken with a note, as code or as a test',
   expect([code, w.calls().length, noted.sort()], out).toEqual([0, 1, Object.keys(more)]);
 });
 
+test('a builder may add a test of its own, which then lands with a note', async () => {
+  const more = {
+    'test/more.test.js': nodeTest("import { a } from '../src/a.js';", ['again', 'assert.equal(a(5), 6)']),
+  };
+  const script = { ...honest('a'), 'builder a': { write: { ...codeFor('a'), ...more } } };
+  const { code, json, out } = await quickWorld({
+    script,
+    intake: ONCE,
+    config: { unlisted_files: 'note' },
+  }).approveAndRun();
+  expect([code, json.tasks[0].warnings.find(({ gate }) => gate === 'scope')], out).toMatchObject([
+    0,
+    { file: 'test/more.test.js' },
+  ]);
+});
+
 test('what steers the tests, what another task tests, and what is beyond the scope still need a person', async () => {
   const guarded = [
     '.github/workflows/ci.yml',

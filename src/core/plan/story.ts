@@ -158,11 +158,17 @@ export function parseStory(file: string, text: string): Story {
   const packages: string[] = [];
   let open: { task: Task; depth: number } | undefined;
 
-  for (const section of sectionsOf(text)) {
+  const sections = sectionsOf(text);
+  const hasTaskHeadings = sections.some(({ depth }) => depth === 2);
+
+  for (const section of sections) {
     const { fields, prose, strays } = splitFields(section.body);
     const [, id, title = ''] = /^[`*]*([^\s:：`*]+)[`*]*\s*(?:[:：]\**\s*(.*))?$/.exec(section.heading) ?? [];
     const writes = fields.some(({ name }) => name === 'files' || name === 'tests' || name === 'every');
-    const isTask = section.depth === 2 ? fields.length > 0 || title !== '' : writes;
+    // Notes under the story's title may have an item such as "Tests: follow those of…".
+    const isNotes =
+      section.depth < 2 && id === undefined && fields[0]?.line !== section.body.find(({ text }) => text.trim())?.number;
+    const isTask = section.depth === 2 ? fields.length > 0 || title !== '' : writes && !(isNotes && hasTaskHeadings);
     if (!isTask) {
       if (open && section.depth > open.depth) open.task.prose = `${open.task.prose}\n\n${asText(section)}`.trim();
       else context.push(asText(section));

@@ -48,7 +48,7 @@ const ANSWERS = `"1": {"met": true, "mutant": {"path": "src/fee.js", "old": ">= 
 const MAY_TRY =
   'The folder is a throwaway copy. If you can, write and run tests there, to see that a counterexample fails for the reason that you give. Only your answer is kept.';
 
-export function reviewerPrompt(plan: Plan, task: Task, diff: string): string {
+export function reviewerPrompt(plan: Plan, task: Task, diff: string, counterexamples: readonly string[]): string {
   return join(
     'You are the reviewer. Another agent made the change below, which is in your working folder and has passed its tests. Find out whether it does what the task asks.',
     ...withCriteria(task),
@@ -60,6 +60,9 @@ export function reviewerPrompt(plan: Plan, task: Task, diff: string): string {
       'Rules',
       bullets(
         MAY_TRY,
+        // A fresh reviewer can always find one more odd input, and then no work would ever land.
+        counterexamples.length > 0 &&
+          `An earlier reviewer has refused this work with ${code(counterexamples)}, which it now passes. Give another counterexample only for a use that a criterion plainly covers, and that people will meet. Name any rarer one in "reason".`,
         task.whyUntested !== undefined &&
           'The change has no new test, because its writer says that none could fail without it. Refuse it if a test easily could.',
         !plan.intake.scope.includes('**') && `A counterexample must lie in ${code(plan.intake.scope)}.`,
