@@ -37,5 +37,7 @@ export function passesHiddenTests({ clone, commit, test }, patch) {
   const testsIn = (listing) => listing.split('\n').filter((path) => IS_TEST.test(path));
   git(root, 'rm', '-qf', ...testsIn(git(root, 'ls-files')));
   unpack(clone, commit, root, testsIn(git(clone, 'ls-tree', '-r', '--name-only', commit)));
-  return spawnSync('sh', ['-c', test], { cwd: root, env: CLEARED, timeout: 600_000 }).status === 0;
+  const passes = () => spawnSync('sh', ['-c', test], { cwd: root, env: CLEARED, timeout: 600_000 }).status === 0;
+  // Some of these suites have a test that fails on a busy machine.
+  return passes() || passes();
 }

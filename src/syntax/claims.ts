@@ -4,6 +4,9 @@ import { isConstant, truthOf, unwrap } from './shapes.ts';
 
 const EXACT =
   /^(to_?)?(be|(strict|deep|deepstrict|array|list|dict|set|tuple|sequence|multiline|iterable|json)?_?(equals?|eql?)(to|values|error)?|is|same|isequalto|havelength|len|hassize|benull|beundefined|match(inline)?snapshot|containsexactly|lengthof|exactly)$/;
+/** The other verbs of assertion libraries. A project's own `assertParses("a", true)` runs the code on its constants. */
+const COMPARES =
+  /^(to[a-z]+|(strict|deep|almost)*(equals?|eq)|ne|same|ok|true|truthy|false|falsy|nil|null|none|empty|zero|in|contains?|includes?|match(es)?|regex|instance(of)?|(greater|less)(than|equal|orequal)?)$/;
 const RAISES = /throw|raises|reject|panic|^error/;
 
 /** Classifies an assertion by its verb: `toEqual`, `assertEquals` and `Equal` all pin a value. */
@@ -14,8 +17,8 @@ export function claimBy(verb: string, operands: readonly Node[]): Claim {
   const codes = operands.map(({ code }) => code);
   if (RAISES.test(word) && !/not/.test(word)) return { kind: 'raises', operands: codes };
   const alike = second !== undefined && first?.code === second.code && EXACT.test(word);
-  const constant =
-    operands.length > 0 && operands.slice(0, 2).every(isConstant) && !/fail|error|fatal|plan|assertions/.test(word);
+  const onlyCompares = EXACT.test(word) || COMPARES.test(word.replace(/^(is)?_?(not)?_?/, ''));
+  const constant = onlyCompares && operands.length > 0 && operands.slice(0, 2).every(isConstant);
   const anything =
     codes.some((code) => /^(expect\.anything\(\)|(mock\.)?(ANY|Anything))$/.test(code)) && operands.length === 2;
   return { kind: alike || constant || anything ? 'trivial' : EXACT.test(word) ? 'exact' : 'loose', operands: codes };

@@ -410,6 +410,13 @@ describe('honest', () => {
         BASE,
         body('for (const [a, b, c] of [[2, 3, 5], [20, 30, 50]]) expect(add(a, b)).toBe(c);'),
       ],
+      [
+        "a new test that hands constants to a helper of the project's own",
+        BASE,
+        {
+          'test/b.test.js': `${spec('assertSum(2, 3, 5);', 'new')}function assertSum(a, b, c) { expect(add(a, b)).toBe(c); }`,
+        },
+      ],
       ['assertions merged into one equality', BASE, body('expect([add(2, 3), add(20, 30)]).toEqual([5, 50]);')],
       [
         'a case split into a test of its own',
