@@ -25,5 +25,6 @@ if (!existsSync(join(desk, 'prompt.md'))) {
 }
 appendFileSync(calls, `${JSON.stringify({ role: process.env.PAWL_ROLE, characters: prompt.length, desk })}\n`);
 while (!answerAt(desk)) await sleep(1000);
-copy(folder, '.', '--exclude=/node_modules', '--filter=:- .gitignore');
+// The config names the folders of the run that first asked.
+copy(folder, '.', '--exclude=/.pawl/config.yaml', '--exclude=/node_modules', '--filter=:- .gitignore');
 console.log(answerAt(desk));
