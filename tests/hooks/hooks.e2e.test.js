@@ -23,6 +23,9 @@ describe('the prompt hook', () => {
     const w = quickWorld();
     const before = listing(w);
     expect(await prompt(w, REQUEST)).toContain('pawl plan new');
+    expect(await prompt(w, 'the save button does nothing, can you look')).toMatch(
+      /Decide for yourself.*pawl plan new/s,
+    );
     const quiet = [
       'how do I add a flag?',
       '/add-dir src',

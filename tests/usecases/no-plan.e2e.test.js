@@ -1,6 +1,17 @@
 // `pawl do --no-plan`: the request is the story of one task, whose agent picks its own files.
 import { expect, test } from 'vitest';
-import { BASE, blockers, codeFor, lacks, nodeTest, quickWorld, STORY, TOOLCHAINS, testsFor } from '../support/world.js';
+import {
+  BASE,
+  blockers,
+  codeFor,
+  lacks,
+  nodeTest,
+  PAWL,
+  quickWorld,
+  STORY,
+  TOOLCHAINS,
+  testsFor,
+} from '../support/world.js';
 
 const APPROVES = { print: '{"approve": true, "reason": "Fine."}' };
 const BOTH = { write: { ...testsFor('a'), ...codeFor('a') } };
@@ -125,4 +136,12 @@ test("under init's config a request takes three calls, and the planner's notes r
     /1\. a\(n\) is n \+ 1\.\n2\. It is exported.*Follow src\/old\.js.*`AGENTS.md`.*node --test --test-name-pattern/s,
   );
   expect([tester, reviewer].map((prompt) => prompt.match(/It is exported/g).length)).toEqual([1, 1]);
+});
+
+test('a terminal shows what is being measured, and how many such runs are left', async () => {
+  const w = unplanned({ tester: BOTH }, { config: { checks: ['true', 'sleep 0.2'] } });
+  const { out } = await w.typed(`stty rows 24 cols 100; '${process.execPath}' '${PAWL}' do --no-plan 'add a'`);
+  expect(out).toMatch(
+    /measuring RED: the new tests.*measuring GREEN: the suite, which took \d+ s before.*check 2 of 2/s,
+  );
 });
