@@ -1,6 +1,8 @@
 // Makes a function do nothing, by putting a return in front of its body. The body stays, so its imports are still used.
+
 import { isString, type Node } from './node.ts';
 import type { Source } from './parse.ts';
+import { statementsOf } from './shapes.ts';
 
 export const CONSTANTS = ['number', 'text', 'true', 'false', 'list', 'object'] as const;
 
@@ -114,10 +116,22 @@ function gutPython(routine: Node, body: Node, gutting: Gutting): Splice | undefi
   return { start: statement.start, end: statement.start, text };
 }
 
-/** The edit that guts one function, or undefined if its signature doesn't allow that gutting. */
+const NOTHING = /^(undefined|None|nil|null|false|0|""|String::new\(\))?$/;
+
+/** Whether all that a function does is to give back what a gutting would. No test can tell the two apart. */
+function isAlready(routine: Node, body: Node, gutting: Gutting, isTyped: boolean): boolean {
+  const [only, ...more] = statementsOf(body);
+  const value = only?.text.replace(/^return\b|;$/g, '').trim() ?? '';
+  if (more.length > 0 || !only) return false;
+  if (gutting === 'argument') return value === firstParameter(routine)?.name;
+  if (gutting === 'nothing') return isTyped ? NOTHING.test(value) : /^(undefined|None)$/.test(value);
+  return /^(true|false)$/.test(gutting) && value.toLowerCase() === gutting;
+}
+
+/** The edit that guts one function, or undefined if its signature doesn't allow that gutting, or that would change nothing. */
 export function gut({ language, path }: Source, routine: Node, gutting: Gutting): Splice | undefined {
   const body = routine.get('body');
-  if (!body) return undefined;
+  if (!body || isAlready(routine, body, gutting, language.id in EXITS)) return undefined;
   if (language.id === 'javascript') return gutJavaScript(routine, body, gutting, path);
   if (language.id === 'python') return gutPython(routine, body, gutting);
   const exit = EXITS[language.id]?.(routine, gutting);

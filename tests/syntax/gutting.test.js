@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { functionsIn } from '../../src/gates/analysis/changed-functions.ts';
 import { gut, spliced } from '../../src/syntax/gutting.ts';
 import { parse } from '../../src/syntax/parse.ts';
+import { isFunction } from '../../src/syntax/shapes.ts';
 
 async function gutted(path, text, gutting) {
   const source = await parse(path, text);
@@ -40,4 +41,15 @@ test.each([
   ['a.py', 'def f(*all):\n    return 1\n'],
 ])('%s: %j has no argument to return', async (path, text) => {
   expect(await gutted(path, text, 'argument')).toBeUndefined();
+});
+
+test.each([
+  ['a.go', 'package a\nfunc String() string { return "" }\n', 'nothing', 'text'],
+  ['a.go', 'package a\nfunc IsFlag() bool { return true }\n', 'true', 'nothing'],
+  ['a.py', 'def is_flag():\n    return False\n', 'false', 'nothing'],
+  ['a.js', 'const same = (x) => x;\n', 'argument', 'nothing'],
+])('%s: %j is not gutted to what it is already', async (path, text, already, other) => {
+  const source = await parse(path, text);
+  const [routine] = source.root.all(isFunction);
+  expect([gut(source, routine, already), gut(source, routine, other)]).toEqual([undefined, expect.anything()]);
 });
