@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Env } from '../env.ts';
 
@@ -54,7 +54,16 @@ export const PROXY_SOCKET = '.pawl-proxy';
 
 /** Those of the paths that exist, with their links followed. */
 export const realPaths = (paths: readonly string[]): string[] => [
-  ...new Set(paths.filter((path) => existsSync(path)).map((path) => realpathSync(path))),
+  ...new Set(
+    paths.flatMap((path) => {
+      try {
+        return realpathSync(path);
+      } catch {
+        // To ask first whether it is there would not do: an entry of /tmp may go at any moment.
+        return [];
+      }
+    }),
+  ),
 ];
 
 /** Claude Code's shell tool and zsh don't follow TMPDIR, and would write to /tmp. */
