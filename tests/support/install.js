@@ -19,8 +19,7 @@ function downloadForMaven() {
   rmSync(dir, { recursive: true });
 }
 
-/** Installs what can be installed, and says what the tests will have to leave out. In CI nothing may be. */
-export default function install({ provide }) {
+function installTools() {
   if (changedAt(join(TOOLS, '.package-lock.json')) < changedAt(join(TOOLS, '../package-lock.json'))) {
     // The lockfile lacks OpenCode's optional builds for some systems, which `npm ci` refuses. This keeps to its versions too.
     run(join(TOOLS, '..'), 'npm', 'install', '--no-save', '--ignore-scripts', '--no-audit', '--no-fund');
@@ -34,8 +33,16 @@ export default function install({ provide }) {
     run(ROOT, join(METRICS, 'bin/python'), '-m', 'pip', 'install', '--quiet', 'scikit-learn');
   }
   if (!NEEDS.maven()) downloadForMaven();
+}
+
+/** Installs what can be installed, and says what the tests will have to leave out. In CI nothing may be. */
+export default function install({ provide }) {
+  installTools();
   const missing = Object.keys(NEEDS).filter((name) => !NEEDS[name]());
   if (missing.length > 0 && process.env.CI) throw new Error(`CI needs these, and lacks them: ${missing.join(', ')}`);
   provide('missing', missing);
   return () => missing.length > 0 && console.warn(`Left out: the tests that need ${missing.join(', ')}.`);
 }
+
+// `.ci/run` does this beside its other downloads.
+if (process.argv[1] === import.meta.filename) installTools();
