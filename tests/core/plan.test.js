@@ -232,7 +232,7 @@ test('a config whose editor turned each four spaces into a tab reads as it was w
   expect(config.value.agents.reviewer).toMatchObject({ host: 'command', run: './review.sh' });
 });
 
-test("a note under the story's title that looks like a field is no task", () => {
-  const story = `# The story\n\nWhat is known:\n\n- The fault is in a.\n- Tests: follow those of b.\n\n${task('a')}`;
+test.each(['The story', 'Export'])('a note under the title "%s" that looks like a field is no task', (title) => {
+  const story = `# ${title}\n\nWhat is known:\n\n- The fault is in a.\n- Tests: follow those of b.\n\n${task('a')}`;
   expect(parse({ story })).toMatchObject({ waves: [['a']] });
 });

@@ -167,7 +167,9 @@ export function parseStory(file: string, text: string): Story {
     const writes = fields.some(({ name }) => name === 'files' || name === 'tests' || name === 'every');
     // Notes under the story's title may have an item such as "Tests: follow those of…".
     const isNotes =
-      section.depth < 2 && id === undefined && fields[0]?.line !== section.body.find(({ text }) => text.trim())?.number;
+      section.depth < 2 &&
+      (id === undefined || fields.every(({ name }) => name === 'tests')) &&
+      fields[0]?.line !== section.body.find(({ text }) => text.trim())?.number;
     const isTask = section.depth === 2 ? fields.length > 0 || title !== '' : writes && !(isNotes && hasTaskHeadings);
     if (!isTask) {
       if (open && section.depth > open.depth) open.task.prose = `${open.task.prose}\n\n${asText(section)}`.trim();
