@@ -93,5 +93,8 @@ export function lastJson(reply: string): unknown {
   return starts.slice(0, 400).flatMap((start) => parseJson(text.slice(start)) ?? [])[0];
 }
 
+/** The simple commands of a line of shell, as far as its operators tell. */
+export const shellSteps = (line: string): string[] => line.split(/&&|\|\||[;|]/).map((step) => step.trim());
+
 export const shellQuote = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;

@@ -62,14 +62,12 @@ export function needsIn(question: string): Widening {
   };
 }
 
-/** The same, or with no such line, the files that the question speaks of changing. */
-export function wishIn(question: string): Widening {
+/** What the task lacks of that. With no such line, it is the files that the question speaks of changing. */
+export function askedFor(plan: Pick<Plan, 'intake'>, task: Task, question: string): Widening | undefined {
   const isImplied = question.search(NEEDS_LINE) < 0 && ASKS_TO_WRITE.test(question);
-  return isImplied ? { files: pathsIn(question, () => false), packages: [], gates: [] } : needsIn(question);
+  const wish = isImplied ? { files: pathsIn(question, () => false), packages: [], gates: [] } : needsIn(question);
+  return lacking(plan, task, wish);
 }
-
-export const askedFor = (plan: Pick<Plan, 'intake'>, task: Task, question: string): Widening | undefined =>
-  lacking(plan, task, wishIn(question));
 
 /** What work was refused for want of. A waiver could excuse a cheat, so a finding offers one only for tests that go with their feature. */
 export function refusedFor(plan: Pick<Plan, 'intake'>, task: Task, findings: readonly Finding[]): Widening | undefined {

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import type { Agent } from '../core/plan/config.ts';
 import { entryFor } from '../core/plan/network.ts';
+import { shellSteps } from '../core/text.ts';
 import { type Env, throughShell, which } from '../process/env.ts';
 import type { Assignment, Host, Trouble } from './host.ts';
 
@@ -26,9 +27,7 @@ export function absence(
 
 /** The simple commands that an agent needs in order to check its own work. */
 export const stepsOf = ({ commands }: Assignment): string[] =>
-  [...new Set(commands.flatMap((command) => command.split(/&&|\|\||[;|]/)).map((step) => step.trim()))].filter((step) =>
-    /^[^()]+$/.test(step),
-  );
+  [...new Set(commands.flatMap(shellSteps))].filter((step) => /^[^()]+$/.test(step));
 
 export const versionCheck = (program: string, least: string, npm: string): NonNullable<Host['version']> => ({
   argv: (agent) => argvOf(agent, program, ['--version']),

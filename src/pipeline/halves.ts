@@ -95,15 +95,9 @@ export async function testHalfOf(order: Order, whole: string): Promise<string> {
   const { isTest, isCode, holdsBoth } = await halvesOf(order);
   const isKept = (path: string) => (holdsBoth(path) ? matches(task.tests, path) : isTest(path) || !isCode(path));
   const half = await partOf(git, tip.tree, whole, isKept, session.pool.scratchFile());
-  const shared = (await changesBetween(git, tip.tree, whole)).filter(
-    ({ path, status }) => status === 'modified' && holdsBoth(path),
-  );
-  return mixed(
-    order,
-    half,
-    shared.map(({ path }) => path),
-    { tests: whole, code: tip.tree },
-  );
+  const changes = await changesBetween(git, tip.tree, whole, holdsBoth);
+  const shared = changes.filter(({ status }) => status === 'modified').map(({ path }) => path);
+  return mixed(order, half, shared, { tests: whole, code: tip.tree });
 }
 
 /** Lays the files of a patch that `keep` accepts on a tree that has the `frozen` tests. Those tests stay as they are. */

@@ -1,3 +1,4 @@
+import { shellSteps } from '../core/text.ts';
 import { cargo } from './cargo.ts';
 import { go } from './go.ts';
 import { jest } from './jest.ts';
@@ -20,7 +21,7 @@ export interface OneTest {
 
 /** How to run one test with each runner that reported. Where the suite's own command starts that runner, it is started the same way. */
 export function waysToRunOneTest(suiteCommand: string, runners: readonly string[]): OneTest[] {
-  const steps = suiteCommand.split(/&&|\|\||[;|]/).map((step) => `${step.trim()} `);
+  const steps = shellSteps(suiteCommand).map((step) => `${step} `);
   return RUNNERS.flatMap(({ id, oneTest }) => {
     if (!oneTest || !runners.includes(id)) return [];
     const { launcher = '', program, args } = oneTest;
