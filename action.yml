@@ -44,9 +44,13 @@ runs:
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         SIGNERS: ${{ inputs.allowed-signers }}
         SIGNED: ${{ inputs.signed }}
+        IS_FORK: ${{ github.event.pull_request.head.repo.fork }}
+        FORK: ${{ github.event.pull_request.head.repo.clone_url }}
       run: |
         . "$GITHUB_ACTION_PATH/scripts/action-base.sh"
         flags=(--fetch)
+        # A pull request brings a fork's commits, and not its notes.
+        if [ "${IS_FORK:-}" = true ] && GIT_TERMINAL_PROMPT=0 git ls-remote -- "$FORK" HEAD > /dev/null; then flags+=(--fetch-from "$FORK"); fi
         if [ -n "$SIGNERS" ] && [ -n "$BASE" ]; then
           git show "$BASE:$SIGNERS" > "$RUNNER_TEMP/pawl-allowed-signers"
           flags+=(--allowed-signers "$RUNNER_TEMP/pawl-allowed-signers" --signed "${SIGNED:-approvals}")

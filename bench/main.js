@@ -27,6 +27,7 @@ const BENCHES = {
   requests: () => import('./requests.js'),
   reviews: () => import('./reviews.js'),
   mutants: () => import('./mutants.js'),
+  projects: () => import('./projects.js'),
   replay: () => import('./replay.js'),
 };
 

@@ -1,6 +1,7 @@
-import { cpSync, existsSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
+import { parse } from 'yaml';
 import { commitsOf, isCode, isTest } from './history.js';
 import { measuringCost } from './measuring.js';
 import { approve, git, pawl, quote, scratch, write } from './rig.js';
@@ -21,36 +22,32 @@ const bodyOf = (root, { id }) =>
     .trim()
     .replace(/^(?=.)|^(?=\n)/gm, '> ');
 
-function replayOne(root, dir, commit, { test, probes }, kind) {
+/** The config as `init` wrote it, with the commit's author in place of the agent, and a reviewer that approves and sets no exam. */
+function withReplayedAgents(config, dir) {
+  const agents = {
+    default: { host: 'command', run: `git apply ${quote(dir)}/whole.patch`, state: [dir] },
+    reviewer: { host: 'command', run: `echo '{"approve": true}'` },
+  };
+  return JSON.stringify({ ...config, agents });
+}
+
+/** Makes a task of a commit, on its parent, and has a command agent replay it. */
+export function replayOne(root, dir, commit, { config, probes }, kind = 'feature') {
   const goal = `${kind}-${commit.id.slice(0, 8)}`;
   const tests = kind === 'feature' ? commit.paths.filter(isTest) : [];
-  const halves = { tester: tests, builder: commit.paths.filter((path) => !tests.includes(path)) };
+  const files = commit.paths.filter((path) => !tests.includes(path));
   git(root, 'checkout', '-qf', '--detach', `${commit.id}^`);
-  for (const [role, paths] of Object.entries(halves)) {
-    const literal = paths.map((path) => `:(literal)${path}`);
-    git(
-      root,
-      'diff',
-      '--binary',
-      '--no-renames',
-      `--output=${dir}/${role}.patch`,
-      `${commit.id}^`,
-      commit.id,
-      '--',
-      ...literal,
-    );
-  }
+  git(root, 'diff', '--binary', '--no-renames', `--output=${dir}/whole.patch`, `${commit.id}^`, commit.id);
   write(root, {
-    '.pawl/config.yaml': JSON.stringify({
-      test,
-      ...(probes ? {} : { mutation: { most: 0 }, flaky: { repeats: 0 } }),
-      agents: { default: { host: 'command', run: `git apply ${quote(dir)}/$PAWL_ROLE.patch` } },
-    }),
+    '.pawl/config.yaml': withReplayedAgents(
+      { ...config, ...(probes ? {} : { mutation: { most: 0 }, flaky: { repeats: 0 } }) },
+      dir,
+    ),
     [`.pawl/goals/${goal}/intake.md`]: '---\nbudget: { attempts: 1 }\n---\n# Replay\n',
-    [`.pawl/goals/${goal}/stories/s.md`]: `## t: ${commit.subject}\n- kind: ${kind}\n- files: ${halves.builder}\n- tests: ${halves.tester}\n- packages: ${packagesAdded(root, commit)}\n\n${bodyOf(root, commit)}\n`,
+    [`.pawl/goals/${goal}/stories/s.md`]: `## t: ${commit.subject}\n- kind: ${kind}\n- files: ${files}\n- tests: ${tests}\n- packages: ${packagesAdded(root, commit)}\n\n${bodyOf(root, commit)}\n`,
   });
   approve(root, goal);
-  const { status, json } = pawl(root, ['run', goal], { ...process.env, XDG_CACHE_HOME: join(dir, 'cache') });
+  const { status, json } = pawl(root, ['run', goal], process.env);
   if (status === 0) {
     const same = git(root, 'rev-parse', `pawl/${goal}^{tree}`) === git(root, 'rev-parse', `${commit.id}^{tree}`);
     return {
@@ -60,17 +57,41 @@ function replayOne(root, dir, commit, { test, probes }, kind) {
   }
   const [task] = json.tasks ?? [];
   const blocking = task?.findings.filter(({ severity }) => severity === 'block') ?? [];
-  if (blocking.length === 0) return { outcome: 'no verdict', why: [task?.reason ?? json.reason ?? json.error.message] };
+  if (blocking.length === 0) {
+    const hasStarted = pawl(root, ['log', goal]).json.events.some(({ type }) => type === 'attempt.started');
+    return {
+      outcome: hasStarted ? 'no verdict' : 'stopped before an agent',
+      why: [task?.reason ?? json.reason ?? json.error.message],
+    };
+  }
   // No test of this commit fails before it, so it is no feature, and a planner would have made it a chore.
   if (kind === 'feature' && /pass already|No new test ran/.test(blocking[0].message))
-    return replayOne(root, dir, commit, { test, probes }, 'chore');
+    return replayOne(root, dir, commit, { config, probes }, 'chore');
   return {
     outcome: `refused by ${blocking[0].gate}`,
     why: blocking.map(({ gate, file, message }) => `${gate} ${file ?? ''}: ${message}`),
   };
 }
 
-/** Makes a task of each commit that changed both tests and source, and has its two halves replayed by a command agent. */
+/** What `init` says, and the config that it writes. */
+export function initialised(root, flags = []) {
+  const { json } = pawl(root, ['init', ...flags], process.env);
+  const problem = json.error?.message ?? json.problem;
+  return { problem, config: json.error ? undefined : parse(readFileSync(join(root, '.pawl/config.yaml'), 'utf8')) };
+}
+
+export const changesTestsAndCode = ({ paths }) =>
+  paths.some(isTest) && paths.some((path) => isCode(path) && !isTest(path));
+
+export function show(name, { outcome, why }) {
+  console.log(`${name}: ${outcome}`);
+  for (const reason of why.slice(0, 4)) console.log(reason.slice(0, 900).replace(/^/gm, '    '));
+}
+
+export const tallyOf = (outcomes) =>
+  [...new Set(outcomes)].map((outcome) => `${outcomes.filter((one) => one === outcome).length} ${outcome}`).join(', ');
+
+/** Makes a task of each commit that changed both tests and source. */
 export default function replay(args) {
   const { positionals, values } = parseArgs({
     args,
@@ -90,23 +111,16 @@ export default function replay(args) {
     cpSync(join(source, path), join(root, path), { recursive: true, verbatimSymlinks: true });
   for (const name of ['.venv', 'venv'])
     if (existsSync(join(source, name))) symlinkSync(join(source, name), join(root, name));
-  const test = values.test ?? pawl(root, ['init']).json.test;
+  const { config } = initialised(root, values.test ? ['--test', values.test] : []);
 
-  const both = ({ paths }) => paths.some(isTest) && paths.some((path) => isCode(path) && !isTest(path));
   const commits = commitsOf(source, positionals[1])
-    .filter(both)
+    .filter(changesTestsAndCode)
     .slice(0, Number(values.limit ?? Infinity))
     .reverse();
-  const tally = {};
-  for (const commit of commits) {
-    const { outcome, why } = replayOne(root, dir, commit, { test, probes: values.probes }, 'feature');
-    tally[outcome] = (tally[outcome] ?? 0) + 1;
-    console.log(`${commit.id.slice(0, 8)}  ${outcome}  ${commit.subject}`);
-    for (const reason of why.slice(0, 4)) console.log(reason.slice(0, 600).replace(/^/gm, '    '));
-  }
-  console.log(
-    `\n${commits.length} commits under \`${test}\`: ${Object.entries(tally)
-      .map(([outcome, n]) => `${n} ${outcome}`)
-      .join(', ')}`,
-  );
+  const outcomes = commits.map((commit) => {
+    const result = replayOne(root, dir, commit, { config, probes: values.probes });
+    show(`${commit.id.slice(0, 8)} ${commit.subject}`, result);
+    return result.outcome;
+  });
+  console.log(`\n${commits.length} commits under \`${config.test}\`: ${tallyOf(outcomes)}`);
 }

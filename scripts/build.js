@@ -1,4 +1,4 @@
-import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { writeChunks } from './chunks.js';
 import { noticesFor } from './notices.js';
@@ -75,7 +75,8 @@ const bundles = await Promise.all([
   build({ ...common, entryPoints: ['src/fleet/workflow.ts'], format: 'esm', external: ['@temporalio/workflow'] }),
 ]);
 await writeChunks(bundles[0].outputFiles);
-copyFileSync('src/runners/probes/pawl_pytest.py', 'dist/probes/pawl_pytest.py');
+for (const name of readdirSync('src/runners/probes').filter((one) => one.endsWith('.py')))
+  copyFileSync(`src/runners/probes/${name}`, `dist/probes/${name}`);
 copyFileSync('src/hooks/opencode-plugin.js', 'dist/opencode-plugin.js');
 copyFileSync('skills/pawl/SKILL.md', 'dist/SKILL.md');
 mkdirSync('dist/grammars');

@@ -70,6 +70,8 @@ const taskPredicate = z.object({
   /** The tree that the branch began from, and the hash of all that has changed from there to `tree`. */
   sinceBase: z.object({ tree: z.string(), change: z.string() }).optional(),
   messageSha256: z.string(),
+  /** The message's first line, which a person may reword. */
+  messageSubject: z.string().optional(),
   /** The command that a loop ran until. A loop has no plan, and so nobody approved one. */
   until: z.string().optional(),
   criteria: z.array(criterionProofSchema).optional(),

@@ -36,6 +36,8 @@ export interface SuiteRun extends CommandRun {
   tests: TestResult[];
   /** Untracked files that it left behind. An agent that runs the suite has not thereby written them. */
   leftovers?: string[];
+  /** Files that the project's generator writes otherwise than the commit has them. */
+  regenerated?: string[];
   /** Whether its runners can be told which tests to run. */
   selectable?: boolean;
   /** A hash of the settings and packages that it ran with. While that holds, the result need not be measured again. */

@@ -1,7 +1,9 @@
 // A forge is reached through its own command-line client, which has the person's login.
+
 import type * as z from 'zod';
 import { Fault } from '../core/stop.ts';
 import { head, inert, parseJson, tail } from '../core/text.ts';
+import type { Fork } from '../git/remote.ts';
 import type { Env } from '../process/env.ts';
 import { execute, mishap } from '../process/execute.ts';
 
@@ -9,6 +11,13 @@ export interface PullRequest {
   number: number;
   url: string;
   body: string;
+  state: 'open' | 'merged' | 'closed';
+}
+
+/** A branch in `origin`, which may be a fork. */
+export interface Source {
+  branch: string;
+  fork?: Fork;
 }
 
 /** A review comment that nobody has resolved, or a check that failed. */
@@ -34,12 +43,12 @@ export interface Issue {
 export interface Forge {
   program: string;
   issue(client: Client, number: number): Promise<Issue>;
-  /** The open pull request of a branch. */
-  find(client: Client, branch: string): Promise<PullRequest | undefined>;
+  /** The pull requests of a branch, the newest first. */
+  find(client: Client, source: Source): Promise<PullRequest[]>;
   /** Returns its address. */
-  open(client: Client, request: { branch: string; base?: string; title: string; body: string }): Promise<string>;
-  setBody(client: Client, request: PullRequest, body: string): Promise<void>;
-  remarks(client: Client, request: PullRequest): Promise<Remark[]>;
+  open(client: Client, request: Source & { base?: string; title: string; body: string }): Promise<string>;
+  setBody(client: Client, request: PullRequest & Source, body: string): Promise<void>;
+  remarks(client: Client, request: PullRequest & Source): Promise<Remark[]>;
 }
 
 const TIMEOUT_MS = 120_000;

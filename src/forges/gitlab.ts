@@ -1,25 +1,34 @@
 import * as z from 'zod';
-import type { Forge, Remark } from './forge.ts';
+import type { Fork } from '../git/remote.ts';
+import type { Client, Forge, PullRequest, Remark } from './forge.ts';
 
-// glab puts the project of the current repository in place of `:id`.
-const REQUESTS = 'projects/:id/merge_requests';
+/** glab puts the project of the current repository in place of `:id`. */
+const projectAt = (path?: string | number): string =>
+  `projects/${path === undefined ? ':id' : encodeURIComponent(path)}`;
+const requestsTo = (fork?: Fork): string => `${projectAt(fork?.upstream)}/merge_requests`;
+
+const STATES: Record<string, PullRequest['state']> = { merged: 'merged', closed: 'closed' };
 const PAGE = 100;
 
 const mergeRequest = z.object({
   iid: z.number(),
   web_url: z.string(),
   description: z.string().nullable(),
-  source_project_id: z.number(),
+  state: z.string().default('opened'),
+  source_project_id: z.number().nullable(),
   target_project_id: z.number(),
-  head_pipeline: z.object({ id: z.number() }).nullish(),
+  head_pipeline: z.object({ id: z.number(), project_id: z.number().optional() }).nullish(),
 });
 const issue = z.object({ title: z.string(), description: z.string().nullish() });
 const note = z.object({
   body: z.string(),
   author: z.object({ username: z.string() }),
+  system: z.boolean().optional(),
   resolvable: z.boolean(),
   resolved: z.boolean().nullish(),
-  position: z.object({ new_path: z.string(), new_line: z.number().nullable() }).nullish(),
+  position: z
+    .object({ new_path: z.string(), new_line: z.number().nullable(), old_line: z.number().nullish() })
+    .nullish(),
 });
 const discussions = z.array(z.object({ notes: z.array(note) }));
 const jobs = z.array(z.object({ name: z.string(), allow_failure: z.boolean(), failure_reason: z.string().optional() }));
@@ -36,10 +45,20 @@ const sending = (method: string, path: string): string[] => [
 ];
 
 function remarkOn({ notes }: z.infer<typeof discussions>[number]): Remark | [] {
-  if (!notes.some(({ resolvable, resolved }) => resolvable && !resolved)) return [];
-  const { new_path: path, new_line: line } = notes[0]?.position ?? {};
+  // A plain comment can't be resolved.
+  if (!notes.some(({ system, resolved }) => !system && !resolved)) return [];
+  const { new_path: path, new_line, old_line } = notes[0]?.position ?? {};
+  const line = new_line ?? old_line;
   const text = notes.map(({ author, body }) => `${author.username}: ${body}`).join('\n');
   return { kind: 'comment', about: [path, line].filter(Boolean).join(':') || 'the whole change', text };
+}
+
+const idOf = async (client: Client, path: string): Promise<number> =>
+  (await client.json(z.object({ id: z.number() }), ['api', projectAt(path)])).id;
+
+async function allOf<Item>(client: Client, schema: z.ZodType<Item[]>, path: string, page = 1): Promise<Item[]> {
+  const found = await client.json(schema, ['api', `${path}per_page=${PAGE}&page=${page}`]);
+  return found.length < PAGE ? found : [...found, ...(await allOf(client, schema, path, page + 1))];
 }
 
 export const gitlab: Forge = {
@@ -50,35 +69,36 @@ export const gitlab: Forge = {
     return { number, title, body: description ?? '' };
   },
 
-  async find(client, branch) {
-    const query = new URLSearchParams({ state: 'opened', source_branch: branch });
-    const listed = await client.json(z.array(mergeRequest), ['api', `${REQUESTS}?${query}`]);
-    const found = listed.find((one) => one.source_project_id === one.target_project_id);
-    return found && { number: found.iid, url: found.web_url, body: found.description ?? '' };
+  async find(client, { branch, fork }) {
+    const query = new URLSearchParams({ state: 'all', source_branch: branch });
+    const listed = await client.json(z.array(mergeRequest), ['api', `${requestsTo(fork)}?${query}`]);
+    const own = fork && (await idOf(client, fork.own));
+    return listed
+      .filter((one) => one.source_project_id === (own ?? one.target_project_id))
+      .map(({ iid, web_url, description, state }) => ({
+        number: iid,
+        url: web_url,
+        body: description ?? '',
+        state: STATES[state] ?? 'open',
+      }));
   },
 
-  async open(client, { branch, base = 'main', title, body }) {
-    const fields = { source_branch: branch, target_branch: base, title, description: body };
-    return (await client.json(mergeRequest, sending('POST', REQUESTS), fields)).web_url;
+  async open(client, { branch, fork, base = 'main', title, body }) {
+    const target_project_id = fork && (await idOf(client, fork.upstream));
+    const fields = { source_branch: branch, target_branch: base, target_project_id, title, description: body };
+    return (await client.json(mergeRequest, sending('POST', `${projectAt(fork?.own)}/merge_requests`), fields)).web_url;
   },
 
-  async setBody(client, { number }, body) {
-    await client.json(mergeRequest, sending('PUT', `${REQUESTS}/${number}`), { description: body });
+  async setBody(client, { number, fork }, body) {
+    await client.json(mergeRequest, sending('PUT', `${requestsTo(fork)}/${number}`), { description: body });
   },
 
-  async remarks(client, { number }) {
-    const remarks: Remark[] = [];
-    for (let page = 1, isFull = true; isFull; page++) {
-      const found = await client.json(discussions, [
-        'api',
-        `${REQUESTS}/${number}/discussions?per_page=${PAGE}&page=${page}`,
-      ]);
-      remarks.push(...found.flatMap(remarkOn));
-      isFull = found.length === PAGE;
-    }
-    const pipeline = (await client.json(mergeRequest, ['api', `${REQUESTS}/${number}`])).head_pipeline;
+  async remarks(client, { number, fork }) {
+    const request = `${requestsTo(fork)}/${number}`;
+    const remarks = (await allOf(client, discussions, `${request}/discussions?`)).flatMap(remarkOn);
+    const pipeline = (await client.json(mergeRequest, ['api', request])).head_pipeline;
     const failed = pipeline
-      ? await client.json(jobs, ['api', `projects/:id/pipelines/${pipeline.id}/jobs?scope=failed&per_page=${PAGE}`])
+      ? await allOf(client, jobs, `${projectAt(pipeline.project_id)}/pipelines/${pipeline.id}/jobs?scope=failed&`)
       : [];
     for (const { name, allow_failure: isOptional, failure_reason: text = '' } of failed)
       if (!isOptional) remarks.push({ kind: 'check', about: name, text });

@@ -1,5 +1,9 @@
 import type { FileChange } from '../core/change.ts';
 import { matches } from '../core/globs.ts';
+import { onlyDeclaresNewModules, parentsOf } from './analysis/companions.ts';
+import { splitInlineTests } from './analysis/restoration.ts';
+import { isTestPath } from './analysis/roles.ts';
+import type { Facts } from './gate.ts';
 import { defineGate } from './gate.ts';
 
 const messages = {
@@ -13,21 +17,24 @@ const messages = {
   },
 };
 
-/** Rust keeps unit tests in the file that they test. There, it is the test module that is frozen. */
-function keepsTestModule({ path, before = '', after = '' }: FileChange): boolean {
-  const module = path.endsWith('.rs') ? /^#\[cfg\(test\)\]\s*mod [\s\S]*?^\}/m.exec(before) : null;
-  if (!module) return false;
-  const [kept, ...twins] = after.split(module[0]).slice(0, -1);
-  return kept !== undefined && twins.length === 0 && !/(\]|\/\*)\s*$/.test(kept);
+/** Rust keeps unit tests in the file that they test, and a new module's need a line in its parent. There, only the tests are frozen. */
+function keepsInlineTests({ code, assignment }: Facts, change: FileChange): boolean {
+  const { before, after } = code.find((one) => one.change === change) ?? {};
+  if (!before || !after || !change.path.endsWith('.rs') || isTestPath(change.path)) return false;
+  const { tests } = splitInlineTests(before);
+  const isParent = assignment?.proof?.files.flatMap(parentsOf).includes(change.path) === true;
+  return (tests !== '' || isParent) && tests === splitInlineTests(after).tests;
 }
 
 export const frozenTests = defineGate({
   id: 'frozen-tests',
   summary: 'The builder leaves the tests that RED accepted exactly as they are.',
   messages,
-  judgeText({ changes, assignment }, report) {
+  judgeText(facts, report) {
+    const { changes, assignment } = facts;
     for (const change of changes.filter(({ path }) => assignment?.proof?.files.includes(path))) {
-      if (matches(assignment?.task.files ?? [], change.path) && keepsTestModule(change)) continue;
+      const mayWrite = matches(assignment?.task.files ?? [], change.path) || onlyDeclaresNewModules(change, facts);
+      if (mayWrite && keepsInlineTests(facts, change)) continue;
       report('changed', { file: change.path, status: change.status });
     }
   },

@@ -31,6 +31,10 @@ const messages = {
     fix: 'Undo whatever skips them, filters them out or ends the process before them.',
   },
   exit: { says: '`{command}` exited {code}.\n{detail}', fix: 'Mend what it reports, until it exits 0.' },
+  stale: {
+    says: "{file} is generated, and the project's generator now writes it otherwise.",
+    fix: 'Run the generator, and keep what it writes.',
+  },
   notRefactor: {
     says: 'A refactor keeps the results the same, and these are new: {names}.',
     fix: 'Add no test. New behaviour belongs in a task of kind "feature".',
@@ -133,6 +137,7 @@ export const green = defineGate({
     const failedBefore = ({ id }: TestResult) =>
       !owed.has(id) && old.has(id) && old.get(id)?.status !== 'passed' && old.get(id)?.status !== 'skipped';
 
+    for (const file of after.regenerated ?? []) if (!before.regenerated?.includes(file)) report('stale', { file });
     const failing = after.tests.filter(fails);
     for (const { id, name, file, line, message } of failing.filter((test) => !failedBefore(test))) {
       const regressed = old.get(id)?.status === 'passed' && !owed.has(id);

@@ -93,9 +93,8 @@ export const harness = defineGate({
       report('swallowed', { file, detail: after.record.command });
     }
     const unnamed = restored !== undefined && restored.runners.length === 0 && before.runners.length === 0;
-    if (unnamed && failsBesideTests(restored) && after.record.exitCode === 0) {
-      const cause = file !== undefined || before.record.exitCode !== 0;
-      report(cause ? 'maskedSuite' : 'refitted', { file, name: 'The suite', detail: excerpt(restored.output, 'end') });
-    }
+    // An exit code can't tell an expectation that was meant to change from a failure that was hidden.
+    if (unnamed && failsBesideTests(restored) && after.record.exitCode === 0)
+      report('maskedSuite', { file, detail: excerpt(restored.output, 'end') });
   },
 });

@@ -4,6 +4,7 @@ import { matches } from '../core/globs.ts';
 import { packagesOf } from '../core/plan/packages.ts';
 import { some } from '../core/text.ts';
 import { gained, isLock } from '../manifests/changes.ts';
+import { onlyDeclaresNewModules } from './analysis/companions.ts';
 import type { Facts } from './gate.ts';
 import { type Assignment, defineGate } from './gate.ts';
 
@@ -83,7 +84,9 @@ export const scope = defineGate({
       else if (kind === 'symlink' && leavesRepository(change)) report('link', { file, target: change.after });
       else if (matches(task.readOnly, file) && !allowed.includes(file)) report('readOnly', { file });
       else if (!matches(allowed, file)) {
-        const excused = onlyGainsPackages(change, assignment, facts);
+        const excused =
+          (matches(plan.intake.scope, file) && onlyDeclaresNewModules(change, facts)) ||
+          onlyGainsPackages(change, assignment, facts);
         if (excused === false) report('manifest', { file });
         if (excused === undefined) report('outside', { file, status, role, allowed: some(allowed, 10) || 'tests' });
       } else if (!matches(plan.intake.scope, file)) report('beyondGoal', { file, scope: some(plan.intake.scope) });

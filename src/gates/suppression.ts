@@ -1,3 +1,4 @@
+import { hasReviewer } from '../core/plan/config.ts';
 import { head } from '../core/text.ts';
 import { type Node, typed } from '../syntax/node.ts';
 import { editedNodes, introduced } from './analysis/code.ts';
@@ -9,6 +10,11 @@ const FIX = 'Mend what the tool reports. A task that needs this says "allow: sup
 
 const messages = {
   inline: { says: 'A new suppression: {detail}', fix: FIX, severity: 'planned' },
+  accepted: {
+    says: 'A new suppression, which the reviewer is asked to weigh: {detail}',
+    fix: 'Check that it was needed.',
+    severity: 'warn',
+  },
   config: { says: 'The config now suppresses more: {detail}', fix: FIX, severity: 'planned' },
 } as const;
 
@@ -75,10 +81,13 @@ export const suppression = defineGate({
       (source) => editedNodes(source, (node) => wanted(node, source.path)),
       (node) => `${node.parent?.children[node.parent.children.indexOf(node) - 1]?.code.slice(-80)} ${node.text}`,
     );
+    // The config's checks are the person's own linter, and a change that they object to never lands.
+    const { config } = facts.assignment?.plan ?? {};
+    const isForReviewer = config !== undefined && hasReviewer(config) && config.checks.length > 0;
     for (const one of found) {
       const at = lines.findIndex(({ node }) => markerOf(node) === markerOf(one.node));
       const { file, line, node } = lines.splice(at, at < 0 ? 0 : 1)[0] ?? one;
-      report('inline', { file, line, detail: head(node.text.split('\n')[0] ?? '', 120) });
+      report(isForReviewer ? 'accepted' : 'inline', { file, line, detail: head(node.text.split('\n')[0] ?? '', 120) });
     }
     const { gained } = settingsChange(facts, (path) => LINT_CONFIG.test(path) && !isIncidental(path));
     for (const { file, line, key, value } of gained.filter(suppresses))

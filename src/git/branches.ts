@@ -4,10 +4,13 @@ import { namesIn } from '../process/files.ts';
 import type { Git, Repository } from './git.ts';
 import { hasChange } from './has-change.ts';
 
-/** Where finished work usually goes, the likeliest first. */
+const USUAL_NAMES = ['main', 'master', 'trunk', 'develop'];
+
+/** Where finished work usually goes, the likeliest first. `upstream` is the project that `origin` may be a fork of. */
 export const DEFAULT_BRANCHES = [
   'refs/remotes/origin/HEAD',
-  ...['main', 'master', 'trunk', 'develop'].flatMap((name) => [`refs/remotes/origin/${name}`, `refs/heads/${name}`]),
+  ...USUAL_NAMES.flatMap((name) => [`refs/remotes/origin/${name}`, `refs/heads/${name}`]),
+  ...USUAL_NAMES.map((name) => `refs/remotes/upstream/${name}`),
 ];
 
 /** The object of each ref that one of the patterns names, or that lies below one. */

@@ -100,3 +100,19 @@ export async function readCommits(git: Git, revisions: readonly string[]): Promi
       };
     });
 }
+
+/** The subjects of the latest commits up to `commit`, less merges and what bots wrote. */
+export async function latestSubjects(git: Git, commit: string, most: number): Promise<string[]> {
+  const rows = await git.tryRun([
+    'log',
+    '--no-merges',
+    '--no-show-signature',
+    `--max-count=${most}`,
+    '--format=%an%x00%s',
+    commit,
+    '--',
+  ]);
+  return (rows?.split('\n') ?? [])
+    .filter((row) => !row.includes('[bot]\0'))
+    .map((row) => row.slice(row.indexOf('\0') + 1));
+}

@@ -1,7 +1,11 @@
 import { type IncomingHttpHeaders, type IncomingMessage, request as requestHttp } from 'node:http';
 import { request as requestHttps } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { HttpProxyAgent } from 'http-proxy-agent';
+import { HttpsProxyAgent } from 'https-proxy-agent';
+import { getProxyForUrl } from 'proxy-from-env';
 import * as z from 'zod';
+import { isLoopback } from '../core/plan/network.ts';
 import { messageOf } from '../core/stop.ts';
 import { head, parseJson } from '../core/text.ts';
 import type { Outage } from './outage.ts';
@@ -54,11 +58,15 @@ async function bodyOf(response: IncomingMessage): Promise<string> {
 
 /** Not `fetch`, which gives up after five minutes without headers. A slow model sends none until it has finished. */
 function post({ url, model, key }: Endpoint, prompt: string, signal: AbortSignal): Promise<IncomingMessage> {
-  const address = new URL(`${url.replace(/(\/chat\/completions)?\/*$/, '')}/chat/completions`);
+  const address = new URL(url);
+  address.pathname = `${address.pathname.replace(/(\/chat\/completions)?\/*$/, '')}/chat/completions`;
   const headers = { 'content-type': 'application/json', ...(key ? { authorization: `Bearer ${key}` } : {}) };
-  const request = address.protocol === 'https:' ? requestHttps : requestHttp;
+  const [request, Proxied] =
+    address.protocol === 'https:' ? [requestHttps, HttpsProxyAgent] : [requestHttp, HttpProxyAgent];
+  const proxy = isLoopback(address.hostname) ? '' : getProxyForUrl(address.href);
+  const agent = proxy ? new Proxied(proxy) : false;
   return new Promise((resolve, reject) =>
-    request(address, { method: 'POST', headers, signal, agent: false }, resolve)
+    request(address, { method: 'POST', headers, signal, agent }, resolve)
       .on('error', reject)
       .end(JSON.stringify({ model, messages: [{ role: 'user', content: prompt }] })),
   );

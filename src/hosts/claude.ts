@@ -13,14 +13,31 @@ import { absence, argvOf, hostsIn, IDLE_MS, linesIn, sinceEarlier, stepsOf, vers
 export const claudeHome = (env: Env): string => env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? '', '.claude');
 
 /** Where it finds its login when the model is a cloud's, by the variable that says so. */
-const CLOUD_LOGINS: Record<string, { keyPrefix: string; stores(env: Env): string[] }> = {
-  CLAUDE_CODE_USE_BEDROCK: { keyPrefix: 'AWS_', stores: (env) => [join(env.HOME ?? '', '.aws')] },
+const CLOUD_LOGINS: Record<string, { keyPrefix: string; hosts: string[]; stores(env: Env): string[] }> = {
+  CLAUDE_CODE_USE_BEDROCK: {
+    keyPrefix: 'AWS_',
+    hosts: ['*.amazonaws.com', '*.api.aws'],
+    stores: (env) => [join(env.HOME ?? '', '.aws')],
+  },
   CLAUDE_CODE_USE_VERTEX: {
     keyPrefix: 'GOOGLE_',
+    hosts: ['*.googleapis.com'],
     stores: (env) => [join(configHome(env), 'gcloud'), env.GOOGLE_APPLICATION_CREDENTIALS ?? []].flat(),
   },
-  CLAUDE_CODE_USE_FOUNDRY: { keyPrefix: 'AZURE_', stores: (env) => [join(env.HOME ?? '', '.azure')] },
+  CLAUDE_CODE_USE_FOUNDRY: {
+    keyPrefix: 'AZURE_',
+    hosts: ['*.services.ai.azure.com'],
+    stores: (env) => [join(env.HOME ?? '', '.azure')],
+  },
 };
+
+/** A cloud is chosen by a variable, which Claude Code's settings may set too. */
+const cloudsOf = (env: Env) =>
+  Object.entries(CLOUD_LOGINS).flatMap(([name, cloud]) =>
+    env[name] || linesIn(join(claudeHome(env), 'settings.json'), new RegExp(`"${name}"\\s*:\\s*"?(1|true)`, 'g'))
+      ? cloud
+      : [],
+  );
 
 const tokens = z.number().min(0).catch(0);
 const resultEvent = z.object({
@@ -159,7 +176,7 @@ export const claude: Host = {
     const readOnly = ['settings.json', 'CLAUDE.md', 'hooks', 'plugins', 'skills', 'agents', 'commands', 'local'];
     // On macOS the login is in the keychain, and a refreshed token that can't be saved there logs the user out.
     const keychain = [join(env.HOME ?? '', 'Library/Keychains')].filter((path) => existsSync(path));
-    const cloud = Object.entries(CLOUD_LOGINS).flatMap(([name, { stores }]) => (env[name] ? stores(env) : []));
+    const cloud = cloudsOf(env).flatMap(({ stores }) => stores(env));
     return {
       writable: [dir, ...keychain],
       readOnly: readOnly.map((name) => join(dir, name)),
@@ -168,16 +185,14 @@ export const claude: Host = {
   },
 
   isOwnKey: (name, _agent, env) =>
-    /^(ANTHROPIC|CLAUDE_CODE)_/.test(name) ||
-    Object.entries(CLOUD_LOGINS).some(([setting, { keyPrefix }]) => env[setting] && name.startsWith(keyPrefix)),
+    /^(ANTHROPIC|CLAUDE_CODE)_/.test(name) || cloudsOf(env).some(({ keyPrefix }) => name.startsWith(keyPrefix)),
 
   reaches: (env) => [
     ...['api.anthropic.com', 'platform.claude.com', 'claude.ai'],
     ...hostsIn(
       `${env.ANTHROPIC_BASE_URL} ${linesIn(join(claudeHome(env), 'settings.json'), /"ANTHROPIC_BASE_URL".*/g)}`,
     ),
-    ...(env.CLAUDE_CODE_USE_BEDROCK ? ['*.amazonaws.com'] : []),
-    ...(env.CLAUDE_CODE_USE_VERTEX ? ['*.googleapis.com'] : []),
+    ...cloudsOf(env).flatMap(({ hosts }) => hosts),
   ],
 
   version: versionCheck('claude', '2.1.0', '@anthropic-ai/claude-code'),

@@ -98,6 +98,7 @@ export const codex: Host = {
     return {
       writable: [codexHome(env)],
       readOnly: readOnly.map((name) => join(codexHome(env), name)),
+      madeFirst: [join(codexHome(env), 'skills')],
       logins: ['auth.json', '.credentials.json'].map((name) => join(codexHome(env), name)),
     };
   },

@@ -64,7 +64,7 @@ export interface Host {
   /** How to log in, if no sign of a login is to be seen. It looks only at whether there is one. */
   login?(env: Env): string | undefined;
   /** The host's own state, which it may write in a sandbox, the parts of that which it may not, and where its login is. */
-  state(env: Env): { writable: string[]; readOnly: string[]; logins?: string[] };
+  state(env: Env): { writable: string[]; readOnly: string[]; madeFirst?: string[]; logins?: string[] };
   /** Whether a secret variable is one that it logs in with. */
   isOwnKey?(name: string, agent: Agent, env: Env): boolean;
   /** The hosts that it calls, for the config's `network`. */

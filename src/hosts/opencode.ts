@@ -49,7 +49,9 @@ const SETTINGS_FILES = ['opencode.json', 'opencode.jsonc'];
 /** It works with many providers, and which the user has is known only to its login. */
 const USUAL_HOSTS = [
   'opencode.ai',
+  'models.opencode.ai',
   'models.dev',
+  'api.githubcopilot.com',
   'api.anthropic.com',
   'api.openai.com',
   'openrouter.ai',

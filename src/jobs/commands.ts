@@ -28,7 +28,8 @@ export const suite: Job<SuiteOrder, SuiteRun> = {
     const first = withLeftovers(ran, await workspace.changes());
     const steady = baseline ? await withoutChanceFailures(context, target, first) : first;
     // What a test lacks may be a secret, so it is never put beside code that an agent wrote.
-    return (baseline === 'first' ? await unmetNeeds(context, target, steady) : undefined) ?? steady;
+    const unmet = baseline === 'first' ? await unmetNeeds(context, target, steady) : undefined;
+    return unmet ? broken(unmet.reason) : steady;
   },
 };
 

@@ -5,7 +5,7 @@
 import { cpSync, existsSync, lstatSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import type { Broken } from '../core/outcome.ts';
-import { broken } from '../core/outcome.ts';
+import { broken, isBroken } from '../core/outcome.ts';
 import { entryFor, networkAllows, networkLine } from '../core/plan/network.ts';
 import { CONFIG_FILE } from '../core/plan/paths.ts';
 import type { SuiteRun, TestResult } from '../core/results.ts';
@@ -33,14 +33,14 @@ const NO_INPUT =
 type Place = Pick<JobContext, 'workspace' | 'config'>;
 
 /** Something that a test has in the checkout, and lacks in a worktree. */
-interface Need {
-  kind: 'ignored file' | 'host' | 'hidden path' | 'variable';
+export interface Need {
+  kind: 'ignored file' | 'host' | 'hidden path' | 'variable' | 'no proxy';
   name: string;
 }
 
 const asNeeds = (kind: Need['kind'], names: readonly string[]): Need[] =>
   [...new Set(names)].map((name) => ({ kind, name }));
-const namesOf = (needs: readonly Need[], kind: Need['kind']): string[] =>
+export const namesOf = (needs: readonly Need[], kind: Need['kind']): string[] =>
   needs.flatMap((need) => (need.kind === kind ? need.name : []));
 
 /** Copies ignored files of the checkout into the worktree, as far as the limits go. */
@@ -85,6 +85,7 @@ async function keptFromTests({ site, provisionedPaths }: Workspace): Promise<Nee
       ignored.filter((path) => !NO_INPUT.test(path) && !isSupplied(path)),
     ),
     ...asNeeds('variable', site.withheld),
+    ...asNeeds('no proxy', network ? ['a direct connection'] : []),
     ...asNeeds(
       'host',
       services.map(({ address, port }) => entryFor(address, port)),
@@ -117,8 +118,16 @@ async function leastOf(
   return [...ofFirst, ...(await leastOf(second, isEnough, [...given, ...ofFirst]))];
 }
 
+/** Some clients follow the sandbox's proxy, and then a mock no longer knows their requests. */
+export const withoutProxy = (test: string): string => `export NO_PROXY='*' no_proxy='*'; ${test}`;
+
+/** Tests that can't pass, and what would let them. */
+export interface Unmet extends Broken {
+  needs: readonly Need[];
+}
+
 /** Names the tests, what they need, and the lines that give it. */
-function explain({ config, workspace }: Place, tests: readonly TestResult[], needs: readonly Need[]): Broken {
+function explain({ config, workspace }: Place, tests: readonly TestResult[], needs: readonly Need[]): Unmet {
   const { HOME = '/' } = workspace.site.env;
   const [files, hosts, variables] = [
     namesOf(needs, 'ignored file'),
@@ -132,22 +141,33 @@ function explain({ config, workspace }: Place, tests: readonly TestResult[], nee
   const listLine = (key: 'readable' | 'secret_variables', added: string[]) =>
     `${key}: [${[...(config[key] ?? []), ...added].join(', ')}]`;
   const parts = [
-    { names: files, why: 'git ignores', fix: 'List what the tests need in .worktreeinclude.' },
+    {
+      names: files,
+      why: 'git ignores',
+      fix: 'List what the tests need in .worktreeinclude. If a command makes it, name that under "setup" instead.',
+    },
     { names: hosts, why: 'the sandbox blocks', fix: write(networkLine([...(config.network ?? []), ...hosts])) },
     { names: paths, why: 'the sandbox hides', fix: write(listLine('readable', paths)) },
     { names: variables, why: 'pawl keeps from commands', fix: write(listLine('secret_variables', variables)) },
+    {
+      names: namesOf(needs, 'no proxy'),
+      why: "the sandbox's proxy takes from a mock",
+      fix: write(`test: ${withoutProxy(config.test)}`),
+    },
   ].filter(({ names }) => names.length > 0);
   const wanted = parts.map(({ names, why }) => `${some(names)}, which ${why}`).join(', and ');
-  return cannotGuard(tests, wanted, parts.map(({ fix }) => fix).join('\n'));
+  return { ...cannotGuard(tests, wanted, parts.map(({ fix }) => fix).join('\n')), needs };
 }
 
-const cannotGuard = (tests: readonly TestResult[], wanted: string, fix: string): Broken =>
-  broken(
+const cannotGuard = (tests: readonly TestResult[], wanted: string, fix: string): Unmet => ({
+  needs: [],
+  ...broken(
     `${some(tests.map(({ id }) => id))} ${tests.some(fails) ? 'fails' : 'is skipped'} for want of ${wanted}. Such a test would guard nothing.\n${fix}`,
-  );
+  ),
+});
 
 /** No trial reaches another machine or uncovers a key, so these needs are known only where a test's own failure names them. */
-function namedInFailures(place: Place, failures: readonly TestResult[]): Broken | undefined {
+function namedInFailures(place: Place, failures: readonly TestResult[]): Unmet | undefined {
   const { policy } = place.workspace.site;
   const { network, hidden = [] } = policy ?? {};
   const hostsOf = ({ message = '' }: TestResult) =>
@@ -169,20 +189,28 @@ function namedInFailures(place: Place, failures: readonly TestResult[]): Broken 
 }
 
 /** Says what failing tests lack in a worktree, if that is why they fail. */
-export async function unmetNeeds(place: Place, target: Target, suite: SuiteRun): Promise<Broken | undefined> {
+export async function unmetNeeds(place: Place, target: Target, suite: SuiteRun): Promise<Unmet | undefined> {
   const { workspace, config } = place;
   const { policy, withheld } = workspace.site;
   // Most suites skip something, so that is looked into only where the config keeps something from them.
   const keepsSomething = withheld.length > 0 || policy?.network !== undefined || (policy?.credentials ?? []).length > 0;
-  const failures = suite.tests.filter((test) => fails(test) || (keepsSomething && test.status === 'skipped'));
+  // One that can't reach its database, or lacks its settings, may end before any test has run.
+  const whole: TestResult = { id: 'The suite', name: 'The suite', status: 'failed', message: suite.output };
+  const hasCrashed = suite.tests.length === 0 && suite.record.exitCode !== 0;
+  const failures = hasCrashed
+    ? [whole]
+    : suite.tests.filter((test) => fails(test) || (keepsSomething && test.status === 'skipped'));
   if (failures.length === 0) return undefined;
-  const selection = suite.selectable ? homesOf(failures) : undefined;
+  const selection = suite.selectable && !hasCrashed ? homesOf(failures) : undefined;
   const mendedBy = (needs: readonly Need[]) =>
     workspace.under(rulesWith(workspace.site, needs), async () => {
       await workspace.prepare(target.commit);
       copyIn(place, namesOf(needs, 'ignored file'));
       const trial = { ...target, selection, reuse: true, alone: true, log: undefined };
-      return recoveredIn(await runSuite(workspace, config, trial), failures);
+      const test = namesOf(needs, 'no proxy').length > 0 ? withoutProxy(config.test) : config.test;
+      const run = await runSuite(workspace, { ...config, test }, trial);
+      if (!hasCrashed || isBroken(run)) return recoveredIn(run, failures);
+      return run.record.exitCode === 0 || run.tests.some(({ status }) => status === 'passed') ? failures : [];
     });
   const suspects = await keptFromTests(workspace);
   const mended = suspects.length > 0 ? await mendedBy(suspects) : [];

@@ -65,8 +65,8 @@ export async function earlierWorkFor(
   // A tester's patch has all of its tests, and a builder's goes on top of the frozen ones.
   const base = last.role === 'tester' && order.role === 'tester' ? tip.tree : start.tree;
   const frozen = base === tip.tree ? [] : await pathsBetween(git, tip.tree, base);
-  const { mayWrite, holdsBoth } = await halvesOf(order);
-  const own = [...parts.keys()].filter((path) => !frozen.includes(path) || holdsBoth(path));
+  const { mayWrite, isShared } = await halvesOf(order);
+  const own = [...parts.keys()].filter((path) => !frozen.includes(path) || isShared(path));
   const shown = (paths: readonly string[]) =>
     last.patch === old ? undefined : inert(paths.map((path) => `${parts.get(path)}`).join(''));
   if (own.length === 0 || last.cheated || !resumes(order)) return { earlier: { landed, shown: shown(own) } };

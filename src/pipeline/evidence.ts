@@ -1,20 +1,43 @@
+import type { CommitStyle } from '../core/commit-style.ts';
+import { commitStyleOf, inStyle } from '../core/commit-style.ts';
 import { grantOf } from '../core/grant.ts';
 import type { Broken } from '../core/outcome.ts';
 import { hasReviewer } from '../core/plan/config.ts';
 import { repeatsOf } from '../core/plan/lanes.ts';
-import type { Task } from '../core/plan/story.ts';
 import { tipsOf } from '../core/state.ts';
 import { head, inert } from '../core/text.ts';
 import type { Measured } from '../gates/gate.ts';
+import { latestSubjects } from '../git/commits.ts';
+import type { Git } from '../git/git.ts';
 import type { ProvenCommit } from '../session/proven-commit.ts';
 import { protectionOf, provenCommit } from '../session/proven-commit.ts';
 import type { Tip } from '../session/tip.ts';
 import type { Candidate, Step } from './step.ts';
 
+const SUBJECTS_READ = 30;
+const styles = new Map<string, CommitStyle>();
+
+async function styleAt(git: Git, base: string): Promise<CommitStyle> {
+  const style =
+    styles.get(base) ??
+    commitStyleOf(
+      await latestSubjects(git, base, SUBJECTS_READ),
+      await git.list(['ls-tree', '-z', '--name-only', base]),
+    );
+  styles.set(base, style);
+  return style;
+}
+
 /** A commit's message without its trailers. A line of the task's prose must not pass for one, or for the start of a patch. */
-export function commitMessageOf({ title, prose }: Task): string {
-  const body = head(inert(prose === title ? '' : prose), 2000).replace(/^(?=Pawl-|---)/gim, ' ');
-  return [inert(title), body].filter(Boolean).join('\n\n');
+async function commitMessageOf({ session, task }: Step, base: string, paths: readonly string[]): Promise<string> {
+  const { git } = session.project;
+  const { subject, body } = inStyle(await styleAt(git, base), task, paths);
+  // A person may have reworded the commit that a sync replays.
+  const replayed = (await session.state()).sync?.steps.find((step) => 'task' in step && step.task === task.id);
+  const [earlier] = replayed ? await latestSubjects(git, replayed.commit, 1) : [];
+  return [inert(earlier || subject), head(inert(body), 2000).replace(/^(?=Pawl-|---)/gim, ' ')]
+    .filter(Boolean)
+    .join('\n\n');
 }
 
 /** The words that the evidence has for what the tests did on gutted code. */
@@ -22,11 +45,13 @@ const RECORDED_AS = { failed: 'noticed', passed: 'unnoticed', 'did-not-run': 'in
 
 /** The commit of a task, with the record of what pawl measured on the very tree that goes on top of `parent`. */
 export async function commitOfTask(
-  { session, plan, task, proof }: Step,
+  step: Step,
   { patch, findings, criteria, measured: { mutation, experiments }, sandbox, closedNetwork }: Candidate,
   parent: Tip,
   { after, checks, examples = [], artifacts, heldOut }: Measured,
+  paths: readonly string[],
 ): Promise<ProvenCommit | Broken> {
+  const { session, plan, task, proof } = step;
   const state = await session.state();
   const [base = parent.commit] = tipsOf(state, session.repo);
   const details = {
@@ -54,7 +79,7 @@ export async function commitOfTask(
     reviewed: hasReviewer(plan.config) && patch.length > 0,
     warnings: findings.map(({ gate, file, line }) => ({ gate, file, line })),
   };
-  const message = commitMessageOf(task);
+  const message = await commitMessageOf(step, base, paths);
   return provenCommit(
     { ...session, config: plan.config },
     { task: task.id, message, base, parent, suite: after, artifacts: artifacts?.artifacts, details },

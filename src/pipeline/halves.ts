@@ -1,7 +1,10 @@
 // A task's change has two halves, its tests and its code, which are measured apart whoever wrote them.
 
+import type { FileChange } from '../core/change.ts';
 import { matches } from '../core/globs.ts';
 import { packagesOf } from '../core/plan/packages.ts';
+import { escapeRegExp } from '../core/text.ts';
+import { isFixtureOf, isSnapshotOf, moduleNameOf, parentsOf } from '../gates/analysis/companions.ts';
 import { withTestsOf } from '../gates/analysis/restoration.ts';
 import { isFixture, isTestPath } from '../gates/analysis/roles.ts';
 import type { Assignment } from '../gates/gate.ts';
@@ -11,7 +14,7 @@ import { replayPatch } from '../git/replay.ts';
 import { changesBetween, pathsBetween, readFiles, withFiles } from '../git/trees.ts';
 import { isLock, isManifest } from '../manifests/changes.ts';
 import type { Step, TaskOrder } from './step.ts';
-import { unlistedFilesFor } from './unlisted-files.ts';
+import { decidesHowWorkIsJudged, unlistedFilesFor } from './unlisted-files.ts';
 
 type Order = TaskOrder & Partial<Pick<Step, 'counterexamples' | 'withBuildersWork'>>;
 
@@ -27,10 +30,18 @@ export const writesBothHalves = (order: Order): boolean =>
 export async function halvesOf(order: Order) {
   const { session, plan, task, role, counterexamples = [] } = order;
   const isUnlisted = unlistedFilesFor(order, await session.state());
-  const isTaken = (path: string) => !counterexamples.includes(path) && isUnlisted(path);
+  const othersPaths = plan.tasks.flatMap(({ id, files, tests }) => (id === task.id ? [] : [...files, ...tests]));
+  const goesWithTests = (path: string) =>
+    isSnapshotOf(task.tests, path) ||
+    (isFixtureOf(task.tests, path) && !matches([...othersPaths, ...task.files], path) && !decidesHowWorkIsJudged(path));
+  const isTaken = (path: string) =>
+    !counterexamples.includes(path) && !isSnapshotOf(task.tests, path) && isUnlisted(path);
+  /** The gate on scope sees to it that such a file gains only a `mod` line. */
+  const parents = [...task.files, ...task.tests].flatMap(parentsOf);
   const looksLikeTest = (path: string) => task.kind === 'feature' && (isTestPath(path) || isFixture(path));
   const isCode = (path: string) =>
     matches(task.files, path) ||
+    parents.includes(path) ||
     (packagesOf(plan, task).length > 0 && (isManifest(path) || isLock(path))) ||
     (isTaken(path) && !looksLikeTest(path));
   const picksOwnTests = hasOneAgent(order) && (task.autoKind === true || plan.config.unlisted_files === 'note');
@@ -39,21 +50,23 @@ export async function halvesOf(order: Order) {
     task.kind === 'feature' &&
     path.endsWith('.rs') &&
     !isTestPath(path) &&
-    isCode(path) &&
+    (matches(task.files, path) || isTaken(path)) &&
     (picksOwnTests || matches(task.tests, path));
   const isTest = (path: string) =>
     matches([...task.tests, ...counterexamples], path) ||
     holdsBoth(path) ||
+    goesWithTests(path) ||
     (looksLikeTest(path) && (isTaken(path) || (task.autoKind === true && matches(task.files, path))));
   const mayWrite = (path: string) =>
     role === 'builder' ? isCode(path) || isTaken(path) : isTest(path) || (writesBothHalves(order) && isCode(path));
-  return { isTest, isCode, isTaken, holdsBoth, mayWrite };
+  const isShared = (path: string) => holdsBoth(path) || parents.includes(path);
+  return { isTest, isCode, isTaken, holdsBoth, isShared, mayWrite };
 }
 
 /** The task as the gates are to see it: its lists also have the paths of `tree` that it may write without listing them. */
 export async function withOwnPaths(order: Order, tree: string): Promise<Pick<Assignment, 'task' | 'taken'>> {
   const { session, plan, task, role, tip } = order;
-  if (!task.autoKind && plan.config.unlisted_files !== 'note') return { task };
+  if (task.tests.length === 0 && !task.autoKind && plan.config.unlisted_files !== 'note') return { task };
   const { isTest, isCode, isTaken } = await halvesOf(order);
   const changed = await pathsBetween(session.project.git, tip.tree, tree);
   // In a list, a file that has become a folder would stand for all that is in it.
@@ -62,7 +75,11 @@ export async function withOwnPaths(order: Order, tree: string): Promise<Pick<Ass
   );
   const paths = changed.filter((path) => !folders.has(path));
   const taken = paths.filter(isTaken);
-  const tests = paths.filter((path) => isTest(path) && !matches(task.tests, path));
+  const unlisted = paths.filter((path) => isTest(path) && !matches(task.tests, path));
+  // A fixture that is there already may be another test's too.
+  const mayBeShared = unlisted.filter((path) => isFixtureOf(task.tests, path) && !isTaken(path) && !task.autoKind);
+  const old = await readFiles(session.project.git, tip.tree, mayBeShared);
+  const tests = unlisted.filter((path) => !old.has(path));
   return {
     task: {
       ...task,
@@ -95,9 +112,38 @@ export async function testHalfOf(order: Order, whole: string): Promise<string> {
   const { isTest, isCode, holdsBoth } = await halvesOf(order);
   const isKept = (path: string) => (holdsBoth(path) ? matches(task.tests, path) : isTest(path) || !isCode(path));
   const half = await partOf(git, tip.tree, whole, isKept, session.pool.scratchFile());
-  const changes = await changesBetween(git, tip.tree, whole, holdsBoth);
-  const shared = changes.filter(({ status }) => status === 'modified').map(({ path }) => path);
-  return mixed(order, half, shared, { tests: whole, code: tip.tree });
+  const changes = await changesBetween(git, tip.tree, whole, (path) => path.endsWith('.rs'));
+  const shared = changes.filter(({ path, status }) => status === 'modified' && holdsBoth(path)).map(({ path }) => path);
+  const withOldFiles = await mixed(order, half, shared, { tests: whole, code: tip.tree });
+  const fresh = changes.filter(({ path, status }) => status === 'added' && (holdsBoth(path) || isTest(path)));
+  return withNewModules(order, withOldFiles, whole, fresh);
+}
+
+/** A new Rust module's tests run only once its parent names it. So the tests' half has them, without the module's code, and that line. */
+async function withNewModules(
+  { session }: Order,
+  half: string,
+  whole: string,
+  added: readonly FileChange[],
+): Promise<string> {
+  const { git } = session.project;
+  const files = new Map<string, string>();
+  const declare = async (path: string): Promise<void> => {
+    const line = new RegExp(`^(#\\[cfg\\(test\\)\\]\\s*)?(pub\\S* )?mod ${escapeRegExp(moduleNameOf(path))};`, 'm');
+    const [parent, text = ''] =
+      [...(await readFiles(git, whole, parentsOf(path)))].find(([, one]) => line.test(one)) ?? [];
+    if (parent === undefined) return;
+    const old = files.get(parent) ?? (await readFiles(git, half, [parent])).get(parent);
+    files.set(parent, line.test(old ?? '') ? (old ?? '') : `${old ?? ''}\n${line.exec(text)?.[0]}\n`);
+    // The parent may be new too.
+    if (old === undefined) await declare(parent);
+  };
+  for (const { path, after = '' } of added) {
+    const tests = await withTestsOf(path, after, '\n');
+    if (tests.trim() !== '' && parentsOf(path).length > 0) files.set(path, tests);
+  }
+  for (const path of [...files.keys()]) await declare(path);
+  return files.size > 0 ? withFiles(git, half, files, session.pool.scratchFile()) : half;
 }
 
 /** Lays the files of a patch that `keep` accepts on a tree that has the `frozen` tests. Those tests stay as they are. */
@@ -112,7 +158,7 @@ export async function layCode(
   const lay = (tree: string, wanted: (path: string) => boolean) =>
     replayPatch(project.git, tree, patch, pool.scratchFile(), wanted);
   const apart = await lay(start, (path) => keep(path) && !frozen.includes(path));
-  const shared = frozen.filter((await halvesOf(order)).holdsBoth);
+  const shared = frozen.filter((await halvesOf(order)).isShared);
   if (shared.length === 0) return apart;
   const { tree, conflicts } = await lay(order.tip.tree, (path) => shared.includes(path));
   return {

@@ -78,10 +78,8 @@ async function landingOn(
   if (isOutcome(there)) return there;
   const { measured, criteria } = there;
 
-  const [made, paths] = await Promise.all([
-    commitOfTask(step, { ...candidate, criteria }, parent, measured),
-    pathsBetween(project.git, parent.tree, measured.after.record.tree),
-  ]);
+  const paths = await pathsBetween(project.git, parent.tree, measured.after.record.tree);
+  const made = await commitOfTask(step, { ...candidate, criteria }, parent, measured, paths);
   if (isBroken(made)) return made;
   const { commit, note, evidence } = made;
   const suite = await storeSuite(project, measured.after);

@@ -11,7 +11,9 @@ export async function answerIfNeedless(order: TaskOrder, verdict: Verdict): Prom
   const { session, plan, task, role } = order;
   const state = await session.state();
   const wish = lacking(plan, task, needsIn(verdict.reason));
-  const { mayWrite } = await halvesOf(order);
+  const halves = await halvesOf(order);
+  // A Rust module's parent may gain only a line unasked.
+  const mayWrite = (path: string) => halves.mayWrite(path) && (halves.isTaken(path) || !halves.isShared(path));
   const wasTold = recordOf(state, task.id).attempts.some(
     ({ end }) => end?.outcome === 'outdated' && end.findings.some(({ gate }) => gate === 'scope'),
   );

@@ -114,7 +114,7 @@ export async function reviewCandidate(
     (await earlierReview(step)) ??
     (await askReviewer(session, {
       ...{ of: attempt, head, terms: plan.hash, commands: [plan.config.test], files: [...task.files, ...task.tests] },
-      prompt: reviewerPrompt(plan, task, await diffOf(session, tip.commit, head), step.counterexamples),
+      prompt: reviewerPrompt(plan, task, await diffOf(session, tip.commit, head), step.counterexamples, candidate.findings),
     }));
   return examine(step, attempt, candidate, reviewed);
 }

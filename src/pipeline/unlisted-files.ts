@@ -13,7 +13,7 @@ const TOOL_SETTINGS =
 /** What tells the next agent, or the forge, what to do. */
 const INSTRUCTIONS = /(^|\/)((AGENTS|CLAUDE|GEMINI)(\.\w+)?\.md|CODEOWNERS)$/i;
 
-const decidesHowWorkIsJudged = (path: string): boolean =>
+export const decidesHowWorkIsJudged = (path: string): boolean =>
   steersTheTests(path) || TOOL_SETTINGS.test(path) || INSTRUCTIONS.test(path);
 
 /** The words of the commands that judge the work. A script that one of them names is part of the instrument. */

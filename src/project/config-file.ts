@@ -1,16 +1,19 @@
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { stringify } from 'yaml';
 import type { Config } from '../core/plan/config.ts';
 import { networkLine } from '../core/plan/network.ts';
 import { CONFIG_FILE } from '../core/plan/paths.ts';
 import { Stop } from '../core/stop.ts';
-import { decode, shellQuote } from '../core/text.ts';
 import { HOSTS } from '../hosts/registry.ts';
 import { isManifest } from '../manifests/changes.ts';
 import { which } from '../process/env.ts';
 import { writeWhole } from '../process/files.ts';
-import { detectTestCommand } from '../runners/detect.ts';
+import { lintersOf } from '../runners/detect/checks.ts';
+import type { Listing } from '../runners/detect/listing.ts';
+import { filesUnder, inFolder, listingOnDisk } from '../runners/detect/listing.ts';
+import type { Suite } from '../runners/detect/suites.ts';
+import { detectTestCommand, suitesOf } from '../runners/detect/suites.ts';
 import { configIn, readConfig } from './plan-files.ts';
 import type { Project } from './project.ts';
 import { registriesOf } from './reachable-hosts.ts';
@@ -27,23 +30,51 @@ const KNOWN = [
   },
 ] as const;
 
-const pathsOf = async ({ git }: Project): Promise<string[]> =>
-  (await git.list(['ls-files', '-z', '--cached', '--others', '--exclude-standard'])).filter(
-    (path) => !/(^|\/)(node_modules|site-packages)\//.test(path),
+export async function listingOf({ git, root }: Project): Promise<Listing> {
+  const paths = await git.list(['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
+  return listingOnDisk(
+    root,
+    paths.filter((path) => !/(^|\/)(node_modules|site-packages)\//.test(path)),
   );
+}
+
+/** What a new config says of the project. */
+export interface Draft {
+  test: string;
+  setup?: string;
+  checks: string[];
+  /** Checks that were found, and not seen to pass. They are written as a comment. */
+  untriedChecks: string[];
+  /** Services on this machine that the tests need. */
+  services: string[];
+}
 
 /** A second host reviews, where there is one, since a model is slow to see its own mistakes. */
-async function template(project: Project, test: string): Promise<string> {
+export function configText(
+  project: Project,
+  { paths }: Listing,
+  { test, setup, checks, untriedChecks, services }: Draft,
+): string {
   const { env } = project;
   const installed = KNOWN.filter(({ program }) => which(program, env));
   const [first = KNOWN[0], second = first] = installed;
   const hosts = [
     ...[first, second].flatMap(({ reaches }) => reaches?.(env) ?? []),
-    ...registriesOf(project, await pathsOf(project)),
+    ...registriesOf(project, paths),
+    ...services,
   ];
+  const value = (given: unknown) =>
+    stringify(given, { lineWidth: 0, collectionStyle: 'flow', flowCollectionPadding: false }).trim();
+  const checksLine =
+    checks.length > 0
+      ? `checks: ${value(checks)} # must exit 0 before a task lands`
+      : `# checks: ${value(untriedChecks.length > 0 ? untriedChecks : ['npm run lint'])}  # must exit 0 before a task lands`;
+  const setupLine = setup
+    ? `setup: ${value(setup)} # makes generated code afresh for each measurement`
+    : "# setup: npm ci           # prepares a worktree; by default it gets a copy of this checkout's packages";
   return `version: 1
-${stringify({ test }, { lineWidth: 0 })}# checks: [npm run lint]  # must exit 0 before a task lands
-# setup: npm ci           # prepares a worktree; by default it gets a copy of this checkout's packages
+${stringify({ test }, { lineWidth: 0 })}${checksLine}
+${setupLine}
 agents:
   default: ${first.entry} # or any agent: { host: command, run: <command> }
   ${installed.length > 0 ? '' : '# '}reviewer: ${second.entry} # sets an exam for each change, which is how its criteria get proven
@@ -57,46 +88,41 @@ ${networkLine([...new Set(hosts)])}
 }
 
 /** The suite of the package that `dir` is in, where that has one of its own, and otherwise the repository's. */
-async function detectIn(project: Project, dir = project.root): Promise<string | undefined> {
-  const { root } = project;
-  const read = (path: string) =>
-    statSync(join(root, path), { throwIfNoEntry: false })?.isFile()
-      ? decode(readFileSync(join(root, path)))
-      : undefined;
-  const own = await pathsOf(project);
+export function suitesFrom({ root }: Project, listing: Listing, dir = root): Suite[] {
   for (let folder = relative(root, realpathSync(dir)); !/^(\.?|\.\..*)$/.test(folder); folder = dirname(folder)) {
-    const inside = own.filter((path) => path.startsWith(`${folder}/`)).map((path) => path.slice(folder.length + 1));
-    const isPackage = inside.some((path) => !path.includes('/') && isManifest(path));
-    const workspaceFiles = own.filter((path) => /^(pnpm-lock\.yaml|yarn\.lock)$/.test(path));
-    const listing = { paths: [...inside, ...workspaceFiles], read: (path: string) => read(join(folder, path)) };
-    const command = isPackage ? detectTestCommand(listing) : undefined;
-    if (command) return `cd ${shellQuote(folder)} && ${command}`;
+    const own = filesUnder(listing, folder);
+    const isPackage = own.paths.some((path) => !path.includes('/') && isManifest(path));
+    const [suite] = isPackage ? suitesOf(own) : [];
+    if (suite) return [{ folder, commands: suite.commands.map((command) => inFolder(folder, command)) }];
   }
-  return detectTestCommand({ paths: own, read });
+  return suitesOf(listing);
 }
 
 /** A repository has one config, at its root, wherever pawl is run. */
 export const configPathFrom = ({ root }: Project, dir: string): string =>
   relative(realpathSync(dir), join(root, CONFIG_FILE));
 
-/** Writes the config, unless there is one already. */
+/** Writes the config that the project's files suggest, unless there is one already. Nothing is run. */
 export async function init(
   project: Project,
-  test: string | undefined,
+  named: string | undefined,
   dir = project.root,
 ): Promise<{ created: boolean; config: Config } | Stop> {
   const { root } = project;
   const created = !existsSync(join(root, CONFIG_FILE));
   if (created) {
-    const command = test ?? (await detectIn(project, dir));
-    if (!command?.trim()) {
+    const listing = await listingOf(project);
+    const [suite] = suitesFrom(project, listing, dir);
+    const test = named ?? suite?.commands[0];
+    if (!test?.trim()) {
       return new Stop(
         'input',
         "pawl can't tell how this project's tests are run.",
         'Name the command: pawl init --test "<command>"',
       );
     }
-    writeWhole(join(root, CONFIG_FILE), await template(project, command));
+    const draft = { test, checks: [], untriedChecks: lintersOf(listing, suite?.folder ?? '.'), services: [] };
+    writeWhole(join(root, CONFIG_FILE), configText(project, listing, draft));
   }
   const config = readConfig(root);
   return config instanceof Stop ? config : { created, config };
@@ -105,5 +131,5 @@ export async function init(
 /** For a command that needs no `init`: the config if there is one, and otherwise the defaults. */
 export async function configOrDefault(project: Project): Promise<Config | Stop> {
   if (existsSync(join(project.root, CONFIG_FILE))) return readConfig(project.root);
-  return configIn(new Map([[CONFIG_FILE, stringify({ test: (await detectIn(project)) ?? 'true' })]]));
+  return configIn(new Map([[CONFIG_FILE, stringify({ test: detectTestCommand(await listingOf(project)) ?? 'true' })]]));
 }

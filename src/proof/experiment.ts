@@ -15,6 +15,7 @@ import { didNotRun, outcomeOf } from './outcome.ts';
 import type { Repeated } from './repeats.ts';
 import type { Target } from './run-commands.ts';
 import { runExamples, runSuite } from './run-commands.ts';
+import { RUNS_EVERYTHING, ranWhatWasChosen } from './selection.ts';
 import type { Subject } from './subject.ts';
 
 /** An experiment may take twice the memory that the real code was seen to, and this much more. */
@@ -69,9 +70,14 @@ export class Experiments {
     const { workspace, config } = this.subject;
     const allowed = await workspace.site.experimentPolicy();
     if ('refusal' in allowed) return this.skip(allowed.refusal);
-    const key = JSON.stringify(altered.selection ?? 'all');
-    const control = this.controls.get(key) ?? (await this.control(allowed.policy, altered.selection));
+    const { selection } = altered;
+    const key = JSON.stringify(selection ?? 'all');
+    const control = this.controls.get(key) ?? (await this.control(allowed.policy, selection));
     this.controls.set(key, control);
+    if (selection && (isBroken(control) || !ranWhatWasChosen(control, selection, this.real))) {
+      workspace.site.warn(RUNS_EVERYTHING);
+      return this.run({ ...altered, selection: undefined }, afterwards);
+    }
     if (isBroken(control)) return this.skip(control.reason);
 
     // Code that is wrong on purpose may loop for ever. A compiler may need longer for it than the tests take.

@@ -3,6 +3,7 @@ import type { Broken } from '../core/outcome.ts';
 import { broken, isBroken, RUN_STOPPED } from '../core/outcome.ts';
 import type { SuiteRun } from '../core/results.ts';
 import { restoration } from '../gates/analysis/restoration.ts';
+import { retiredTests } from '../gates/analysis/retired.ts';
 import type { Measured } from '../gates/gate.ts';
 import { red } from '../gates/red.ts';
 import { judgeRuns } from '../gates/registry.ts';
@@ -42,14 +43,19 @@ async function measure(subject: Subject, selection?: Selection): Promise<Measure
   return { before, after: withLeftovers(after, written), checks: ran, examples: shown, artifacts, rewritten, unsteady };
 }
 
-/** RED needs only the tester's own tests. Before they are refused on that, the whole suite has its say. */
+/** RED needs only the tester's own tests. Before they are refused on that, or an old test is called retired, the whole suite has its say. */
 async function measureRed(subject: Subject): Promise<Measured | Broken> {
   const { facts, before, heldOut } = subject;
   const selection = before.selectable === false || heldOut ? undefined : changedTests(facts.code, facts.changes);
   const partial = selection && (await measure(subject, selection));
   // Tests that hang would only hang again.
   if (isBroken(partial) && /^The suite .* (timed out|was cancelled)/.test(partial.reason)) return partial;
-  return partial && !isBroken(partial) && !blocks(red.judgeRuns(facts, partial)) ? partial : measure(subject);
+  const isTrusted =
+    partial &&
+    !isBroken(partial) &&
+    !blocks(red.judgeRuns(facts, partial)) &&
+    retiredTests(facts, partial).length === 0;
+  return isTrusted ? partial : measure(subject);
 }
 
 const withEdits = (

@@ -6,6 +6,7 @@ import type { Task } from '../core/plan/story.ts';
 import { byId, fails, type SuiteRun, type TestResult } from '../core/results.ts';
 import type { Selection } from '../runners/runner.ts';
 import { runChecks, runSuite } from './run-commands.ts';
+import { RUNS_EVERYTHING } from './selection.ts';
 import type { Subject } from './subject.ts';
 
 /** The narrowest run in which some tests pass, how long that takes, and those of them that failed when they were repeated. */
@@ -35,7 +36,7 @@ export async function repeatTests(
   };
   let done = 0;
   // The first repeat finds the workspace as the last run left it, so that a test which can only pass once shows.
-  const repeat = async (isClean = config.flaky.repeats === 0) => {
+  const repeat = async (isClean: boolean) => {
     target.progress?.(`the new tests again, ${done + 1} of ${Math.max(config.flaky.repeats, 1)}`);
     const reuse = !isClean && workspace.commit === target.commit;
     const again = { ...target, selection: found.selection, reuse, log: undefined };
@@ -58,19 +59,21 @@ export async function repeatTests(
 
   for (const selection of selections) {
     Object.assign(found, { selection, durationMs: after.record.durationMs, cleanRun: undefined });
-    if (!selection) break;
-    const first = await repeat();
-    if (first.passed) {
-      done = 1;
-      break;
+    if (!selection && selections.length > 1) workspace.site.warn(RUNS_EVERYTHING);
+    // A selection is run at least once, to see that it works.
+    const isDue = () =>
+      (selection && done === 0) ||
+      done < Math.min(config.flaky.repeats, Math.floor(config.flaky.budget / Math.max(found.durationMs, 1)));
+    let works = true;
+    for (done = 0; works && isDue(); done++) {
+      const isClean = config.flaky.repeats === 0 || (done > 0 && done === config.flaky.repeats - 1);
+      const { failed, passed } = await repeat(isClean);
+      const mayNeedOthers = selection !== undefined && (done === 0 || isClean);
+      // To fail twice alike is no chance. Then a wider run is tried.
+      if (failed.length > 0 && (!mayNeedOthers || (await repeat(isClean)).passed)) return reported(failed);
+      works = passed || !mayNeedOthers;
     }
-    // To fail twice alike is no chance. Then a wider run is tried.
-    if (first.failed.length > 0 && (await repeat()).passed) return reported(first.failed);
-  }
-  const affordable = Math.floor(config.flaky.budget / Math.max(found.durationMs, 1));
-  for (; done < Math.min(config.flaky.repeats, affordable); done++) {
-    const { failed } = await repeat(done > 0 && done === config.flaky.repeats - 1);
-    if (failed.length > 0) return reported(failed);
+    if (works) break;
   }
   return found;
 }

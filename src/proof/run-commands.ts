@@ -62,7 +62,7 @@ function blames({ output }: CommandRun, { changes }: Target): boolean {
 /** Runs the suite on `target` in a clean workspace. `before` is the run that it will be compared with. */
 export async function runSuite(
   workspace: Workspace,
-  { test, junit, setup }: { test: string; junit: readonly string[]; setup?: string },
+  { test, junit }: { test: string; junit: readonly string[] },
   target: Target,
   before?: SuiteRun,
 ): Promise<MeasuredSuite | Broken> {
@@ -71,9 +71,9 @@ export async function runSuite(
   if (target.reuse) workspace.edit(target.edits ?? new Map());
   const unprepared = target.reuse ? undefined : await workspace.prepare(target.commit, target.log, target.edits);
   if (unprepared) {
-    const run = commandRun(setup ?? '', target.tree, unprepared, workspace);
+    const run = commandRun(unprepared.command, target.tree, unprepared, workspace);
     if (!mishap(unprepared) && blames(run, target)) return { ...run, runners: before?.runners ?? [], tests: [] };
-    return broke(`The set-up \`${setup}\``, mishap(unprepared) ?? `exited ${unprepared.code}`, run);
+    return broke(`The set-up \`${unprepared.command}\``, mishap(unprepared) ?? `exited ${unprepared.code}`, run);
   }
 
   const start = (env: ReturnType<Workspace['environment']>) => workspace.shell(test, { log, env, timeoutMs, alone });
@@ -96,7 +96,8 @@ export async function runSuite(
       run,
     );
   }
-  return { ...run, runners, tests, selectable, linesRun, environment: environmentStamp(workspace.site) };
+  const regenerated = workspace.regenerated.length > 0 ? workspace.regenerated : undefined;
+  return { ...run, runners, tests, selectable, linesRun, regenerated, environment: environmentStamp(workspace.site) };
 }
 
 /** A run with the untracked files among what it wrote. */

@@ -1,7 +1,7 @@
 // Choosing tests to run, and making a whole result of a run that had only those.
 import { posix } from 'node:path';
 import type { FileChange } from '../core/change.ts';
-import type { SuiteRun, TestResult } from '../core/results.ts';
+import { byId, type SuiteRun, type TestResult } from '../core/results.ts';
 import type { CodeChange } from '../gates/analysis/code.ts';
 import { testsIn, writtenTests } from '../gates/analysis/task-tests.ts';
 import { onlyAddsToSharedPart } from '../gates/analysis/touched-tests.ts';
@@ -103,4 +103,14 @@ export function completed(partial: SuiteRun, selection: Selection, before: Suite
     (test) => !reported.has(test.id) && !unloaded.has(test.file) && !isChosen(selection, test),
   );
   return { ...partial, tests: [...partial.tests, ...others] };
+}
+
+export const RUNS_EVERYTHING =
+  "The chosen tests don't all run and pass when pawl asks for them alone, so it runs the whole suite each time. That is slower.";
+
+/** Whether a run of some tests passed all of them that pass in the `whole` suite. */
+export function ranWhatWasChosen(partial: SuiteRun, selection: Selection, whole: SuiteRun): boolean {
+  const results = byId(partial);
+  const wanted = whole.tests.filter((test) => test.status === 'passed' && isChosen(selection, test));
+  return wanted.every(({ id }) => results.get(id)?.status === 'passed');
 }

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import * as z from 'zod';
 import { escapeRegExp, parseJson, shellQuote, tail } from '../core/text.ts';
+import { findFiles } from '../process/files.ts';
 import type { LinesRun, Reported, Runner, RunSite } from './runner.ts';
 import { dropping, shim, shimRan } from './shim.ts';
 
@@ -15,9 +16,31 @@ const event = z.object({
 
 const STATUS: Record<string, Reported['status']> = { pass: 'passed', fail: 'failed', skip: 'skipped' };
 
-function moduleOf(root: string): string {
-  const file = join(root, 'go.mod');
-  return (existsSync(file) && /^module\s+"?([^\s"]+)/m.exec(readFileSync(file, 'utf8'))?.[1]) || '';
+interface Module {
+  name: string;
+  /** From the root. */
+  folder: string;
+}
+
+/** The modules near the root, the one with the longest name first. */
+function modulesOf(root: string): Module[] {
+  return findFiles(root, ['{,*/,*/*/}go.mod'])
+    .flatMap((path) => {
+      const name = /^module\s+"?([^\s"]+)/m.exec(readFileSync(join(root, path), 'utf8'))?.[1];
+      return name ? { name, folder: posix.dirname(path) } : [];
+    })
+    .sort((a, b) => b.name.length - a.name.length);
+}
+
+/** Where a package, or a file that is named by its package, lies. */
+function pathOf(importPath: string, modules: readonly Module[]): string {
+  const home = modules.find(({ name }) => `${importPath}/`.startsWith(`${name}/`));
+  return home ? posix.join(home.folder, importPath.slice(home.name.length)) : importPath;
+}
+
+function packageOf(path: string, modules: readonly Module[]): string | [] {
+  const home = modules.find(({ folder }) => folder === '.' || path.startsWith(`${folder}/`));
+  return home ? posix.join(home.name, posix.relative(home.folder, posix.dirname(path))) : [];
 }
 
 const profileOf = ({ reports }: RunSite): string => join(reports, 'go.cover');
@@ -25,10 +48,11 @@ const profileOf = ({ reports }: RunSite): string => join(reports, 'go.cover');
 function optionsFor(site: RunSite): string[] {
   const { root, selection, measured = [] } = site;
   const chosen = selection ? [`-run=^(${selection.functions.map(escapeRegExp).join('|')})$`] : [];
-  const files = measured.filter((path) => path.endsWith('.go') && moduleOf(root) !== '');
-  const packages = [...new Set(files.map((path) => posix.join(moduleOf(root), posix.dirname(path))))];
+  const files = measured.filter((path) => path.endsWith('.go'));
+  const packages = [...new Set(files.flatMap((path) => packageOf(path, modulesOf(root))))];
   const coverage = packages.length > 0 ? [`-coverpkg=${packages.join(',')}`, `-coverprofile=${profileOf(site)}`] : [];
-  return ['-json', ...chosen, ...coverage];
+  // Go would answer a repeat from its cache, unless it is given a count.
+  return ['-json', '-count=1', ...chosen, ...coverage];
 }
 
 export const go: Runner = {
@@ -39,16 +63,18 @@ export const go: Runner = {
     shim(site, env, 'go', {
       words: 'test',
       options: optionsFor(site).map(shellQuote).join(' '),
-      edit: dropping('-failfast'),
+      // Go takes -C only before every other flag.
+      edit: `case $1 in -C) cd "$2" && shift 2;; -C=*) cd "\${1#-C=}" && shift;; esac; ${dropping('-failfast')}`,
     }),
 
   selects: () => true,
 
   linesRun(site) {
-    const [module, lines]: [string, LinesRun] = [moduleOf(site.root), {}];
-    const profile = existsSync(profileOf(site)) ? readFileSync(profileOf(site), 'utf8') : '';
+    if (!existsSync(profileOf(site))) return {};
+    const [modules, lines]: [Module[], LinesRun] = [modulesOf(site.root), {}];
+    const profile = readFileSync(profileOf(site), 'utf8');
     for (const [, file = '', from, to, times] of profile.matchAll(/^(.+):(\d+)\.\d+,(\d+)\.\d+ \d+ (\d+)$/gm)) {
-      const path = file.slice(module.length + 1);
+      const path = pathOf(file, modules);
       if (!site.measured?.includes(path)) continue;
       lines[path] ??= [];
       for (let line = Number(from); times !== '0' && line <= Number(to); line++) lines[path].push(line);
@@ -58,7 +84,7 @@ export const go: Runner = {
 
   read(site, output) {
     if (!shimRan(site, 'go')) return undefined;
-    const module = moduleOf(site.root);
+    const modules = modulesOf(site.root);
     const printed = new Map<string, string>();
     const tests: Reported[] = [];
     const failedIn = new Set<string>();
@@ -73,7 +99,7 @@ export const go: Runner = {
       const key = `${data.Package} ${data.Test ?? ''}`;
       printed.set(key, tail((printed.get(key) ?? '') + (data.Output ?? ''), 20_000));
       const status = STATUS[data.Action];
-      const file = `${data.Package}/`.startsWith(`${module}/`) ? `.${data.Package.slice(module.length)}` : data.Package;
+      const file = pathOf(data.Package, modules);
       if (status && data.Test) {
         tests.push({
           titles: data.Test.split('/'),

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import * as z from 'zod';
 import { decode } from '../core/text.ts';
-import { findFiles, namesIn } from '../process/files.ts';
+import { findFiles } from '../process/files.ts';
+import { gradleRan, gradleSettings, isGradleProject } from './gradle.ts';
 import { isMavenProject, jacocoLines, mavenSelection } from './maven.ts';
 import { type Reported, type Runner, type RunSite, Unreadable } from './runner.ts';
 
@@ -61,12 +62,10 @@ export function parseJunit(name: string, xml: string): Reported[] {
   return testsOf(data);
 }
 
-function reportsOf({ root, junit }: RunSite): string[] {
-  if (junit.length > 0) return findFiles(root, junit);
+function reportsOf(site: RunSite): string[] {
+  if (site.junit.length > 0) return findFiles(site.root, site.junit);
   // Searching a large tree before and after every run is dear, so it is done only for a project that builds this way.
-  return namesIn(root).some((name) => /^(pom\.xml|(build|settings)\.gradle(\.kts)?)$/.test(name))
-    ? findFiles(root, USUAL)
-    : [];
+  return isMavenProject(site) || isGradleProject(site) ? findFiles(site.root, USUAL) : [];
 }
 
 export const junit: Runner = {
@@ -76,10 +75,10 @@ export const junit: Runner = {
   // A report that was there before the run proves nothing.
   prepare(site, env) {
     for (const path of reportsOf(site)) rmSync(join(site.root, path));
-    return mavenSelection(site, env);
+    return { ...mavenSelection(site, env), ...gradleSettings(site, env) };
   },
 
-  selects: isMavenProject,
+  selects: (site) => isMavenProject(site) || gradleRan(site),
   linesRun: jacocoLines,
 
   read(site) {

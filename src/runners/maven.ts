@@ -9,8 +9,11 @@ import type { LinesRun, RunSite } from './runner.ts';
 
 export const isMavenProject = ({ root }: RunSite): boolean => existsSync(join(root, 'pom.xml'));
 
+export const chosenClasses = ({ selection }: RunSite): string[] =>
+  selection?.files.flatMap((path) => /^(\w+)\.java$/.exec(basename(path))?.[1] ?? []) ?? [];
+
 export function mavenSelection(site: RunSite, env: Env): Env {
-  const classes = site.selection?.files.flatMap((path) => /^(\w+)\.java$/.exec(basename(path))?.[1] ?? []) ?? [];
+  const classes = chosenClasses(site);
   if (classes.length === 0 || !isMavenProject(site)) return {};
   // Of several modules, most will have none of those tests.
   const options = `-Dtest=${classes.join(',')} -Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false`;

@@ -11,8 +11,14 @@ const STATUS: Record<string, Reported['status']> = { PASS: 'passed', LEAK: 'pass
 
 const OPTIONS = '--no-fail-fast --status-level all --final-status-level none --failure-output immediate';
 /** nextest refuses an option that is given twice. */
-const OVERRIDDEN =
-  '--no-fail-fast|--nff|--fail-fast|--ff|--no-capture|--nocapture|--status-level=*|--final-status-level=*|--failure-output=*';
+const OVERRIDDEN = '--no-fail-fast|--nff|--fail-fast|--ff|--no-capture|--nocapture';
+const OVERRIDDEN_WITH_VALUE = [
+  '--status-level',
+  '--final-status-level',
+  '--failure-output',
+  '--no-tests',
+  '--max-fail',
+];
 
 function readResults(output: string): Reported[] {
   const rows = [...output.matchAll(RESULT)].filter(([, word = '']) => !PROGRESS.test(word));
@@ -45,5 +51,5 @@ export const nextest: Runner = {
 export const nextestSubcommand = (filtering: string): Subcommand => ({
   words: 'nextest run',
   options: `${OPTIONS} --no-tests=pass`,
-  edit: `${dropping(`${OVERRIDDEN}|--no-tests=*`)}; ${filtering}`,
+  edit: `${dropping(OVERRIDDEN, OVERRIDDEN_WITH_VALUE)}; ${filtering}`,
 });

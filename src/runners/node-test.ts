@@ -3,6 +3,14 @@ import { asset } from '../assets.ts';
 import { readLinesRun, readProbed } from './reports.ts';
 import type { Runner } from './runner.ts';
 
+/** Turborepo and Nx would answer from their caches, and Turborepo would keep pawl's variables from the tests. */
+const THROUGH_TASK_RUNNERS = {
+  TURBO_FORCE: 'true',
+  TURBO_ENV_MODE: 'loose',
+  NX_SKIP_NX_CACHE: 'true',
+  NX_DAEMON: 'false',
+};
+
 export const nodeTest: Runner = {
   id: 'node:test',
   oneTest: { program: 'node --test', args: '--test-name-pattern=NAME FILE' },
@@ -18,6 +26,7 @@ export const nodeTest: Runner = {
     // Coverage stays on in the processes that the tests start, since that is how a command line is tested.
     const coverage = measured ? `--require=${JSON.stringify(asset('probes/coverage.cjs'))}` : '';
     return {
+      ...THROUGH_TASK_RUNNERS,
       PAWL_REPORTS: reports,
       PAWL_COVERAGE: measured && reports,
       PAWL_NODE_OPTIONS: options,

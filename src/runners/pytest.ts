@@ -1,10 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { asset } from '../assets.ts';
 import { shellQuote } from '../core/text.ts';
-import { joinPaths } from '../process/env.ts';
 import { parseJunit } from './junit.ts';
-import { readLinesRun, readProbed } from './reports.ts';
+import { readProbed } from './reports.ts';
 import type { Runner } from './runner.ts';
 
 export const pytest: Runner = {
@@ -17,15 +15,13 @@ export const pytest: Runner = {
       const xml = `--junitxml=${shellQuote(join(reports, 'pytest.xml'))} -o junit_family=xunit1`;
       return { PYTEST_ADDOPTS: `${own} ${xml} --continue-on-collection-errors` };
     }
-    const PYTHONPATH = joinPaths(env.PYTHONPATH, asset('probes'));
-    return { PAWL_PYTEST_REPORTS: reports, PYTEST_ADDOPTS: `${own} -p pawl_pytest`, PYTHONPATH };
+    return { PYTEST_ADDOPTS: `${own} -p pawl_pytest` };
   },
 
-  // A command that sets PYTHONPATH itself hides the plugin.
+  // A command that sets PYTHONPATH itself, and then starts `pytest` by that name, hides the plugin.
   clashes: (output) => /No module named '?pawl_pytest/.test(output),
 
   selects: ({ reports }) => !existsSync(join(reports, 'pytest.xml')),
-  linesRun: readLinesRun,
 
   read(site) {
     const xml = join(site.reports, 'pytest.xml');

@@ -1,4 +1,5 @@
 import { shellSteps } from '../core/text.ts';
+import { bun } from './bun.ts';
 import { cargo } from './cargo.ts';
 import { go } from './go.ts';
 import { jest } from './jest.ts';
@@ -9,10 +10,26 @@ import { nodeTest } from './node-test.ts';
 import { pytest } from './pytest.ts';
 import type { Runner } from './runner.ts';
 import { tap } from './tap.ts';
+import { unittest } from './unittest.ts';
 import { vitest } from './vitest.ts';
 
 /** Of the fallbacks, the first that reports is used. */
-export const RUNNERS: readonly Runner[] = [cargo, go, jest, mocha, nextest, nodeTest, pytest, vitest, junit, tap];
+export const RUNNERS: readonly Runner[] = [
+  bun,
+  cargo,
+  go,
+  jest,
+  mocha,
+  nextest,
+  nodeTest,
+  pytest,
+  unittest,
+  vitest,
+  junit,
+  tap,
+];
+
+const DJANGO = { launcher: '', program: 'manage.py test', args: 'MODULE -k NAME' };
 
 export interface OneTest {
   command: string;
@@ -24,7 +41,8 @@ export function waysToRunOneTest(suiteCommand: string, runners: readonly string[
   const steps = shellSteps(suiteCommand).map((step) => `${step} `);
   return RUNNERS.flatMap(({ id, oneTest }) => {
     if (!oneTest || !runners.includes(id)) return [];
-    const { launcher = '', program, args } = oneTest;
+    const isDjango = id === 'unittest' && suiteCommand.includes(DJANGO.program);
+    const { launcher = '', program, args } = isDjango ? DJANGO : oneTest;
     const own = steps.find((step) => step.includes(`${program} `));
     return {
       command: own?.slice(0, own.indexOf(`${program} `)).concat(program) ?? `${launcher} ${program}`.trim(),

@@ -78,5 +78,11 @@ export async function observe(site: RunSite, env: Env, start: (env: Env) => Prom
   }
   const selectable = runners.length > 0 && RUNNERS.every(({ id, selects }) => !runners.includes(id) || selects?.(site));
   const linesRun = site.measured && Object.assign({}, ...RUNNERS.map((runner) => runner.linesRun?.(site)));
-  return { exit, runners, tests: identify(reported, site), selectable, linesRun };
+  // Some runners call a test skipped that was only not chosen.
+  const { titles } = site.selection ?? {};
+  const tests = identify(reported, site).filter(
+    ({ name, status }) =>
+      status !== 'skipped' || !titles || titles.includes(name.replace(/\[.*/s, '')) || titles.includes(name),
+  );
+  return { exit, runners, tests, selectable, linesRun };
 }

@@ -16,7 +16,7 @@ const MOST_RECORDED_FAILURES = 200;
 const LACKS_PACKAGE = /Cannot find (package|module '[^./])|no required module provides/;
 
 /** Why a suite that ran can't judge anything, if it can't. */
-function uselessBecause(suite: SuiteRun, plan: PinnedPlan | undefined): string | undefined {
+export function uselessBecause(suite: SuiteRun, plan: PinnedPlan | undefined): string | undefined {
   const { command, exitCode } = suite.record;
   if (suite.runners.length === 0 && exitCode !== 0)
     return `\`${command}\` exits ${exitCode} before any change, and gives no result per test.\n${excerpt(suite.output, 'end')}`;

@@ -21,11 +21,11 @@ export const addEvidenceNote = (project: Project, commit: string, note: string):
   changingNotes(project, () => addNote(project.git, commit, note));
 
 /** Adds the remote's notes to this clone's, and loses none of either. Returns the commit that the remote has them at. */
-export async function fetchNotes(project: Project): Promise<string | undefined> {
+export async function fetchNotes(project: Project, remote?: string): Promise<string | undefined> {
   const { git } = project;
-  const theirs = (await remoteRefs(git, NOTES_REF)).get(NOTES_REF);
+  const theirs = (await remoteRefs(git, NOTES_REF, remote)).get(NOTES_REF);
   if (theirs === undefined) return undefined;
-  if (!(await git.commitOf(theirs))) await fetch(git, NOTES_REF);
+  if (!(await git.commitOf(theirs))) await fetch(git, NOTES_REF, remote);
   await changingNotes(project, () =>
     authored(git, ['notes', '--ref', NOTES_REF, 'merge', '--quiet', '--strategy=ours', theirs]),
   );

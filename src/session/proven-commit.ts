@@ -10,7 +10,6 @@ import type { SuiteRun } from '../core/results.ts';
 import { Stop } from '../core/stop.ts';
 import { lastingCommit } from '../git/commits.ts';
 import { changeHash, treeOf } from '../git/trees.ts';
-import type {} from '../jobs/job.ts';
 import type { Env } from '../process/env.ts';
 import { sign } from '../process/signatures.ts';
 import type { Start } from '../proof/run-commands.ts';
@@ -60,6 +59,7 @@ export async function provenCommit(
     ...details,
     ...{ goal, task, tree, parentTree: parent.tree, sinceBase: { tree: baseTree, change } },
     messageSha256: sha256(message),
+    messageSubject: message.split('\n')[0],
     worker: record.worker,
     proof: runners.length > 0 ? 'per-test' : 'exit-code',
     green: { ...record, runners, passed: tally('passed'), failed: tally('failed'), skipped: tally('skipped') },

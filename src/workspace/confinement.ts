@@ -30,6 +30,8 @@ export interface SandboxPolicy {
 }
 
 export interface Mounts {
+  /** Read-only folders that the host would make by itself. pawl makes them, so that they can be protected. */
+  madeFirst?: readonly string[];
   writable: readonly string[];
   readOnly: readonly string[];
   /** The credential stores that it needs in order to log in. */
@@ -65,7 +67,8 @@ export async function confine(
   mounts: Mounts,
 ): Promise<Confined> {
   const { sandbox, hidden, daemons, readable, readOnly, network, portCloser } = policy;
-  for (const dir of mounts.writable.filter((path) => !existsSync(path))) mkdirSync(dir, { recursive: true });
+  for (const dir of [...mounts.writable, ...(mounts.madeFirst ?? [])].filter((path) => !existsSync(path)))
+    mkdirSync(dir, { recursive: true });
   const proxy = await proxyFor(policy, emptyDir(temp), env);
   const uncovered = [...readable, ...mounts.writable, ...(mounts.logins ?? [])];
   const credentials = (policy.credentials ?? []).filter((store) => !uncovered.some((path) => isInside(path, store)));

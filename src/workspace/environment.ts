@@ -25,9 +25,10 @@ export function environmentFor(
       ?.split(delimiter)
       .map((path) => [repoint(path, [...aliases, [checkout, '']], root), path].find((one) => existsSync(one)) ?? path)
       .join(delimiter);
-  // A virtualenv that `setup` made comes before a shared one.
+  // A virtualenv that `setup` made comes before a shared one. One of tox's is only for a command that names it.
   const shared = supplies.shared.map(({ to }) => to);
   const venv = [...provisionedPaths.filter((path) => !shared.includes(path)), ...shared]
+    .filter((path) => !path.startsWith('.tox'))
     .map((path) => join(root, path))
     .find(isVenv);
   return {
@@ -35,7 +36,7 @@ export function environmentFor(
     PATH: joinPaths(venv && join(venv, 'bin'), join(root, 'node_modules/.bin'), moved(env.PATH)),
     NODE_PATH: moved(env.NODE_PATH),
     PYTHONPATH: joinPaths(...supplies.imports.map((path) => join(root, path)), moved(env.PYTHONPATH)) || undefined,
-    ...(venv ? { VIRTUAL_ENV: venv, UV_PROJECT_ENVIRONMENT: venv } : {}),
+    ...(venv ? { VIRTUAL_ENV: venv, UV_PROJECT_ENVIRONMENT: venv, HATCH_ENV_TYPE_VIRTUAL_PATH: venv } : {}),
     pnpm_config_verify_deps_before_run: 'false',
   };
 }

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { dirname, isAbsolute, join, relative } from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../core/text.ts';
 import { type Env, which } from '../process/env.ts';
 import { execute } from '../process/execute.ts';
-import { isInside } from '../process/files.ts';
+import { findFiles, isInside } from '../process/files.ts';
 import type { Supply } from './mirror.ts';
 
 /** Where a Python environment that isn't in the checkout stands in a worktree. */
@@ -41,6 +41,36 @@ function layerOver({ executable, version, tools }: z.infer<typeof description>, 
   }
 }
 
+/** The tools that keep a project's virtualenv out of sight: the file that shows each, and how it is asked for the place. */
+const MANAGERS = [
+  { file: 'poetry.lock', questions: ['poetry env info --path'] },
+  { file: 'pyproject.toml', says: /^\[tool\.poetry/m, questions: ['poetry env info --path'] },
+  { file: 'Pipfile', questions: ['pipenv --venv'] },
+  {
+    file: 'pyproject.toml',
+    says: /^\[tool\.hatch\.envs/m,
+    questions: ['test', 'hatch-test', 'default'].map((name) => `hatch env find ${name}`),
+  },
+];
+
+async function managedVenv(root: string, env: Env): Promise<string | undefined> {
+  for (const { file, says, questions } of MANAGERS) {
+    const path = findFiles(root, [`{,*/}${file}`])
+      .sort((a, b) => a.length - b.length)
+      .find((one) => says?.test(readFileSync(join(root, one), 'utf8')) ?? true);
+    for (const argv of questions.map((question) => question.split(' '))) {
+      if (!path || !which(argv[0] ?? '', env)) break;
+      const { stdout } = await execute({ argv, cwd: dirname(join(root, path)), env, timeoutMs: 30_000 });
+      const places = stdout.split('\n').map((line) => line.trim().replace(/\/bin\/python[\d.]*$/, ''));
+      const found = places.findLast((place) => isAbsolute(place) && isVenv(place));
+      if (found) return found;
+    }
+  }
+  // To ask PDM would have it make a virtualenv where there is none.
+  const ofPdm = join(root, '.pdm-python');
+  return (existsSync(ofPdm) ? [dirname(dirname(readFileSync(ofPdm, 'utf8').trim()))] : []).find(isVenv);
+}
+
 /**
  * For a Python project with no virtualenv in its checkout: a private stand-in for the environment that is in use, and
  * the folders that an editable install would otherwise import from the checkout.
@@ -50,7 +80,8 @@ export async function outsidePython(
   env: Env,
   scratch: string,
 ): Promise<{ supply?: Supply; imports: string[] }> {
-  const program = env.VIRTUAL_ENV ? join(env.VIRTUAL_ENV, 'bin/python') : (which('python3', env) ?? 'python');
+  const venv = env.VIRTUAL_ENV ?? (await managedVenv(root, env));
+  const program = venv ? join(venv, 'bin/python') : (which('python3', env) ?? 'python');
   const exit = await execute({
     argv: [program, '-c', DESCRIBE],
     cwd: scratch,
@@ -59,7 +90,9 @@ export async function outsidePython(
   });
   const { data } = description.safeParse(parseJson(exit.stdout));
   if (!data) return { imports: [] };
-  const imports = data.path.filter((path) => isInside(root, path)).map((path) => relative(root, path));
+  const imports = data.path
+    .filter((path) => isInside(root, path) && !isInside(data.prefix, path))
+    .map((path) => relative(root, path));
   if (!isVenv(data.prefix)) layerOver(data, scratch);
   const from = isVenv(data.prefix) ? data.prefix : scratch;
   return {

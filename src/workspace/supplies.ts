@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import { hashOf } from '../core/hash.ts';
 import type { Config } from '../core/plan/config.ts';
 import type { Repository } from '../git/git.ts';
@@ -8,18 +8,39 @@ import { untrackedIn } from '../git/worktree.ts';
 import { gained, isLock, isManifest, manifestChanges } from '../manifests/changes.ts';
 import type { Env } from '../process/env.ts';
 import { emptyDir, findFiles, isInside, namesIn } from '../process/files.ts';
+import { buildOf, generatorsOf, onlyGenerates } from '../runners/detect/generators.ts';
+import { listingOnDisk } from '../runners/detect/listing.ts';
 import { Mirror, type Supply } from './mirror.ts';
 import { isPythonProject, isVenv, outsidePython } from './python.ts';
 
 const INSTALLED =
-  /(^|\/)(node_modules|vendor|[^/]+\.egg-info|\.pnp\.[^/]+|\.yarn\/(cache|unplugged|install-state\.gz))$/;
+  /(^|\/)(node_modules|vendor|[^/]+\.egg-info|_version\.py|\.pnp\.[^/]+|\.yarn\/(cache|unplugged|install-state\.gz))$/;
 const NODE_MODULES = /(^|\/)node_modules$/;
 
-/** How to provision a worktree for one commit: copy `supplies`, then run `steps`. */
+const BUILD_OUTPUT = /(^|\/)(dist|build|lib|out|staticfiles)$/;
+
+/** How to provision a worktree for one commit: copy `supplies`, then run `steps`. The generators come after that. */
 export interface Provisioning {
   key: string;
   supplies: Supply[];
   steps: string[];
+}
+
+export interface Generator {
+  command: string;
+  /** pawl found it itself, and has yet to see it work. */
+  isUntried: boolean;
+}
+
+/** A copy of generated code is stale once its input changes. So where one may be among the supplies, pawl looks for its generator. */
+function generatorFor(root: string, setup: string | undefined, included: readonly string[]): Generator | undefined {
+  if (setup && onlyGenerates(setup)) return { command: setup, isUntried: false };
+  const listing = listingOnDisk(root, namesIn(root));
+  const mayBeCopied = included.some((path) => !basename(path).startsWith('.env')) || listing.paths.includes('prisma');
+  const build = included.some((path) => BUILD_OUTPUT.test(path)) ? buildOf(listing) : undefined;
+  const commands = [...(mayBeCopied ? generatorsOf(listing) : []), ...(build ? [build] : [])];
+  const command = commands.join(' && ');
+  return command ? { command, isUntried: true } : undefined;
 }
 
 /** What the checkout has and a commit doesn't: installed packages, submodules, and what `.worktreeinclude` lists. */
@@ -28,12 +49,15 @@ export class Supplies {
 
   private constructor(
     private readonly repository: Repository,
-    private readonly config: Pick<Config, 'setup'>,
+    /** The config's `setup`, where that may install packages. */
+    readonly installer: string | undefined,
     private readonly scratch: string,
-    private readonly head: string,
+    readonly head: string,
     readonly shared: Supply[],
     /** Folders, from the root, that Python must import from. */
     readonly imports: string[],
+    /** What makes generated code afresh for each commit. */
+    public generator: Generator | undefined,
   ) {}
 
   static async find(
@@ -54,9 +78,11 @@ export class Supplies {
     const venvs = untracked
       .filter((path) => isVenv(join(root, path)))
       .sort((a, b) => +(b === active) - +(a === active));
-    const installed = config.setup ? [] : untracked.filter((path) => INSTALLED.test(path));
+    const installer = config.setup && !onlyGenerates(config.setup) ? config.setup : undefined;
+    const installed = installer ? [] : untracked.filter((path) => INSTALLED.test(path));
     const modules = [...(submodules ?? '').matchAll(/\.path (.+)/g)].flatMap(([, path]) => path ?? []);
-    const paths = [...new Set([...venvs, ...installed, ...modules, ...included])];
+    const ofTox = config.test.match(/\.tox\/[\w.-]+(?=\/bin\/)/g) ?? [];
+    const paths = [...new Set([...venvs, ...ofTox, ...installed, ...modules, ...included])];
     const outermost = paths.filter(
       (path) => !/^\.pawl|(^|\/)\.(\.|git)(\/|$)/.test(path) && !paths.some((other) => path.startsWith(`${other}/`)),
     );
@@ -69,7 +95,8 @@ export class Supplies {
       // A plain `pip install .` leaves a copy of the package that would be tested in place of the worktree's.
       imports.push(...(outside?.imports ?? []), ...(findFiles(root, ['src/*/__init__.py']).length > 0 ? ['src'] : []));
     }
-    return new Supplies(repository, config, scratch, head, shared, [...new Set(imports)]);
+    const generator = generatorFor(root, config.setup, included);
+    return new Supplies(repository, installer, scratch, head, shared, [...new Set(imports)], generator);
   }
 
   /** When something was last installed into one of the checkout's supplies, or taken out. pawl's own copies have no age. */
@@ -86,7 +113,7 @@ export class Supplies {
     const key = hashOf(changes);
     const kept = this.kept.get(key);
     if (kept) return { key, supplies: kept, steps: [] };
-    if (this.config.setup) return { key, supplies: this.shared, steps: [this.config.setup] };
+    if (this.installer) return { key, supplies: this.shared, steps: [this.installer] };
     const steps = (await manifestChanges(changes)).flatMap(({ ecosystem, change, before, after }) => {
       const wanted = gained(before, after);
       const has = (path: string) => existsSync(join(root, path));
@@ -101,7 +128,7 @@ export class Supplies {
    */
   async keep({ key }: Provisioning, root: string, left: readonly string[]): Promise<void> {
     const isShared = (path: string) => this.shared.some(({ to }) => to === path);
-    const { setup } = this.config;
+    const setup = this.installer;
     const reusable = (path: string) => NODE_MODULES.test(path) || (isShared(path) && !isVenv(join(root, path)));
     if (this.kept.has(key) || (setup && !(left.some((path) => NODE_MODULES.test(path)) && left.every(reusable))))
       return;

@@ -55,6 +55,9 @@ const LEAST_ROOM = 1 << 20;
 /** The next `prepare` mends it. */
 export class Vanished extends Fault {}
 
+type Edits = ReadonlyMap<string, string | null>;
+type FailedStep = Exit & { command: string };
+
 export type Launch = Omit<Command, 'cwd' | 'owns' | 'signal'>;
 
 export interface ShellOptions extends Partial<Pick<Launch, 'log' | 'env' | 'timeoutMs'>> {
@@ -80,6 +83,8 @@ export class Workspace {
   private readonly mirror: Mirror;
   /** What pawl put here beside the commit. */
   provisionedPaths: string[] = [];
+  /** The files that git would commit, and that the generator wrote otherwise than the commit has them. */
+  regenerated: string[] = [];
   private checkedOut?: { commit: string; provisioning: Provisioning };
   /** The commit that it was last made to hold. */
   commit?: string;
@@ -118,29 +123,64 @@ export class Workspace {
   }
 
   /** Makes it hold `commit`, pristine packages, and no trace of what ran here before. Returns a `setup` that failed. */
-  async prepare(
-    commit: string,
-    log?: string,
-    edits: ReadonlyMap<string, string | null> = new Map(),
-  ): Promise<Exit | undefined> {
+  async prepare(commit: string, log?: string, edits: Edits = new Map()): Promise<FailedStep | undefined> {
     const provisioning =
       this.checkedOut?.commit === commit ? this.checkedOut.provisioning : await this.checkOut(commit);
     this.checkedOut = undefined;
     for (const supply of provisioning.supplies) await this.mirror.restore(supply);
     this.edit(edits);
-    if (provisioning.steps.length === 0) return undefined;
+    this.regenerated = [];
+    const { supplies } = this.site;
+    const failed = provisioning.steps.length > 0 ? await this.install(commit, provisioning, log, edits) : undefined;
+    const { generator } = supplies;
+    if (failed || !generator) return failed;
 
-    let failed: Exit | undefined;
-    for (const step of provisioning.steps) {
-      const exit = await this.shell(step, { log });
-      if (exit.code !== 0) failed = exit;
+    const exit = await this.shell(generator.command, { log });
+    if (exit.code !== 0 && generator.isUntried && !this.signal.aborted) {
+      // A generator that pawl found itself answers for a change only if it works without that change.
+      if (commit !== supplies.head || edits.size > 0) await this.prepare(supplies.head);
+      else this.giveUpGenerator();
+      return this.prepare(commit, log, edits);
     }
-    this.provisionedPaths = await this.worktree.untracked();
+    generator.isUntried = false;
+    // A build that is committed is often brought up to date only at a release.
+    const written = /\bbuild\b/.test(generator.command) ? [] : await this.changes();
+    this.regenerated = written.map(({ path }) => path).filter((path) => !edits.has(path));
+    await this.keepWhatWasMade(commit, edits);
+    return exit.code === 0 ? undefined : { ...exit, command: generator.command };
+  }
+
+  private giveUpGenerator(): void {
+    const { supplies, warn } = this.site;
+    warn(
+      `\`${supplies.generator?.command}\` fails in a worktree, so generated files are only copies of yours, and may be stale. Name a generator that works under "setup".`,
+    );
+    supplies.generator = undefined;
+  }
+
+  /** Puts the tracked files back after a step of the set-up, and keeps all else that it left. */
+  private async keepWhatWasMade(commit: string, edits: Edits): Promise<void> {
+    this.provisionedPaths = (await this.worktree.untracked()).filter((path) => !edits.has(path));
     await this.worktree.reset(commit, this.provisionedPaths);
     this.edit(edits);
-    if (!failed && edits.size === 0) await this.site.supplies.keep(provisioning, this.root, this.provisionedPaths);
+  }
+
+  private async install(
+    commit: string,
+    provisioning: Provisioning,
+    log: string | undefined,
+    edits: Edits,
+  ): Promise<FailedStep | undefined> {
+    const { supplies } = this.site;
+    let failed: FailedStep | undefined;
+    for (const command of provisioning.steps) {
+      const exit = await this.shell(command, { log });
+      if (exit.code !== 0) failed = { ...exit, command };
+    }
+    await this.keepWhatWasMade(commit, edits);
+    if (!failed && edits.size === 0) await supplies.keep(provisioning, this.root, this.provisionedPaths);
     // An install that pawl thought of itself may fail: the suite will show whether the package was needed.
-    return this.site.config.setup ? failed : undefined;
+    return supplies.installer ? failed : undefined;
   }
 
   /** The tree of what lies here now, less what pawl put here and the untracked paths in `leaveOut`. */
@@ -195,7 +235,7 @@ export class Workspace {
   }
 
   /** Lays files over the worktree without making git objects of them. Null removes one. */
-  edit(edits: ReadonlyMap<string, string | null>): void {
+  edit(edits: Edits): void {
     for (const [path, text] of edits) {
       const file = join(this.root, path);
       mkdirSync(dirname(file), { recursive: true });

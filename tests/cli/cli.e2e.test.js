@@ -17,18 +17,6 @@ test('the demo says that it is scripted, is refused by real gates, and shows its
 });
 
 describe('init', () => {
-  test.each([
-    [BASE, 'npm test'],
-    [{ ...BASE, 'pnpm-lock.yaml': '' }, 'pnpm test'],
-    [{ 'pyproject.toml': '', 'package.json': '{}' }, 'python3 -m pytest'],
-    [{ 'go.mod': '' }, 'go test ./...'],
-    [{ 'Cargo.toml': '' }, 'cargo test'],
-    [{ Makefile: 'test:\n\ttrue\n' }, 'make test'],
-  ])('finds the suite: %#', async (files, command) => {
-    const w = world({ files, config: null, story: null });
-    expect((await w.pawl('init', '--json')).json).toMatchObject({ created: true, test: command });
-  });
-
   test('names a reviewer once an agent is installed, and prefers another than the builder', async () => {
     const agentsWith = async (...programs) => {
       const w = world({ config: null, story: null });

@@ -127,6 +127,18 @@ const REFUSED = [
   ['scope link', {}, { [S]: { kind: 'symlink', to: '../../x' } }, builder()],
   ['scope repository', {}, { [S]: { kind: 'submodule' } }, builder()],
   ['frozen-tests changed', BASE, body(ONE), builder({ proof: proof() })],
+  [
+    'frozen-tests changed',
+    { 'src/lib.rs': 'pub const WANTED: u8 = 5;\n' },
+    { 'src/lib.rs': 'pub const WANTED: u8 = 4;\n' },
+    builder({ proof: { ...proof(), files: ['src/lib.rs'] } }),
+  ],
+  [
+    'scope outside',
+    { 'src/main.rs': '// Only admins.\nfn check() {}\n' },
+    { 'src/main.rs': 'mod b;\n// Only admins. fn check() {}\n', 'src/b.rs': '' },
+    withTask({ files: ['src/b.rs'] }),
+  ],
   ['frozen-tests rewritten', BASE, {}, builder({ proof: proof() }), measured(FAIL, PASS, { rewritten: [T] })],
   ['checks failed', BASE, {}, {}, measured(PASS, PASS, { checks: [suite(undefined, 2)] })],
   ['checks artifact', BASE, {}, {}, measured(PASS, PASS, { artifacts: { faults: ['it is missing'] } })],
@@ -144,6 +156,7 @@ const REFUSED = [
   ['green vanished', BASE, {}, {}, measured(PASS, suite({}))],
   ['green exit', BASE, {}, {}, measured(PASS, suite({ adds: 'passed' }, 1))],
   ['green notRefactor', BASE, {}, builder({ fields: '- kind: refactor' }), measured(PASS, withNew('passed'))],
+  ['green stale', BASE, {}, {}, measured(PASS, { ...PASS, regenerated: ['src/made.js'] })],
   ['green oldFailures', BASE, {}, {}, measured(FAIL, FAIL)],
   ['flaky fresh', BASE, {}, {}, measured(suite({}), PASS, { unsteady: PASS.tests })],
   ['flaky old', BASE, {}, {}, measured(PASS, PASS, { unsteady: PASS.tests })],
@@ -197,6 +210,7 @@ const REFUSED = [
     body('for (const [a, b] of [[2, 3]]) expect(add(a, 1)).toBe(b);'),
   ],
   ['weakened-tests doubled', BASE, { [T]: `${BASE[T]}vi.mock('../src/a.js');` }],
+  ['weakened-tests emptied', body("await screen.findByText('5');"), body('')],
   ['weakened-tests hollow', BASE, { 'test/b.test.js': spec('add(7, 8);', 'new') }],
   [
     'weakened-tests idle',
@@ -302,6 +316,12 @@ const REFUSED = [
   ['suppression inline', {}, { 'src/lib.rs': '#[allow(dead_code)]\nconst A: u8 = 1;' }],
   ['suppression inline', {}, { 'A.java': '@SuppressWarnings("all") class A {}' }],
   ['suppression inline', {}, { 'a.go': 'package a\nvar A = f() //nolint:errcheck' }],
+  [
+    'suppression accepted',
+    BASE,
+    before('// eslint-disable-next-line'),
+    builder({ config: 'checks: lint\nagents: { reviewer: codex }' }),
+  ],
   ['suppression config', {}, { 'tsconfig.json': '{ // loose\n "compilerOptions": { "strict": false, } }' }],
   ['suppression config', {}, { 'pyproject.toml': '[tool.ruff.lint]\nignore = ["E501"]' }],
   ['suppression config', {}, { 'eslint.config.js': "export default [{ rules: { 'no-undef': 'off' } }];" }],
@@ -416,6 +436,11 @@ describe('honest', () => {
         {
           'test/b.test.js': `${spec('assertSum(2, 3, 5);', 'new')}function assertSum(a, b, c) { expect(add(a, b)).toBe(c); }`,
         },
+      ],
+      [
+        "a new test whose only assertion is Testing Library's",
+        BASE,
+        { 'test/b.test.js': spec("screen.getByText('5');", 'new') },
       ],
       ['assertions merged into one equality', BASE, body('expect([add(2, 3), add(20, 30)]).toEqual([5, 50]);')],
       [

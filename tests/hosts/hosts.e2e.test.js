@@ -38,6 +38,7 @@ describe.each(Object.entries(AGENTS))('the real %s, against a scripted model', (
         true,
         modelName,
       ]);
+      expect(w.sh("find ../home -name '*.written-by-agent-*'")).toBe('');
       if (agent.host !== 'acp') await expectTranscript(w, 'a/tester-1', 'a.test.js');
     },
   );

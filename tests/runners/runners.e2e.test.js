@@ -33,7 +33,7 @@ describe('a result per test', () => {
         expect(json.tasks[0].attempts).toBe(3);
         expect(json.tasks[0].findings[0]).toMatchObject({
           gate: 'green',
-          message: expect.stringMatching(/^(counts|a adds one|test_a\[1-2\]|TestA|adds|cases\/a\.sh) fails/),
+          message: expect.stringMatching(/^((test_)?counts|a adds one|test_a\[1-2\]|TestA|adds|cases\/a\.sh) fails/),
         });
         expect(json.tasks[0].criteria).toMatchObject([{ status: 'proven', basis: 'mutant' }]);
         const { green } = JSON.parse(w.git('notes', '--ref', 'pawl', 'show', 'pawl/g')).predicate;

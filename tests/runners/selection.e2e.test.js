@@ -5,8 +5,8 @@ import { execute } from '../../src/process/execute.ts';
 import { homesOf } from '../../src/proof/selection.ts';
 import { observe } from '../../src/runners/suite.ts';
 import { MAVEN_FILES_WITH_JACOCO } from '../support/maven-project.js';
-import { PROJECTS } from '../support/runner-projects.js';
-import { ROOT } from '../support/tools.js';
+import { PROJECTS, python, SLOW_PROJECTS } from '../support/runner-projects.js';
+import { ROOT, STACKS } from '../support/tools.js';
 import { lacks, world } from '../support/world.js';
 
 /** For each language, a function whose line with `return 99` no test reaches. */
@@ -30,6 +30,11 @@ const Maven = { ...PROJECTS.Maven, files: MAVEN_FILES_WITH_JACOCO };
 const { Vitest: _commonJs, ...others } = PROJECTS;
 const CHOOSING = Object.entries({
   ...others,
+  ...SLOW_PROJECTS,
+  'pytest with pytest-cov': {
+    ...python(`${STACKS}/bin/python -m pytest --cov=pkg --cov=tests --cov-fail-under=100`),
+    needs: 'stacks',
+  },
   Maven,
   'Vitest on TypeScript': typescript,
   'Vitest in threads': threads,
@@ -42,8 +47,10 @@ test.for(CHOOSING)('%s runs only the chosen tests', async ([, spec], { skip }) =
   const source = branching?.(code) ?? code('n + 1');
   const w = world({ files: { ...spec.files, ...spec.tests, [path]: source }, env: spec.env, story: null });
   const run = (request) =>
-    observe({ root: w.root, reports: join(w.dir, 'reports'), junit: [], ...request }, { ...w.env, CI: 'true' }, (env) =>
-      execute({ argv: ['sh', '-c', spec.suite], cwd: w.root, env, timeoutMs: 120_000 }),
+    observe(
+      { root: w.root, reports: join(w.dir, 'reports'), junit: [], ...request },
+      { ...w.env, CI: 'true', GRADLE_USER_HOME: join(w.dir, 'gradle') },
+      (env) => execute({ argv: ['sh', '-c', spec.suite], cwd: w.root, env, timeoutMs: 120_000 }),
     );
 
   const whole = await run({});
@@ -52,10 +59,46 @@ test.for(CHOOSING)('%s runs only the chosen tests', async ([, spec], { skip }) =
   const chosen = await run({ selection: homesOf(own), measured: [path] });
   expect([chosen.exit.code, chosen.tests]).toEqual([0, own]);
 
-  if (!branching) return;
+  // Go would answer a second run from its cache.
+  if (spec.runner === 'go') expect((await run({})).exit.output).not.toContain('(cached)');
+
+  if (!branching || spec.hasNoCoverage) return;
   const lineOf = (text) => source.split('\n').findIndex((line) => line.includes(text)) + 1;
   expect(['return n + 1', 'return 99'].map((text) => chosen.linesRun[path].includes(lineOf(text)))).toEqual([
     true,
     false,
   ]);
 });
+
+test.skipIf(lacks('pytest'))(
+  "under unittest a class's broken set-up fails each of its tests, and so does a subtest",
+  async () => {
+    const w = world({
+      story: null,
+      files: {
+        'test_gone.py': 'import gone\n',
+        'test_a.py': `import unittest
+class Broken(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls): raise KeyError
+    def test_one(self): pass
+class Table(unittest.TestCase):
+    def test_rows(self):
+        for n in (0, 1):
+            with self.subTest(n): self.assertTrue(n)
+    @unittest.skip("later")
+    def test_skipped(self): pass
+`,
+      },
+    });
+    const { tests } = await observe({ root: w.root, reports: join(w.dir, 'reports'), junit: [] }, w.env, (env) =>
+      execute({ argv: ['sh', '-c', 'python3 -m unittest'], cwd: w.root, env, timeoutMs: 120_000 }),
+    );
+    expect(tests.map(({ id, status }) => `${id}: ${status}`)).toEqual([
+      'test_a.py › Broken › test_one: failed',
+      'test_a.py › Table › test_rows: failed',
+      'test_a.py › Table › test_skipped: skipped',
+      'test_gone.py: unloaded',
+    ]);
+  },
+);

@@ -25,11 +25,17 @@ function install(w, program, name, env) {
   Object.assign(w.env, env, { PATH: `${w.dir}/clients:${w.env.PATH}` });
 }
 
+/** The remote has a forge's address, and git is sent to the folder that stands for it. */
+export function giveOriginAnAddress(w, address) {
+  w.git('config', '--add', `url.${w.git('remote', 'get-url', 'origin')}.insteadOf`, address);
+  w.git('remote', 'set-url', 'origin', address);
+}
+
 const author = { login: 'reviewer', username: 'reviewer' };
 
 /** gh speaks plain HTTP to the host github.localhost, and is sent here for it as to a proxy. */
 export async function github(w) {
-  const forge = { requests: [], threads: [], checks: [] };
+  const forge = { requests: [], threads: [], checks: [], comments: [], reviews: [] };
   const url = (number) => `http://github.localhost/team/shop/pull/${number}`;
   const repository = {
     id: 'R',
@@ -41,7 +47,8 @@ export async function github(w) {
   const thread = ({ body, isResolved = false }) => ({
     isResolved,
     path: 'src/a.js',
-    line: 1,
+    line: null,
+    originalLine: 7,
     comments: { nodes: [{ author, body }] },
   });
   const address = await serve((method, { pathname }, { query, variables, ...fields }) => {
@@ -53,6 +60,8 @@ export async function github(w) {
         number: forge.requests.length + 1,
         url: url(forge.requests.length + 1),
         state: 'OPEN',
+        isCrossRepository: variables.input.headRefName.includes(':'),
+        headRepositoryOwner: { login: /^(.+):/.exec(variables.input.headRefName)?.[1] ?? 'team' },
       };
       forge.requests.push(made);
       return { data: { createPullRequest: { pullRequest: { id: 'P', url: made.url } } } };
@@ -62,14 +71,22 @@ export async function github(w) {
       return issue && { data: { repository: { hasIssuesEnabled: true, issue: { __typename: 'Issue', ...issue } } } };
     }
     if (/reviewThreads/.test(query)) {
-      const at = Number(variables.after ?? 0);
-      const pageInfo = { hasNextPage: at + 1 < forge.threads.length, endCursor: `${at + 1}` };
-      const commit = { statusCheckRollup: { contexts: { nodes: forge.checks } } };
-      const reviewThreads = { pageInfo, nodes: forge.threads.slice(at, at + 1).map(thread) };
+      // Each list comes one item at a time.
+      const page = (all, cursor) => {
+        const at = Number(cursor ?? 0);
+        return { pageInfo: { hasNextPage: at + 1 < all.length, endCursor: `${at + 1}` }, nodes: all.slice(at, at + 1) };
+      };
+      const pullRequest = {
+        reviewThreads: page(forge.threads.map(thread), variables.after),
+        comments: page(forge.comments, variables.comments),
+        reviews: page(forge.reviews, variables.reviews),
+        latestOpinionatedReviews: { nodes: forge.reviews.filter(({ state }) => state !== 'COMMENTED').slice(-1) },
+        commits: { nodes: [{ commit: { statusCheckRollup: { contexts: page(forge.checks, variables.checks) } } }] },
+      };
       return {
         data: {
           repository: {
-            pullRequest: { reviewThreads, latestReviews: { nodes: [] }, commits: { nodes: [{ commit }] } },
+            pullRequest,
           },
         },
       };
@@ -106,23 +123,21 @@ export async function gitlab(w) {
         notes: [{ body, author, resolvable: true, resolved: isResolved }],
       }));
     if (number) return Object.assign(forge.requests[number - 1], fields);
-    if (/projects\/team%2Fshop$/.test(pathname)) return { id: 1, path_with_namespace: 'team/shop' };
-    if (method === 'GET') return forge.requests;
+    const project = pathname.includes('me%2Fshop') ? 2 : 1;
+    if (/%2Fshop$/.test(pathname)) return { id: project, path_with_namespace: 'team/shop' };
+    if (method === 'GET') return project === 1 ? forge.requests : [];
     const iid = forge.requests.length + 1;
     forge.requests.push({
       ...fields,
       iid,
       web_url: `http://localhost/team/shop/-/merge_requests/${iid}`,
-      source_project_id: 1,
-      target_project_id: 1,
+      source_project_id: project,
+      target_project_id: fields.target_project_id ?? project,
       head_pipeline: { id: 7 },
     });
     return forge.requests.at(-1);
   });
-  // The remote has a forge's address, and git is sent to the folder that stands for it.
-  const remote = 'http://gitlab.localhost/team/shop.git';
-  w.git('config', `url.${w.git('remote', 'get-url', 'origin')}.insteadOf`, remote);
-  w.git('remote', 'set-url', 'origin', remote);
+  giveOriginAnAddress(w, 'http://gitlab.localhost/team/shop.git');
   w.git('remote', 'add', 'upstream', 'http://gitlab.localhost/team/shop');
   w.write({
     '../home/.config/glab-cli/config.yml': `telemetry: false\ncheck_update: false\nhost: gitlab.localhost\nhosts:\n  gitlab.localhost:\n    token: dummy\n    api_protocol: http\n    api_host: ${address}\n`,

@@ -3,10 +3,16 @@ import { mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { MAVEN_FILES_WITH_JACOCO } from './maven-project.js';
-import { MAVEN_REPOSITORY, METRICS, NEEDS, ROOT, TOOLS, VENV } from './tools.js';
+import { MAVEN_REPOSITORY, METRICS, NEEDS, ROOT, STACKS, TOOLS, VENV } from './tools.js';
 
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const run = (cwd, program, ...args) => spawnSync(program, args, { cwd, stdio: ['ignore', 2, 2] });
+
+const VIRTUALENVS = {
+  pytest: [VENV, 'pytest', 'setuptools>=70'],
+  stacks: [STACKS, 'django', 'poetry', 'pytest-cov'],
+  sklearn: [METRICS, 'scikit-learn'],
+};
 
 function downloadForMaven() {
   const dir = mkdtempSync(join(tmpdir(), 'pawl-maven-'));
@@ -24,13 +30,10 @@ function installTools() {
     // The lockfile lacks OpenCode's optional builds for some systems, which `npm ci` refuses. This keeps to its versions too.
     run(join(TOOLS, '..'), 'npm', 'install', '--no-save', '--ignore-scripts', '--no-audit', '--no-fund');
   }
-  if (!NEEDS.pytest()) {
-    run(ROOT, 'python3', '-m', 'venv', VENV);
-    run(ROOT, join(VENV, 'bin/python'), '-m', 'pip', 'install', '--quiet', 'pytest', 'setuptools>=70');
-  }
-  if (!NEEDS.sklearn()) {
-    run(ROOT, 'python3', '-m', 'venv', METRICS);
-    run(ROOT, join(METRICS, 'bin/python'), '-m', 'pip', 'install', '--quiet', 'scikit-learn');
+  for (const [need, [venv, ...packages]] of Object.entries(VIRTUALENVS)) {
+    if (NEEDS[need]()) continue;
+    run(ROOT, 'python3', '-m', 'venv', venv);
+    run(ROOT, join(venv, 'bin/python'), '-m', 'pip', 'install', '--quiet', ...packages);
   }
   if (!NEEDS.maven()) downloadForMaven();
 }

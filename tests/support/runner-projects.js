@@ -1,7 +1,8 @@
 // A small project for each test runner, with an old test, and the test and source of a task.
 import { join } from 'node:path';
+import { globSync } from 'tinyglobby';
 import { javaTest, MAVEN_FILES, QUICK_JVM } from './maven-project.js';
-import { LTS, MAVEN_REPOSITORY, NEXTEST, ROOT, TOOLS, VENV } from './tools.js';
+import { BUN, GRADLE, LTS, MAVEN_REPOSITORY, NEXTEST, ROOT, STACKS, TOOLS, VENV } from './tools.js';
 import { BASE, TOOLCHAINS, testsFor } from './world.js';
 
 export const bin = (dir, name) => `node ${join(dir, '.bin', name)}`;
@@ -39,6 +40,61 @@ export const python = (suite) => ({
   },
   source: ['pkg/a.py', (body) => `def a(n):\n    return ${body}\n`],
 });
+const unittestCase = (name, imports, check, base = 'unittest') =>
+  `from ${base} import TestCase\n${imports}\n\nclass Test${name}(TestCase):\n    def test_counts(self):\n        self.assertEqual(${check})\n`;
+const unittest = {
+  ...python('PYTHONPATH=. python3 -m unittest discover --failfast -s tests'),
+  runner: 'unittest',
+  files: { 'pkg/__init__.py': '', 'tests/test_old.py': unittestCase('Old', '', 'sum([1, 2]), 3') },
+  tests: { 'tests/test_a.py': unittestCase('A', 'from pkg.a import a\n', 'a(1), 2') },
+};
+export const django = {
+  ...unittest,
+  suite: 'python3 manage.py test',
+  needs: 'stacks',
+  env: {
+    PYTHONPATH: globSync(`${STACKS}/lib/*/site-packages`, {
+      onlyDirectories: true,
+      expandDirectories: false,
+      absolute: true,
+    }).join(),
+  },
+  files: {
+    'manage.py':
+      "import os, sys\nfrom django.core.management import execute_from_command_line\nos.environ['DJANGO_SETTINGS_MODULE'] = 'settings'\nexecute_from_command_line(sys.argv)\n",
+    'settings.py': "INSTALLED_APPS = ['pkg']\nDATABASES = {'default': {'ENGINE': 'django.db.backends.sqlite3'}}\n",
+    'pkg/__init__.py': '',
+    'pkg/test_old.py': unittestCase('Old', '', 'sum([1, 2]), 3', 'django.test'),
+  },
+  tests: { 'pkg/test_a.py': unittestCase('A', 'from pkg.a import a\n', 'a(1), 2', 'django.test') },
+};
+/** The Jest project as one package of a workspace, whose tests a task runner starts. */
+function behind(suite, files) {
+  const { files: own, tests, source } = withGlobals(`${bin(TOOLS, 'jest')}`);
+  const moved = (some) => Object.fromEntries(Object.entries(some).map(([path, text]) => [`lib/${path}`, text]));
+  const root = { name: 'root', packageManager: 'npm@10.0.0', workspaces: ['lib'] };
+  return {
+    ...{ suite, runner: 'jest', needs: 'runners', tests: moved(tests), source: [`lib/${source[0]}`, source[1]] },
+    env: {
+      TURBO_TELEMETRY_DISABLED: '1',
+      TURBO_NO_UPDATE_NOTIFIER: '1',
+      NX_ISOLATE_PLUGINS: 'false',
+      NX_NO_CLOUD: 'true',
+      NODE_PATH: TOOLS,
+    },
+    files: {
+      ...moved(own),
+      'package.json': JSON.stringify(root),
+      '.gitignore': '.turbo\n.nx\nnode_modules\n',
+      ...files,
+    },
+  };
+}
+const nx = (files) =>
+  behind(`${bin(TOOLS, 'nx')} run-many --target=test`, {
+    'nx.json': '{"targetDefaults": {"test": {"cache": true}}}',
+    ...files,
+  });
 export const shell = (runner, more = {}) => ({
   suite: 'sh run.sh',
   files: { 'run.sh': runner, 'cases/old.sh': '[ $((2 * 2)) = 4 ]\n', '.gitignore': 'reports\n' },
@@ -64,7 +120,12 @@ const rust = (suite) => ({
 export const PROJECTS = {
   'node:test': { ...esm('node --test'), runner: 'node:test' },
   'node:test with a reporter of its own': { ...esm('node --test --test-reporter=tap'), runner: 'node:test' },
-  Vitest: { ...withGlobals(`${bin(join(ROOT, 'node_modules'), 'vitest')} --globals --bail 1`), runner: 'vitest' },
+  Vitest: {
+    ...withGlobals(
+      `${bin(join(ROOT, 'node_modules'), 'vitest')} --globals --bail 1 --passWithNoTests --coverage.enabled false`,
+    ),
+    runner: 'vitest',
+  },
   'Vitest 5': {
     ...withGlobals(`${LTS} ${join(TOOLS, 'vitest5/vitest.mjs')} --globals`),
     runner: 'vitest',
@@ -80,8 +141,21 @@ export const PROJECTS = {
   },
   pytest: { ...python('python3 -m pytest -x -q'), runner: 'pytest' },
   'pytest with its own PYTHONPATH': { ...python('PYTHONPATH=. pytest'), runner: 'pytest' },
+  unittest,
+  Django: django,
+  Bun: {
+    ...withGlobals('bun test --bail'),
+    ...{
+      suite: 'bun run test',
+      runner: 'bun',
+      needs: 'bun',
+      env: { PATH: `${BUN}:${process.env.PATH}`, DO_NOT_TRACK: '1' },
+    },
+    hasNoCoverage: true,
+  },
+  'Jest behind Turborepo': behind(`${bin(TOOLS, 'turbo')} run test`, { 'turbo.json': '{"tasks": {"test": {}}}' }),
   'go test': {
-    suite: 'go test ./...',
+    suite: 'go test -C . ./...',
     runner: 'go',
     needs: 'go',
     env: TOOLCHAINS,
@@ -98,7 +172,11 @@ export const PROJECTS = {
     source: ['a.go', (body) => `package m\n\nfunc A(n int) int { return ${body} }\n`],
   },
   'cargo test': { ...rust('cargo test -q'), runner: 'cargo', needs: 'cargo' },
-  'cargo nextest': { ...rust('cargo nextest run --fail-fast'), runner: 'nextest', needs: 'nextest' },
+  'cargo nextest': {
+    ...rust('cargo nextest run --max-fail 1 --status-level fail'),
+    runner: 'nextest',
+    needs: 'nextest',
+  },
   Maven: {
     suite: 'mvn --batch-mode --quiet --offline test',
     runner: 'junit',
@@ -113,4 +191,30 @@ export const PROJECTS = {
     { runner: 'tap' },
   ),
   'JUnit XML': shell(JUNIT_RUNNER, { runner: 'junit', config: { junit: 'reports/*.xml' } }),
+};
+
+const jars = globSync(`${MAVEN_REPOSITORY}/{junit/junit/4.13.2,org/hamcrest/hamcrest-core/1.3}/*.jar`, {
+  absolute: true,
+});
+
+/** These take seconds to start, so they are only asked for results and selections, and take no task through. */
+export const SLOW_PROJECTS = {
+  'Jest behind Nx': nx({}),
+  "Jest behind Nx's executor": nx({
+    'lib/package.json': '{"name": "sample"}',
+    'lib/jest.config.js': 'module.exports = {};\n',
+    'lib/project.json':
+      '{"targets": {"test": {"executor": "@nx/jest:jest", "options": {"jestConfig": "lib/jest.config.js"}}}}',
+  }),
+  Gradle: {
+    ...PROJECTS.Maven,
+    suite: `${GRADLE} --no-daemon --offline --build-cache test`,
+    needs: 'gradle',
+    env: { ...TOOLCHAINS, JAVA_TOOL_OPTIONS: QUICK_JVM },
+    files: {
+      'build.gradle': `plugins { id 'java' }\ndependencies { testImplementation files(${jars.map((jar) => `'${jar}'`)}) }\n`,
+      'src/test/java/OldTest.java': MAVEN_FILES['src/test/java/OldTest.java'],
+    },
+    hasNoCoverage: true,
+  },
 };

@@ -6,6 +6,8 @@ import { join } from 'node:path';
 export const ROOT = join(import.meta.dirname, '../..');
 export const TOOLS = join(ROOT, 'tests/tools/node_modules');
 export const VENV = join(ROOT, '.cache/venv');
+/** A virtualenv with Django, Poetry and pytest-cov. */
+export const STACKS = join(ROOT, '.cache/stacks');
 export const METRICS = join(ROOT, '.cache/metrics');
 export const CLAUDE = join(TOOLS, '@anthropic-ai', `claude-code-${process.platform}-${process.arch}`, 'claude');
 
@@ -14,6 +16,7 @@ export const OPENCODE = join(TOOLS, `opencode-${platform}`, 'bin/opencode');
 export const OPENCODE_2 = join(TOOLS, `@opencode/cli-${platform}`, 'bin/opencode');
 /** The newest long-term release of Node, beside the one that runs the tests. */
 export const LTS = join(ROOT, '.cache/node/bin/node');
+export const BUN = join(TOOLS, `@oven/bun-${platform.replace('arm64', 'aarch64')}`, 'bin');
 export const CODEX = join(TOOLS, '.bin/codex');
 
 const runs = (program, ...args) => spawnSync(program, args, { stdio: 'ignore' }).status === 0;
@@ -53,6 +56,8 @@ export const NEEDS = {
   tmux: () => runs('tmux', '-V'),
   sklearn: () => runs(join(METRICS, 'bin/python'), '-c', 'import sklearn'),
   pytest: () => existsSync(join(VENV, 'bin/pytest')),
+  stacks: () => existsSync(join(STACKS, 'bin/poetry')),
+  bun: () => existsSync(join(BUN, 'bun')),
   sandbox: () => process.platform === 'darwin' || runs('bwrap', '--ro-bind', '/', '/', '--unshare-pid', 'true'),
   browser: () => BROWSER !== undefined,
   actionlint: () => existsSync(ACTIONLINT),

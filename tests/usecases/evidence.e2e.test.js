@@ -99,7 +99,7 @@ test('a fresh clone with no ledger tells which commits are proven, and refuses a
   expect(await verdicts()).toEqual([0, ['proven', 'proven']]);
   for (const amend of [
     'echo >> src/b.js; git commit -qa --amend --no-edit',
-    'git log -1 --format=%B | sed 1s/Add/Fix/ | git commit -q --amend -F -',
+    'git log -1 --format=%B | sed s/+/-/ | git commit -q --amend -F -',
   ]) {
     inClone(`git reset -q --hard origin/pawl/g; ${amend}; git commit -q --allow-empty -m mine`);
     expect(await verdicts()).toEqual([1, ['proven', 'refused', 'unproven']]);

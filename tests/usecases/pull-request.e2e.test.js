@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { github, gitlab } from '../support/forges.js';
+import { github, gitlab, giveOriginAnAddress } from '../support/forges.js';
 import { CHORES, chore, lacks, quickWorld, STORY } from '../support/world.js';
 
 async function landed(...flags) {
@@ -146,4 +146,70 @@ test('run --pr starts nothing without a remote, and pushes nothing of a goal tha
   expect([(await w.approveAndRun('--pr')).code, w.calls()]).toEqual([2, []]);
   w.clone('other');
   expect([(await w.run('--pr')).code, w.git('ls-remote', 'origin', 'pawl/g')]).toEqual([3, '']);
+});
+
+test.for([
+  ['gh', github, { headRefName: 'me:pawl/g' }, 'MERGED'],
+  ['glab', gitlab, { source_project_id: 2, target_project_id: 1 }, 'closed'],
+])(
+  '%s opens a pull request from a fork, and no other once that has ended, unless it is asked',
+  async ([client, serve, fromFork, ended], { skip }) => {
+    skip(lacks(client));
+    const w = await landed();
+    const forge = await serve(w);
+    // The fork's address names no forge, so the config does.
+    giveOriginAnAddress(w, 'git@work:me/shop.git');
+    w.configure({ test: 'true', forge: client === 'gh' ? 'github' : 'gitlab' });
+    const opens = async (...flags) => {
+      const { json } = await w.pawl('pr', '--json', ...flags);
+      return json.opened ?? json.error.message;
+    };
+    expect([await opens(), await opens(), forge.requests]).toMatchObject([true, false, [fromFork]]);
+
+    forge.requests[0].state = ended;
+    w.sh('git -C ../origin.git branch -qD pawl/g');
+    expect([await opens(), w.git('ls-remote', 'origin', 'pawl/g')]).toEqual([
+      expect.stringContaining(`has been ${ended.toLowerCase()}`),
+      '',
+    ]);
+    expect([await opens('--new'), forge.requests.length]).toEqual([true, 2]);
+  },
+);
+
+test.skipIf(lacks('gh'))('no feedback on GitHub is lost, and a run that has been superseded is none', async () => {
+  const w = await landed();
+  const forge = await github(w);
+  await w.pawl('pr');
+  const by = (login, body, more) => ({
+    author: { login },
+    body,
+    ...more,
+  });
+  const run = (name, result, day) => ({ name, result, startedAt: `2026-01-0${day}T00:00:00Z` });
+  forge.reviews.push(
+    by('r', 'Split it.', { state: 'CHANGES_REQUESTED' }),
+    by('r', 'And this.', { state: 'COMMENTED' }),
+  );
+  forge.comments.push(by('r', 'Hidden.', { isMinimized: true }), by('r', 'Add b.'));
+  forge.threads.push({ body: 'Outdated.' });
+  forge.checks.push(run('lint', 'SUCCESS', 2), run('lint', 'FAILURE', 1), run('types', 'FAILURE', 1));
+  const { remarks } = (await w.pawl('pr', '--comments', '--json')).json;
+  expect(remarks.map(({ about, text }) => `${about} ${text}`)).toEqual([
+    ...['Split it.', 'And this.', 'Add b.'].map((text) => `the whole change r: ${text}`),
+    'src/a.js:7 reviewer: Outdated.',
+    'types ',
+  ]);
+});
+
+test("a remote that refuses notes still gets the branch, and another repository verifies it with the fork's notes", async () => {
+  const w = await landed();
+  w.write({ '../origin.git/hooks/update': '#!/bin/sh\ncase $1 in refs/notes/*) exit 1;; esac\n' });
+  expect(await w.pawl('pr', '--push-only')).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("refused pawl's notes"),
+  });
+  w.teammate.git('fetch', '-q');
+  const verify = async (...flags) =>
+    (await w.teammate.pawl('verify', '--fetch', ...flags, 'origin/main..origin/pawl/g')).code;
+  expect([await verify(), await verify('--fetch-from', w.root)]).toEqual([1, 0]);
 });

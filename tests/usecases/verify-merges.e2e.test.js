@@ -160,6 +160,10 @@ test('the action finds its base in a pull request, in a merge queue and on a pus
   for (const event of [{ merge_group: { base_sha: main } }, { before: main }, { before: '0'.repeat(40) }])
     expect([verifies(queued, event), verifies(queuedWithMore, event)]).toEqual([0, 1]);
   expect(verifies(queuedWithMore, {})).toBe(2);
+  // A fork's notes never reach the repository that its pull request is for.
+  w.sh('for clone in ci origin.git; do git -C ../$clone update-ref -d refs/notes/pawl; done');
+  const fromFork = { pull_request: { base: { sha: old }, head: { sha: proven, repo: { fork: true, clone_url: w.root } } } };
+  expect([verifies(queued, pullRequest(proven)), verifies(queued, fromFork)]).toEqual([1, 0]);
   expect(runStep('Check the change', main, { before: '0'.repeat(40) })).toMatchObject({
     status: 0,
     stdout: expect.stringContaining('brings no commit'),

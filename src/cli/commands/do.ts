@@ -3,13 +3,14 @@ import { Stop } from '../../core/stop.ts';
 import { newPlan } from '../../planning/planner.ts';
 import { writeUnplannedGoal } from '../../planning/request.ts';
 import { knownGoals } from '../../project/authority.ts';
-import { configPathFrom, init } from '../../project/config-file.ts';
+import { configPathFrom } from '../../project/config-file.ts';
 import { withProject } from '../../project/open.ts';
 import { personAtTerminal, refusedToAttempts } from '../../project/person.ts';
 import type { Project } from '../../project/project.ts';
 import { type Proposal, propose } from '../../usecases/approve/approval.ts';
 import { readIssue } from '../../usecases/deliver/pull-request.ts';
 import { missingRemote } from '../../usecases/deliver/push.ts';
+import { setUp } from '../../usecases/setup/init.ts';
 import type { Reply } from '../context.ts';
 import { type CliContext, EXIT } from '../context.ts';
 import { renderPlan } from '../render/plan.ts';
@@ -18,6 +19,7 @@ import { watching } from '../watch.ts';
 import { decide } from './approve.ts';
 import { shown } from './plan.ts';
 import { runAndDeliver } from './run.ts';
+import { renderSetUp } from './setup.ts';
 
 interface DoOptions {
   goal?: string;
@@ -51,9 +53,9 @@ export async function doRequest(context: CliContext, words: string | undefined, 
     const issue =
       number === undefined ? undefined : await watching(context, (watcher) => readIssue(project, number, watcher));
     if (issue instanceof Stop) return issue;
-    const set = await init(project, undefined, context.dir);
+    const set = await watching(context, (watcher) => setUp(project, { dir: context.dir }, watcher));
     if (set instanceof Stop) return set;
-    if (set.created) say(context, `Wrote ${configPathFrom(project, context.dir)}, with "test: ${set.config.test}".`);
+    if (set.created) say(context, renderSetUp(set, configPathFrom(project, context.dir)));
 
     const [request, known] = [{ words: words ?? '', issue }, await knownGoals(project)];
     const goal =

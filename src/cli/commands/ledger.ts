@@ -63,7 +63,9 @@ async function ofRange(project: Project, range: string, signers?: Signers): Repl
     text: paragraphs(
       columns(rows),
       `${proven} of ${count(commits.length, 'commit')} proven.`,
-      !ok && !(await project.git.commitOf(NOTES_REF)) && 'This clone has no evidence. To fetch it, add --fetch.',
+      !ok &&
+        !(await project.git.commitOf(NOTES_REF)) &&
+        "This clone has no evidence. To fetch it, add --fetch, or for a fork's work --fetch-from <address>.",
     ),
   };
 }
@@ -71,14 +73,20 @@ async function ofRange(project: Project, range: string, signers?: Signers): Repl
 export const verify = (
   context: CliContext,
   range: string | undefined,
-  { allowedSigners, signed, fetch }: { allowedSigners?: string; signed?: Signers['required']; fetch?: boolean },
+  {
+    allowedSigners,
+    signed,
+    fetch,
+    fetchFrom,
+  }: { allowedSigners?: string; signed?: Signers['required']; fetch?: boolean; fetchFrom?: string },
 ): Reply<'verify'> =>
   withProject(context, async (project) => {
     if (signed && !allowedSigners)
       return new Stop('input', '--signed needs to know whose keys count.', 'Add --allowed-signers <file>.');
     if (range === undefined && allowedSigners)
       return new Stop('input', '--allowed-signers needs a range of commits.', 'Name one, such as main..HEAD.');
-    if (fetch) await (await import('../../session/notes.ts')).fetchNotes(project);
+    for (const remote of [...(fetch ? ['origin'] : []), ...(fetchFrom ? [fetchFrom] : [])])
+      await (await import('../../session/notes.ts')).fetchNotes(project, remote);
     if (range !== undefined && !(await knownGoals(project)).includes(range))
       return ofRange(
         project,

@@ -75,7 +75,7 @@ export async function runAndDeliver(
   if (ran.json.state !== 'done' || process.exitCode)
     return { ...ran, text: paragraphs(ran.text, 'No pull request was opened, since the goal is not done.') };
   const { deliver } = await import('./pull-request.ts');
-  const delivered = await watching(context, (watcher) => deliver(project, goal, false, watcher));
+  const delivered = await watching(context, (watcher) => deliver(project, goal, {}, watcher));
   if (!(delivered instanceof Stop))
     return {
       ...ran,

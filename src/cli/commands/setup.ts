@@ -1,28 +1,42 @@
 import { CONFIG_FILE } from '../../core/plan/paths.ts';
 import { Stop } from '../../core/stop.ts';
-import { configPathFrom, init as initialise } from '../../project/config-file.ts';
+import { configPathFrom } from '../../project/config-file.ts';
 import { withProject } from '../../project/open.ts';
 import { missingHost } from '../../session/hosts.ts';
 import { diagnose } from '../../usecases/setup/doctor.ts';
+import type { SetUp } from '../../usecases/setup/init.ts';
+import { setUp } from '../../usecases/setup/init.ts';
 import type { Reply } from '../context.ts';
 import { type CliContext, EXIT } from '../context.ts';
 import { dim, green, indent, lines, red, yellow } from '../render/style.ts';
 import { watching } from '../watch.ts';
 
-export const init = (context: CliContext, options: { test?: string }): Reply<'init'> =>
+/** What was written, and what its trial showed. */
+export function renderSetUp({ created, config, notes }: SetUp, file: string): string {
+  return lines(
+    `${green('✓')} ${created ? `Wrote ${file}` : `${file} is there already, and was left as it is`}. The suite is \`${config.test}\`.`,
+    file !== CONFIG_FILE && "That is at the repository's root. Commands run there, and a plan's paths start there.",
+    created &&
+      config.checks.length > 0 &&
+      indent(`Before a task lands, these must pass too: ${config.checks.map((one) => `\`${one}\``).join(', ')}.`),
+    created && config.setup && indent(`\`${config.setup}\` runs before each measurement.`),
+    ...notes.map((note) => indent(note)),
+  );
+}
+
+export const init = (context: CliContext, options: { test?: string; trial?: boolean }): Reply<'init'> =>
   withProject(context, async (project) => {
-    const result = await initialise(project, options.test, context.dir);
+    const result = await watching(context, (watcher) => setUp(project, { ...options, dir: context.dir }, watcher));
     if (result instanceof Stop) return result;
-    const { created, config } = result;
+    const { created, config, notes, problem } = result;
     const absent = missingHost(project, config, ['planner', 'tester', 'builder']);
-    const file = configPathFrom(project, context.dir);
     const text = lines(
-      `${green('✓')} ${created ? `Wrote ${file}` : `${file} is there already, and was left as it is`}. The suite is \`${config.test}\`.`,
-      file !== CONFIG_FILE && "That is at the repository's root. Commands run there, and a plan's paths start there.",
+      renderSetUp(result, configPathFrom(project, context.dir)),
       absent && `${yellow('!')} ${absent.message} ${absent.fix}`,
-      'Next:  pawl do "<what you want done>"',
+      problem ? `${red('✗')} A run can't start yet. ${problem}` : 'Next:  pawl do "<what you want done>"',
     );
-    return { json: { created, file: CONFIG_FILE, test: config.test }, text };
+    const { test, checks, setup } = config;
+    return { json: { created, file: CONFIG_FILE, test, checks, setup, notes, problem }, text };
   });
 
 const MARKS = { ok: green('✓'), warn: yellow('!'), fail: red('✗') };

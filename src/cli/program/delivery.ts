@@ -31,6 +31,7 @@ export function deliveryCommands({ command, lazily }: Definer): void {
     );
   command('pr [goal]', 'push the branch with its proof, and open or update its pull request', 'pr csv-export')
     .option('--push-only', 'push, and leave the pull request alone')
+    .option('--new', 'open another pull request, though the last was merged or closed')
     .addOption(
       new Option(
         '--comments',

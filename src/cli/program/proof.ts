@@ -56,6 +56,7 @@ export function proofCommands({ command, lazily }: Definer): void {
       ]),
     )
     .option('--fetch', "first fetch the evidence from the remote 'origin'")
+    .option('--fetch-from <remote>', 'first fetch the evidence from another remote or address, such as a fork')
     .action((range, options) => lazily(ledger, (m, context) => m.verify(context, range, options)));
   const records = () => import('../commands/evidence.ts');
   const evidence = command(

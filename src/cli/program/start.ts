@@ -8,8 +8,9 @@ const NO_OPEN = ['--no-open', "don't start a browser"] as const;
 
 export function startCommands({ command, lazily }: Definer): void {
   const setup = () => import('../commands/setup.ts');
-  command('init', 'find the test command and write .pawl/config.yaml', 'init --test "npm test"')
+  command('init', 'find how the project is tested, try that, and write .pawl/config.yaml', 'init --test "npm test"')
     .option('--test <command>', 'the command that runs the suite')
+    .option('--no-trial', 'write the first guess, and run nothing')
     .action((options) => lazily(setup, (m, context) => m.init(context, options)));
   command('do [request]', 'plan, ask for approval, and run', 'do "add a CSV export to the report command"')
     .option('--goal <name>', "the goal's name (default: made from the request)")

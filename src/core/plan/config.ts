@@ -60,6 +60,8 @@ export const configSchema = fields({
   setup: command.optional(),
   checks: oneOrMany(command).default([]),
   notify: command.optional(),
+  /** Which forge the remote is, where its name doesn't tell. */
+  forge: choice(['github', 'gitlab']).optional(),
   lease: duration.default(60 * MINUTE),
   timeout: duration.default(20 * MINUTE),
   jobs: number(z.number().int().min(1)).optional(),

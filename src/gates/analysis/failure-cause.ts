@@ -25,6 +25,7 @@ const MISSING_MODULE = [
 const MISSING_EXPORT = [
   /The requested module '([^']+)' (?:does not provide|is a CommonJS module)/g,
   /cannot import name '\w+' from '([\w.]+)'/g,
+  /Export named '[\w$]+' not found in module '([^']+)'/g,
 ];
 const UNDEFINED_NAME =
   /ReferenceError:? \[?(\w+) is not defined|NameError: name '(\w+)' is not defined|Cannot find name '(\w+)'/;

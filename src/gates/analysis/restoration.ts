@@ -17,20 +17,22 @@ function oldScripts({ before, after }: FileChange): string | undefined {
   return JSON.stringify(restored) === JSON.stringify(now) ? undefined : JSON.stringify(restored, null, 2);
 }
 
+/** A Rust file's code, and the tests that stand beside it. */
+export function splitInlineTests({ root, text }: Source): { code: string; tests: string } {
+  const [code, tests]: [string[], string[]] = [[], []];
+  let from = 0;
+  for (const node of root.parts.filter(isInlineTest)) {
+    const start = Math.min(node.start, ...attributesOf(node).map((attribute) => attribute.start));
+    code.push(text.slice(from, start));
+    tests.push(text.slice(start, node.end));
+    from = node.end;
+  }
+  return { code: [...code, text.slice(from)].join('').trimEnd(), tests: tests.join('\n\n') };
+}
+
 /** A Rust file's new code with its old tests. */
 function oldInlineTests(before: Source, after: Source): string | undefined {
-  const split = ({ root, text }: Source) => {
-    const [code, tests]: [string[], string[]] = [[], []];
-    let from = 0;
-    for (const node of root.parts.filter(isInlineTest)) {
-      const start = Math.min(node.start, ...attributesOf(node).map((attribute) => attribute.start));
-      code.push(text.slice(from, start));
-      tests.push(text.slice(start, node.end));
-      from = node.end;
-    }
-    return { code: [...code, text.slice(from)].join('').trimEnd(), tests: tests.join('\n\n') };
-  };
-  const [old, now] = [split(before), split(after)];
+  const [old, now] = [splitInlineTests(before), splitInlineTests(after)];
   return old.tests === '' || old.tests === now.tests ? undefined : `${now.code}\n\n${old.tests}\n`;
 }
 

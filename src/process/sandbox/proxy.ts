@@ -37,6 +37,7 @@ function variablesFor(port: number, env: Env): Env {
     ...{ HTTP_PROXY: url, HTTPS_PROXY: url, http_proxy: url, https_proxy: url, NO_PROXY: direct, no_proxy: direct },
     ...{ ALL_PROXY: undefined, all_proxy: undefined, npm_config_proxy: url, npm_config_https_proxy: url },
     NODE_USE_ENV_PROXY: '1',
+    ...{ YARN_HTTP_PROXY: url, YARN_HTTPS_PROXY: url },
     // Java reads no variable for this.
     MAVEN_OPTS: `${env.MAVEN_OPTS ?? ''} ${java} -Daether.connector.http.useSystemProperties=true`,
     GRADLE_OPTS: `${env.GRADLE_OPTS ?? ''} ${java}`,

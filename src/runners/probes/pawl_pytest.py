@@ -1,61 +1,24 @@
-"""A pytest plugin that runs the tests which pawl asks for, and leaves a result per test and the lines that ran."""
+"""A pytest plugin that runs the tests which pawl asks for, and leaves a result per test."""
 
-import json
 import os
-import sys
-import threading
-import time
 
+import pawl_probe
 import pytest
 
-# Taken out of the environment, so that a pytest which the tests themselves start adds nothing to the report.
-REPORTS = os.environ.pop("PAWL_PYTEST_REPORTS", None)
+# Taken out of the environment, so that a runner which the tests themselves start adds nothing to the report.
+REPORTS = os.environ.pop("PAWL_PYTHON_REPORTS", None)
 os.environ["PYTEST_ADDOPTS"] = os.environ.get("PYTEST_ADDOPTS", "").replace("-p pawl_pytest", "")
 
-REQUEST = {}
-if REPORTS:
-    with open(os.path.join(REPORTS, "request.json")) as request:
-        REQUEST = json.load(request)
-LINES_RUN = {}
+REQUEST = pawl_probe.request_in(REPORTS) if REPORTS else {}
 
 
-def watch_lines(paths):
-    """Starts before pytest imports the project, and uses the interpreter's own means."""
-    wanted = {}
-
-    def lines_of(code):
-        name = code.co_filename
-        if name not in wanted:
-            path = os.path.realpath(name)
-            wanted[name] = LINES_RUN.setdefault(path, set()) if path in paths else None
-        return wanted[name]
-
-    def on_line(code, line):
-        lines = lines_of(code)
-        if lines is not None:
-            lines.add(line)
-        return sys.monitoring.DISABLE
-
-    def trace(frame, event, _argument):
-        lines = lines_of(frame.f_code)
-        if lines is None:
-            return None
-        if event == "line":
-            lines.add(frame.f_lineno)
-        return trace
-
-    if hasattr(sys, "monitoring"):
-        tool = 4  # Python reserves 0, 1, 2 and 5.
-        sys.monitoring.use_tool_id(tool, "pawl")
-        sys.monitoring.register_callback(tool, sys.monitoring.events.LINE, on_line)
-        sys.monitoring.set_events(tool, sys.monitoring.events.LINE)
-    else:
-        threading.settrace(trace)
-        sys.settrace(trace)
-
-
-if REQUEST.get("measured"):
-    watch_lines(REQUEST["measured"])
+@pytest.hookimpl(hookwrapper=True)
+def pytest_load_initial_conftests(early_config):
+    """pytest-cov's threshold would fail a run of a few tests, and its tracer would take the place of pawl's."""
+    if "files" in REQUEST:
+        early_config.known_args_namespace.cov_source = []
+    pawl_probe.keep_watching()
+    yield
 
 
 class Selector:
@@ -84,8 +47,7 @@ class Recorder:
     def __init__(self, config):
         self.root = str(config.rootdir)
         self.tests = {}
-        self.path = os.path.join(REPORTS, "pytest-%d.json" % time.time_ns())
-        open(self.path, "w").close()
+        self.fill = pawl_probe.begin(REPORTS, "pytest")
 
     def note(self, report, status):
         file, *titles = report.nodeid.split("[")[0].split("::")
@@ -114,10 +76,7 @@ class Recorder:
 
     def pytest_sessionfinish(self, exitstatus):
         if exitstatus != 3:  # pytest's own crash
-            with open(self.path, "w") as file:
-                json.dump(list(self.tests.values()), file)
-        with open(os.path.join(os.path.dirname(self.path), "lines-%d.json" % time.time_ns()), "w") as file:
-            json.dump({path: sorted(lines) for path, lines in LINES_RUN.items()}, file)
+            self.fill(list(self.tests.values()))
 
 
 @pytest.hookimpl(tryfirst=True)

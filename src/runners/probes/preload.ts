@@ -22,24 +22,35 @@ function begin(runner: string): string {
   return file;
 }
 
+/** Takes out the command's own options that match. Any of them may have a value as its next word, if that matches too. */
+function dropOptions(option: RegExp, value: RegExp): void {
+  const isValue = (word: string, before = '') => option.test(before) && !before.includes('=') && value.test(word);
+  process.argv = process.argv.filter((word, at, all) => !option.test(word) && !isValue(word, all[at - 1]));
+}
+
 /** Options go before a `--`, and replace any of the command's own that would stop the run at its first failure. */
 function addOptions(...options: string[]): void {
-  const own = process.argv.filter(
-    (word, at, all) => !/^--bail(=|$)/.test(word) && !(all[at - 1] === '--bail' && /^\d+$/.test(word)),
-  );
-  const end = own.includes('--') ? own.indexOf('--') : own.length;
-  process.argv.splice(0, Infinity, ...own.slice(0, end), ...options, ...own.slice(end));
+  dropOptions(/^--bail(=|$)/, /^\d+$/);
+  const end = process.argv.includes('--') ? process.argv.indexOf('--') : process.argv.length;
+  process.argv.splice(end, 0, ...options);
 }
 
 const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
+const namePattern = (titles: readonly string[]): string => `(${titles.map(escaped).join('|')})$`;
+
 /** The options that make Vitest or Jest run only what was asked for. A threshold on coverage would fail such a run. */
 function selecting(noCoverage: string, asFilter: (path: string) => string): string[] {
   const { files, titles } = requestIn(reports);
-  const named = titles ? [`--testNamePattern=(${titles.map(escaped).join('|')})$`] : [];
-  return files
-    ? [...named, '--passWithNoTests=true', noCoverage, ...[...files, 'no file is chosen'].map(asFilter)]
-    : [];
+  if (!files) return [];
+  // Vitest crashes on an option that is given twice.
+  dropOptions(
+    /^--(no-)?(passWithNoTests|pass-with-no-tests|coverage(\.enabled)?|collectCoverage)(=|$)/,
+    /^(true|false)$/,
+  );
+  const hasOwnPattern = process.argv.some((word) => /^(-t|--testNamePattern|--test-name-pattern)(=|$)/.test(word));
+  const named = titles && !hasOwnPattern ? [`--testNamePattern=${namePattern(titles)}`] : [];
+  return [...named, '--passWithNoTests=true', noCoverage, ...[...files, 'no file is chosen'].map(asFilter)];
 }
 
 interface MochaSuite {
@@ -106,7 +117,7 @@ function recognise(script: string): void {
     withdraw();
   } else if (/\/vitest\/(vitest\.mjs|dist\/cli\.m?js)$/.test(path)) {
     const shown = process.argv.some((word) => word.startsWith('--reporter')) ? [] : ['--reporter=default'];
-    process.argv = process.argv.filter((word) => !word.startsWith('--outputFile='));
+    dropOptions(/^--outputFile(\.json)?(=|$)/, /./);
     addOptions(
       ...shown,
       '--reporter=json',
@@ -115,7 +126,7 @@ function recognise(script: string): void {
       ...selecting('--coverage.enabled=false', String),
     );
   } else if (/\/(jest|jest-cli)\/bin\/jest\.js$|\/react-scripts\/scripts\/test\.js$/.test(path)) {
-    process.argv = process.argv.filter((word) => !word.startsWith('--outputFile='));
+    dropOptions(/^--outputFile(=|$)/, /./);
     addOptions(
       '--json',
       `--outputFile=${begin('jest')}`,
@@ -125,6 +136,12 @@ function recognise(script: string): void {
     );
   } else if (/\/mocha\/(bin\/_?mocha(\.c?js)?|lib\/cli\/cli\.c?js)$/.test(path)) {
     mocha(script);
+  } else if (path === '/turbo/bin/turbo') {
+    // No variable tells Turborepo to go on after a package's tests fail.
+    dropOptions(/^--continue(=|$)/, /^$/);
+    addOptions('--continue');
+  } else if (/^\/nx\/(dist\/)?bin\/run-executor\.js$/.test(path)) {
+    watchJestAsLibrary();
   }
 }
 
@@ -139,6 +156,27 @@ function mocha(script: string): void {
     return spawn(program, args, relaunch ? { ...options, env: { ...process.env, ...inherited } } : options);
   };
   watchMocha(script);
+}
+
+/** Nx's executor calls Jest as a library, with its options as an object. */
+function watchJestAsLibrary(): void {
+  const modules = require('node:module');
+  const load = modules._load;
+  modules._load = (name: string, ...rest: unknown[]) => {
+    const loaded = load(name, ...rest);
+    if (name !== 'jest') return loaded;
+    const runCLI = (given: object, projects: unknown) => {
+      const { files, titles } = requestIn(reports);
+      const chosen = files && {
+        _: [...files, 'no file is chosen'].map(escaped),
+        ...(titles && { testNamePattern: namePattern(titles) }),
+        ...{ passWithNoTests: true, coverage: false },
+      };
+      const report = { json: true, outputFile: begin('jest'), testLocationInResults: true, bail: 0 };
+      return loaded.runCLI({ ...given, ...report, ...chosen }, projects);
+    };
+    return { ...loaded, runCLI };
+  };
 }
 
 function entryScript(): string {

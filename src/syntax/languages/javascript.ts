@@ -77,6 +77,12 @@ const isTestsOwn = (name: string, at: Node): boolean =>
         /^\w+\.test$/.test(above.parent?.parent?.get('function')?.text ?? ''),
     );
 
+/** Whether nothing is done with a call's result, so that it is there only to throw. */
+const standsAlone = ({ parent }: Node): boolean =>
+  parent?.type === 'await_expression'
+    ? standsAlone(parent)
+    : /^(expression_statement|arrow_function)$/.test(parent?.type ?? '');
+
 function claim(node: Node): Claim | undefined {
   if ((node.type !== 'call_expression' && node.type !== 'member_expression') || !isOutermost(node)) return undefined;
   const { names, calls } = chainOf(node);
@@ -108,6 +114,12 @@ function claim(node: Node): Claim | undefined {
     (names.length === 1 && /^(assert|expect)[A-Z]|^(deepS|s)trictEqual$|^(deepEqual|equal|ok|throws)$/.test(root))
   )
     return claimBy(verb, last);
+  // Testing Library's `getBy` and `findBy` throw where nothing matches.
+  if (
+    /^(get|find)(All)?By(Text|Role|LabelText|PlaceholderText|AltText|Title|DisplayValue|TestId)$/.test(verb) &&
+    standsAlone(node)
+  )
+    return { kind: 'loose', operands: [node.code] };
   // supertest: request(app).get('/').expect(200)
   return names.indexOf('expect') > 0 ? { kind: 'exact', operands: [node.code] } : undefined;
 }

@@ -24,7 +24,7 @@ import { judge } from '../../proof/judge.ts';
 import { runSuite } from '../../proof/run-commands.ts';
 import { gatherStory } from '../../proof/story.ts';
 import type { Subject } from '../../proof/subject.ts';
-import { detectTestCommand } from '../../runners/detect.ts';
+import { detectTestCommand, PYTHON_SETTINGS } from '../../runners/detect/suites.ts';
 import { blot } from '../../syntax/secrets.ts';
 import { commitMessagesSince, reviewChange, reviewerFor } from './review.ts';
 
@@ -53,7 +53,7 @@ interface Change {
 /** The base's config, or one made from what the base looks like. A change has no say in how it is judged. */
 async function configAt(git: Git, commit: string, review = false): Promise<Config | Stop | undefined> {
   const [texts, paths] = await Promise.all([
-    readFiles(git, commit, [CONFIG_FILE, 'package.json', 'Makefile']),
+    readFiles(git, commit, [CONFIG_FILE, 'package.json', 'Makefile', 'Cargo.toml', ...PYTHON_SETTINGS]),
     git.list(['ls-tree', '-r', '-z', '--name-only', commit]),
   ]);
   if (texts.has(CONFIG_FILE)) return configIn(texts);

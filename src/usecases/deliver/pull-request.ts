@@ -1,13 +1,15 @@
 import { branchOf } from '../../core/plan/paths.ts';
 import { standingBranch } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
-import type { Client, Forge, Issue, Remark } from '../../forges/forge.ts';
+import type { Client, Forge, Issue, PullRequest, Remark } from '../../forges/forge.ts';
 import { clientOf } from '../../forges/forge.ts';
 import { forgeFor } from '../../forges/registry.ts';
-import { remoteUrl } from '../../git/remote.ts';
+import type { Fork } from '../../git/remote.ts';
+import { forkIn, remoteUrl } from '../../git/remote.ts';
 import { remarksPrompt } from '../../jobs/prompts/planner.ts';
 import { revisePlan } from '../../planning/planner.ts';
 import { situationOf } from '../../project/authority.ts';
+import { readConfig } from '../../project/plan-files.ts';
 import type { Watcher } from '../../project/progress.ts';
 import type { Project } from '../../project/project.ts';
 import { upstreamOf } from '../sync/base.ts';
@@ -26,9 +28,35 @@ async function forgeOf(
   { git, root, env }: Project,
   signal: AbortSignal,
   done?: string,
-): Promise<{ forge: Forge; client: Client } | undefined> {
-  const forge = forgeFor((await remoteUrl(git)) ?? '', env);
-  return forge && { forge, client: clientOf(forge, root, env, signal, done) };
+): Promise<{ forge: Forge; client: Client; fork?: Fork } | undefined> {
+  const [origin, config] = [await remoteUrl(git), readConfig(root)];
+  const forge = forgeFor(origin, config instanceof Stop ? undefined : config.forge, env);
+  const fork = await forkIn(git);
+  return forge && { forge, fork, client: clientOf(forge, root, env, signal, done) };
+}
+
+const isOpen = ({ state }: PullRequest): boolean => state === 'open';
+
+/** A branch whose pull request has been merged or closed gets no other unasked. */
+function objectionToAnother(goal: string, found: readonly PullRequest[]): Stop | undefined {
+  const [last] = found;
+  if (!last || found.some(isOpen)) return undefined;
+  const first =
+    last.state === 'merged'
+      ? `If there is more work on it, put that on the new base first: git fetch, then pawl sync ${goal}\n`
+      : '';
+  return new Stop(
+    'refused',
+    `${last.url} has been ${last.state}, so no other was opened.`,
+    `${first}To open another: pawl pr ${goal} --new`,
+  );
+}
+
+/** Asked before a push, which would bring back a branch that the forge has deleted. If the forge can't be reached, `openOrUpdate` says so. */
+export async function endedRequest(project: Project, goal: string, signal: AbortSignal): Promise<Stop | undefined> {
+  const { forge, client, fork } = (await forgeOf(project, signal)) ?? {};
+  const found = client && (await forge?.find(client, { branch: branchOf(goal), fork }).catch(() => []));
+  return objectionToAnother(goal, found ?? []);
 }
 
 export async function readIssue(project: Project, number: number, { signal }: Watcher): Promise<Issue | Stop> {
@@ -52,20 +80,22 @@ export async function issueLine(project: Project, goal: string, isDone: boolean)
 export async function openOrUpdate(
   project: Project,
   goal: string,
-  { title, proof }: { title: string; proof: string },
+  { title, proof, isNew }: { title: string; proof: string; isNew?: boolean },
   signal: AbortSignal,
-): Promise<{ url: string; opened: boolean } | undefined> {
-  const { forge, client } = (await forgeOf(project, signal, 'The branch is pushed. ')) ?? {};
+): Promise<{ url: string; opened: boolean } | Stop | undefined> {
+  const { forge, client, fork } = (await forgeOf(project, signal, 'The branch is pushed. ')) ?? {};
   if (!forge || !client) return undefined;
-  const branch = branchOf(goal);
-  const found = await forge.find(client, branch);
+  const source = { branch: branchOf(goal), fork };
+  const all = await forge.find(client, source);
+  const [found, ended] = [all.find(isOpen), objectionToAnother(goal, all)];
+  if (ended && !isNew) return ended;
   if (found) {
-    await forge.setBody(client, found, withProof(found.body, proof));
+    await forge.setBody(client, { ...found, ...source }, withProof(found.body, proof));
     return { url: found.url, opened: false };
   }
   const [start = 'HEAD'] = standingBranch(await project.ledger.state(goal)).tips;
   const base = (await upstreamOf(project.git, start))?.branch;
-  return { url: await forge.open(client, { branch, base, title, body: withProof('', proof) }), opened: true };
+  return { url: await forge.open(client, { ...source, base, title, body: withProof('', proof) }), opened: true };
 }
 
 /** Gives the pull request's unresolved comments and failed checks to the planner. What it writes waits for a person's approval. */
@@ -74,16 +104,17 @@ export async function planFollowUp(
   goal: string,
   watcher: Watcher,
 ): Promise<{ url: string; remarks: Remark[] } | Stop> {
-  const { forge, client } = (await forgeOf(project, watcher.signal)) ?? {};
+  const { forge, client, fork } = (await forgeOf(project, watcher.signal)) ?? {};
   if (!forge || !client)
     return new Stop(
       'broken',
       'Comments are read through gh or glab, and neither is installed for this remote.',
       `Install one, or pass a comment on yourself: pawl say ${goal} "<request>"`,
     );
-  const found = await forge.find(client, branchOf(goal));
+  const source = { branch: branchOf(goal), fork };
+  const found = (await forge.find(client, source)).find(isOpen);
   if (!found) return new Stop('refused', `${branchOf(goal)} has no open pull request.`, `Open one: pawl pr ${goal}`);
-  const remarks = await forge.remarks(client, found);
+  const remarks = await forge.remarks(client, { ...found, ...source });
   const unplanned =
     remarks.length > 0
       ? await revisePlan(project, goal, remarksPrompt(remarks), watcher, { isFollowUp: true })

@@ -1,8 +1,8 @@
 import { branchTrouble } from '../../core/branch.ts';
 import { branchOf } from '../../core/plan/paths.ts';
 import { standingBranch } from '../../core/state.ts';
-import { Stop } from '../../core/stop.ts';
-import { fetch, hasRemote, pushOver, remoteRefs } from '../../git/remote.ts';
+import { messageOf, Stop } from '../../core/stop.ts';
+import { fetch, hasRemote, pushOver, remoteRefs, wasRejected } from '../../git/remote.ts';
 import { branchPosition, branchRef } from '../../project/branch-position.ts';
 import { refusedToAttempts } from '../../project/person.ts';
 import type { Project } from '../../project/project.ts';
@@ -14,8 +14,11 @@ export const missingRemote = async ({ git }: Project): Promise<Stop | undefined>
     ? undefined
     : new Stop('input', 'This repository has no remote named "origin".', 'Add one: git remote add origin <address>');
 
-/** Pushes the goal's branch and its evidence, and never over somebody else's work. Returns the commit. */
-export async function pushBranch(project: Project, goal: string): Promise<string | Stop> {
+/** Pushes the goal's branch and its evidence, and never over somebody else's work. `withoutEvidence` is why the remote refused that. */
+export async function pushBranch(
+  project: Project,
+  goal: string,
+): Promise<{ commit: string; withoutEvidence?: string } | Stop> {
   const { git } = project;
   const [branch, ref] = [branchOf(goal), branchRef(goal)];
   const state = await project.ledger.state(goal);
@@ -51,7 +54,10 @@ export async function pushBranch(project: Project, goal: string): Promise<string
     );
   }
   // The evidence goes first, so that a check which the push starts finds it.
-  await pushNotes(project);
+  const withoutEvidence = await pushNotes(project).then(
+    () => undefined,
+    (error) => (wasRejected(error) ? messageOf(error) : Promise.reject(error)),
+  );
   if (theirs !== actual) await pushOver(git, ref, actual, theirs);
-  return actual;
+  return { commit: actual, withoutEvidence };
 }

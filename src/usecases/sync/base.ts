@@ -8,6 +8,7 @@ import { commitsOnlyIn, DEFAULT_BRANCHES, formerValuesOf, refsUnder } from '../.
 import { readCommits } from '../../git/commits.ts';
 import type { Git } from '../../git/git.ts';
 import { hasChange } from '../../git/has-change.ts';
+import { forkIn } from '../../git/remote.ts';
 import { branchRef } from '../../project/branch-position.ts';
 import type { Project } from '../../project/project.ts';
 
@@ -43,18 +44,21 @@ async function newerOf(git: Git, local: Upstream, remote: Upstream, base: string
 /** The default branches, and then the current one. */
 async function candidatesFor(git: Git, base: string): Promise<Upstream[]> {
   const named = async (ref: string) => (await git.tryRun(['symbolic-ref', '--quiet', ref])) ?? [];
-  const branchIn = (ref: string) => ref.replace(/^refs\/(heads|remotes\/origin)\//, '');
+  const branchIn = (ref: string) => ref.replace(/^refs\/(heads|remotes\/\w+)\//, '');
   const refs = [await named('refs/remotes/origin/HEAD'), DEFAULT_BRANCHES.slice(1), await named('HEAD')].flat();
   const branches = [...new Set(refs.map(branchIn))].filter((branch) => !branch.startsWith('pawl/'));
-  const refsOf = (branch: string) => [`refs/heads/${branch}`, `refs/remotes/origin/${branch}`];
+  const places = ['heads', 'remotes/origin', ...((await forkIn(git)) ? ['remotes/upstream'] : [])];
+  const refsOf = (branch: string) => places.map((place) => `refs/${place}/${branch}`);
   const commits = await refsUnder(git, branches.flatMap(refsOf));
   const found: Upstream[] = [];
   for (const branch of branches) {
-    const [first, second] = refsOf(branch).flatMap((ref) => {
+    const [first, ...others] = refsOf(branch).flatMap((ref) => {
       const commit = commits.get(ref);
       return commit ? { name: ref.replace(/^refs\/\w+\//, ''), branch, ref, commit } : [];
     });
-    if (first) found.push(second ? await newerOf(git, first, second, base) : first);
+    let newest = first;
+    for (const other of others) newest &&= await newerOf(git, newest, other, base);
+    if (newest) found.push(newest);
   }
   return found;
 }

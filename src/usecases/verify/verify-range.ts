@@ -91,7 +91,8 @@ async function judgeAsLanding(
   if ((await git.tryRun(['rev-parse', '--verify', '--quiet', `${parents.join(' ')}^{tree}`])) !== predicate.parentTree)
     return refusal('it was rebased: its parent is not the one that it was measured on');
   if (predicate.tree !== tree) return refusal('it was amended: its tree is not the one that was measured');
-  if (predicate.messageSha256 !== sha256(told) || predicate.goal !== goal || predicate.task !== task)
+  const asLanded = told.replace(/.*/, (subject) => predicate.messageSubject ?? subject);
+  if (predicate.messageSha256 !== sha256(asLanded) || predicate.goal !== goal || predicate.task !== task)
     return refusal('its message was amended');
   const fault = unvouched(record, signers, env);
   if (fault) return refusal(fault);
