@@ -118,8 +118,9 @@ async function leastOf(
   return [...ofFirst, ...(await leastOf(second, isEnough, [...given, ...ofFirst]))];
 }
 
-/** Some clients follow the sandbox's proxy, and then a mock no longer knows their requests. */
-export const withoutProxy = (test: string): string => `export NO_PROXY='*' no_proxy='*'; ${test}`;
+/** Some clients follow the sandbox's proxy, and then a mock no longer knows their requests. Some tests read its variables. */
+export const withoutProxy = (test: string): string =>
+  `unset http_proxy https_proxy HTTP_PROXY HTTPS_PROXY; export NO_PROXY='*' no_proxy='*'; ${test}`;
 
 /** Tests that can't pass, and what would let them. */
 export interface Unmet extends Broken {
@@ -151,7 +152,7 @@ function explain({ config, workspace }: Place, tests: readonly TestResult[], nee
     { names: variables, why: 'pawl keeps from commands', fix: write(listLine('secret_variables', variables)) },
     {
       names: namesOf(needs, 'no proxy'),
-      why: "the sandbox's proxy takes from a mock",
+      why: "the sandbox's proxy stands in the way of",
       fix: write(`test: ${withoutProxy(config.test)}`),
     },
   ].filter(({ names }) => names.length > 0);

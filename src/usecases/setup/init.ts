@@ -174,7 +174,7 @@ async function judge(
     const services = namesOf(unmet.needs, 'host').filter((entry) => isLoopback(parseEntry(entry).host));
     const needsNoProxy = namesOf(unmet.needs, 'no proxy').length > 0;
     if (services.length > 0) notes.push(`The tests need ${some(services)} on this machine, so "network" allows that.`);
-    if (needsNoProxy) notes.push("The sandbox's proxy breaks a mock of the tests', so they run without it.");
+    if (needsNoProxy) notes.push("The sandbox's proxy breaks some of the tests, so they run without it.");
     const mended = {
       ...draft,
       services: [...draft.services, ...services],
