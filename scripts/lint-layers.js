@@ -28,6 +28,8 @@ const BARRED = {
   jobs: { ledger: 'a job has no ledger, so that it can run on another machine' },
 };
 
+const GIT_COMMAND = /\bgit\.(run|tryRun|runSync|bytes|list|ask|with)\(|\b(spawn|execFile)(Sync)?\('git'/;
+
 const [source = join(import.meta.dirname, '../src')] = process.argv.slice(2);
 const folderOf = (path) => (path.includes('/') && !path.startsWith('..') ? path.split('/')[0] : undefined);
 
@@ -42,12 +44,16 @@ function faultsIn(file) {
   if (from === undefined) return [];
   if (!FOLDERS.includes(from)) return [`src/${file}: ${from}/ has no place among the layers`];
   const lines = readFileSync(join(source, file), 'utf8').split('\n');
-  return lines.flatMap((line, at) =>
+  const callsGit = lines.flatMap((line, at) =>
+    from !== 'git' && GIT_COMMAND.test(line) ? `src/${file}:${at + 1}: only git/ gives commands to git` : [],
+  );
+  const imports = lines.flatMap((line, at) =>
     [...line.matchAll(/(?:from |import[ (])['"](\.[^'"]+)['"]/g)].flatMap(([, path]) => {
       const fault = faultOf(from, folderOf(join(dirname(file), path)));
       return fault ? `src/${file}:${at + 1}: ${fault}` : [];
     }),
   );
+  return [...callsGit, ...imports];
 }
 
 const faults = readdirSync(source, { recursive: true })

@@ -39,8 +39,6 @@ export function unmergedTest(git: Git): (landing: Landing) => Promise<boolean> {
     (await git.commitOf(branchOf(goal))) !== undefined && !(await hasChange(git, 'HEAD', base, tip));
   return async (landing) => {
     if (!waiting.has(landing.goal)) waiting.set(landing.goal, isWaiting(landing));
-    const isInHead = async () =>
-      (await git.tryRun(['merge-base', '--is-ancestor', landing.commit, 'HEAD'])) !== undefined;
-    return (await waiting.get(landing.goal)) === true && !(await isInHead());
+    return (await waiting.get(landing.goal)) === true && !(await git.isAncestor(landing.commit, 'HEAD'));
   };
 }

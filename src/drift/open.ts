@@ -1,11 +1,9 @@
-import { existsSync, mkdtempSync, realpathSync, statSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, relative } from 'node:path';
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { relative } from 'node:path';
 import { Stop } from '../core/stop.ts';
-import { GIT_LOCATION, Git } from '../git/git.ts';
+import { asRepository } from '../git/git.ts';
 import type { Drift } from '../outputs/drift.ts';
-import { cacheHome, type Env, without } from '../process/env.ts';
-import { removeTree } from '../process/files.ts';
+import { cacheHome, type Env } from '../process/env.ts';
 import { openProject } from '../project/project.ts';
 import type { Given } from './declarations/sources.ts';
 import { type DriftOptions, drift } from './drift.ts';
@@ -13,7 +11,7 @@ import { FactCache } from './facts/cache.ts';
 import { landingsIn } from './landings.ts';
 import type { Proving } from './prove/prove.ts';
 
-/** Scans a folder. One that is in no repository is read through a throwaway one, so that its ignore files still hold. */
+/** Scans a folder, which need not be in a repository. */
 export async function driftIn(
   dir: string,
   env: Env,
@@ -40,15 +38,5 @@ export async function driftIn(
     );
   }
   if (project.kind !== 'input' || proving) return project;
-  const gitDir = mkdtempSync(join(tmpdir(), 'pawl-drift-'));
-  try {
-    const git = new Git(root, { ...without(env, GIT_LOCATION), GIT_DIR: gitDir });
-    await git.run(['init', '--quiet', '--bare', '--template=']);
-    return await drift(
-      { git: git.with(['-c', 'core.bare=false'], { GIT_WORK_TREE: root }), cache, given: named, landings: [] },
-      { ...options, under: '' },
-    );
-  } finally {
-    removeTree(gitDir);
-  }
+  return asRepository(root, env, (git) => drift({ git, cache, given: named, landings: [] }, { ...options, under: '' }));
 }

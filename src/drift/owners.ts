@@ -1,5 +1,6 @@
 import ignore from 'ignore';
 import type { Git } from '../git/git.ts';
+import { authorsOfLines } from '../git/history.ts';
 import type { Snapshot } from '../git/snapshot.ts';
 import type { Declaration } from './declarations/declaration.ts';
 
@@ -24,13 +25,6 @@ export async function ownersOf(
     ignore.isPathValid(path) ? rules.findLast(({ owns }) => owns.ignores(path))?.owner : undefined;
 
   const blamed = new Map<string, Promise<string[]>>();
-  const authorsOf = async (source: string): Promise<string[]> => {
-    const blame = await git.tryRun(['blame', '--line-porcelain', '--', source]);
-    return [...(blame ?? '').matchAll(/^([0-9a-f]{40,}) .*\nauthor (.*)/gm)].map(([, id = '', name = '']) =>
-      /^0+$/.test(id) ? '' : name,
-    );
-  };
-
   return async ({ text: said, context, assignee, source, line }, paths) => {
     const mention = [said, ...context.toReversed()]
       .map((one) => /(?<![\w`/])@[A-Za-z\d][\w-]*(?:\/[\w-]+)?/.exec(one.replace(/`[^`]*`/g, ''))?.[0])
@@ -38,7 +32,7 @@ export async function ownersOf(
     const inTree = snapshot.size(source) !== undefined;
     const known = mention ?? assignee ?? [...paths, ...(inTree ? [source] : [])].map(ownerOf).find(Boolean);
     if (known || !inTree) return known ?? NOBODY;
-    if (!blamed.has(source)) blamed.set(source, authorsOf(source));
+    if (!blamed.has(source)) blamed.set(source, authorsOfLines(git, source));
     return (await blamed.get(source))?.[line - 1] || NOBODY;
   };
 }

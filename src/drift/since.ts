@@ -1,11 +1,12 @@
 import { Stop } from '../core/stop.ts';
 import { isTestPath } from '../gates/analysis/roles.ts';
+import { mergeBase } from '../git/history.ts';
 import { commitSnapshot } from '../git/snapshot.ts';
+import { pathsBetween } from '../git/trees.ts';
 import type { Drift } from '../outputs/drift.ts';
 import { isOwnSource } from './facts/gather.ts';
 import { historyOf, likeness } from './links/commits.ts';
-import type { Judged, Scanner } from './scan.ts';
-import { scan } from './scan.ts';
+import { type Judged, type Scanner, scan } from './scan.ts';
 import { verdictOf } from './verdict.ts';
 
 /** Keeps the promises that `base` didn't already have open, and finds the commits since that answer to none. */
@@ -16,7 +17,7 @@ export async function since(
 ): Promise<{ added: Judged[]; undeclared: Drift['undeclared'] } | Stop> {
   const { git } = scanner;
   const named = await git.commitOf(ref);
-  const base = named && (await git.tryRun(['merge-base', named, 'HEAD']));
+  const base = named && (await mergeBase(git, named, 'HEAD'));
   if (!base)
     return new Stop(
       'input',
@@ -34,7 +35,7 @@ export async function since(
 
   const undeclared: Drift['undeclared'] = [];
   for (const commit of await historyOf(git, `${base}..HEAD`)) {
-    const changed = await git.list(['diff-tree', '-r', '-z', '--name-only', '--no-commit-id', commit.id]);
+    const changed = await pathsBetween(git, `${commit.id}^`, commit.id);
     const files = changed.filter((path) => isOwnSource(path) && !isTestPath(path));
     const declared =
       scanner.landings.some((landing) => landing.commit === commit.id) ||

@@ -6,13 +6,13 @@ import { hashOf } from '../core/hash.ts';
 import { isBroken } from '../core/outcome.ts';
 import { Fault, messageOf, Stop } from '../core/stop.ts';
 import { tail } from '../core/text.ts';
+import { updateRefs } from '../git/branches.ts';
 import { fetch, push } from '../git/remote.ts';
 import { openPool, temporaryName } from '../jobs/pool.ts';
 import { performIn } from '../jobs/registry.ts';
 import type { Secrets } from '../jobs/sandbox-policy.ts';
 import type { Watcher } from '../project/progress.ts';
-import type { Project } from '../project/project.ts';
-import { headOf, openProject } from '../project/project.ts';
+import { headOf, openProject, type Project } from '../project/project.ts';
 import type { Pool } from '../workspace/pool.ts';
 import { type Order, type Result, seal, unseal } from './parcel.ts';
 import type { Receipt, Ticket } from './ticket.ts';
@@ -59,12 +59,12 @@ async function work(ticket: Ticket, tries: number, signal: AbortSignal): Promise
   const opened = await unseal<Order>(git, ticket.key, ticket.commit);
   const { kind, order, config, base } = opened;
   // With a ref on it, the next fetch brings only what is new. Jobs side by side may race for it.
-  await git.tryRun(['update-ref', 'refs/pawl/worked', base]);
+  await updateRefs(git, [`update refs/pawl/worked ${base}`]).catch(() => {});
 
   const notes: string[] = [];
   const pool = await poolFor(project, opened, notes);
   if (pool instanceof Stop) throw new Fault(`${pool.message} ${pool.fix}`);
-  const log = pool.scratchFile();
+  const log = pool.temporaryFile();
   const done = await performIn(pool, config, signal)(kind, order, { log });
   const output = existsSync(log) ? tail(readFileSync(log, 'utf8'), MOST_LOG) : '';
   rmSync(log, { force: true });

@@ -5,8 +5,11 @@ import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import type { Config } from '../core/plan/config.ts';
+import { Fault } from '../core/stop.ts';
 import { commitTree } from '../git/commits.ts';
+import { treeOfOneFile } from '../git/edit-trees.ts';
 import type { Git } from '../git/git.ts';
+import { packObjects, unpackObjects } from '../git/remote.ts';
 import type { Kind, OrderOf, ResultOf } from '../jobs/registry.ts';
 
 const CIPHER = 'aes-256-gcm';
@@ -36,27 +39,24 @@ export async function seal(
   base: string,
   objects: readonly string[],
 ): Promise<string> {
-  const input = `${[...objects, `^${base}`, `^${base}^{tree}`].join('\n')}\n`;
-  const pack =
-    objects.length > 0 ? await git.bytes(['pack-objects', '--quiet', '--revs', '--stdout'], { input }) : undefined;
+  const pack = objects.length > 0 ? await packObjects(git, objects, base) : undefined;
   const plain = await promisify(gzip)(JSON.stringify({ content, pack: pack?.toString('base64') }));
   const nonce = randomBytes(NONCE);
   const cipher = createCipheriv(CIPHER, Buffer.from(key, 'base64'), nonce);
   const sealed = Buffer.concat([nonce, cipher.update(plain), cipher.final(), cipher.getAuthTag()]);
-  const blob = await git.run(['hash-object', '-w', '--stdin'], { input: sealed });
-  const tree = await git.run(['mktree'], { input: `100644 blob ${blob}\t${FILE}\n` });
-  return commitTree(git, tree, base, 'A job of the fleet');
+  return commitTree(git, await treeOfOneFile(git, FILE, sealed), base, 'A job of the fleet');
 }
 
 /** Adds its objects to the repository. Only the holder of the key can have written its content. */
 export async function unseal<Content extends Order | Result>(git: Git, key: string, commit: string): Promise<Content> {
-  const sealed = await git.bytes(['cat-file', 'blob', `${commit}:${FILE}`]);
+  const sealed = (await git.objects([`${commit}:${FILE}`])).get(`${commit}:${FILE}`)?.bytes;
+  if (!sealed) throw new Fault(`The fleet's commit ${commit} has no parcel.`);
   const decipher = createDecipheriv(CIPHER, Buffer.from(key, 'base64'), sealed.subarray(0, NONCE));
   decipher.setAuthTag(sealed.subarray(-TAG));
   const plain = Buffer.concat([decipher.update(sealed.subarray(NONCE, -TAG)), decipher.final()]);
   const { content, pack }: { content: Content; pack?: string } = JSON.parse(
     (await promisify(gunzip)(plain)).toString(),
   );
-  if (pack) await git.run(['unpack-objects', '-q'], { input: Buffer.from(pack, 'base64') });
+  if (pack) await unpackObjects(git, Buffer.from(pack, 'base64'));
   return content;
 }

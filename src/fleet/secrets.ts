@@ -1,11 +1,10 @@
 // What a worker has, and its agents and test runs must not.
 
 import { join } from 'node:path';
-import { filesNamedIn, isAboutCredentials, settingsOf } from '../git/credentials.ts';
 import type { Repository } from '../git/git.ts';
+import { filesNamedIn, isAboutCredentials, settingsOf } from '../git/settings.ts';
 import type { Secrets } from '../jobs/sandbox-policy.ts';
-import type { Env } from '../process/env.ts';
-import { configHome } from '../process/env.ts';
+import { configHome, type Env } from '../process/env.ts';
 
 const VARIABLES =
   /^(PAWL_DATABASE_URL|TEMPORAL_\w+|PG(PASSWORD|PASSFILE|SSL\w+)|GIT_(ASKPASS|SSH\w*|CONFIG_(COUNT|KEY_\d+|VALUE_\d+|PARAMETERS)|SSL_\w+|USERNAME|PASSWORD|TOKEN)|SSH_(AUTH_SOCK|ASKPASS)|(GH|GITHUB|GH_ENTERPRISE|GITLAB|CI_JOB)_TOKEN)$/;

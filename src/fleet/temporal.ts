@@ -9,6 +9,7 @@ import { head } from '../core/text.ts';
 import { commitTree } from '../git/commits.ts';
 import type { Git } from '../git/git.ts';
 import { hasRemote, push, remoteRefs } from '../git/remote.ts';
+import { emptyTree } from '../git/trees.ts';
 import type { Env } from '../process/env.ts';
 import { installCommand, load, type Optional } from '../process/optional.ts';
 
@@ -48,7 +49,7 @@ async function nameIn(git: Git): Promise<string> {
   const look = async () => (await remoteRefs(git, NAME_REF)).get(NAME_REF);
   const found = await look();
   if (found) return found;
-  const made = await commitTree(git, await git.run(['mktree']), undefined, `The fleet ${randomUUID()}`);
+  const made = await commitTree(git, await emptyTree(git), undefined, `The fleet ${randomUUID()}`);
   return push(git, { [NAME_REF]: made }).then(
     () => made,
     async (error) => (await look()) ?? Promise.reject(error),

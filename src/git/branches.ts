@@ -19,11 +19,27 @@ export async function refsUnder(git: Git, patterns: readonly string[]): Promise<
   return new Map(rows.filter(Boolean).map((row) => [row.slice(0, row.indexOf(' ')), row.slice(row.indexOf(' ') + 1)]));
 }
 
+/** Carries out instructions of `git update-ref --stdin`, all or none. A `durable` change is on the disk when it returns. */
+export async function updateRefs(git: Git, instructions: readonly string[], { durable = false } = {}): Promise<void> {
+  const settings = ['-c', 'core.filesRefLockTimeout=1000', ...(durable ? ['-c', 'core.fsync=reference'] : [])];
+  const args = [...settings, 'update-ref', '-m', 'pawl', '--stdin'];
+  const input = `${['start', ...instructions, 'commit'].join('\n')}\n`;
+  // An older git says nothing until its input ends.
+  await ((await git.isAtLeast('2.34')) ? git.ask(args, input, 'commit: ok\n') : git.run(args, { input }));
+}
+
 /** Deletes refs that only keep objects from being pruned. One that stays does no harm, so a failure is passed over. */
 export async function dropRefs(git: Git, refs: readonly string[]): Promise<void> {
   if (refs.length > 0)
-    await git.tryRun(['update-ref', '--stdin'], { input: refs.map((ref) => `delete ${ref}\n`).join('') });
+    await updateRefs(
+      git,
+      refs.map((ref) => `delete ${ref}`),
+    ).catch(() => {});
 }
+
+/** The ref that a symbolic one, such as HEAD, stands for. */
+export const refBehind = (git: Git, ref: string): Promise<string | undefined> =>
+  git.tryRun(['symbolic-ref', '--quiet', ref]);
 
 /** The files in which git notes the branch that it will return to, while HEAD is detached. */
 const OPERATIONS = {
@@ -56,24 +72,10 @@ export async function branchUse({ git, commonDir }: Repository, branch: string):
 
 /** Whether the change from `base` to `tip` is in a default branch or the current one. */
 export async function isMerged(git: Git, base: string, tip: string): Promise<boolean> {
-  const current = await git.tryRun(['symbolic-ref', '--quiet', 'HEAD']);
+  const current = await refBehind(git, 'HEAD');
   const own = current && !current.startsWith('refs/heads/pawl/') ? [current] : [];
   const targets = new Set((await refsUnder(git, [...DEFAULT_BRANCHES, ...own])).values());
   targets.delete(base);
   for (const target of targets) if (await hasChange(git, target, base, tip)) return true;
   return false;
-}
-
-/** Every commit that a ref has pointed at, as far as git still remembers. */
-export async function formerValuesOf(git: Git, ref: string): Promise<string[]> {
-  const logged = (await git.tryRun(['rev-list', '--walk-reflogs', ref, '--']))?.split('\n').filter(Boolean) ?? [];
-  // The log lists where each move led. A clone doesn't log where a remote's branch began.
-  const first = logged.length > 0 ? await git.commitOf(`${ref}@{${logged.length}}`) : undefined;
-  return [...new Set([...logged, ...(first ? [first] : [])])];
-}
-
-/** The commits that `head` has and none of `others` has, the newest first. */
-export async function commitsOnlyIn(git: Git, head: string, others: readonly string[]): Promise<string[]> {
-  const input = [head, ...others.map((commit) => `^${commit}`)].join('\n');
-  return (await git.run(['rev-list', '--stdin'], { input: `${input}\n` })).split('\n').filter(Boolean);
 }

@@ -1,7 +1,8 @@
+import { randomUUID } from 'node:crypto';
 import { messageOf } from '../core/stop.ts';
 import type { Env } from '../process/env.ts';
+import { dropRefs, updateRefs } from './branches.ts';
 import type { Git } from './git.ts';
-import { readBlobs } from './trees.ts';
 
 const PAWL_IDENTITY: Env = {
   GIT_AUTHOR_NAME: 'pawl',
@@ -18,9 +19,12 @@ export async function authored(git: Git, args: string[], input?: string): Promis
 export const commitTree = (git: Git, tree: string, parent: string | undefined, message: string): Promise<string> =>
   authored(git, ['commit-tree', tree, ...(parent ? ['-p', parent] : [])], message);
 
-/** A commit that only serves a calculation, and that no ref will ever name. */
-export const passingCommit = (git: Git, tree: string, parents: readonly string[]): Promise<string> =>
-  git.run(['commit-tree', `${tree}^{tree}`, ...parents.flatMap((parent) => ['-p', parent])], { env: PAWL_IDENTITY });
+/** A commit that only serves a calculation or a measurement, and that no branch will ever have. */
+export const passingCommit = (git: Git, tree: string, parents: readonly string[], input = ''): Promise<string> =>
+  git.run(['commit-tree', `${tree}^{tree}`, ...parents.flatMap((parent) => ['-p', parent])], {
+    input,
+    env: PAWL_IDENTITY,
+  });
 
 const SIGNING_MS = 30_000;
 
@@ -58,61 +62,24 @@ export async function copyCommit(git: Git, commit: string, tree: string, parent:
   return (await lastingCommit(asAuthor, tree, parent, message.replace(/^Pawl-.*\n?/gm, ''))).commit;
 }
 
-export const NOTES_REF = 'refs/notes/pawl';
+/** Each ref below this ends in the id of its process, by which it is known once abandoned. */
+export const SCRATCH_REFS = 'refs/pawl/scratch';
 
-export const addNote = (git: Git, commit: string, note: string): Promise<string> =>
-  authored(git, ['notes', '--ref', NOTES_REF, 'add', '--force', '--file', '-', commit], note);
+/** Makes a commit of a tree that is only to be worked on or measured. */
+export type MakeScratchCommit = (tree: string, parent: string) => Promise<string>;
 
-export const readNote = (git: Git, commit: string): Promise<string | undefined> =>
-  git.tryRun(['notes', '--ref', NOTES_REF, 'show', commit]);
-
-/** The text of every note, whether or not this clone has the commit that it is on. */
-export async function readAllNotes(git: Git): Promise<string[]> {
-  const listed = (await git.tryRun(['notes', '--ref', NOTES_REF, 'list'])) ?? '';
-  return [...(await readBlobs(git, listed.match(/^\w+/gm) ?? [])).values()];
-}
-
-/** A commit with what its trailers say of it, which anybody could have written. */
-export interface LoggedCommit {
-  commit: string;
-  parents: string[];
-  goal?: string;
-  task?: string;
-  evidence?: string;
-}
-
-/** The commits that `git log` lists for these revisions, each after its parents. */
-export async function readCommits(git: Git, revisions: readonly string[]): Promise<LoggedCommit[]> {
-  const trailers = ['Goal', 'Task', 'Evidence'].map((key) => `%(trailers:key=Pawl-${key},valueonly,separator=%x20)`);
-  const format = `--format=${['%H', '%P', ...trailers].join('%x00')}`;
-  const listed = await git.run(['log', '--reverse', '--topo-order', '--no-show-signature', format, ...revisions, '--']);
-  return listed
-    .split('\n')
-    .filter(Boolean)
-    .map((row) => {
-      const [commit = '', parents = '', goal, task, evidence] = row.split('\0').map((field) => field || undefined);
-      return {
-        commit,
-        parents: parents.split(' ').filter(Boolean),
-        goal,
-        task,
-        evidence: evidence?.replace('sha256:', ''),
-      };
+/** The commits that `work` makes have a ref until it ends, so that a person's `git gc` can't prune them from under it. */
+export async function withScratchCommits<T>(git: Git, work: (make: MakeScratchCommit) => Promise<T>): Promise<T> {
+  const refs: string[] = [];
+  try {
+    return await work(async (tree, parent) => {
+      const commit = await passingCommit(git, tree, [parent], 'Work in progress');
+      const ref = `${SCRATCH_REFS}/${randomUUID().slice(0, 8)}-${process.pid}`;
+      refs.push(ref);
+      await updateRefs(git, [`update ${ref} ${commit}`]);
+      return commit;
     });
-}
-
-/** The subjects of the latest commits up to `commit`, less merges and what bots wrote. */
-export async function latestSubjects(git: Git, commit: string, most: number): Promise<string[]> {
-  const rows = await git.tryRun([
-    'log',
-    '--no-merges',
-    '--no-show-signature',
-    `--max-count=${most}`,
-    '--format=%an%x00%s',
-    commit,
-    '--',
-  ]);
-  return (rows?.split('\n') ?? [])
-    .filter((row) => !row.includes('[bot]\0'))
-    .map((row) => row.slice(row.indexOf('\0') + 1));
+  } finally {
+    await dropRefs(git, refs);
+  }
 }

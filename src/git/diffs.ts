@@ -1,5 +1,5 @@
-import { rmSync } from 'node:fs';
 import { Fault } from '../core/stop.ts';
+import { editTree } from './edit-trees.ts';
 import type { Git } from './git.ts';
 
 /** What came of applying a diff. Nothing of one that fails is applied. */
@@ -41,16 +41,16 @@ function strayLine(text: string): number | undefined {
 /** A file whose `index` line names a blob that exists, and is not the one in `base`. A made-up hash says nothing. */
 async function madeFromAnother(git: Git, base: string, text: string): Promise<string | undefined> {
   const headers = [...text.matchAll(/^index ([0-9a-f]{7,})\.\..*\n--- a\/(.+)$/gm)];
-  const input = headers.flatMap(([, blob, path]) => [`${blob}^{blob}`, `${base}:${path}`]).join('\n');
-  const ids = (
-    await git.run(['cat-file', '--batch-check=%(objectname)'], { input: Buffer.from(input, 'latin1') })
-  ).split('\n');
-  return headers.find((_, at) => /^[0-9a-f]+$/.test(ids[2 * at] ?? '') && ids[2 * at] !== ids[2 * at + 1])?.[2];
+  const idOf = (name: string) => git.idOf(Buffer.from(name, 'latin1').toString());
+  for (const [, blob, path] of headers) {
+    const id = await idOf(`${blob}^{blob}`);
+    if (id !== undefined && id !== (await idOf(`${base}:${path}`))) return path;
+  }
+  return undefined;
 }
 
 /** The tree that a unified diff makes of `base`. Its context must be there exactly. */
-export async function applyDiff(git: Git, base: string, diff: Buffer, scratchIndex: string): Promise<Applied> {
-  const indexed = git.with(['-c', 'core.splitIndex=false'], { GIT_INDEX_FILE: scratchIndex });
+export async function applyDiff(git: Git, base: string, diff: Buffer): Promise<Applied> {
   let failed: Applied | undefined;
   for (const text of readingsOf(diff)) {
     const stray = strayLine(text);
@@ -59,9 +59,10 @@ export async function applyDiff(git: Git, base: string, diff: Buffer, scratchInd
     if (file) return { fault: 'stale', file, detail: `it was made from another version of ${file}` };
     const strip = /^(diff --git |--- "?a\/|\+\+\+ "?b\/)/m.test(text) ? '-p1' : '-p0';
     try {
-      await indexed.run(['read-tree', '--no-sparse-checkout', base]);
-      await indexed.run(['apply', '--cached', '--whitespace=nowarn', strip], { input: Buffer.from(text, 'latin1') });
-      return { tree: await indexed.run(['write-tree']) };
+      const apply = ['apply', '--cached', '--whitespace=nowarn', strip];
+      return {
+        tree: await editTree(git, base, (indexed) => indexed.run(apply, { input: Buffer.from(text, 'latin1') })),
+      };
     } catch (error) {
       if (!(error instanceof Fault) || !error.message.startsWith('git apply')) throw error;
       const detail = error.message.replace(/^git apply failed: |error: /g, '').replaceAll('\n', '; ');
@@ -70,8 +71,6 @@ export async function applyDiff(git: Git, base: string, diff: Buffer, scratchInd
         detail,
         file: /patch failed: (.+?):\d+/.exec(detail)?.[1],
       };
-    } finally {
-      rmSync(scratchIndex, { force: true });
     }
   }
   return failed ?? { fault: 'malformed', detail: 'it is empty' };
@@ -84,35 +83,6 @@ export async function differingBlobs(
   hashes: Readonly<Record<string, string>>,
 ): Promise<string[]> {
   const paths = Object.keys(hashes);
-  const ids = (
-    await git.run(['cat-file', '--batch-check=%(objectname)'], {
-      input: paths.map((path) => `${commit}:${path}`).join('\n'),
-    })
-  ).split('\n');
-  return paths.filter((path, at) =>
-    hashes[path] === 'none' ? !ids[at]?.endsWith(' missing') : !ids[at]?.startsWith(hashes[path] ?? ''),
-  );
-}
-
-/** `base` with those of its differences from `tree` that `keep` accepts. */
-export async function partOf(
-  git: Git,
-  base: string,
-  tree: string,
-  keep: (path: string) => boolean,
-  scratchIndex: string,
-): Promise<string> {
-  const fields = await git.list(['diff-tree', '-r', '-z', '--no-renames', base, tree]);
-  const rows = fields.flatMap((field, at) => {
-    const [[, mode, , blob], path = ''] = [field.split(' '), fields[at + 1]];
-    return at % 2 === 0 && keep(path) ? `${mode} ${blob}\t${path}\0` : [];
-  });
-  const indexed = git.with(['-c', 'core.splitIndex=false'], { GIT_INDEX_FILE: scratchIndex });
-  try {
-    await indexed.run(['read-tree', '--no-sparse-checkout', base]);
-    await indexed.run(['update-index', '-z', '--replace', '--index-info'], { input: rows.join('') });
-    return await indexed.run(['write-tree']);
-  } finally {
-    rmSync(scratchIndex, { force: true });
-  }
+  const files = await git.objects(paths.map((path) => `${commit}:${path}`));
+  return paths.filter((path) => !(files.get(`${commit}:${path}`)?.id ?? 'none').startsWith(hashes[path] ?? ''));
 }

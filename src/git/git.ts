@@ -1,7 +1,10 @@
-import { spawn, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import { Fault, Stop } from '../core/stop.ts';
 import { type Env, without } from '../process/env.ts';
+import { inTemporaryDir } from '../process/files.ts';
+import { GitBatch, type GitCommand, startGit } from './process.ts';
 
 /** Set by git for its hooks. Inherited, they would aim a command at the user's own index. */
 export const GIT_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY|NAMESPACE)$/;
@@ -9,17 +12,25 @@ export const GIT_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OB
 // The user's hooks and file watchers are for their own work, and replacement refs would let one object pose as another.
 const PLAIN = ['--no-replace-objects', '-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmonitor=false'];
 
-export interface GitOptions {
+export interface GitOptions extends Pick<GitCommand, 'timeoutMs' | 'answers'> {
   input?: string | Buffer;
   env?: Env;
-  /** Set for a call that may wait for a server or a passphrase. Only such a call has the terminal, and its Ctrl-C. */
-  timeoutMs?: number;
-  /** The exit codes with which it has given its answer. By default that is only 0. */
-  answers?: readonly number[];
 }
 
-/** The real git, aimed at one repository. */
+export interface StoredObject {
+  id: string;
+  type: string;
+  bytes: Buffer;
+}
+
+/** The last question of a batch, which no file can have in it. */
+export const LAST_QUESTION = `pawl-has-no-more-${randomUUID()}`;
+
+/** The real git, aimed at one repository. Only the files of this folder give it commands. */
 export class Git {
+  private readonly batches = new Map<string, GitBatch>();
+  private knownVersion?: Promise<string>;
+
   constructor(
     readonly cwd: string,
     readonly env: Env,
@@ -31,35 +42,28 @@ export class Git {
     return new Git(cwd, { ...this.env, ...env }, [...this.flags, ...flags]);
   }
 
-  /**
-   * git gets a process group of its own, so that Ctrl-C reaches pawl alone, which then stops between two calls. A git
-   * that could not start or was killed has given no answer, so that is thrown, and never returned as a failure.
-   */
-  private call(args: readonly string[], options: GitOptions): Promise<Buffer | Fault> {
-    const { input, env, timeoutMs: timeout, answers = [0] } = options;
-    return new Promise((resolve, reject) => {
-      const how = { cwd: this.cwd, env: { ...this.env, ...env }, timeout, detached: timeout === undefined };
-      const child = spawn('git', [...PLAIN, ...this.flags, ...args], how);
-      const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
-      const failure = (why: string) => new Fault(`git ${args[0]} failed: ${why}`);
-      child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
-      child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
-      child.stdin.on('error', () => {}).end(input);
-      child.on('error', ({ message }) => reject(failure(message)));
-      child.on('exit', (_code, signal) => {
-        if (!signal) return;
-        // A helper that it started may still have the pipes open.
-        for (const pipe of child.stdio) pipe?.destroy();
-        reject(failure(child.killed ? 'it took too long' : `it was ended by ${signal}`));
-      });
-      child.on('close', (code) =>
-        resolve(
-          answers.includes(code ?? -1)
-            ? Buffer.concat(stdout)
-            : failure(`${Buffer.concat(stderr)}`.trim() || `exit ${code}`),
-        ),
-      );
-    });
+  private commandOf(args: readonly string[], env?: Env): GitCommand {
+    const name = args.find((word) => /^[a-z-]+$/.test(word)) ?? '';
+    return { name, argv: [...PLAIN, ...this.flags, ...args], cwd: this.cwd, env: { ...this.env, ...env } };
+  }
+
+  private call(args: readonly string[], { input, env, ...options }: GitOptions): Promise<Buffer | Fault> {
+    const { child, ended } = startGit({ ...this.commandOf(args, env), ...options });
+    child.stdin.end(input);
+    return ended;
+  }
+
+  /** Puts a question to a command that is kept running. Its answer is whole once it ends in `ending`. */
+  async ask(args: readonly string[], input: string, ending: string): Promise<Buffer> {
+    const answer = await this.batchOf(args).ask(input, ending);
+    if (answer instanceof Fault) throw answer;
+    return answer;
+  }
+
+  private batchOf(args: readonly string[]): GitBatch {
+    const batch = this.batches.get(args.join(' ')) ?? new GitBatch(this.commandOf(args));
+    this.batches.set(args.join(' '), batch);
+    return batch;
   }
 
   async bytes(args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
@@ -83,17 +87,58 @@ export class Git {
     return (await this.run(args)).split('\0').filter(Boolean);
   }
 
-  /** For use inside a database transaction, which keeps other processes waiting while it is open. */
-  runSync(args: readonly string[], input?: string): string | Fault {
+  runSync(args: readonly string[]): string | Fault {
     const { cwd, env } = this;
-    const options = { cwd, env, input, encoding: 'utf8', detached: true } as const;
+    const options = { cwd, env, encoding: 'utf8', detached: true } as const;
     const result = spawnSync('git', [...PLAIN, ...this.flags, ...args], options);
     if (result.status === 0) return result.stdout.trimEnd();
     return new Fault(`git ${args[0]} failed: ${result.stderr?.trim() || result.error?.message || result.signal}`);
   }
 
+  /** The object of each name that has one. A name is an id, a ref, `tree:path`, or any other revision. */
+  async objects(names: readonly string[]): Promise<Map<string, StoredObject>> {
+    const found = await this.readObjects(names);
+    if (found instanceof Fault) throw found;
+    return found;
+  }
+
+  private async readObjects(names: readonly string[]): Promise<Map<string, StoredObject> | Fault> {
+    const found = new Map<string, StoredObject>();
+    const asked = [...new Set(names)].filter((name) => !name.includes('\n'));
+    if (asked.length === 0) return found;
+    const input = `${[...asked, LAST_QUESTION].join('\n')}\n`;
+    const output = await this.batchOf(['cat-file', '--batch']).ask(input, `${LAST_QUESTION} missing\n`);
+    if (output instanceof Fault) return output;
+    let offset = 0;
+    for (const name of asked) {
+      const start = output.indexOf('\n', offset) + 1;
+      const [, id, type = '', size = 0] =
+        /^(\w+) (blob|tree|commit|tag) (\d+)\n$/.exec(output.toString('utf8', offset, start)) ?? [];
+      const bytes = output.subarray(start, start + Number(size));
+      if (id) found.set(name, { id, type, bytes });
+      offset = id ? start + bytes.length + 1 : start;
+    }
+    return found;
+  }
+
+  /** The id of what a revision names. git fails outright at some that name nothing, such as `main@{99}`. */
+  async idOf(revision: string): Promise<string | undefined> {
+    const found = await this.readObjects([revision]);
+    return found instanceof Fault ? undefined : found.get(revision)?.id;
+  }
+
   commitOf(revision: string): Promise<string | undefined> {
-    return this.tryRun(['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`]);
+    return this.idOf(`${revision}^{commit}`);
+  }
+
+  /** As git prints it, such as "git version 2.39.5". */
+  version(): Promise<string> {
+    this.knownVersion ??= this.run(['version']);
+    return this.knownVersion;
+  }
+
+  async isAtLeast(version: string): Promise<boolean> {
+    return (await this.version()).localeCompare(`git version ${version}`, 'en', { numeric: true }) >= 0;
   }
 
   async isAncestor(older: string, newer: string): Promise<boolean> {
@@ -123,4 +168,23 @@ export function findRepository(dir: string, inherited: Env): Repository | Stop {
   }
   const [root = '', gitDir = '', commonDir = ''] = found.split('\n').map((path) => realpathSync(path));
   return { root, gitDir, commonDir, git: new Git(root, env) };
+}
+
+/** A new repository whose one commit has all that lies in `root`. */
+export async function createRepository(root: string, env: Env, user: string, message: string): Promise<void> {
+  const git = new Git(root, without(env, GIT_LOCATION));
+  await git.run(['init', '--quiet', '--initial-branch=main']);
+  const settings = { 'user.name': user, 'user.email': 'pawl@localhost', 'commit.gpgsign': 'false' };
+  for (const setting of Object.entries(settings)) await git.run(['config', ...setting]);
+  await git.run(['add', '--all', '--force']);
+  await git.run(['commit', '--quiet', '--message', message]);
+}
+
+/** Reads a folder that is in no repository through a throwaway one, so that its ignore files still hold. */
+export function asRepository<T>(root: string, env: Env, work: (git: Git) => Promise<T>): Promise<T> {
+  return inTemporaryDir(async (gitDir) => {
+    const git = new Git(root, { ...without(env, GIT_LOCATION), GIT_DIR: gitDir });
+    await git.run(['init', '--quiet', '--bare', '--template=']);
+    return work(git.with(['-c', 'core.bare=false'], { GIT_WORK_TREE: root }));
+  });
 }

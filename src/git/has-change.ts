@@ -4,14 +4,10 @@
 // the merge conflicts, the latest version that is plainly with or without the change decides. So a reverted change is missing,
 // and a reworked one is not. No object is written to find out.
 
-import { mkdtempSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { applyPatch as applyToText } from 'diff';
-import { removeTree } from '../process/files.ts';
-import type { Git } from './git.ts';
+import type { Git, StoredObject } from './git.ts';
+import { mergeTexts } from './merge.ts';
 import { patchesByPath } from './replay.ts';
-import type { StoredFile } from './trees.ts';
 import { patchBetween, readBlobBytes } from './trees.ts';
 
 const MOST_VERSIONS = 50;
@@ -19,7 +15,7 @@ const MOST_VERSIONS = 50;
 const NOTE = /\.(md|rst|txt)$/i;
 
 /** A file as one commit has it, or undefined where that has no such file. */
-type Version = StoredFile | undefined;
+type Version = StoredObject | undefined;
 
 /** One file's part of a patch. Bytes pass through as Latin-1. */
 interface FileEdit {
@@ -32,17 +28,9 @@ const textOf = (version: Version): string => version?.bytes.toString('latin1') ?
 
 /** Whether merging a change into a text would add nothing, or undefined if it conflicts and would add nothing else. */
 async function mergesToItself(git: Git, own: string, before: string, after: string): Promise<boolean | undefined> {
-  const dir = mkdtempSync(join(tmpdir(), 'pawl-merge-'));
-  try {
-    const files = [own, before, after].map((text, at) => {
-      writeFileSync(join(dir, `${at}`), text, 'latin1');
-      return join(dir, `${at}`);
-    });
-    if ((await git.bytes(['merge-file', '--stdout', '--ours', ...files])).toString('latin1') !== own) return false;
-    return (await git.tryRun(['merge-file', '--stdout', ...files])) === undefined ? undefined : true;
-  } finally {
-    removeTree(dir);
-  }
+  const sides = [own, before, after].map((text) => Buffer.from(text, 'latin1'));
+  if ((await mergeTexts(git, ['--ours'], sides)) !== own) return false;
+  return (await mergeTexts(git, [], sides)) === undefined ? undefined : true;
 }
 
 /** Whether a version has an edit, lacks it, or has been rewritten there so that it doesn't tell. */

@@ -1,10 +1,10 @@
 // Git's own three-way merge, with no checkout.
 
-import { mkdtempSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { emptyDir, removeTree } from '../process/files.ts';
+import { emptyDir, inTemporaryDir } from '../process/files.ts';
 import { passingCommit } from './commits.ts';
+import { withScratchIndex } from './edit-trees.ts';
 import type { Git } from './git.ts';
 
 /** The same merge for git before 2.38, whose only command for it wants an index and a folder. */
@@ -13,24 +13,26 @@ async function mergeInScratchFolder(git: Git, ours: string, theirs: string): Pro
     await git.run(['rev-parse', '--absolute-git-dir']),
     await git.tryRun(['merge-base', '--all', ours, theirs]),
   ];
-  const dir = mkdtempSync(join(tmpdir(), 'pawl-merge-'));
-  const folder = emptyDir(join(dir, 'work'));
-  const flags = [
-    `--git-dir=${gitDir}`,
-    `--work-tree=${folder}`,
-    '-c',
-    'core.splitIndex=false',
-    '-c',
-    'core.sparseCheckout=false',
-  ];
-  const scratch = git.with(flags, { GIT_INDEX_FILE: join(dir, 'index') }, folder);
-  try {
+  return withScratchIndex(git, async (indexed, dir) => {
+    const folder = emptyDir(join(dir, 'work'));
+    const scratch = indexed.with(
+      [`--git-dir=${gitDir}`, `--work-tree=${folder}`, '-c', 'core.sparseCheckout=false'],
+      {},
+      folder,
+    );
     await scratch.run(['read-tree', ours]);
     const merge = ['merge-recursive', '--histogram', ...bases.split('\n').filter(Boolean), '--', ours, theirs];
-    return (await scratch.tryRun(merge)) === undefined ? undefined : await scratch.run(['write-tree']);
-  } finally {
-    removeTree(dir);
-  }
+    return (await scratch.tryRun(merge)) === undefined ? undefined : scratch.run(['write-tree']);
+  });
+}
+
+/** The merge of a file's own version, its base and the other side's, or undefined if they conflict. Bytes pass through as Latin-1. */
+export function mergeTexts(git: Git, flags: readonly string[], sides: readonly Buffer[]): Promise<string | undefined> {
+  return inTemporaryDir(async (dir) => {
+    for (const [at, bytes] of sides.entries()) writeFileSync(join(dir, `${at}`), bytes);
+    const isMerged = await git.tryRun(['merge-file', ...flags, ...sides.map((_, at) => join(dir, `${at}`))]);
+    return isMerged === undefined ? undefined : readFileSync(join(dir, '0'), 'latin1');
+  });
 }
 
 /** The tree that merging two commits gives, or undefined if they conflict. */

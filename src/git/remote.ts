@@ -103,3 +103,11 @@ export async function forkIn(git: Git): Promise<Fork | undefined> {
 
 /** Whether a push reached the remote, which then said no. git tells that only in words. */
 export const wasRejected = (error: unknown): boolean => messageOf(error).includes('[remote rejected]');
+
+/** A pack of those `objects`, and of all that they hold, that `base` lacks. */
+export function packObjects(git: Git, objects: readonly string[], base: string): Promise<Buffer> {
+  const input = `${[...objects, `^${base}`, `^${base}^{tree}`].join('\n')}\n`;
+  return git.bytes(['pack-objects', '--quiet', '--revs', '--stdout'], { input });
+}
+
+export const unpackObjects = (git: Git, input: Buffer): Promise<string> => git.run(['unpack-objects', '-q'], { input });

@@ -1,7 +1,9 @@
 // Lays a patch on a tree that has moved on, file by file, so that one conflict doesn't cost the rest.
-import { rmSync, writeFileSync } from 'node:fs';
+
+import { applyPatch, storeBlob, withEntries } from './edit-trees.ts';
 import type { Git } from './git.ts';
-import { applyPatch } from './trees.ts';
+import { mergeTexts } from './merge.ts';
+import { readBlobBytes } from './trees.ts';
 
 /** The part of a patch that changes each file. */
 export async function patchesByPath(git: Git, patch: Buffer): Promise<Map<string, Buffer>> {
@@ -28,7 +30,7 @@ export interface Replayed {
 /** git refuses to add a file that is there, or to remove one that is not, though that leaves nothing to do. */
 async function isAsAfter(git: Git, tree: string, path: string, part: Buffer): Promise<boolean> {
   const after = /^index \w+\.\.(\w+)/m.exec(part.toString('latin1'))?.[1];
-  const blob = await git.tryRun(['rev-parse', '--verify', '--quiet', `${tree}:${path}`]);
+  const blob = await git.idOf(`${tree}:${path}`);
   return blob === undefined ? /^0+$/.test(after ?? '') : blob === after;
 }
 
@@ -36,15 +38,14 @@ export async function replayPatch(
   git: Git,
   base: string,
   patch: Buffer,
-  scratch: string,
   keep: (path: string) => boolean = () => true,
 ): Promise<Replayed> {
   const parts = [...(await patchesByPath(git, patch))].filter(([path]) => keep(path));
-  const whole = await applyPatch(git, base, Buffer.concat(parts.map(([, part]) => part)), scratch);
+  const whole = await applyPatch(git, base, Buffer.concat(parts.map(([, part]) => part)));
   if (whole !== undefined) return { tree: whole, conflicts: [] };
   const replayed: Replayed = { tree: base, conflicts: [] };
   for (const [path, part] of parts) {
-    const tree = await applyPatch(git, replayed.tree, part, scratch);
+    const tree = await applyPatch(git, replayed.tree, part);
     if (tree !== undefined) replayed.tree = tree;
     else if (!(await isAsAfter(git, base, path, part))) replayed.conflicts.push(path);
   }
@@ -55,30 +56,14 @@ export async function replayPatch(
  * Settles one file's conflict by keeping the lines of both sides, which is right where each side added tests at the same
  * place. The caller must measure the result. Returns the tree, or undefined if the file is not text on all three sides.
  */
-export async function keepBothSides(
-  git: Git,
-  tree: string,
-  path: string,
-  part: Buffer,
-  scratch: string,
-): Promise<string | undefined> {
+export async function keepBothSides(git: Git, tree: string, path: string, part: Buffer): Promise<string | undefined> {
   const [, before, after, mode] = /^index (\w+)\.\.(\w+) (100\d+)$/m.exec(part.toString('latin1')) ?? [];
   if (mode === undefined) return undefined;
-  const sides = [`${tree}:${path}`, `${before}`, `${after}`].map((blob, at) => ({ blob, file: `${scratch}-${at}` }));
-  const indexed = git.with(['-c', 'core.splitIndex=false'], { GIT_INDEX_FILE: scratch });
-  try {
-    for (const { blob, file } of sides) {
-      if ((await git.tryRun(['cat-file', '-e', blob])) === undefined) return undefined;
-      writeFileSync(file, await git.bytes(['cat-file', 'blob', blob]));
-    }
-    const files = sides.map(({ file }) => file);
-    // Without --diff3, the closing lines that two added tests share would be kept only once.
-    if ((await git.tryRun(['merge-file', '--union', '--diff3', ...files])) === undefined) return undefined;
-    const merged = await git.run(['hash-object', '-w', '--no-filters', `${files[0]}`]);
-    await indexed.run(['read-tree', '--no-sparse-checkout', tree]);
-    await indexed.run(['update-index', '--cacheinfo', mode, merged, path]);
-    return await indexed.run(['write-tree']);
-  } finally {
-    for (const file of [scratch, ...sides.map((side) => side.file)]) rmSync(file, { force: true });
-  }
+  const names = [`${tree}:${path}`, `${before}`, `${after}`];
+  const blobs = await readBlobBytes(git, names);
+  const sides = names.flatMap((name) => blobs.get(name)?.bytes ?? []);
+  // Without --diff3, the closing lines that two added tests share would be kept only once.
+  const merged = sides.length === names.length ? await mergeTexts(git, ['--union', '--diff3'], sides) : undefined;
+  if (merged === undefined) return undefined;
+  return withEntries(git, tree, [{ mode, blob: await storeBlob(git, Buffer.from(merged, 'latin1')), path }]);
 }

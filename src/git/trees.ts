@@ -1,35 +1,16 @@
-import { rmSync } from 'node:fs';
 import type { FileChange } from '../core/change.ts';
 import { sha256 } from '../core/hash.ts';
+import { Fault } from '../core/stop.ts';
 import { decode } from '../core/text.ts';
-import type { Git } from './git.ts';
+import { type Git, LAST_QUESTION, type StoredObject } from './git.ts';
 
 const MAX_TEXT_BYTES = 16 << 20;
-
-export interface StoredFile {
-  id: string;
-  bytes: Buffer;
-}
 
 export const isBinary = (bytes: Buffer): boolean => bytes.subarray(0, 8000).includes(0) && (bytes[0] ?? 0) < 0xfe;
 
 /** The id and the bytes of each named blob (an id, or `tree:path`) that exists. */
-export async function readBlobBytes(git: Git, names: readonly string[]): Promise<Map<string, StoredFile>> {
-  const blobs = new Map<string, StoredFile>();
-  const asked = [...new Set(names)].filter((name) => !name.includes('\n'));
-  if (asked.length === 0) return blobs;
-  const output = await git.bytes(['cat-file', '--batch'], { input: `${asked.join('\n')}\n` });
-  let offset = 0;
-  for (const name of asked) {
-    const start = output.indexOf(10, offset) + 1;
-    const [, id = '', type, size] =
-      /^(\w+) (blob|tree|commit|tag) (\d+)\n$/.exec(output.toString('utf8', offset, start)) ?? [];
-    const bytes = output.subarray(start, start + Number(size ?? 0));
-    if (type === 'blob') blobs.set(name, { id, bytes });
-    offset = size === undefined ? start : start + bytes.length + 1;
-  }
-  return blobs;
-}
+export const readBlobBytes = async (git: Git, names: readonly string[]): Promise<Map<string, StoredObject>> =>
+  new Map([...(await git.objects(names))].filter(([, { type }]) => type === 'blob'));
 
 /** The text of each named blob that exists, is text and is within the size limit. */
 export async function readBlobs(git: Git, names: readonly string[]): Promise<Map<string, string>> {
@@ -48,18 +29,30 @@ export async function readFiles(git: Git, tree: string, paths: readonly string[]
   return new Map([...texts].map(([name, text]) => [name.slice(tree.length + 1), text]));
 }
 
+/** What `git diff-tree` prints with these flags, of two commits or trees. */
+async function compare(git: Git, flags: readonly string[], base: string, head: string): Promise<Buffer> {
+  const trees = `${await treeOf(git, base)} ${await treeOf(git, head)}\n`;
+  const args = ['-c', 'core.quotePath=true', 'diff-tree', '--stdin', ...flags];
+  // It repeats the trees before its answer, and any line that names none.
+  const ending = `${LAST_QUESTION}\n`;
+  return (await git.ask(args, trees + ending, ending)).subarray(trees.length, -ending.length);
+}
+
+/** Each path that differs, with its new mode, its blob before and after, and git's letter for what became of it. */
+export async function entriesBetween(git: Git, base: string, head: string) {
+  const listed = await compare(git, ['-r', '-z', '--no-renames', '--ignore-submodules=none'], base, head);
+  return [...`${listed}`.matchAll(/:\d+ (\d+) (\w+) (\w+) (\w)\0([^\0]+)\0/g)].map(
+    ([, mode = '', before = '', after = '', status = '', path = '']) => ({ path, mode, before, after, status }),
+  );
+}
+
 export async function changesBetween(
   git: Git,
   base: string,
   head: string,
   keep: (path: string) => boolean = () => true,
 ): Promise<FileChange[]> {
-  const fields = await git.list(['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', base, head]);
-  const rows = fields.flatMap((field, index) => {
-    const path = fields[index + 1] ?? '';
-    const [, mode, before = '', after = '', status] = field.split(' ');
-    return index % 2 === 0 && keep(path) ? [{ path, mode, before, after, status }] : [];
-  });
+  const rows = (await entriesBetween(git, base, head)).filter(({ path }) => keep(path));
   const texts = await readBlobs(
     git,
     rows.flatMap(({ before, after }) => [before, after]),
@@ -114,31 +107,32 @@ export async function kindsOf(
   );
 }
 
-export const treeOf = (git: Git, commit: string): Promise<string> => git.run(['rev-parse', `${commit}^{tree}`]);
-
-export const patchBetween = (git: Git, base: string, head: string): Promise<Buffer> =>
-  git.bytes(['diff-tree', '-p', '--binary', '--full-index', '--no-renames', base, head]);
-
-/** The tree that `patch` makes of `base`, merged where the two have moved apart, or undefined if they conflict. */
-export async function applyPatch(
-  git: Git,
-  base: string,
-  patch: Buffer,
-  scratchIndex: string,
-): Promise<string | undefined> {
-  const indexed = git.with(['-c', 'core.splitIndex=false'], { GIT_INDEX_FILE: scratchIndex });
-  try {
-    await indexed.run(['read-tree', '--no-sparse-checkout', base]);
-    const apply = ['apply', '--cached', '--3way', '--whitespace=nowarn'];
-    if (patch.length > 0 && (await indexed.tryRun(apply, { input: patch })) === undefined) return undefined;
-    return await indexed.tryRun(['write-tree']);
-  } finally {
-    rmSync(scratchIndex, { force: true });
-  }
+export async function treeOf(git: Git, commit: string): Promise<string> {
+  const tree = await git.idOf(`${commit}^{tree}`);
+  if (tree === undefined) throw new Fault(`This repository has no commit or tree ${commit}.`);
+  return tree;
 }
 
-export const pathsBetween = (git: Git, base: string, head: string): Promise<string[]> =>
-  git.list(['diff-tree', '-r', '-z', '--name-only', '--no-renames', base, head]);
+export const emptyTree = (git: Git): Promise<string> => git.run(['mktree']);
+
+export const filesIn = (git: Git, tree: string): Promise<string[]> =>
+  git.list(['ls-tree', '-r', '-z', '--name-only', tree]);
+
+/** Those of the strings that stand in a text file of the tree. */
+export async function stringsIn(git: Git, tree: string, strings: readonly string[]): Promise<Set<string>> {
+  const search = ['grep', '-hIoF', '-f', '-', tree];
+  return new Set(strings.length > 0 ? (await git.tryRun(search, { input: strings.join('\n') }))?.split('\n') : []);
+}
+
+export const patchBetween = (git: Git, base: string, head: string): Promise<Buffer> =>
+  compare(git, ['-p', '--binary', '--full-index', '--no-renames'], base, head);
+
+/** A change as a person or a model would read it. It is not for applying. */
+export const diffToRead = (git: Git, base: string, head: string): Promise<string> =>
+  git.run(['diff-tree', '-p', '--find-renames', base, head]);
+
+export const pathsBetween = async (git: Git, base: string, head: string): Promise<string[]> =>
+  (await entriesBetween(git, base, head)).map(({ path }) => path);
 
 /** Where a hunk stands, and which blobs a text file had, both change when others edit the same file. */
 const POSITIONS = /(?<=\n)(@@ [^\n]*|index [^\n]*(?=\n(?!Binary files )))\n/g;
@@ -149,49 +143,6 @@ const POSITIONS = /(?<=\n)(@@ [^\n]*|index [^\n]*(?=\n(?!Binary files )))\n/g;
  */
 export async function changeHash(git: Git, base: string, head: string): Promise<string> {
   const flags = ['-p', '-U1', '--full-index', '--no-renames', '--indent-heuristic'];
-  const patch = await git.with(['-c', 'core.quotePath=true'], {}).bytes(['diff-tree', ...flags, base, head]);
+  const patch = await compare(git, flags, base, head);
   return sha256(patch.toString('latin1').replace(POSITIONS, ''));
-}
-
-/** The tree with new text files in it. */
-export async function withFiles(
-  git: Git,
-  tree: string,
-  files: ReadonlyMap<string, string>,
-  scratchIndex: string,
-): Promise<string> {
-  const indexed = git.with(['-c', 'core.splitIndex=false'], { GIT_INDEX_FILE: scratchIndex });
-  try {
-    await indexed.run(['read-tree', '--no-sparse-checkout', tree]);
-    for (const [path, text] of files) {
-      const blob = await git.run(['hash-object', '-w', '--no-filters', '--stdin'], { input: text });
-      await indexed.run(['update-index', '--add', '--cacheinfo', `100644,${blob},${path}`]);
-    }
-    return await indexed.run(['write-tree']);
-  } finally {
-    rmSync(scratchIndex, { force: true });
-  }
-}
-
-/** The tree with one regular file's text changed. The text keeps its line ends and its byte order mark. */
-export async function editInTree(
-  git: Git,
-  tree: string,
-  path: string,
-  edit: (text: string) => string,
-  scratchIndex: string,
-): Promise<string> {
-  const [, mode, blob] = /^(100\d+) blob (\w+)/.exec(await git.run(['ls-tree', tree, '--', path])) ?? [];
-  const text = blob === undefined ? '' : `${await git.bytes(['cat-file', 'blob', blob])}`;
-  const edited = text && edit(text);
-  if (edited === text) return tree;
-  const written = await git.run(['hash-object', '-w', '--no-filters', '--stdin'], { input: edited });
-  const indexed = git.with(['-c', 'core.splitIndex=false'], { GIT_INDEX_FILE: scratchIndex });
-  try {
-    await indexed.run(['read-tree', '--no-sparse-checkout', tree]);
-    await indexed.run(['update-index', '--cacheinfo', `${mode},${written},${path}`]);
-    return await indexed.run(['write-tree']);
-  } finally {
-    rmSync(scratchIndex, { force: true });
-  }
 }

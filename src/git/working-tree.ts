@@ -1,8 +1,7 @@
-import { existsSync, mkdtempSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { removeTree } from '../process/files.ts';
-import type { Repository } from './git.ts';
+import { withScratchIndex } from './edit-trees.ts';
+import type { Git, Repository } from './git.ts';
 import { copyIndex, LITTER, outsideVenvs } from './worktree.ts';
 
 /** The files of a checkout that differ from its index, or that git doesn't track and would. */
@@ -20,12 +19,9 @@ export const unstagedPaths = ({ git }: Repository): Promise<string[]> =>
  * The tree of the user's checkout as it lies, uncommitted and untracked files included, less the paths in `leaveOut`.
  * It is built in a copy of their index, which stays as it was.
  */
-export async function workingTree({ git, gitDir }: Repository, leaveOut: readonly string[] = []): Promise<string> {
-  const dir = mkdtempSync(join(tmpdir(), 'pawl-index-'));
-  try {
-    const index = join(dir, 'index');
-    if (existsSync(join(gitDir, 'index'))) copyIndex(join(gitDir, 'index'), index);
-    const own = git.with(['-c', 'core.safecrlf=false', '-c', 'core.splitIndex=false'], { GIT_INDEX_FILE: index });
+export function workingTree({ git, gitDir }: Repository, leaveOut: readonly string[] = []): Promise<string> {
+  return withScratchIndex(git, async (own, dir) => {
+    if (existsSync(join(gitDir, 'index'))) copyIndex(join(gitDir, 'index'), join(dir, 'index'));
     const update = (flag: string, paths: readonly string[]) =>
       paths.length > 0 && own.run(['update-index', '-z', ...flag.split(' '), '--stdin'], { input: paths.join('\0') });
 
@@ -46,8 +42,19 @@ export async function workingTree({ git, gitDir }: Repository, leaveOut: readonl
       outsideVenvs(untracked).filter((path) => !path.endsWith('/')),
     );
     await update('--force-remove', leaveOut);
-    return await own.run(['write-tree']);
-  } finally {
-    removeTree(dir);
-  }
+    return own.run(['write-tree']);
+  });
+}
+
+/** The files that a checkout tracks, or would. */
+export const checkoutFiles = (git: Git): Promise<string[]> =>
+  git.list(['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
+
+/** The tracked files that have one of these names, in any folder. */
+export const trackedFilesNamed = (git: Git, names: readonly string[]): Promise<string[]> =>
+  git.list(['ls-files', '-z', '--', ...names.map((name) => `:(glob)**/${name}`)]);
+
+export async function submodulePaths(git: Git): Promise<string[]> {
+  const listed = await git.tryRun(['config', '--file', '.gitmodules', '--get-regexp', '\\.path$']);
+  return [...(listed ?? '').matchAll(/\.path (.+)/g)].flatMap(([, path]) => path ?? []);
 }

@@ -1,13 +1,11 @@
 import { join } from 'node:path';
 import type { Conversation } from '../core/events.ts';
 import { hashOf } from '../core/hash.ts';
-import type { Verdict } from '../core/outcome.ts';
-import { broken, isOutcome, refused } from '../core/outcome.ts';
+import { broken, isOutcome, refused, type Verdict } from '../core/outcome.ts';
 import type { Agent, Role } from '../core/plan/config.ts';
 import { ASK_FILE, goalDir, PROOF_FILE } from '../core/plan/paths.ts';
 import { secretNames } from '../core/secrets.ts';
-import type { Problem } from '../core/stop.ts';
-import { Fault, Stop } from '../core/stop.ts';
+import { Fault, type Problem, Stop } from '../core/stop.ts';
 import { decode, head, inert, MOST_REPLY, tail } from '../core/text.ts';
 import { excerpt } from '../gates/analysis/excerpt.ts';
 import { changesBetween, treeOf } from '../git/trees.ts';
@@ -163,7 +161,7 @@ async function collect(
 ): Promise<Omit<AgentResult, 'run' | 'sandbox'>> {
   const { git } = workspace.site.repository;
   if (run.diff !== undefined && run.failure === undefined) {
-    const made = await treeFrom(git, [drafted ?? resumedTree ?? commit], Buffer.from(run.diff), workspace.scratchIndex);
+    const made = await treeFrom(git, [drafted ?? resumedTree ?? commit], Buffer.from(run.diff));
     if (typeof made !== 'string') return { verdict: refused(made) };
     await workspace.lay(made);
   }

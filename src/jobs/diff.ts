@@ -11,15 +11,10 @@ export const patchFinding = (message: string, fix: string, file?: string): Findi
 });
 
 /** The tree that a diff makes of the first of `bases` that it fits, or why it is refused whole. */
-export async function treeFrom(
-  git: Git,
-  bases: readonly string[],
-  diff: Buffer,
-  scratchIndex: string,
-): Promise<string | Finding[]> {
+export async function treeFrom(git: Git, bases: readonly string[], diff: Buffer): Promise<string | Finding[]> {
   const findings: Finding[] = [];
   for (const base of new Set(bases)) {
-    const applied = await applyDiff(git, base, diff, scratchIndex);
+    const applied = await applyDiff(git, base, diff);
     if ('tree' in applied) return applied.tree;
     const fix =
       applied.fault === 'stale'

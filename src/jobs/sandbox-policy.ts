@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import type { Config } from '../core/plan/config.ts';
 import { Stop } from '../core/stop.ts';
-import { harmlessSettings, holdsCredential, settingsOf } from '../git/credentials.ts';
+import { harmlessSettings, holdsCredential, pathSetting, settingsOf } from '../git/settings.ts';
 import { HOSTS } from '../hosts/registry.ts';
 import { cacheHome } from '../process/env.ts';
 import { findSandbox } from '../process/sandbox/find.ts';
@@ -32,8 +32,8 @@ export interface Enforcement {
   shortfall?: Shortfall;
 }
 
-async function privateKeys({ env, git }: Project, { sign }: Config): Promise<string[]> {
-  const gitKey = await git.tryRun(['config', '--path', 'user.signingkey']);
+function privateKeys({ env, git }: Project, { sign }: Config): string[] {
+  const gitKey = pathSetting(git, 'user.signingkey');
   const named = [gitKey?.startsWith('/') ? gitKey : [], sign ? fromHome(env, sign.key) : []].flat();
   return [
     ...['.ssh', '.gnupg', '.pgpass'].map((name) => fromHome(env, name)),
@@ -42,16 +42,11 @@ async function privateKeys({ env, git }: Project, { sign }: Config): Promise<str
 }
 
 /** What every sandbox keeps from a command, whatever the config says. */
-async function leastPolicy(
-  sandbox: Sandbox,
-  project: Project,
-  config: Config,
-  secrets?: Secrets,
-): Promise<SandboxPolicy> {
+function leastPolicy(sandbox: Sandbox, project: Project, config: Config, secrets?: Secrets): SandboxPolicy {
   const { env, stateDir, root, commonDir } = project;
   return {
     sandbox,
-    hidden: [stateDir, cacheHome(env), ...(await privateKeys(project, config)), ...(secrets?.paths ?? [])],
+    hidden: [stateDir, cacheHome(env), ...privateKeys(project, config), ...(secrets?.paths ?? [])],
     daemons: daemonRegistries(env, root),
     readable: (config.readable ?? []).map((path) => fromHome(env, path)),
     readOnly: [...new Set([root, commonDir, project.home])],
@@ -80,7 +75,7 @@ export async function enforcementFor(project: Project, config: Config, secrets?:
   return {
     shortfall: trouble && { lacks: 'closed network', ...trouble },
     policy: {
-      ...(await leastPolicy(sandbox, project, config, secrets)),
+      ...leastPolicy(sandbox, project, config, secrets),
       ...(config.secrets === 'hidden' ? await hiddenStores(project) : {}),
       network,
       portCloser: secrets && !network ? portCloser(project.env, secrets.ports) : [],
@@ -102,7 +97,7 @@ export async function experimentPolicy(
   if (policy || /^(1|true|yes)$/i.test(project.env.PAWL_DISPOSABLE ?? '')) return { policy };
   const preferred = findSandbox(project.env);
   const sandbox = 'cause' in preferred ? landlock(project.env) : preferred;
-  if (!('cause' in sandbox)) return { policy: await leastPolicy(sandbox, project, config, secrets) };
+  if (!('cause' in sandbox)) return { policy: leastPolicy(sandbox, project, config, secrets) };
   const causes = [preferred, sandbox].flatMap((one) => ('cause' in one ? one.cause : []));
   return { refusal: `Nothing on this machine can confine code that pawl has altered. ${causes.join(' ')}` };
 }

@@ -7,8 +7,7 @@ import { namesIn, writeWhole } from '../process/files.ts';
 import { Anchor } from './anchor.ts';
 import type { Head, Row } from './chain.ts';
 import { isLocked, takeLock } from './lock.ts';
-import type { ObjectStore, Release, Store } from './store.ts';
-import { FORMAT, Newer } from './store.ts';
+import { FORMAT, Newer, type ObjectStore, type Release, type Store } from './store.ts';
 
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS events (
@@ -99,7 +98,7 @@ export class SqliteStore implements Store {
     if (from.seq === 0) database.exec(SCHEMA);
     const insert = database.prepare('INSERT INTO events VALUES (:seq, :at, :goal, :type, :data, :prev, :hash)');
     for (const row of rows) insert.run(row);
-    this.settle = this.inGit.move(from, rows.at(-1) ?? from);
+    this.settle = await this.inGit.move(from, rows.at(-1) ?? from);
     return true;
   }
 
@@ -128,7 +127,7 @@ export class SqliteStore implements Store {
     this.database = undefined;
     const aside = `${this.name}.${label}`;
     for (const end of ['', '-journal']) if (existsSync(this.name + end)) renameSync(this.name + end, aside + end);
-    this.inGit.drop();
+    await this.inGit.drop();
     return aside;
   }
 

@@ -4,11 +4,11 @@ import { isOutcome, refused, type Verdict } from '../core/outcome.ts';
 import { exampleCommandsOf } from '../core/plan/criteria.ts';
 import type { Task } from '../core/plan/story.ts';
 import { tipsOf } from '../core/state.ts';
-import { differingBlobs, partOf } from '../git/diffs.ts';
+import { differingBlobs } from '../git/diffs.ts';
+import { partOf } from '../git/edit-trees.ts';
 import { patchFinding } from '../jobs/diff.ts';
 import { checksOf } from '../jobs/prompts/task.ts';
-import type { AgentSetting } from '../session/agent.ts';
-import { didNothing, runAgent } from '../session/agent.ts';
+import { type AgentSetting, didNothing, runAgent } from '../session/agent.ts';
 import type { OpenAttempt } from '../session/attempt.ts';
 import type { Session } from '../session/session.ts';
 import { testHalfOf, writesBothHalves } from './halves.ts';
@@ -31,13 +31,7 @@ async function withCounterexamples(
   submitted: string,
 ): Promise<string> {
   if (counterexamples.length === 0 || role === 'tester') return submitted;
-  return partOf(
-    session.project.git,
-    submitted,
-    start.tree,
-    (path) => counterexamples.includes(path),
-    session.pool.scratchFile(),
-  );
+  return partOf(session.project.git, submitted, start.tree, (path) => counterexamples.includes(path));
 }
 
 /** Runs the tester or the builder in a fresh worktree. */

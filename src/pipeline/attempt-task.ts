@@ -2,7 +2,7 @@
 
 import { isOutcome, type Outcome, type Verdict } from '../core/outcome.ts';
 import type { Stop } from '../core/stop.ts';
-import { withScratchCommits } from '../git/scratch-commits.ts';
+import { withScratchCommits } from '../git/commits.ts';
 import { type OpenAttempt, withAttempt } from '../session/attempt.ts';
 import { runTaskAgent } from './agent.ts';
 import { freezeTests, sendBackFaultyTests } from './frozen-tests.ts';

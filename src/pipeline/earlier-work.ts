@@ -1,13 +1,11 @@
 // No work is thrown away: an attempt goes on from the last one's, or is shown it.
 
 import { CHEATING } from '../core/finding.ts';
-import type { GoalState } from '../core/state.ts';
-import { recordOf } from '../core/state.ts';
+import { type GoalState, recordOf } from '../core/state.ts';
 import { inert } from '../core/text.ts';
 import { patchesByPath } from '../git/replay.ts';
 import { pathsBetween } from '../git/trees.ts';
 import type { AgentOrder } from '../jobs/agent.ts';
-import type {} from '../jobs/job.ts';
 import type { EarlierWork } from '../jobs/prompts/task.ts';
 import type { Start } from '../proof/run-commands.ts';
 import { agentOf } from '../session/agent.ts';

@@ -1,5 +1,4 @@
-import type { CommitStyle } from '../core/commit-style.ts';
-import { commitStyleOf, inStyle } from '../core/commit-style.ts';
+import { type CommitStyle, commitStyleOf, inStyle } from '../core/commit-style.ts';
 import { grantOf } from '../core/grant.ts';
 import type { Broken } from '../core/outcome.ts';
 import { hasReviewer } from '../core/plan/config.ts';
@@ -7,10 +6,10 @@ import { repeatsOf } from '../core/plan/lanes.ts';
 import { tipsOf } from '../core/state.ts';
 import { head, inert } from '../core/text.ts';
 import type { Measured } from '../gates/gate.ts';
-import { latestSubjects } from '../git/commits.ts';
 import type { Git } from '../git/git.ts';
-import type { ProvenCommit } from '../session/proven-commit.ts';
-import { protectionOf, provenCommit } from '../session/proven-commit.ts';
+import { latestCommits, readCommit } from '../git/history.ts';
+import { filesIn } from '../git/trees.ts';
+import { type ProvenCommit, protectionOf, provenCommit } from '../session/proven-commit.ts';
 import type { Tip } from '../session/tip.ts';
 import type { Candidate, Step } from './step.ts';
 
@@ -18,12 +17,13 @@ const SUBJECTS_READ = 30;
 const styles = new Map<string, CommitStyle>();
 
 async function styleAt(git: Git, base: string): Promise<CommitStyle> {
-  const style =
-    styles.get(base) ??
-    commitStyleOf(
-      await latestSubjects(git, base, SUBJECTS_READ),
-      await git.list(['ls-tree', '-z', '--name-only', base]),
-    );
+  let style = styles.get(base);
+  if (style) return style;
+  const byPeople = (await latestCommits(git, base, SUBJECTS_READ)).filter(({ author }) => !author.endsWith('[bot]'));
+  style = commitStyleOf(
+    byPeople.map(({ subject }) => subject),
+    (await filesIn(git, base)).filter((path) => !path.includes('/')),
+  );
   styles.set(base, style);
   return style;
 }
@@ -34,7 +34,8 @@ async function commitMessageOf({ session, task }: Step, base: string, paths: rea
   const { subject, body } = inStyle(await styleAt(git, base), task, paths);
   // A person may have reworded the commit that a sync replays.
   const replayed = (await session.state()).sync?.steps.find((step) => 'task' in step && step.task === task.id);
-  const [earlier] = replayed ? await latestSubjects(git, replayed.commit, 1) : [];
+  const earlier =
+    replayed && (await git.commitOf(replayed.commit)) && (await readCommit(git, replayed.commit))?.subject;
   return [inert(earlier || subject), head(inert(body), 2000).replace(/^(?=Pawl-|---)/gim, ' ')]
     .filter(Boolean)
     .join('\n\n');

@@ -1,17 +1,16 @@
 // What follows from the reviewer's exam: a counterexample that fails goes to the builder, and a mutant that survives to the tester.
 
 import { asDiff } from '../core/criterion-text.ts';
-import type { Finding } from '../core/finding.ts';
-import { blocks } from '../core/finding.ts';
+import { blocks, type Finding } from '../core/finding.ts';
 import { canonical } from '../core/hash.ts';
-import type { Verdict } from '../core/outcome.ts';
-import { isBroken, refused } from '../core/outcome.ts';
+import { isBroken, refused, type Verdict } from '../core/outcome.ts';
 import type { Proof } from '../core/results.ts';
 import { briefOf } from '../core/standing.ts';
 import { recordOf } from '../core/state.ts';
 import { head } from '../core/text.ts';
 import type { Measured } from '../gates/gate.ts';
-import { patchBetween, withFiles } from '../git/trees.ts';
+import { withFiles } from '../git/edit-trees.ts';
+import { patchBetween } from '../git/trees.ts';
 import type { OpenAttempt } from '../session/attempt.ts';
 import { startMeasuring } from './gates.ts';
 import type { Reviewed } from './review.ts';
@@ -25,12 +24,7 @@ async function freezeCounterexamples(step: Step, attempt: OpenAttempt, { exam = 
     one?.kind === 'counterexample' && one.outcome === 'failed' ? { ...one, failed } : [],
   );
   if (found.length === 0) return;
-  const tree = await withFiles(
-    git,
-    start.tree,
-    new Map(found.map(({ path, text }) => [path, text])),
-    session.pool.scratchFile(),
-  );
+  const tree = await withFiles(git, start.tree, new Map(found.map(({ path, text }) => [path, text])));
   const [paths, failing] = [found.map(({ path }) => path), found.flatMap(({ failed }) => failed)];
   const wider: Proof = {
     ...(proof ?? { passing: [], retired: [], record: after.record }),

@@ -8,22 +8,22 @@ import { repeatsOf } from '../core/plan/lanes.ts';
 import { briefOf, termsOf } from '../core/standing.ts';
 import { recordOf } from '../core/state.ts';
 import { count } from '../core/text.ts';
-import { applyPatch } from '../git/trees.ts';
+import { applyPatch } from '../git/edit-trees.ts';
 import type { OpenAttempt } from '../session/attempt.ts';
 import type { Session } from '../session/session.ts';
 import type { Candidate, Step, TaskOrder } from './step.ts';
 
 /** A tree with a task's frozen tests on it, if it has any. Undefined if they no longer apply there. */
 export async function treeWithFrozenTests(
-  { project, pool }: Session,
+  { project }: Session,
   tree: string,
   frozen: Frozen | undefined,
 ): Promise<string | undefined> {
   if (!frozen) return tree;
   const { git, objects } = project;
   const known = frozen.trees?.from === tree ? frozen.trees.to : undefined;
-  if (known && (await git.tryRun(['cat-file', '-e', known])) !== undefined) return known;
-  return applyPatch(git, tree, await objects.get(frozen.patch), pool.scratchFile());
+  if (known && (await git.idOf(known))) return known;
+  return applyPatch(git, tree, await objects.get(frozen.patch));
 }
 
 export async function freezeTests(

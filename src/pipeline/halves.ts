@@ -8,10 +8,9 @@ import { isFixtureOf, isSnapshotOf, moduleNameOf, parentsOf } from '../gates/ana
 import { withTestsOf } from '../gates/analysis/restoration.ts';
 import { isFixture, isTestPath } from '../gates/analysis/roles.ts';
 import type { Assignment } from '../gates/gate.ts';
-import { partOf } from '../git/diffs.ts';
-import type { Replayed } from '../git/replay.ts';
-import { replayPatch } from '../git/replay.ts';
-import { changesBetween, pathsBetween, readFiles, withFiles } from '../git/trees.ts';
+import { partOf, withFiles } from '../git/edit-trees.ts';
+import { type Replayed, replayPatch } from '../git/replay.ts';
+import { changesBetween, pathsBetween, readFiles } from '../git/trees.ts';
 import { isLock, isManifest } from '../manifests/changes.ts';
 import type { Step, TaskOrder } from './step.ts';
 import { decidesHowWorkIsJudged, unlistedFilesFor } from './unlisted-files.ts';
@@ -102,7 +101,7 @@ async function mixed(
   const [tests, code] = [await readFiles(git, from.tests, paths), await readFiles(git, from.code, paths)];
   const files = new Map<string, string>();
   for (const [path, text] of tests) files.set(path, await withTestsOf(path, text, code.get(path)));
-  return withFiles(git, tree, files, session.pool.scratchFile());
+  return withFiles(git, tree, files);
 }
 
 /** The tree that has all of `whole` but its code. What belongs to neither half stays, to be refused. */
@@ -111,7 +110,7 @@ export async function testHalfOf(order: Order, whole: string): Promise<string> {
   const { git } = session.project;
   const { isTest, isCode, holdsBoth } = await halvesOf(order);
   const isKept = (path: string) => (holdsBoth(path) ? matches(task.tests, path) : isTest(path) || !isCode(path));
-  const half = await partOf(git, tip.tree, whole, isKept, session.pool.scratchFile());
+  const half = await partOf(git, tip.tree, whole, isKept);
   const changes = await changesBetween(git, tip.tree, whole, (path) => path.endsWith('.rs'));
   const shared = changes.filter(({ path, status }) => status === 'modified' && holdsBoth(path)).map(({ path }) => path);
   const withOldFiles = await mixed(order, half, shared, { tests: whole, code: tip.tree });
@@ -143,7 +142,7 @@ async function withNewModules(
     if (tests.trim() !== '' && parentsOf(path).length > 0) files.set(path, tests);
   }
   for (const path of [...files.keys()]) await declare(path);
-  return files.size > 0 ? withFiles(git, half, files, session.pool.scratchFile()) : half;
+  return files.size > 0 ? withFiles(git, half, files) : half;
 }
 
 /** Lays the files of a patch that `keep` accepts on a tree that has the `frozen` tests. Those tests stay as they are. */
@@ -154,9 +153,8 @@ export async function layCode(
   patch: Buffer,
   keep: (path: string) => boolean,
 ): Promise<Replayed> {
-  const { project, pool } = order.session;
-  const lay = (tree: string, wanted: (path: string) => boolean) =>
-    replayPatch(project.git, tree, patch, pool.scratchFile(), wanted);
+  const { project } = order.session;
+  const lay = (tree: string, wanted: (path: string) => boolean) => replayPatch(project.git, tree, patch, wanted);
   const apart = await lay(start, (path) => keep(path) && !frozen.includes(path));
   const shared = frozen.filter((await halvesOf(order)).isShared);
   if (shared.length === 0) return apart;

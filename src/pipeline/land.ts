@@ -2,11 +2,11 @@ import { unprovenAmong } from '../core/criterion-proof.ts';
 import { blocks, type Finding } from '../core/finding.ts';
 import { interrupted, isBroken, isOutcome, passed, type Verdict } from '../core/outcome.ts';
 import { termsOf } from '../core/standing.ts';
-import type { GoalState } from '../core/state.ts';
-import { recordOf } from '../core/state.ts';
+import { type GoalState, recordOf } from '../core/state.ts';
 import type { Stop } from '../core/stop.ts';
 import { head } from '../core/text.ts';
-import { applyPatch, pathsBetween } from '../git/trees.ts';
+import { applyPatch } from '../git/edit-trees.ts';
+import { pathsBetween } from '../git/trees.ts';
 import { authorityIn } from '../project/authority.ts';
 import type { OpenAttempt } from '../session/attempt.ts';
 import type { Landing } from '../session/goal-branch.ts';
@@ -36,7 +36,7 @@ async function measureOn(
     criteria = [],
     measured: { selection },
   } = candidate;
-  const tree = await applyPatch(session.project.git, parent.tree, patch, session.pool.scratchFile());
+  const tree = await applyPatch(session.project.git, parent.tree, patch);
   if (tree === undefined) {
     const message = `${MOVED}, and the change no longer applies.`;
     return outdated([{ gate: 'green', severity: 'block', message, fix: 'Make it again, on the code as it is now.' }]);

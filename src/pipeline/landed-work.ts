@@ -1,4 +1,5 @@
 // Gathers what the final gate needs to know of the branch: whether all that landed still holds on its tip.
+
 import type { FileChange } from '../core/change.ts';
 import type { Finding } from '../core/finding.ts';
 import type { PinnedPlan } from '../core/grant.ts';
@@ -13,7 +14,7 @@ import {
   suiteFindings,
   undoneFindings,
 } from '../gates/landed-work.ts';
-import { changesBetween, readFiles } from '../git/trees.ts';
+import { changesBetween, filesIn, readFiles } from '../git/trees.ts';
 import type { Session } from '../session/session.ts';
 import { runSuiteOn, type Tip, tipAt } from '../session/tip.ts';
 
@@ -81,7 +82,7 @@ export async function judgeLandedWork(
 
   const touched = history.flatMap(({ landing, changes }) => (landing ? [] : changes.map(({ path }) => path)));
   const { git } = session.project;
-  const paths = new Set(await git.list(['ls-tree', '-r', '-z', '--name-only', tip.tree]));
+  const paths = new Set(await filesIn(git, tip.tree));
   const undone = undoneFindings(history, { paths, texts: await readFiles(git, tip.tree, touched) });
   return undone.length > 0 ? undone : judgeFrozenTests(session, tip, history, log);
 }

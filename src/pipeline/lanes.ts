@@ -10,7 +10,7 @@ import {
   type Verdict,
 } from '../core/outcome.ts';
 import { count } from '../core/text.ts';
-import { patchBetween } from '../git/trees.ts';
+import { diffToRead, patchBetween } from '../git/trees.ts';
 import { selectorPrompt } from '../jobs/prompts/review.ts';
 import { writeWhole } from '../process/files.ts';
 import { agentOf } from '../session/agent.ts';
@@ -99,7 +99,7 @@ export async function raceLanes(step: Step, race: OpenAttempt): Promise<Candidat
 
   for (let left = shuffled(cleared); left.length > 0; ) {
     const diffs = await Promise.all(
-      left.map(({ candidate }) => project.git.run(['diff-tree', '-p', start.tree, candidate.order.tree])),
+      left.map(({ candidate }) => diffToRead(project.git, start.tree, candidate.order.tree)),
     );
     const prompt = selectorPrompt(plan, task, diffs);
     const question = { of: race, terms: plan.hash, prompt, head: start.commit, choices: left.length };

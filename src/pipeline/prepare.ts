@@ -3,8 +3,9 @@ import { packagesOf } from '../core/plan/packages.ts';
 import type { Proof } from '../core/results.ts';
 import { termsOf } from '../core/standing.ts';
 import { type GoalState, REPLAY, recordOf } from '../core/state.ts';
+import type { MakeScratchCommit } from '../git/commits.ts';
 import { replayPatch } from '../git/replay.ts';
-import type { MakeScratchCommit } from '../git/scratch-commits.ts';
+import { filesIn } from '../git/trees.ts';
 import { builderPrompt, testerPrompt } from '../jobs/prompts/task.ts';
 import { lockCommandsFor } from '../manifests/stale-locks.ts';
 import { instructionFilesIn } from '../project/instructions.ts';
@@ -37,13 +38,13 @@ export async function prepare(order: TaskOrder, makeCommit: MakeScratchCommit): 
   };
   const conversation = conversationFor(order, state);
   if (awaitingTest && role === 'tester') {
-    const built = await replayPatch(git, tip.tree, await objects.get(awaitingTest.patch), session.pool.scratchFile());
+    const built = await replayPatch(git, tip.tree, await objects.get(awaitingTest.patch));
     const context = { ...told, withBuildersWork: true };
     return { ...step, conversation, resumedTree: built.tree, withBuildersWork: true, context };
   }
   const { earlier, resumedTree } = await earlierWorkFor({ ...order, counterexamples }, state, start);
   const hasPackages = packagesOf(plan, task).length > 0;
-  const paths = hasPackages ? await git.list(['ls-tree', '-r', '-z', '--name-only', tip.tree]) : [];
+  const paths = hasPackages ? await filesIn(git, tip.tree) : [];
   const context = { ...told, earlier, counterexamples, lockCommands: lockCommandsFor(paths) };
   return { ...step, conversation, context, resumedTree };
 }

@@ -1,11 +1,9 @@
 // Work that exists already takes the place of an agent: what landed on another base, or code that came with its tests.
 
-import type { Verdict } from '../core/outcome.ts';
-import { refused } from '../core/outcome.ts';
+import { refused, type Verdict } from '../core/outcome.ts';
 import type { Proof } from '../core/results.ts';
 import { EMPTY_PATCH } from '../core/state.ts';
-import type { Replayed } from '../git/replay.ts';
-import { keepBothSides, patchesByPath, replayPatch } from '../git/replay.ts';
+import { keepBothSides, patchesByPath, type Replayed, replayPatch } from '../git/replay.ts';
 import { patchFinding } from '../jobs/diff.ts';
 import type { OpenAttempt } from '../session/attempt.ts';
 import { halvesOf, layCode, testHalfOf } from './halves.ts';
@@ -15,13 +13,13 @@ import type { Step, Work } from './step.ts';
 async function replayTests(step: Step, patch: Buffer): Promise<Replayed> {
   const { session, tip, start } = step;
   if (start.tree !== tip.tree) return { tree: start.tree, conflicts: [] };
-  const { project, pool } = session;
+  const { project } = session;
   const { isTest } = await halvesOf(step);
-  const replayed = await replayPatch(project.git, tip.tree, patch, pool.scratchFile(), isTest);
+  const replayed = await replayPatch(project.git, tip.tree, patch, isTest);
   const merged: Replayed = { tree: replayed.tree, conflicts: [] };
   for (const [path, part] of await patchesByPath(project.git, patch)) {
     if (!replayed.conflicts.includes(path)) continue;
-    const tree = await keepBothSides(project.git, merged.tree, path, part, pool.scratchFile());
+    const tree = await keepBothSides(project.git, merged.tree, path, part);
     if (tree === undefined) merged.conflicts.push(path);
     else merged.tree = tree;
   }

@@ -5,10 +5,10 @@ import { criteriaOf } from '../core/plan/criteria.ts';
 import type { Task } from '../core/plan/story.ts';
 import { briefOf } from '../core/standing.ts';
 import { recordOf } from '../core/state.ts';
+import { diffToRead } from '../git/trees.ts';
 import type { AgentRun } from '../hosts/host.ts';
 import { reviewerPrompt, wavePrompt } from '../jobs/prompts/review.ts';
-import type { Review } from '../proof/exam-answer.ts';
-import { choiceIn, examIn, NO_VERDICT, objectionsIn, reviewIn } from '../proof/exam-answer.ts';
+import { choiceIn, examIn, NO_VERDICT, objectionsIn, type Review, reviewIn } from '../proof/exam-answer.ts';
 import { agentOf, lastWords, runAgent } from '../session/agent.ts';
 import { type OpenAttempt, withAttempt } from '../session/attempt.ts';
 import { waitForHost } from '../session/outage.ts';
@@ -68,9 +68,6 @@ export async function askReviewer(
   return answer;
 }
 
-const diffOf = ({ project }: Session, base: string, head: string): Promise<string> =>
-  project.git.run(['diff-tree', '-p', '--find-renames', base, head]);
-
 /** The reviewer looks at how the tasks of a wave fit together. */
 export async function reviewTogether(
   session: Session,
@@ -82,7 +79,7 @@ export async function reviewTogether(
   return askReviewer(session, {
     head,
     terms: plan.hash,
-    prompt: wavePrompt(plan, tasks, await diffOf(session, base, head)),
+    prompt: wavePrompt(plan, tasks, await diffToRead(session.project.git, base, head)),
   });
 }
 
@@ -114,7 +111,13 @@ export async function reviewCandidate(
     (await earlierReview(step)) ??
     (await askReviewer(session, {
       ...{ of: attempt, head, terms: plan.hash, commands: [plan.config.test], files: [...task.files, ...task.tests] },
-      prompt: reviewerPrompt(plan, task, await diffOf(session, tip.commit, head), step.counterexamples, candidate.findings),
+      prompt: reviewerPrompt(
+        plan,
+        task,
+        await diffToRead(session.project.git, tip.commit, head),
+        step.counterexamples,
+        candidate.findings,
+      ),
     }));
   return examine(step, attempt, candidate, reviewed);
 }

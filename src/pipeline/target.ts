@@ -1,6 +1,5 @@
-import { editInTree } from '../git/trees.ts';
+import { editInTree } from '../git/edit-trees.ts';
 import { ticked } from '../importers/tick.ts';
-import type {} from '../jobs/job.ts';
 import type { Start } from '../proof/run-commands.ts';
 import type { Step } from './step.ts';
 
@@ -8,7 +7,7 @@ import type { Step } from './step.ts';
 async function withTick({ session, task: { tickIn }, role }: Step, tree: string): Promise<string> {
   if (!tickIn || role !== 'builder') return tree;
   const { git } = session.project;
-  return editInTree(git, tree, tickIn.file, (text) => ticked(text, tickIn.item), session.pool.scratchFile());
+  return editInTree(git, tree, tickIn.file, (text) => ticked(text, tickIn.item));
 }
 
 /**

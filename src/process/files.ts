@@ -5,13 +5,15 @@ import {
   existsSync,
   fsyncSync,
   mkdirSync,
+  mkdtempSync,
   openSync,
   readdirSync,
   renameSync,
   rmSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname } from 'node:path';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 
 /** Removes a path and all below it, read-only folders too. */
@@ -82,3 +84,12 @@ export const findFiles = (root: string, globs: readonly string[]): string[] =>
     followSymbolicLinks: false,
     ignore: ['**/node_modules', '.git'],
   }).sort();
+
+export async function inTemporaryDir<T>(work: (dir: string) => Promise<T>): Promise<T> {
+  const dir = mkdtempSync(join(tmpdir(), 'pawl-'));
+  try {
+    return await work(dir);
+  } finally {
+    removeTree(dir);
+  }
+}

@@ -5,6 +5,7 @@ import { type Authority, authorityOf, grantOf, pinOf, type ReadObject } from '..
 import type { PlanFiles } from '../core/plan/paths.ts';
 import { type GoalState, initialState } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
+import { pathSetting } from '../git/settings.ts';
 import { Tampered } from '../ledger/ledger.ts';
 import { configHome } from '../process/env.ts';
 import { signatureFault } from '../process/signatures.ts';
@@ -29,8 +30,8 @@ export const distrust = (project: Project, { message }: Tampered): Stop =>
 /** The user's own list of who may approve: git's, or one kept for pawl. No flag names it, so no agent can bring its own. */
 export function allowedSigners({ git, env }: Project): string {
   const own = join(configHome(env), 'pawl/allowed_signers');
-  const configured = existsSync(own) ? own : git.runSync(['config', '--path', 'gpg.ssh.allowedSignersFile']);
-  return typeof configured === 'string' ? resolve(git.cwd, configured) : own;
+  const configured = existsSync(own) ? own : pathSetting(git, 'gpg.ssh.allowedSignersFile');
+  return resolve(git.cwd, configured ?? own);
 }
 
 /** A signed grant is checked by whoever relies on it, against their own allowed signers. */

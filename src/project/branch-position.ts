@@ -25,10 +25,11 @@ export async function branchPosition(
 ): Promise<BranchPosition & { placed?: string }> {
   const { goal } = state;
   const tips = [...tipsOf(state, repo)];
-  const refs = await refsUnder(project.git, ['refs/heads/pawl', placedRef(goal)]);
-  const [actual, placed] = [refs.get(branchRef(goal)), refs.get(placedRef(goal))];
+  const refs = await project.git.objects([branchRef(goal), placedRef(goal)]);
+  const [actual, placed] = [refs.get(branchRef(goal))?.id, refs.get(placedRef(goal))?.id];
   // git keeps a branch as a file, so no other can be named as if it were a folder.
-  const clash = [...refs.keys()].find((ref) => ref === 'refs/heads/pawl' || ref.startsWith(`${branchRef(goal)}/`));
+  const others = actual === undefined ? [...(await refsUnder(project.git, ['refs/heads/pawl'])).keys()] : [];
+  const clash = others.find((ref) => ref === 'refs/heads/pawl' || ref.startsWith(`${branchRef(goal)}/`));
   if (clash) return { is: 'taken', by: clash.replace('refs/heads/', '') };
   const [base] = tips;
   if (base === undefined) return beforeFirstRun(project, goal, actual);

@@ -5,15 +5,14 @@ import type { Config } from '../core/plan/config.ts';
 import { networkLine } from '../core/plan/network.ts';
 import { CONFIG_FILE } from '../core/plan/paths.ts';
 import { Stop } from '../core/stop.ts';
+import { checkoutFiles } from '../git/working-tree.ts';
 import { HOSTS } from '../hosts/registry.ts';
 import { isManifest } from '../manifests/changes.ts';
 import { which } from '../process/env.ts';
 import { writeWhole } from '../process/files.ts';
 import { lintersOf } from '../runners/detect/checks.ts';
-import type { Listing } from '../runners/detect/listing.ts';
-import { filesUnder, inFolder, listingOnDisk } from '../runners/detect/listing.ts';
-import type { Suite } from '../runners/detect/suites.ts';
-import { detectTestCommand, suitesOf } from '../runners/detect/suites.ts';
+import { filesUnder, inFolder, type Listing, listingOnDisk } from '../runners/detect/listing.ts';
+import { detectTestCommand, type Suite, suitesOf } from '../runners/detect/suites.ts';
 import { configIn, readConfig } from './plan-files.ts';
 import type { Project } from './project.ts';
 import { registriesOf } from './reachable-hosts.ts';
@@ -31,7 +30,7 @@ const KNOWN = [
 ] as const;
 
 export async function listingOf({ git, root }: Project): Promise<Listing> {
-  const paths = await git.list(['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
+  const paths = await checkoutFiles(git);
   return listingOnDisk(
     root,
     paths.filter((path) => !/(^|\/)(node_modules|site-packages)\//.test(path)),

@@ -1,5 +1,5 @@
 import type { Git } from '../git/git.ts';
-import { kindsOf } from '../git/trees.ts';
+import { readFiles } from '../git/trees.ts';
 
 const INSTRUCTION_FILES = [
   'AGENTS.md',
@@ -15,6 +15,7 @@ const INSTRUCTION_FILES = [
 
 /** The files in which a repository tells its contributors, or their agents, how to work in it. */
 export async function instructionFilesIn(git: Git, tree: string): Promise<string[]> {
-  const kinds = await kindsOf(git, tree, INSTRUCTION_FILES);
-  return INSTRUCTION_FILES.filter((path) => kinds.get(path) === 'file');
+  const texts = await readFiles(git, tree, INSTRUCTION_FILES);
+  // A link to another of them holds only a path.
+  return INSTRUCTION_FILES.filter((path) => /\s/.test(texts.get(path) ?? ''));
 }

@@ -5,7 +5,7 @@ import { suspectNames } from '../gates/analysis/hardcoding/suspects.ts';
 import { isFixture, isRunnerConfig, isTestPath } from '../gates/analysis/roles.ts';
 import type { Assignment, Facts } from '../gates/gate.ts';
 import type { Git } from '../git/git.ts';
-import { pathsWith, readFiles } from '../git/trees.ts';
+import { filesIn, pathsWith, readFiles } from '../git/trees.ts';
 import { isLock, isManifest, packageFilesOf } from '../manifests/changes.ts';
 import { staleLocksOf } from '../manifests/stale-locks.ts';
 import { parse, type Source } from '../syntax/parse.ts';
@@ -78,7 +78,7 @@ export async function gatherFacts(
   const locks = changes.some(({ path }) => isLock(path));
   const configs = changes.some(({ path }) => isRunnerConfig(path) || path.endsWith('conftest.py'));
   const [paths, code, secrets] = await Promise.all([
-    locks || configs ? git.list(['ls-tree', '-r', '-z', '--name-only', tree]) : [],
+    locks || configs ? filesIn(git, tree) : [],
     parseChanges(changes),
     findSecrets(changes),
   ]);

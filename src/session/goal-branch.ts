@@ -9,7 +9,7 @@ import { Queue } from '../core/queue.ts';
 import { type GoalState, tipsOf } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
 import { count } from '../core/text.ts';
-import { branchUse } from '../git/branches.ts';
+import { branchUse, updateRefs } from '../git/branches.ts';
 import type { Decide } from '../ledger/ledger.ts';
 import { withLock } from '../ledger/lock.ts';
 import { branchPosition, branchRef, placedRef } from '../project/branch-position.ts';
@@ -302,12 +302,10 @@ export class GoalBranch {
   /** A lock file that outlasts git's wait for it was left by a killed process, since nobody keeps one for that long. */
   private async updateRefs(...instructions: string[]): Promise<void> {
     const { git, commonDir } = this.project;
-    const patient = git.with(['-c', 'core.filesRefLockTimeout=1000'], {});
-    const args = ['update-ref', '-m', 'pawl', '--stdin'];
-    const input = instructions.map((line) => `${line}\n`).join('');
-    if ((await patient.tryRun(args, { input })) !== undefined) return;
-    for (const ref of [branchRef(this.goal), placedRef(this.goal), this.landingRef])
-      if (existsSync(join(commonDir, `${ref}.lock`))) rmSync(join(commonDir, `${ref}.lock`));
-    await patient.run(args, { input });
+    await updateRefs(git, instructions).catch(() => {
+      for (const ref of [branchRef(this.goal), placedRef(this.goal), this.landingRef])
+        if (existsSync(join(commonDir, `${ref}.lock`))) rmSync(join(commonDir, `${ref}.lock`));
+      return updateRefs(git, instructions);
+    });
   }
 }

@@ -1,7 +1,8 @@
 // Each landed commit has its evidence as a git note, so that another clone can verify it with no ledger.
+
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { addNote, authored, NOTES_REF } from '../git/commits.ts';
+import { addNote, listNotes, mergeNotes, NOTES_REF } from '../git/notes.ts';
 import { fetch, pushOver, remoteRefs } from '../git/remote.ts';
 import { takeLock, withLock } from '../ledger/lock.ts';
 import type { Project } from '../project/project.ts';
@@ -26,9 +27,7 @@ export async function fetchNotes(project: Project, remote?: string): Promise<str
   const theirs = (await remoteRefs(git, NOTES_REF, remote)).get(NOTES_REF);
   if (theirs === undefined) return undefined;
   if (!(await git.commitOf(theirs))) await fetch(git, NOTES_REF, remote);
-  await changingNotes(project, () =>
-    authored(git, ['notes', '--ref', NOTES_REF, 'merge', '--quiet', '--strategy=ours', theirs]),
-  );
+  await changingNotes(project, () => mergeNotes(git, theirs));
   return theirs;
 }
 
@@ -46,9 +45,9 @@ export async function pushNotes(project: Project, tries = 2): Promise<void> {
 export async function addMissingNotes(project: Project, goal: string): Promise<void> {
   const { shared, git, ledger, objects } = project;
   if (!shared) return;
-  const noted = (await git.tryRun(['notes', '--ref', NOTES_REF, 'list'])) ?? '';
+  const noted = await listNotes(git);
   for (const { landed } of (await ledger.state(goal)).tasks.values()) {
-    if (landed && !landed.repo && !noted.includes(landed.commit))
+    if (landed && !landed.repo && !noted.has(landed.commit))
       await addEvidenceNote(project, landed.commit, (await objects.get(landed.evidence)).toString());
   }
 }

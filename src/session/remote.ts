@@ -1,3 +1,4 @@
+import { dropRefs, refsUnder } from '../git/branches.ts';
 import { fetch, hasRemote, push } from '../git/remote.ts';
 import type { Project } from '../project/project.ts';
 
@@ -17,6 +18,5 @@ export async function obtain(project: Project, goal: string, commit: string): Pr
   const { git } = project;
   if (!project.shared || (await git.commitOf(commit)) || !(await hasRemote(git))) return;
   await fetch(git, `${tipRef(goal, '*')}:${tipRef(goal, '*')}`);
-  const fetched = await git.run(['for-each-ref', '--format=delete %(refname)', tipRef(goal, '')]);
-  await git.run(['update-ref', '--stdin'], { input: fetched && `${fetched}\n` });
+  await dropRefs(git, [...(await refsUnder(git, [tipRef(goal, '')])).keys()]);
 }

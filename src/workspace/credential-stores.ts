@@ -2,8 +2,7 @@
 
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
-import type { GitSetting } from '../git/credentials.ts';
-import { filesNamedIn, holdsCredential, isAboutCredentials } from '../git/credentials.ts';
+import { filesNamedIn, type GitSetting, holdsCredential, isAboutCredentials } from '../git/settings.ts';
 import { configHome, type Env } from '../process/env.ts';
 
 const CLOUD = [

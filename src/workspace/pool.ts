@@ -4,8 +4,7 @@ import { dirname, join } from 'node:path';
 import { Turns } from '../core/turns.ts';
 import { emptyDir, namesIn, removeLargeTree } from '../process/files.ts';
 import { reap } from '../process/reap.ts';
-import type { BuildCache } from './build-caches.ts';
-import { takeBuildCache } from './build-caches.ts';
+import { type BuildCache, takeBuildCache } from './build-caches.ts';
 import { Supplies } from './supplies.ts';
 import { buildFilesOf } from './tool-caches.ts';
 import { type Site, Workspace } from './workspace.ts';
@@ -68,7 +67,7 @@ export class Pool {
   }
 
   /** A path that nothing else uses, and that goes when the pool does. */
-  scratchFile(): string {
+  temporaryFile(): string {
     return join(this.dir, `scratch-${randomUUID()}`);
   }
 

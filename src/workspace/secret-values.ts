@@ -4,6 +4,7 @@ import { parseEnv } from 'node:util';
 import { secretNames, secretValues } from '../core/secrets.ts';
 import { decode } from '../core/text.ts';
 import type { Repository } from '../git/git.ts';
+import { stringsIn } from '../git/trees.ts';
 import type { Env } from '../process/env.ts';
 import { namesIn } from '../process/files.ts';
 import { quietly } from '../process/reap.ts';
@@ -24,9 +25,7 @@ export async function knownSecrets({ root, git }: Repository, env: Env): Promise
   // dummy key of a committed `.env.test`.
   const ofEnvironment = secretValues(env);
   const doubtful = values.filter((value) => /^[a-z]+$/i.test(value) || !ofEnvironment.includes(value));
-  const search = ['grep', '-hIoF', '-f', '-', 'HEAD'];
-  const committed = doubtful.length > 0 ? await git.tryRun(search, { input: doubtful.join('\n') }) : undefined;
-  const ownWords = new Set(committed?.split('\n'));
+  const ownWords = await stringsIn(git, 'HEAD', doubtful);
   return values.filter((value) => !ownWords.has(value));
 }
 

@@ -4,6 +4,7 @@ import { hashOf } from '../core/hash.ts';
 import type { Config } from '../core/plan/config.ts';
 import type { Repository } from '../git/git.ts';
 import { changesBetween } from '../git/trees.ts';
+import { submodulePaths } from '../git/working-tree.ts';
 import { untrackedIn } from '../git/worktree.ts';
 import { gained, isLock, isManifest, manifestChanges } from '../manifests/changes.ts';
 import type { Env } from '../process/env.ts';
@@ -72,7 +73,7 @@ export class Supplies {
     const [untracked, included, submodules] = await Promise.all([
       untrackedIn(git),
       has('.worktreeinclude') ? untrackedIn(git, '--ignored', '--exclude-from=.worktreeinclude') : [],
-      has('.gitmodules') ? git.tryRun(['config', '--file', '.gitmodules', '--get-regexp', '\\.path$']) : '',
+      has('.gitmodules') ? submodulePaths(git) : [],
     ]);
     const active = env.VIRTUAL_ENV && relative(root, env.VIRTUAL_ENV);
     const venvs = untracked
@@ -80,9 +81,8 @@ export class Supplies {
       .sort((a, b) => +(b === active) - +(a === active));
     const installer = config.setup && !onlyGenerates(config.setup) ? config.setup : undefined;
     const installed = installer ? [] : untracked.filter((path) => INSTALLED.test(path));
-    const modules = [...(submodules ?? '').matchAll(/\.path (.+)/g)].flatMap(([, path]) => path ?? []);
     const ofTox = config.test.match(/\.tox\/[\w.-]+(?=\/bin\/)/g) ?? [];
-    const paths = [...new Set([...venvs, ...ofTox, ...installed, ...modules, ...included])];
+    const paths = [...new Set([...venvs, ...ofTox, ...installed, ...submodules, ...included])];
     const outermost = paths.filter(
       (path) => !/^\.pawl|(^|\/)\.(\.|git)(\/|$)/.test(path) && !paths.some((other) => path.startsWith(`${other}/`)),
     );

@@ -9,6 +9,7 @@ import { glob } from 'tinyglobby';
 import { z } from 'zod';
 import { parseJson } from '../core/text.ts';
 import type { Git } from '../git/git.ts';
+import { trackedFilesNamed } from '../git/working-tree.ts';
 import { type Env, which } from '../process/env.ts';
 import { emptyDir } from '../process/files.ts';
 import { fromHome } from './credential-stores.ts';
@@ -123,7 +124,7 @@ const TOOLS: Record<string, (setting: Setting) => Promise<Env>> = {
 
 /** The names of the project's files that stand for a tool which is slow to start cold. */
 export async function buildFilesOf(git: Git): Promise<string[]> {
-  const paths = await git.list(['ls-files', '-z', '--', ...Object.keys(TOOLS).map((name) => `:(glob)**/${name}`)]);
+  const paths = await trackedFilesNamed(git, Object.keys(TOOLS));
   return [...new Set(paths.map((path) => basename(path)))];
 }
 

@@ -11,8 +11,7 @@ import { Worktree, type Written } from '../git/worktree.ts';
 import { type Env, throughShell } from '../process/env.ts';
 import { type Command, type Exit, execute } from '../process/execute.ts';
 import { emptyDir, isInside, removeTree } from '../process/files.ts';
-import type { Confined } from './confinement.ts';
-import { confine, type Mounts, type SandboxPolicy } from './confinement.ts';
+import { type Confined, confine, type Mounts, type SandboxPolicy } from './confinement.ts';
 import { environmentFor } from './environment.ts';
 import { Mirror, repoint } from './mirror.ts';
 import { withheldVariablesNote } from './obstacles.ts';
@@ -78,7 +77,6 @@ export const environmentStamp = ({ config, env, supplies, policy, withheld }: Si
 export class Workspace {
   readonly root: string;
   readonly reports: string;
-  readonly scratchIndex: string;
   private readonly worktree: Worktree;
   private readonly mirror: Mirror;
   /** What pawl put here beside the commit. */
@@ -105,7 +103,7 @@ export class Workspace {
     this.signal = site.signal;
     this.rules = site;
     this.reports = join(dir, 'reports');
-    this.scratchIndex = join(dir, 'scratch-index');
+
     this.worktree = new Worktree(site.repository, this.root, dir);
     this.mirror = new Mirror(this.root);
   }

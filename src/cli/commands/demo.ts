@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
 import { Stop } from '../../core/stop.ts';
+import { describeCommits } from '../../git/history.ts';
 import type { Outputs } from '../../outputs/registry.ts';
 import type { Project } from '../../project/project.ts';
 import { demo as runDemo, sampleProject } from '../../usecases/demo/demo.ts';
 import { DEMO_GOAL, DEMO_REQUEST } from '../../usecases/demo/sample.ts';
 import { statusOf } from '../../usecases/status/status.ts';
-import type { Reply } from '../context.ts';
-import { type Answer, type CliContext, EXIT } from '../context.ts';
+import { type Answer, type CliContext, EXIT, type Reply } from '../context.ts';
 import type { DashboardOptions } from '../dashboard.ts';
 import { renderPlan } from '../render/plan.ts';
 import { renderStatus } from '../render/status.ts';
@@ -62,13 +62,7 @@ async function show(context: CliContext, sample: Project): Reply<'demo'> {
   );
   if (project instanceof Stop) return project;
   const status = await statusOf(project, DEMO_GOAL);
-  const commits = await project.git.run([
-    'log',
-    '--stat',
-    '--reverse',
-    '--format=%n%h %s%n%(trailers:only)',
-    `main..${status.branch}`,
-  ]);
+  const commits = await describeCommits(project.git, `main..${status.branch}`);
   const text = paragraphs(
     `\n${renderStatus(status)}`,
     lines(bold(`$ git log --stat main..${status.branch}`), indent(commits.replaceAll('\n\n\n', '\n'))),

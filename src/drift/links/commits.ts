@@ -2,6 +2,7 @@ import { stemOf, stemsIn, wordsIn } from '../../core/prose/words.ts';
 import { head } from '../../core/text.ts';
 import { isTestPath } from '../../gates/analysis/roles.ts';
 import type { Git } from '../../git/git.ts';
+import { latestCommits } from '../../git/history.ts';
 import { changesBetween } from '../../git/trees.ts';
 import type { Unit } from '../../syntax/units.ts';
 import type { Ask } from '../ask/ask.ts';
@@ -21,24 +22,10 @@ export interface Commit {
 }
 
 export async function historyOf(git: Git, range: string): Promise<Commit[]> {
-  const format = '--format=%H%x00%s%x00%(trailers:key=Pawl-Task,valueonly,separator=%x20)';
-  const log = await git.tryRun([
-    'log',
-    '--no-merges',
-    '--min-parents=1',
-    '--no-show-signature',
-    `-${MOST_COMMITS}`,
-    format,
-    range,
-    '--',
-  ]);
-  return (log ?? '')
-    .split('\n')
-    .filter(Boolean)
-    .map((row) => {
-      const [id = '', subject = '', task = ''] = row.split('\0');
-      return { id, subject, task, stems: new Set(wordsIn(subject).map(stemOf)) };
-    });
+  const commits = (await git.commitOf('HEAD')) ? await latestCommits(git, range, MOST_COMMITS) : [];
+  return commits
+    .filter(({ parents }) => parents.length > 0)
+    .map(({ commit: id, subject, task = '' }) => ({ id, subject, task, stems: new Set(wordsIn(subject).map(stemOf)) }));
 }
 
 const stemsOf = ({ names, words }: Ask, wantedOnly: boolean): string[] => [

@@ -5,26 +5,22 @@ import { isBroken } from '../../core/outcome.ts';
 import { agentFor } from '../../core/plan/config.ts';
 import { ASK_FILE } from '../../core/plan/paths.ts';
 import { plainName } from '../../core/prose/words.ts';
-import type { TestResult } from '../../core/results.ts';
-import { fails } from '../../core/results.ts';
+import { fails, type TestResult } from '../../core/results.ts';
 import { head } from '../../core/text.ts';
 import { causeOf } from '../../gates/analysis/failure-cause.ts';
 import { isTestPath } from '../../gates/analysis/roles.ts';
 import { testsIn, writtenTests } from '../../gates/analysis/task-tests.ts';
-import { partOf } from '../../git/diffs.ts';
+import { partOf } from '../../git/edit-trees.ts';
 import { changesBetween, patchBetween } from '../../git/trees.ts';
-import type {} from '../../jobs/job.ts';
 import { bullets, code, fenced, join, section } from '../../jobs/prompts/parts.ts';
 import { JOBS } from '../../jobs/registry.ts';
 import { parseChanges } from '../../proof/facts.ts';
-import type { Start } from '../../proof/run-commands.ts';
-import { runSuite } from '../../proof/run-commands.ts';
+import { runSuite, type Start } from '../../proof/run-commands.ts';
 import { changedTests, filesOf } from '../../proof/selection.ts';
 import { didNothing, priced } from '../../session/agent.ts';
 import { planOf } from '../plans.ts';
 import type { Judged } from '../scan.ts';
-import type { ProofContext, Settlement, TestsRun } from './run-tests.ts';
-import { proveByGutting, runTests, unsettled } from './run-tests.ts';
+import { type ProofContext, proveByGutting, runTests, type Settlement, type TestsRun, unsettled } from './run-tests.ts';
 
 function promptFor({ config, corpus }: ProofContext, { declaration, ask, link }: Judged): string {
   const { text, source, line, item, context } = declaration;
@@ -80,7 +76,7 @@ export async function askTester(
   if (idle) return { usd, tree: unsettled(idle.reason, true) };
   return {
     usd,
-    tree: await partOf(workspace.site.repository.git, base.tree, tree, isTestPath, workspace.scratchIndex),
+    tree: await partOf(workspace.site.repository.git, base.tree, tree, isTestPath),
   };
 }
 

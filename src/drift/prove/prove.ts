@@ -5,8 +5,7 @@ import { join } from 'node:path';
 import { hashOf } from '../../core/hash.ts';
 import { Fault, Stop } from '../../core/stop.ts';
 import { head } from '../../core/text.ts';
-import type { MakeScratchCommit } from '../../git/scratch-commits.ts';
-import { withScratchCommits } from '../../git/scratch-commits.ts';
+import { type MakeScratchCommit, withScratchCommits } from '../../git/commits.ts';
 import { workingTree } from '../../git/working-tree.ts';
 import { temporaryName, withWorkspaces } from '../../jobs/pool.ts';
 import type { Drift } from '../../outputs/drift.ts';
@@ -18,8 +17,7 @@ import { grammarOf } from '../../syntax/registry.ts';
 import type { Corpus } from '../facts/corpus.ts';
 import type { Judged } from '../scan.ts';
 import { askTester, proveByNewTests } from './new-tests.ts';
-import type { ProofContext, Settlement } from './run-tests.ts';
-import { proveByExistingTests, unsettled } from './run-tests.ts';
+import { type ProofContext, proveByExistingTests, type Settlement, unsettled } from './run-tests.ts';
 
 export interface Proving {
   watcher: Watcher;

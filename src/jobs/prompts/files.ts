@@ -1,14 +1,14 @@
 import { matches } from '../../core/globs.ts';
 import { some } from '../../core/text.ts';
 import type { Git } from '../../git/git.ts';
-import { readFiles } from '../../git/trees.ts';
+import { filesIn, readFiles } from '../../git/trees.ts';
 import { join, section } from './parts.ts';
 
 const MAX_FILES = 300_000;
 
 /** For an agent that can't look: the files that match, in full as far as there is room, and the names of the rest. */
 export async function filesPrompt(git: Git, tree: string, patterns: readonly string[]): Promise<string> {
-  const paths = await git.list(['ls-tree', '-r', '-z', '--name-only', tree]);
+  const paths = await filesIn(git, tree);
   const texts = await readFiles(git, tree, paths.filter((path) => matches(patterns, path)).slice(0, 100));
   let room = MAX_FILES;
   const shown = [...texts].flatMap(([path, text]) => {

@@ -5,11 +5,10 @@ import * as z from 'zod';
 import { Fault } from '../../core/stop.ts';
 import { parseJson } from '../../core/text.ts';
 import type { Repository } from '../../git/git.ts';
+import { rootCommit } from '../../git/history.ts';
 import { writeWhole } from '../../process/files.ts';
-import type { Head, Row } from '../chain.ts';
-import { GENESIS } from '../chain.ts';
-import type { ObjectStore, Release, Store } from '../store.ts';
-import { apart, FORMAT, Newer } from '../store.ts';
+import { GENESIS, type Head, type Row } from '../chain.ts';
+import { apart, FORMAT, Newer, type ObjectStore, type Release, type Store } from '../store.ts';
 import { Connection, KEY, REMEDY } from './connection.ts';
 
 /** What a clone remembers of a shared ledger, under pawl's state. */
@@ -194,7 +193,7 @@ export class PostgresStore implements Store {
 
   private firstCommit(): string {
     const { git, commonDir } = this.repository;
-    const first = git.runSync(['rev-list', '--max-parents=0', '--first-parent', 'HEAD']);
+    const first = rootCommit(git);
     if (first instanceof Fault || existsSync(join(commonDir, 'shallow'))) {
       const fix = first instanceof Fault ? 'Make a first commit.' : 'Fetch it: git fetch --unshallow';
       throw new Fault('A shared ledger knows a project by its first commit, which this clone lacks.', fix);

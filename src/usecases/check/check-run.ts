@@ -11,7 +11,7 @@ import { excerpt } from '../../gates/analysis/excerpt.ts';
 import type { Facts } from '../../gates/gate.ts';
 import { commitTree } from '../../git/commits.ts';
 import type { Git } from '../../git/git.ts';
-import { readFiles, treeOf } from '../../git/trees.ts';
+import { filesIn, readFiles, treeOf } from '../../git/trees.ts';
 import { withoutChanceFailures } from '../../jobs/baseline.ts';
 import { temporaryName, withWorkspaces } from '../../jobs/pool.ts';
 import { unmetNeeds } from '../../jobs/test-needs.ts';
@@ -54,7 +54,7 @@ interface Change {
 async function configAt(git: Git, commit: string, review = false): Promise<Config | Stop | undefined> {
   const [texts, paths] = await Promise.all([
     readFiles(git, commit, [CONFIG_FILE, 'package.json', 'Makefile', 'Cargo.toml', ...PYTHON_SETTINGS]),
-    git.list(['ls-tree', '-r', '-z', '--name-only', commit]),
+    filesIn(git, commit),
   ]);
   if (texts.has(CONFIG_FILE)) return configIn(texts);
   const test = detectTestCommand({ paths, read: (path) => texts.get(path) });

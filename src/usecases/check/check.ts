@@ -1,12 +1,12 @@
 import type { FileChange } from '../../core/change.ts';
-import type { Finding } from '../../core/finding.ts';
-import { blocks } from '../../core/finding.ts';
+import { blocks, type Finding } from '../../core/finding.ts';
 import type { Criteria } from '../../core/plan/criteria.ts';
 import { Fault, Stop } from '../../core/stop.ts';
 import type { Facts } from '../../gates/gate.ts';
 import { judgeText } from '../../gates/registry.ts';
 import { DEFAULT_BRANCHES, refsUnder } from '../../git/branches.ts';
 import type { Git, Repository } from '../../git/git.ts';
+import { filesWrittenIn, mergeBase } from '../../git/history.ts';
 import { changesBetween, readBlobs } from '../../git/trees.ts';
 import { workingTree } from '../../git/working-tree.ts';
 import type { CheckOutput } from '../../outputs/work.ts';
@@ -35,7 +35,7 @@ export type Checked = CheckOutput & { facts: Facts };
 async function forkPoint(git: Git, named: string | undefined): Promise<string | Stop> {
   const refs = named === undefined ? await refsUnder(git, DEFAULT_BRANCHES) : undefined;
   const base = named ?? DEFAULT_BRANCHES.find((ref) => refs?.has(ref)) ?? 'HEAD';
-  const fork = await git.tryRun(['merge-base', '--end-of-options', base, 'HEAD']);
+  const fork = await mergeBase(git, base, 'HEAD');
   if (fork) return fork;
   if (!(await git.commitOf('HEAD')))
     return new Stop('input', 'This repository has no commit to compare with.', 'Make a first commit.');
@@ -50,23 +50,7 @@ async function forkPoint(git: Git, named: string | undefined): Promise<string | 
 
 /** Secrets that a commit since `base` added and a later change took out. A push would still carry them. */
 async function buriedSecrets(git: Git, base: string, changes: readonly FileChange[]): Promise<Secret[]> {
-  const log = await git.run([
-    '-c',
-    'core.quotePath=false',
-    'log',
-    '--no-merges',
-    '--no-renames',
-    '--raw',
-    '--no-abbrev',
-    '--format=%H',
-    `${base}..HEAD`,
-  ]);
-  let commit = '';
-  const versions = log.split('\n').flatMap((line) => {
-    const [, blob, path] = /^:\d+ 100\d+ \w+ (\w+) [AM]\t(.+)/.exec(line) ?? [];
-    if (/^\w+$/.test(line)) commit = line;
-    return blob && path ? { commit, blob, path } : [];
-  });
+  const versions = await filesWrittenIn(git, `${base}..HEAD`);
   const texts = await readBlobs(
     git,
     versions.flatMap(({ blob, path }) => [blob, `${base}:${path}`]),

@@ -1,10 +1,8 @@
 // `check --review`: a reviewer sets an exam for any change. Every objection that counts is a test that fails.
 
 import type { Finding } from '../../core/finding.ts';
-import type { Broken } from '../../core/outcome.ts';
-import { broken, isBroken } from '../../core/outcome.ts';
-import type { Agent, Config } from '../../core/plan/config.ts';
-import { agentFor } from '../../core/plan/config.ts';
+import { type Broken, broken, isBroken } from '../../core/outcome.ts';
+import { type Agent, agentFor, type Config } from '../../core/plan/config.ts';
 import type { Criteria } from '../../core/plan/criteria.ts';
 import { HOST_IDS } from '../../core/plan/hosts.ts';
 import { CONFIG_FILE } from '../../core/plan/paths.ts';
@@ -12,17 +10,16 @@ import { Stop } from '../../core/stop.ts';
 import { head, inert } from '../../core/text.ts';
 import type { Measured } from '../../gates/gate.ts';
 import type { Git } from '../../git/git.ts';
+import { latestCommits } from '../../git/history.ts';
+import { diffToRead } from '../../git/trees.ts';
 import { HOSTS } from '../../hosts/registry.ts';
 import { checkReviewPrompt } from '../../jobs/prompts/review.ts';
 import { JOBS } from '../../jobs/registry.ts';
 import type { Env } from '../../process/env.ts';
 import type { Watcher } from '../../project/progress.ts';
-import type { Counterexample } from '../../proof/exam.ts';
-import { runCounterexample } from '../../proof/exam.ts';
-import type { Answer, Review } from '../../proof/exam-answer.ts';
-import { NO_VERDICT, objectionsIn, reviewIn } from '../../proof/exam-answer.ts';
-import type { Judgement } from '../../proof/judge.ts';
-import { judgeWithExam } from '../../proof/judge.ts';
+import { type Counterexample, runCounterexample } from '../../proof/exam.ts';
+import { type Answer, NO_VERDICT, objectionsIn, type Review, reviewIn } from '../../proof/exam-answer.ts';
+import { type Judgement, judgeWithExam } from '../../proof/judge.ts';
 import { outcomeOf } from '../../proof/outcome.ts';
 import { runSuite } from '../../proof/run-commands.ts';
 import { filesOf } from '../../proof/selection.ts';
@@ -53,16 +50,13 @@ export function reviewerFor(config: Config, env: Env): Agent | Stop {
 }
 
 export async function commitMessagesSince(git: Git, base: string): Promise<string> {
-  const log = [
-    'log',
-    '--reverse',
-    '--no-merges',
-    '--no-show-signature',
-    `--max-count=${MOST_MESSAGES}`,
-    '--format=%B',
-    `${base}..HEAD`,
-  ];
-  return inert(await git.run(log)).trim();
+  const commits = await latestCommits(git, `${base}..HEAD`, MOST_MESSAGES);
+  return inert(
+    commits
+      .reverse()
+      .map(({ message }) => message)
+      .join('\n'),
+  ).trim();
 }
 
 /** Line breaks, emphasis and the kind of quotation mark are no part of the words. */
@@ -151,7 +145,7 @@ export async function reviewChange(
   const { git, facts, base, target, config } = subject;
   const read = facts.story.criteria;
   const isListed = (read?.list.length ?? 0) > 1;
-  const diff = await git.run(['diff-tree', '-p', '--find-renames', base?.tree ?? '', target.tree]);
+  const diff = await diffToRead(git, base?.tree ?? '', target.tree);
   const prompt = checkReviewPrompt(config.test, words, isListed ? read : undefined, diff);
   emit({ type: 'doing', subject: 'check', what: `the reviewer (${agent.host}) sets an exam` });
   const first = await ask(subject, agent, prompt, 1);

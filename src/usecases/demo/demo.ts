@@ -6,7 +6,7 @@ import { asset } from '../../assets.ts';
 import { CONFIG_FILE } from '../../core/plan/paths.ts';
 import { Stop } from '../../core/stop.ts';
 import { shellQuote } from '../../core/text.ts';
-import { GIT_LOCATION, Git } from '../../git/git.ts';
+import { createRepository } from '../../git/git.ts';
 import { newPlan } from '../../planning/planner.ts';
 import { type Env, without } from '../../process/env.ts';
 import { writeWhole } from '../../process/files.ts';
@@ -32,12 +32,7 @@ export async function sampleProject(env: Env, pauseMs = 0, folder?: string): Pro
     { lineWidth: 0 },
   );
   for (const [path, text] of Object.entries({ ...SAMPLE, [CONFIG_FILE]: config })) writeWhole(join(root, path), text);
-  const git = new Git(root, without(env, GIT_LOCATION));
-  await git.run(['init', '--quiet', '--initial-branch=main']);
-  const settings = { 'user.name': 'pawl demo', 'user.email': 'pawl@localhost', 'commit.gpgsign': 'false' };
-  for (const setting of Object.entries(settings)) await git.run(['config', ...setting]);
-  await git.run(['add', '--all', '--force']);
-  await git.run(['commit', '--quiet', '--message', 'Print a report']);
+  await createRepository(root, env, 'pawl demo', 'Print a report');
   return openProject(root, without(env, /^PAWL_ROLE$/));
 }
 

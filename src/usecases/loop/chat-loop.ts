@@ -2,14 +2,12 @@
 
 import { randomUUID } from 'node:crypto';
 import type { EventOf } from '../../core/events.ts';
-import type { Verdict } from '../../core/outcome.ts';
-import { isBroken, isOutcome } from '../../core/outcome.ts';
+import { isBroken, isOutcome, type Verdict } from '../../core/outcome.ts';
 import type { Config } from '../../core/plan/config.ts';
 import { branchOf } from '../../core/plan/paths.ts';
 import { Stop } from '../../core/stop.ts';
 import { count } from '../../core/text.ts';
-import type { MakeScratchCommit } from '../../git/scratch-commits.ts';
-import { withScratchCommits } from '../../git/scratch-commits.ts';
+import { type MakeScratchCommit, withScratchCommits } from '../../git/commits.ts';
 import { temporaryName } from '../../jobs/pool.ts';
 import { loopPrompt } from '../../jobs/prompts/loop.ts';
 import { type ClaimFile, removeClaimFile, writeClaimFile } from '../../project/claim-files.ts';
@@ -17,14 +15,12 @@ import type { Watcher } from '../../project/progress.ts';
 import type { Project } from '../../project/project.ts';
 import { runAgent } from '../../session/agent.ts';
 import { withAttempt } from '../../session/attempt.ts';
-import type { Session } from '../../session/session.ts';
-import { openSession, openSoleSession } from '../../session/session.ts';
+import { openSession, openSoleSession, type Session } from '../../session/session.ts';
 import { claimDir, claimedRoot, claimedTree, markClaimed } from '../../workspace/claimed.ts';
 import { Workspace } from '../../workspace/workspace.ts';
 import { chatOf } from '../outside/claim.ts';
 import { type LoopOptions, landRound, openLoop, termsFor } from './loop.ts';
-import type { Round } from './round.ts';
-import { judgeRound } from './round.ts';
+import { judgeRound, type Round } from './round.ts';
 
 export async function startChatLoop(
   project: Project,

@@ -1,7 +1,7 @@
+import { basename } from 'node:path';
 import { branchTrouble } from '../../core/branch.ts';
 import type { GateId } from '../../core/finding.ts';
-import type { Broken, Verdict } from '../../core/outcome.ts';
-import { isBroken, isOutcome } from '../../core/outcome.ts';
+import { type Broken, isBroken, isOutcome, type Verdict } from '../../core/outcome.ts';
 import type { Config } from '../../core/plan/config.ts';
 import { nameFor } from '../../core/plan/naming.ts';
 import { branchOf } from '../../core/plan/paths.ts';
@@ -10,8 +10,8 @@ import { initialState } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
 import { count, head, inert } from '../../core/text.ts';
 import { partsOf } from '../../gates/own-check.ts';
-import type { MakeScratchCommit } from '../../git/scratch-commits.ts';
-import { withScratchCommits } from '../../git/scratch-commits.ts';
+import { refsUnder } from '../../git/branches.ts';
+import { type MakeScratchCommit, withScratchCommits } from '../../git/commits.ts';
 import { patchBetween, readFiles, treeOf } from '../../git/trees.ts';
 import { loopPrompt } from '../../jobs/prompts/loop.ts';
 import type { Feedback } from '../../jobs/prompts/parts.ts';
@@ -19,8 +19,7 @@ import type { Looped } from '../../outputs/work.ts';
 import { knownGoals } from '../../project/authority.ts';
 import { branchPosition } from '../../project/branch-position.ts';
 import { configOrDefault } from '../../project/config-file.ts';
-import type { Watcher } from '../../project/progress.ts';
-import { announce } from '../../project/progress.ts';
+import { announce, type Watcher } from '../../project/progress.ts';
 import { headOf, type Project } from '../../project/project.ts';
 import { runSuite } from '../../proof/run-commands.ts';
 import { agentOf, didNothing, runAgent } from '../../session/agent.ts';
@@ -177,9 +176,7 @@ export async function openLoop(
   const [config, base] = [await configOrDefault(project), await headOf(project)];
   if (config instanceof Stop) return config;
   if (base instanceof Stop) return base;
-  const branches = (await project.git.run(['for-each-ref', '--format=%(refname:strip=3)', 'refs/heads/pawl'])).split(
-    '\n',
-  );
+  const branches = [...(await refsUnder(project.git, ['refs/heads/pawl'])).keys()].map((ref) => basename(ref));
   const taken = new Set([
     ...branches,
     ...(await knownGoals(project)),

@@ -1,15 +1,13 @@
 import { blocks, type GateId } from '../../core/finding.ts';
-import type { Broken, Verdict } from '../../core/outcome.ts';
-import { isBroken, passed, refused } from '../../core/outcome.ts';
+import { type Broken, isBroken, passed, refused, type Verdict } from '../../core/outcome.ts';
 import type { SuiteRun } from '../../core/results.ts';
 import type { Measured } from '../../gates/gate.ts';
 import { type CheckParts, checkEdits } from '../../gates/own-check.ts';
 import { judgeText } from '../../gates/registry.ts';
-import type { MakeScratchCommit } from '../../git/scratch-commits.ts';
+import type { MakeScratchCommit } from '../../git/commits.ts';
 import { changesBetween } from '../../git/trees.ts';
 import { gatherFacts } from '../../proof/facts.ts';
-import type { Judgement } from '../../proof/judge.ts';
-import { judge } from '../../proof/judge.ts';
+import { type Judgement, judge } from '../../proof/judge.ts';
 import { gatherStory } from '../../proof/story.ts';
 import type { Session } from '../../session/session.ts';
 import type { Workspace } from '../../workspace/workspace.ts';

@@ -10,6 +10,7 @@ import { type Lease, leaseOn } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
 import { isoOf } from '../../core/time.ts';
 import { excerpt } from '../../gates/analysis/excerpt.ts';
+import { updateRefs } from '../../git/branches.ts';
 import { commitTree } from '../../git/commits.ts';
 import { temporaryName } from '../../jobs/pool.ts';
 import { messagesPrompt } from '../../jobs/prompts/parts.ts';
@@ -52,7 +53,7 @@ async function provision(
     const frozen = standing.is === 'open' ? standing.frozen : undefined;
     const tree = frozen && (await treeWithFrozenTests(session, lease.base, frozen));
     const start = tree ? await commitTree(git, tree, lease.base, 'Frozen tests') : lease.base;
-    await git.run(['update-ref', `${CLAIM_REFS}/${lease.lease}`, start]);
+    await updateRefs(git, [`update ${CLAIM_REFS}/${lease.lease} ${start}`]);
     const unprepared = await workspace.prepare(start);
     if (unprepared && start === lease.base)
       return new Stop(

@@ -1,13 +1,12 @@
 import { join } from 'node:path';
 import type { PinnedPlan } from '../../core/grant.ts';
-import type { Outcome, Verdict } from '../../core/outcome.ts';
-import { isOutcome } from '../../core/outcome.ts';
+import { isOutcome, type Outcome, type Verdict } from '../../core/outcome.ts';
 import { ASK_FILE } from '../../core/plan/paths.ts';
 import type { Task } from '../../core/plan/story.ts';
 import { standingOf } from '../../core/standing.ts';
 import type { GoalState } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
-import { withScratchCommits } from '../../git/scratch-commits.ts';
+import { withScratchCommits } from '../../git/commits.ts';
 import type { Submitted } from '../../outputs/work.ts';
 import { attemptTask } from '../../pipeline/attempt-task.ts';
 import { testHalfOf } from '../../pipeline/halves.ts';
@@ -19,8 +18,7 @@ import type { Session } from '../../session/session.ts';
 import type { Tip } from '../../session/tip.ts';
 import { isClaimedWorktree } from '../../workspace/claimed.ts';
 import { endLease } from './lease.ts';
-import type { Submission } from './submitted-tree.ts';
-import { submittedTreeOf } from './submitted-tree.ts';
+import { type Submission, submittedTreeOf } from './submitted-tree.ts';
 
 /** What a submitter is told. */
 export type Reply = Pick<Submitted, 'verdict' | 'findings' | 'reason' | 'fix'>;

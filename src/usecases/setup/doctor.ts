@@ -1,8 +1,7 @@
 import { placeOf } from '../../core/finding.ts';
 import { hashOf } from '../../core/hash.ts';
 import { isBroken } from '../../core/outcome.ts';
-import type { Agent } from '../../core/plan/config.ts';
-import { agentFor, type Config, hasReviewer, type Role } from '../../core/plan/config.ts';
+import { type Agent, agentFor, type Config, hasReviewer, type Role } from '../../core/plan/config.ts';
 import { fails } from '../../core/results.ts';
 import { Stop } from '../../core/stop.ts';
 import { count } from '../../core/text.ts';
@@ -31,9 +30,8 @@ function failed(name: string, { message, fix, problems: [first] }: Stop): Diagno
 }
 
 async function gitVersion({ git }: Project): Promise<Diagnosis> {
-  const message = await git.run(['--version']);
-  const [major = 0, minor = 0] = message.match(/\d+/g)?.map(Number) ?? [];
-  return major * 1000 + minor >= 2032
+  const message = await git.version();
+  return (await git.isAtLeast('2.32'))
     ? { name: 'git', status: 'ok', message }
     : { name: 'git', status: 'fail', message, fix: 'Install git 2.32 or later.' };
 }

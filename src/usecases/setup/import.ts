@@ -10,8 +10,7 @@ import { requirementsIn, SPEC_FILES } from '../../importers/spec.ts';
 import { readTaskFile } from '../../importers/task-file.ts';
 import type { Import } from '../../outputs/plans.ts';
 import { kindOf } from '../../planning/imported/kinds.ts';
-import type { ImportedTask, SourceFiles } from '../../planning/imported/task-text.ts';
-import { oneLine, quoted, taskText } from '../../planning/imported/task-text.ts';
+import { type ImportedTask, oneLine, quoted, type SourceFiles, taskText } from '../../planning/imported/task-text.ts';
 import { importedTasks } from '../../planning/imported/tasks.ts';
 import { writeWhole } from '../../process/files.ts';
 import { init } from '../../project/config-file.ts';
@@ -44,7 +43,7 @@ async function originOf(
   const inside = (paths: readonly string[]) =>
     paths.map((one) => relative(root, realpathSync(one))).filter((one) => !one.startsWith('..'));
   const [own] = inside(path === undefined ? [] : [path]);
-  if (tick && (own === undefined || (await git.tryRun(['cat-file', '-e', `HEAD:${own}`])) === undefined))
+  if (tick && (own === undefined || !(await git.idOf(`HEAD:${own}`))))
     return new Stop(
       'input',
       `pawl can tick items only in a file that git has, and ${file} is not committed here.`,

@@ -4,10 +4,10 @@ import { branchOf } from '../../core/plan/paths.ts';
 import { standingBranch } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
 import { count } from '../../core/text.ts';
-import { commitsOnlyIn, DEFAULT_BRANCHES, formerValuesOf, refsUnder } from '../../git/branches.ts';
-import { readCommits } from '../../git/commits.ts';
+import { DEFAULT_BRANCHES, refBehind, refsUnder } from '../../git/branches.ts';
 import type { Git } from '../../git/git.ts';
 import { hasChange } from '../../git/has-change.ts';
+import { commitsOnlyIn, formerValuesOf, mergeBase, readCommits } from '../../git/history.ts';
 import { forkIn } from '../../git/remote.ts';
 import { branchRef } from '../../project/branch-position.ts';
 import type { Project } from '../../project/project.ts';
@@ -43,7 +43,7 @@ async function newerOf(git: Git, local: Upstream, remote: Upstream, base: string
 
 /** The default branches, and then the current one. */
 async function candidatesFor(git: Git, base: string): Promise<Upstream[]> {
-  const named = async (ref: string) => (await git.tryRun(['symbolic-ref', '--quiet', ref])) ?? [];
+  const named = async (ref: string) => (await refBehind(git, ref)) ?? [];
   const branchIn = (ref: string) => ref.replace(/^refs\/(heads|remotes\/\w+)\//, '');
   const refs = [await named('refs/remotes/origin/HEAD'), DEFAULT_BRANCHES.slice(1), await named('HEAD')].flat();
   const branches = [...new Set(refs.map(branchIn))].filter((branch) => !branch.startsWith('pawl/'));
@@ -115,7 +115,7 @@ export async function defaultBase(project: Project, goal: string, base: string):
   const lacked = await readCommits(git, [below?.start ?? base, `^${upstream.commit}`]);
   const [oldest, newest] = [lacked[0], lacked.at(-1)];
   if (!oldest || !newest || (await discardedFrom(git, upstream, newest.commit)) === 'all') return upstream;
-  const shared = await git.tryRun(['merge-base', newest.commit, upstream.commit]);
+  const shared = await mergeBase(git, newest.commit, upstream.commit);
   if (shared && (await hasChange(git, upstream.commit, shared, newest.commit))) return upstream;
   const other = lacked.findLast((commit) => commit.goal)?.goal;
   return standsOn(

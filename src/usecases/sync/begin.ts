@@ -1,16 +1,13 @@
 import { branchInUse, branchTrouble } from '../../core/branch.ts';
 import type { PinnedPlan } from '../../core/grant.ts';
 import { branchOf } from '../../core/plan/paths.ts';
-import type { GoalState } from '../../core/state.ts';
-import { recordOf, standingBranch } from '../../core/state.ts';
+import { type GoalState, recordOf, standingBranch } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
 import { count } from '../../core/text.ts';
-import type {} from '../../git/branches.ts';
 import { branchUse } from '../../git/branches.ts';
 import { branchPosition } from '../../project/branch-position.ts';
 import type { Session } from '../../session/session.ts';
-import type { Base } from './base.ts';
-import { defaultBase } from './base.ts';
+import { type Base, defaultBase } from './base.ts';
 import { missingFrom, stepsOf } from './steps.ts';
 
 export interface SyncOptions {

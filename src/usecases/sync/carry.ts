@@ -5,7 +5,7 @@ import type { Sync } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
 import { asEnded } from '../../core/sync.ts';
 import { copyCommit, lastingCommit } from '../../git/commits.ts';
-import { partOf } from '../../git/diffs.ts';
+import { partOf } from '../../git/edit-trees.ts';
 import { replayPatch } from '../../git/replay.ts';
 import { treeOf } from '../../git/trees.ts';
 import type { Session } from '../../session/session.ts';
@@ -19,28 +19,28 @@ async function carryCommit(
   commit: string,
   patch: string,
 ): Promise<string | Stop> {
-  const { project, goal, pool } = session;
+  const { project, goal } = session;
   const { git, objects } = project;
   const base = await treeOf(git, tip);
-  const { tree, conflicts } = await replayPatch(git, base, await objects.get(patch), pool.scratchFile());
+  const { tree, conflicts } = await replayPatch(git, base, await objects.get(patch));
   if (conflicts.length === 0) return tree === base ? tip : copyCommit(git, commit, tree, tip);
   return needsAMerge(goal, onto, handCommitConflict(commit, conflicts));
 }
 
 /** What a person changed in a merge, or in a task's commit, and no step has brought along. It gets a commit of its own. */
 async function carryLooseEdits(session: Session, sync: Sync, tip: string): Promise<string | Stop> {
-  const { project, goal, pool } = session;
+  const { project, goal } = session;
   const { git } = project;
   const history = await historyBefore(git, await session.state(), asEnded(sync, [tip]));
   if (!history) return tip;
   const base = await treeOf(git, tip);
-  const edits = await looseEditsOf(project, history, pool.scratchFile());
-  const { tree: carried, conflicts } = await replayPatch(git, base, edits, pool.scratchFile());
+  const edits = await looseEditsOf(project, history);
+  const { tree: carried, conflicts } = await replayPatch(git, base, edits);
   // Where an agent has settled a conflict in another way than the person had, the person's way stands.
-  const whole = await laidOn(git, sync.onto, history, pool.scratchFile());
+  const whole = await laidOn(git, sync.onto, history);
   const stuck = conflicts.filter((path) => whole.conflicts.includes(path));
   if (stuck.length > 0) return needsAMerge(goal, sync.onto, looseEditsConflict(stuck));
-  const tree = await partOf(git, carried, whole.tree, (path) => conflicts.includes(path), pool.scratchFile());
+  const tree = await partOf(git, carried, whole.tree, (path) => conflicts.includes(path));
   if (tree === base) return tip;
   return (await lastingCommit(git, tree, tip, 'Keep what was changed by hand in a rebase or a merge\n')).commit;
 }

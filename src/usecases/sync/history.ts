@@ -1,15 +1,14 @@
 // Tells apart what a goal's branch has from upstream, what pawl landed on it, and what a person put there.
 
 import type { EndedSync, GoalState, Landed } from '../../core/state.ts';
-import { commitsOnlyIn, DEFAULT_BRANCHES, formerValuesOf, refsUnder } from '../../git/branches.ts';
-import type { LoggedCommit } from '../../git/commits.ts';
-import { passingCommit, readCommits } from '../../git/commits.ts';
+import { DEFAULT_BRANCHES, refsUnder } from '../../git/branches.ts';
+import { passingCommit } from '../../git/commits.ts';
 import type { Git } from '../../git/git.ts';
 import { hasPatch } from '../../git/has-change.ts';
+import { commitsOnlyIn, formerValuesOf, type LoggedCommit, newestAmong, readCommits } from '../../git/history.ts';
 import { mergeCommits } from '../../git/merge.ts';
-import type { Replayed } from '../../git/replay.ts';
-import { replayPatch } from '../../git/replay.ts';
-import { patchBetween, treeOf } from '../../git/trees.ts';
+import { type Replayed, replayPatch } from '../../git/replay.ts';
+import { emptyTree, patchBetween, treeOf } from '../../git/trees.ts';
 import type { Project } from '../../project/project.ts';
 
 export interface OwnCommit extends LoggedCommit {
@@ -62,8 +61,7 @@ export async function forkOf(git: Git, goal: string, { base, onto, head }: Ends,
 
   const parents = [...unmerged, ...firstParents].flatMap(({ commit, parents }) => (isOwn.has(commit) ? parents : []));
   const edge = isOwn.has(head) ? parents.filter((parent) => !isOwn.has(parent)) : [head];
-  const newest = edge.length > 1 ? (await git.run(['merge-base', '--independent', ...edge])).split('\n') : edge;
-  let [fork = oldBase, ...others] = newest;
+  let [fork = oldBase, ...others] = await newestAmong(git, edge);
   for (const other of others)
     fork = await passingCommit(git, (await mergeCommits(git, fork, other)) ?? other, [fork, other]);
   return fork;
@@ -85,10 +83,8 @@ export async function historyBefore(git: Git, state: GoalState, sync: EndedSync)
   return historyOf(git, state, known || (await forkOf(git, state.goal, { base, onto, head })), head);
 }
 
-const EMPTY_TREE = ['hash-object', '-t', 'tree', '--stdin'];
-
 export const patchOfCommit = async (git: Git, { commit, parents: [parent] }: LoggedCommit): Promise<Buffer> =>
-  patchBetween(git, parent ?? (await git.run(EMPTY_TREE)), commit);
+  patchBetween(git, parent ?? (await emptyTree(git)), commit);
 
 /** What pawl landed: its commit's change, or the stored patch if that commit is gone. */
 export async function landedPatch({ git, objects }: Project, { commit, patch }: Landed): Promise<Buffer> {
@@ -97,23 +93,19 @@ export async function landedPatch({ git, objects }: Project, { commit, patch }: 
 }
 
 /** What a person changed in merges and in tasks' commits: all by which the branch differs from its commits as they were made. */
-export async function looseEditsOf(project: Project, history: BranchHistory, scratch: string): Promise<Buffer> {
+export async function looseEditsOf(project: Project, history: BranchHistory): Promise<Buffer> {
   const { git } = project;
   let tree = await treeOf(git, history.fork);
   for (const one of history.commits.filter((commit) => !isMerge(commit))) {
     const patch = await (one.landing ? landedPatch(project, one.landing) : patchOfCommit(git, one));
-    ({ tree } = await replayPatch(git, tree, patch, scratch));
+    ({ tree } = await replayPatch(git, tree, patch));
   }
   return patchBetween(git, tree, history.head);
 }
 
 /** The whole branch laid on a new base at once. A file that has no conflict there is as the person would have it. */
-export const laidOn = async (
-  git: Git,
-  onto: string,
-  { fork, head }: BranchHistory,
-  scratch: string,
-): Promise<Replayed> => replayPatch(git, await treeOf(git, onto), await patchBetween(git, fork, head), scratch);
+export const laidOn = async (git: Git, onto: string, { fork, head }: BranchHistory): Promise<Replayed> =>
+  replayPatch(git, await treeOf(git, onto), await patchBetween(git, fork, head));
 
 /** Whether `onto` has gained a commit's change. One that only undoes an earlier commit's was there before the branch began. */
 export const isAlreadyIn = async (git: Git, onto: string, fork: string, patch: Buffer): Promise<boolean> =>

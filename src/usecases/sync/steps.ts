@@ -7,15 +7,15 @@ import type { PinnedPlan } from '../../core/grant.ts';
 import type { Task } from '../../core/plan/story.ts';
 import type { GoalState, Landed, Sync } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
-import { partOf } from '../../git/diffs.ts';
+import { partOf } from '../../git/edit-trees.ts';
 import type { Git } from '../../git/git.ts';
 import { hasChange, hasPatch } from '../../git/has-change.ts';
 import { patchesByPath, replayPatch } from '../../git/replay.ts';
 import { patchBetween, treeOf } from '../../git/trees.ts';
 import type { Project } from '../../project/project.ts';
 import type { Session } from '../../session/session.ts';
-import type { BranchHistory, OwnCommit } from './history.ts';
 import {
+  type BranchHistory,
   forkOf,
   historyOf,
   isAlreadyIn,
@@ -25,6 +25,7 @@ import {
   laidOn,
   landedPatch,
   looseEditsOf,
+  type OwnCommit,
   patchOfCommit,
 } from './history.ts';
 import { handCommitConflict, looseEditsConflict, needsAMerge } from './losses.ts';
@@ -148,9 +149,9 @@ async function withResolutions(
   onto: string,
   history: BranchHistory,
 ): Promise<Change[] | Stop> {
-  const { project, pool, goal } = session;
+  const { project, goal } = session;
   const { git } = project;
-  const whole = await laidOn(git, onto, history, pool.scratchFile());
+  const whole = await laidOn(git, onto, history);
   const touchers = new Map<string, Change[]>();
   for (const change of changes)
     for (const path of (await patchesByPath(git, change.patch)).keys())
@@ -158,7 +159,7 @@ async function withResolutions(
   const isSettled = (path: string) =>
     !whole.conflicts.includes(path) && !touchers.get(path)?.some(({ isDropped }) => isDropped);
 
-  const loose = isRewritten(history) ? await looseEditsOf(project, history, pool.scratchFile()) : Buffer.alloc(0);
+  const loose = isRewritten(history) ? await looseEditsOf(project, history) : Buffer.alloc(0);
   const stuck = [...(await patchesByPath(git, loose)).keys()].filter((path) => whole.conflicts.includes(path));
   if (stuck.length > 0) return needsAMerge(goal, onto, looseEditsConflict(stuck));
 
@@ -166,14 +167,14 @@ async function withResolutions(
   const resolved: Change[] = [];
   const unfinished = new Set<string>();
   for (const change of changes) {
-    const replayed = await replayPatch(git, tree, change.patch, pool.scratchFile());
+    const replayed = await replayPatch(git, tree, change.patch);
     const open = replayed.conflicts.filter((path) => !isSettled(path));
     if (open.length > 0 && !change.task) return needsAMerge(goal, onto, handCommitConflict(change.commit, open));
     for (const path of replayed.conflicts.filter(isSettled)) unfinished.add(path);
     const finishes = [...unfinished].filter((path) => touchers.get(path)?.at(-1) === change);
     const next =
       finishes.length > 0
-        ? await partOf(git, replayed.tree, whole.tree, (path) => finishes.includes(path), pool.scratchFile())
+        ? await partOf(git, replayed.tree, whole.tree, (path) => finishes.includes(path))
         : replayed.tree;
     const needsAgent = change.task && replayed.conflicts.some((path) => !finishes.includes(path));
     const isAsItWas = needsAgent || replayed.conflicts.length + finishes.length === 0;

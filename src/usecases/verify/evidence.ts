@@ -1,6 +1,5 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import type { TaskPredicate } from '../../core/evidence.ts';
 import {
   type CommandPredicate,
   type Opened,
@@ -8,6 +7,7 @@ import {
   openTaskEvidence,
   type Subject,
   statement,
+  type TaskPredicate,
 } from '../../core/evidence.ts';
 import { Stop } from '../../core/stop.ts';
 import { decode } from '../../core/text.ts';
@@ -139,9 +139,7 @@ const isOfCommand = (record: Opened<CommandPredicate> | Opened<TaskPredicate>): 
 async function missingTree({ dir, env }: Place, { tree }: TaskPredicate): Promise<string[]> {
   const repository = findRepository(dir, env);
   const isThere =
-    !(repository instanceof Stop) &&
-    /^[\da-f]+$/.test(tree) &&
-    (await repository.git.tryRun(['cat-file', '-e', `${tree}^{tree}`])) !== undefined;
+    !(repository instanceof Stop) && /^[\da-f]+$/.test(tree) && (await repository.git.idOf(`${tree}^{tree}`));
   return isThere ? [] : ['this repository lacks the tree that it was made on'];
 }
 

@@ -1,12 +1,12 @@
 // Tells whether a merge or a squash brings just what was proven, by having git make that merge again.
 // It needs only the notes and the history, since the branch may be gone.
 
-import type { Opened, TaskPredicate } from '../../core/evidence.ts';
-import { openTaskEvidence } from '../../core/evidence.ts';
+import { type Opened, openTaskEvidence, type TaskPredicate } from '../../core/evidence.ts';
 import { sha256 } from '../../core/hash.ts';
-import { readAllNotes, readCommits } from '../../git/commits.ts';
 import type { Git } from '../../git/git.ts';
+import { type LoggedCommit, readCommit, readCommits, treesUpTo } from '../../git/history.ts';
 import { mergeCommits, mergeTrees } from '../../git/merge.ts';
+import { readAllNotes } from '../../git/notes.ts';
 import { changeHash, treeOf } from '../../git/trees.ts';
 
 export type TaskEvidence = Opened<TaskPredicate>;
@@ -16,13 +16,6 @@ export interface ProvenChange {
   landings: TaskEvidence[];
   /** Whether the last was measured on the very tree that is asked about. */
   measured: boolean;
-}
-
-/** A commit that may be a merge or a squash. */
-interface Result {
-  tree: string;
-  parents: readonly string[];
-  message: string;
 }
 
 /** How many branches are tried, the latest first, beyond those that the commit's own change or message points at. */
@@ -78,7 +71,7 @@ export class EvidenceIndex {
 
   /** The proven trees that a commit may have merged, the likeliest first. This only guesses. */
   private async candidates(
-    { tree, parents, message }: Result,
+    { tree, parents, message }: LoggedCommit,
     onto: string,
     history: ReadonlyMap<string, number>,
   ): Promise<string[]> {
@@ -108,8 +101,7 @@ export class EvidenceIndex {
     const [first, last] = [landings[0]?.predicate, landings.at(-1)?.predicate];
     if (!first || !last) return false;
     const rebuildsOn = async (base: string) => (await mergeTrees(git, onto, base, merged)) === last.tree;
-    if ((await git.tryRun(['cat-file', '-e', last.tree])) !== undefined || (await rebuildsOn(first.parentTree)))
-      return true;
+    if ((await git.idOf(last.tree)) || (await rebuildsOn(first.parentTree))) return true;
 
     // A goal that stood on another is rebuilt on that one's tree, which comes from the commit that squashed it.
     const below = landings.slice(
@@ -132,14 +124,14 @@ export class EvidenceIndex {
   }
 
   /** The landings whose merge into `onto` git makes this very tree of. Their base must be in its history, as a merge's is. */
-  private async mergedInto(onto: string, result: Result): Promise<ProvenChange | undefined> {
+  private async mergedInto(onto: string, result: LoggedCommit): Promise<ProvenChange | undefined> {
     const { git } = this;
     const ontoTree = await treeOf(git, onto);
     const exact = this.chain((tree) => tree === ontoTree, result.tree);
     if (exact || this.byTree.size === 0 || ontoTree === result.tree)
       return exact && { landings: exact, measured: true };
 
-    const trees = (await git.run(['log', '--no-show-signature', '--format=%T', onto, '--'])).split('\n');
+    const trees = await treesUpTo(git, onto);
     const history = new Map(trees.map((tree, age) => [tree, age] as const).reverse());
     for (const proven of await this.candidates(result, onto, history)) {
       const landings = this.chain((tree) => history.has(tree), proven);
@@ -148,7 +140,7 @@ export class EvidenceIndex {
       if (!(await this.canRebuild(landings, onto, result.tree))) continue;
       if ((await mergeTrees(git, base, ontoTree, proven)) !== result.tree) continue;
       // Where a branch was rebased, the parent has brought the earlier landings already.
-      const named = this.namedIn(await git.run(['show', '-s', '--no-show-signature', '--format=%B', onto]));
+      const named = this.namedIn((await readCommit(git, onto))?.message ?? '');
       const brought = landings.slice(landings.slice(0, -1).findLastIndex((one) => named.includes(one)) + 1);
       return { landings: brought, measured: this.byTree.get(result.tree)?.some(this.isTrusted) ?? false };
     }
@@ -156,7 +148,7 @@ export class EvidenceIndex {
   }
 
   /** The proven change that a commit brings to one of the parents in `receivers`. A merge must also be git's own of its parents. */
-  async changeIn(result: Result, receivers: readonly string[]): Promise<ProvenChange | undefined> {
+  async changeIn(result: LoggedCommit, receivers: readonly string[]): Promise<ProvenChange | undefined> {
     const [first, second, ...more] = result.parents;
     if (!first || more.length > 0) return undefined;
     if (second && (await mergeCommits(this.git, first, second)) !== result.tree) return undefined;

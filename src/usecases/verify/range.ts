@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Stop } from '../../core/stop.ts';
 import type { Repository } from '../../git/git.ts';
+import { listCommits } from '../../git/history.ts';
 
 const EXAMPLE = 'Write it as git does, such as main..pawl/csv-export.';
 const UNSHALLOW = 'Fetch the history: git fetch --unshallow. With actions/checkout, set fetch-depth to 0.';
@@ -23,8 +24,8 @@ export async function commitsOfRange(repository: Repository, range: string): Pro
     return new Stop('input', `The range "${range}" has no base, so there is nothing to compare with.`, EXAMPLE);
 
   const limit = base === undefined ? ['--max-count=1'] : [];
-  const listed = await git.tryRun(['rev-list', '--reverse', ...limit, '--end-of-options', range, '--']);
-  const commits = listed?.split('\n').filter(Boolean) ?? [];
+  const listed = await listCommits(git, ['--reverse', ...limit], range);
+  const commits = listed ?? [];
   const edge = shallowEdgeOf(repository);
   if (edge.length > 0 && (listed === undefined || commits.some((commit) => edge.includes(commit))))
     return new Stop('input', `This clone is shallow, and lacks the commits that "${range}" stands on.`, UNSHALLOW);

@@ -1,23 +1,15 @@
 import { openTaskEvidence } from '../../core/evidence.ts';
 import { sha256 } from '../../core/hash.ts';
-import { Stop } from '../../core/stop.ts';
+import { Fault, Stop } from '../../core/stop.ts';
 import { some } from '../../core/text.ts';
-import { NOTES_REF, readNote } from '../../git/commits.ts';
+import { type LoggedCommit, readCommit } from '../../git/history.ts';
+import { NOTES_REF, readNote } from '../../git/notes.ts';
 import type { CommitProof } from '../../outputs/proof.ts';
 import type { Env } from '../../process/env.ts';
 import { signatureFault } from '../../process/signatures.ts';
 import type { Project } from '../../project/project.ts';
-import type { TaskEvidence } from './proven-changes.ts';
-import { EvidenceIndex } from './proven-changes.ts';
+import { EvidenceIndex, type TaskEvidence } from './proven-changes.ts';
 import { commitsOfRange, shallowEdgeOf } from './range.ts';
-
-interface Commit {
-  commit: string;
-  tree: string;
-  parents: string[];
-  subject: string;
-  message: string;
-}
 
 type Judgement = Omit<CommitProof, 'commit' | 'subject'>;
 
@@ -66,7 +58,7 @@ function provenBy(landings: readonly TaskEvidence[], measured: boolean, how: str
 async function judgeAsLanding(
   { git, env }: Project,
   index: EvidenceIndex,
-  { commit, tree, parents, message }: Commit,
+  { commit, tree, parents, message }: LoggedCommit,
   signers: Signers | undefined,
 ): Promise<Judgement> {
   const refusal = (reason: string): Judgement => ({ status: 'refused', reason });
@@ -88,7 +80,7 @@ async function judgeAsLanding(
   const record = openTaskEvidence(note);
   if (typeof record === 'string') return refusal(`its evidence can't be used: ${record}`);
   const { predicate } = record;
-  if ((await git.tryRun(['rev-parse', '--verify', '--quiet', `${parents.join(' ')}^{tree}`])) !== predicate.parentTree)
+  if ((await git.idOf(`${parents.join(' ')}^{tree}`)) !== predicate.parentTree)
     return refusal('it was rebased: its parent is not the one that it was measured on');
   if (predicate.tree !== tree) return refusal('it was amended: its tree is not the one that was measured');
   const asLanded = told.replace(/.*/, (subject) => predicate.messageSubject ?? subject);
@@ -106,7 +98,7 @@ async function judgeAsLanding(
 /** Judges a commit as a merge or a squash of landings. */
 async function judgeAsMerge(
   index: EvidenceIndex,
-  commit: Commit,
+  commit: LoggedCommit,
   inRange: ReadonlySet<string> | undefined,
 ): Promise<Judgement | undefined> {
   const { parents, subject, message } = commit;
@@ -129,12 +121,11 @@ async function proofOf(
   inRange: ReadonlySet<string> | undefined,
   signers: Signers | undefined,
 ): Promise<CommitProof> {
-  const shown = await project.git.run(['show', '-s', '--no-show-signature', '--format=%T%x00%P%x00%s%x00%B', commit]);
-  const [tree = '', parents = '', subject = '', message = ''] = shown.split('\0');
-  const read = { commit, tree, parents: parents.split(' ').filter(Boolean), subject, message };
+  const read = await readCommit(project.git, commit);
+  if (!read) throw new Fault(`git shows nothing of ${commit}.`);
   const own = await judgeAsLanding(project, index, read, signers);
   const judged = own.status === 'proven' ? own : ((await judgeAsMerge(index, read, inRange)) ?? own);
-  return { commit, subject, ...judged };
+  return { commit, subject: read.subject, ...judged };
 }
 
 /** Tells which commits of a range are proven, from the commits and their notes alone. It needs no ledger. */

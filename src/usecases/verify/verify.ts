@@ -32,7 +32,7 @@ async function flawsOf(project: Project, { seq, event }: Entry): Promise<Flaw[]>
       const damage = await objects.damage(event.evidence);
       if (damage) return flaw('evidence', `the evidence of ${event.task}, ${damage}`);
       // A commit that is gone was merged by squashing or thrown away, which is a person's right.
-      const tree = await git.tryRun(['rev-parse', '--verify', '--quiet', `${event.commit}^{tree}`]);
+      const tree = await git.idOf(`${event.commit}^{tree}`);
       const record = openTaskEvidence((await objects.get(event.evidence)).toString());
       if (typeof record === 'string') return flaw('evidence', `the evidence of ${event.task} can't be used: ${record}`);
       for (const { digest } of record.subject) {
@@ -69,9 +69,8 @@ async function branchFlaws(project: Project, state: GoalState): Promise<Flaw[]> 
 /** The landed commits that this repository still has. One that is gone proves nothing any more. */
 async function countLandedCommits({ git }: Project, states: readonly GoalState[]): Promise<number> {
   const landings = states.flatMap(({ tasks }) => [...tasks.values()].flatMap(({ landed }) => landed ?? []));
-  const here = landings.filter(({ repo }) => repo === undefined).map(({ commit }) => `${commit}\n`);
-  const found = await git.run(['cat-file', '--batch-check=%(objecttype)'], { input: here.join('') });
-  return landings.length - found.split('\n').filter((row) => row.endsWith(' missing')).length;
+  const found = await git.objects(landings.map(({ commit }) => commit));
+  return landings.filter(({ repo, commit }) => repo !== undefined || found.has(commit)).length;
 }
 
 /** Checks the chain and its head, every pin, every piece of evidence and every goal's branch. */

@@ -1,8 +1,9 @@
-// Where git's own settings keep a credential.
+// Git's own settings, and where they keep a credential.
 
 import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { parse as parseShell } from 'shell-quote';
+import { Fault } from '../core/stop.ts';
 import type { Env } from '../process/env.ts';
 import type { Git } from './git.ts';
 
@@ -20,6 +21,12 @@ const CREDENTIAL_KEY =
 const LOGIN_IN_URL = /\/\/[^/\s]+@/;
 /** `ssh://git@host` names a user, and proves nothing. */
 const SECRET_IN_TEXT = /\/\/[^/\s:]*:[^/\s]+@|https?:\/\/[^/\s]+@|(password|token)=/i;
+
+/** A setting that names a file, with `~` spelt out. */
+export function pathSetting(git: Git, key: string): string | undefined {
+  const value = git.runSync(['config', '--path', key]);
+  return value instanceof Fault ? undefined : value;
+}
 
 export async function settingsOf(git: Git): Promise<GitSetting[]> {
   const listed = await git.run(['config', '--list', '--show-scope', '--show-origin', '-z']);
