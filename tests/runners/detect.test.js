@@ -55,6 +55,7 @@ test.each([
   [{ 'Cargo.toml': '' }, 'cargo test'],
   [{ 'Cargo.toml': '[workspace]\n' }, 'cargo test --workspace'],
   [{ gradlew: '' }, './gradlew test'],
+  [{ gradlew: '', 'pom.xml': '' }, 'mvn --batch-mode test'],
   [{ Makefile: 'test:\n\ttrue\n' }, 'make test'],
   [{ Makefile: 'test:\n\ttrue\n', 'requirements.txt': '' }, 'make test'],
   [{ 'test/a.js': '' }, 'node --test'],
@@ -104,4 +105,10 @@ test.each([
 
 test('a setup that may install packages is more than a generator', () => {
   expect(['npm ci && npm run generate', 'make setup'].some(onlyGenerates)).toBe(false);
+});
+
+test('a project that both Maven and Gradle can build has one suite', () => {
+  expect(suitesOf(listing({ gradlew: '', 'pom.xml': '', 'src/test/java/ATest.java': '' }))).toEqual([
+    { folder: '.', commands: ['mvn --batch-mode test', './gradlew test', 'gradle test'] },
+  ]);
 });

@@ -65,6 +65,7 @@ test.skipIf(lacks('sandbox', 'runners'))(
         ...BASE,
         'test/world.test.cjs': `const test = require('node:test');
 test('connects', () => require('node:events').once(require('node:net').connect(${port}, '127.0.0.1').resume(), 'connect'));
+test('has no proxy', () => require('node:assert').equal(process.env.https_proxy, undefined));
 test('is mocked', async () => {
   require('nock').disableNetConnect();
   require('nock')('https://shop.example').get('/').reply(200);
@@ -77,7 +78,7 @@ test('is mocked', async () => {
     const { problem, test: suite } = await init(w, '--test', 'node --test');
     expect([problem, suite, parse(w.read(CONFIG)).network.at(-1)]).toEqual([
       undefined,
-      expect.stringMatching(/^export NO_PROXY.*; node --test$/),
+      expect.stringMatching(/^unset http_proxy.*; node --test$/),
       `127.0.0.1:${port}`,
     ]);
   },

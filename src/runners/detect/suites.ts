@@ -70,6 +70,16 @@ function forPython(listing: Listing, ofCi: string[]): string[] {
   return ofTox ? [first, first.replace('python3 ', `.tox/${ofTox}/bin/python `), ...others] : commands;
 }
 
+function forJvm({ paths }: Listing, ofCi: string[]): string[] {
+  const candidates: [RegExp, string][] = [
+    [/^pom\.xml$/, 'mvn --batch-mode test'],
+    [/^mvnw$/, './mvnw --batch-mode test'],
+    [/^gradlew$/, './gradlew test'],
+    [/^(gradlew|\w+\.gradle(\.kts)?)$/, 'gradle test'],
+  ];
+  return [...candidates.flatMap(([file, command]) => (paths.some((path) => file.test(path)) ? command : [])), ...ofCi];
+}
+
 const STACKS: readonly Stack[] = [
   {
     manifest: /^package\.json$/,
@@ -93,20 +103,11 @@ const STACKS: readonly Stack[] = [
     commands: (_, ofCi) => [...ofCi, 'go test ./...', 'go test -short ./...'],
   },
   {
-    manifest: /^pom\.xml$/,
-    testFile: /src\/test\//,
-    inCi: /^(mvn|\.\/mvnw) (?!.*\b(deploy|install|release|sonar)\b).*\btest\b/,
-    commands: ({ paths }, ofCi) => [
-      'mvn --batch-mode test',
-      ...(paths.includes('mvnw') ? ['./mvnw --batch-mode test'] : []),
-      ...ofCi,
-    ],
-  },
-  {
-    manifest: /^(gradlew|(build|settings)\.gradle(\.kts)?)$/,
+    // Where both Maven and Gradle can build a project, they run the same tests.
+    manifest: /^(pom\.xml|gradlew|(build|settings)\.gradle(\.kts)?)$/,
     testFile: /src\/\w*[tT]est\//,
-    inCi: /^(gradle|\.\/gradlew) \S*test\w*$/i,
-    commands: ({ paths }, ofCi) => [...(paths.includes('gradlew') ? ['./gradlew test'] : []), 'gradle test', ...ofCi],
+    inCi: /^(mvn|\.\/mvnw) (?!.*\b(deploy|install|release|sonar)\b).*\btest\b|^(gradle|\.\/gradlew) \S*[tT]est\w*$/,
+    commands: forJvm,
   },
   {
     manifest: /^(pyproject\.toml|setup\.(py|cfg)|pytest\.ini|tox\.ini|manage\.py|Pipfile|requirements\.txt)$/,
