@@ -1,7 +1,8 @@
 import { constants } from 'node:os';
 import { createLogUpdate } from 'log-update';
-import { head, some } from '../core/text.ts';
+import { head } from '../core/text.ts';
 import type { Progress, Watcher } from '../project/progress.ts';
+import { some } from '../prose/phrases.ts';
 import type { CliContext } from './context.ts';
 import { renderFindings } from './render/findings.ts';
 import { dim, green, paint, paragraphs, red, yellow } from './render/style.ts';

@@ -1,6 +1,6 @@
+import { count } from '../prose/phrases.ts';
 import type { Budget, Intake } from './plan/intake.ts';
 import type { GoalState } from './state.ts';
-import { count } from './text.ts';
 import { isoOf } from './time.ts';
 
 export interface Remaining {

@@ -1,8 +1,8 @@
+import { some } from '../prose/phrases.ts';
 import type { PinnedPlan } from './grant.ts';
 import { outOfScope } from './plan/plan.ts';
 import type { Task } from './plan/story.ts';
 import type { Lease } from './state.ts';
-import { some } from './text.ts';
 
 export interface Guard {
   kind: 'workspace' | 'scope';

@@ -1,3 +1,4 @@
+import { count } from '../prose/phrases.ts';
 import type { Frozen } from './events.ts';
 import { blamesOnlyTests, type Finding } from './finding.ts';
 import type { PinnedPlan } from './grant.ts';
@@ -7,9 +8,7 @@ import { packagesOf } from './plan/packages.ts';
 import type { Plan } from './plan/plan.ts';
 import type { Task } from './plan/story.ts';
 import { type Attempt, EMPTY_PATCH, type GoalState, REPLAY, recordOf, type TaskRecord } from './state.ts';
-import { count } from './text.ts';
-import type { Widening } from './widening.ts';
-import { allowCommand, askedFor, refusedFor } from './widening.ts';
+import { allowCommand, askedFor, refusedFor, type Widening } from './widening.ts';
 
 /** What a task's tests answer. When it changes, they are written again. */
 export const briefOf = ({ title, prose, tests, kind, repo }: Task): string =>

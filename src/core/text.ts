@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { stripVTControlCharacters } from 'node:util';
 import { distance } from 'fastest-levenshtein';
 import * as windows1252 from 'windows-1252';
+import { some } from '../prose/phrases.ts';
 
 /** Reads a file as people save it: UTF-8, UTF-16 or Windows-1252, with or without a BOM, with any line ending. */
 export function decode(bytes: Uint8Array): string {
@@ -52,13 +53,6 @@ export function nearest(word: string, known: Iterable<string>): string | undefin
 export function suggest(word: string, known: readonly string[]): string {
   const near = nearest(word, known);
   return near === undefined ? `Use one of: ${some(known, 16)}.` : `Did you mean "${near}"?`;
-}
-
-export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
-
-export function some(items: readonly string[], most = 5): string {
-  const rest = items.length - most;
-  return items.slice(0, most).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }
 
 export const head = (text: string, most: number): string => (text.length > most ? `${text.slice(0, most)}…` : text);

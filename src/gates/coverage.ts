@@ -1,4 +1,4 @@
-import { some } from '../core/text.ts';
+import { some } from '../prose/phrases.ts';
 import type { Node } from '../syntax/node.ts';
 import { addedLines } from '../syntax/secrets.ts';
 import { isBlock, isClass, isFunction, isImport } from '../syntax/shapes.ts';

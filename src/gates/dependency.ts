@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import { packagesOf } from '../core/plan/packages.ts';
-import { lineOf, some } from '../core/text.ts';
+import { lineOf } from '../core/text.ts';
 import { type Compared, gained } from '../manifests/changes.ts';
 import type { Dependency, Manifest } from '../manifests/ecosystem.ts';
+import { some } from '../prose/phrases.ts';
 import { unexplained } from './analysis/lock-graph.ts';
 import { isFixture } from './analysis/roles.ts';
 import { defineGate, type Facts, type Report } from './gate.ts';

@@ -1,5 +1,5 @@
 import { byId, fails, failsBesideTests, type Proof, type TestResult } from '../core/results.ts';
-import { count, some } from '../core/text.ts';
+import { count, some } from '../prose/phrases.ts';
 import { excerpt } from './analysis/excerpt.ts';
 import { slipInTests, undefinedInTests } from './analysis/failure-cause.ts';
 import { livesIn, retiredTests } from './analysis/retired.ts';

@@ -1,5 +1,5 @@
 import { byId, fails, failsBesideTests } from '../core/results.ts';
-import { count } from '../core/text.ts';
+import { count } from '../prose/phrases.ts';
 import { defineGate } from './gate.ts';
 
 // No message may carry a held-out test's name, file or output: findings go into the builder's prompt.

@@ -1,6 +1,6 @@
 import { packagesOf } from '../core/plan/packages.ts';
 import { byId, fails, failsBesideTests, type Proof, type TestResult } from '../core/results.ts';
-import { some } from '../core/text.ts';
+import { some } from '../prose/phrases.ts';
 import { excerpt } from './analysis/excerpt.ts';
 import { causeOf } from './analysis/failure-cause.ts';
 import { retiredTests } from './analysis/retired.ts';

@@ -2,11 +2,10 @@ import { posix } from 'node:path';
 import type { FileChange } from '../core/change.ts';
 import { matches } from '../core/globs.ts';
 import { packagesOf } from '../core/plan/packages.ts';
-import { some } from '../core/text.ts';
 import { gained, isLock } from '../manifests/changes.ts';
+import { some } from '../prose/phrases.ts';
 import { onlyDeclaresNewModules } from './analysis/companions.ts';
-import type { Facts } from './gate.ts';
-import { type Assignment, defineGate } from './gate.ts';
+import { type Assignment, defineGate, type Facts } from './gate.ts';
 
 const messages = {
   outside: {

@@ -1,6 +1,7 @@
 import { asksForRemoval } from '../core/prose/criterion.ts';
 import { byId, type TestResult } from '../core/results.ts';
-import { count, head, some } from '../core/text.ts';
+import { head } from '../core/text.ts';
+import { count, some } from '../prose/phrases.ts';
 import { outline, type Routine } from '../syntax/outline.ts';
 import { minus, onlyLoses } from './analysis/code.ts';
 import { excerpt, isWrongAnswer } from './analysis/excerpt.ts';

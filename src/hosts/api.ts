@@ -1,6 +1,6 @@
 import type { Role } from '../core/plan/config.ts';
 import { ASK_FILE } from '../core/plan/paths.ts';
-import { some } from '../core/text.ts';
+import { some } from '../prose/phrases.ts';
 import { complete } from './chat.ts';
 import type { AgentRun, Host } from './host.ts';
 import { wholeFilesIn } from './whole-files.ts';

@@ -4,22 +4,19 @@
 
 import { cpSync, existsSync, lstatSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
-import type { Broken } from '../core/outcome.ts';
-import { broken, isBroken } from '../core/outcome.ts';
+import { type Broken, broken, isBroken } from '../core/outcome.ts';
 import { entryFor, networkAllows, networkLine } from '../core/plan/network.ts';
 import { CONFIG_FILE } from '../core/plan/paths.ts';
-import type { SuiteRun, TestResult } from '../core/results.ts';
-import { fails } from '../core/results.ts';
-import { some } from '../core/text.ts';
+import { fails, type SuiteRun, type TestResult } from '../core/results.ts';
 import { untrackedIn } from '../git/worktree.ts';
 import { isInside, namesIn } from '../process/files.ts';
 import { CONTAINER_SOCKETS, DESKTOP_SOCKETS } from '../process/sandbox/bubblewrap.ts';
 import { listeningPorts, listeningSocketFiles } from '../process/sandbox/listeners.ts';
 import { realPaths } from '../process/sandbox/sandbox.ts';
 import { recoveredIn } from '../proof/retries.ts';
-import type { Target } from '../proof/run-commands.ts';
-import { runSuite } from '../proof/run-commands.ts';
+import { runSuite, type Target } from '../proof/run-commands.ts';
 import { homesOf } from '../proof/selection.ts';
+import { some } from '../prose/phrases.ts';
 import { blockedHostsIn } from '../workspace/obstacles.ts';
 import type { Rules, Site, Workspace } from '../workspace/workspace.ts';
 import type { JobContext } from './job.ts';
@@ -33,14 +30,14 @@ const NO_INPUT =
 type Place = Pick<JobContext, 'workspace' | 'config'>;
 
 /** Something that a test has in the checkout, and lacks in a worktree. */
-export interface Need {
+export interface TestNeed {
   kind: 'ignored file' | 'host' | 'hidden path' | 'variable' | 'no proxy';
   name: string;
 }
 
-const asNeeds = (kind: Need['kind'], names: readonly string[]): Need[] =>
+const asNeeds = (kind: TestNeed['kind'], names: readonly string[]): TestNeed[] =>
   [...new Set(names)].map((name) => ({ kind, name }));
-export const namesOf = (needs: readonly Need[], kind: Need['kind']): string[] =>
+export const namesOf = (needs: readonly TestNeed[], kind: TestNeed['kind']): string[] =>
   needs.flatMap((need) => (need.kind === kind ? need.name : []));
 
 /** Copies ignored files of the checkout into the worktree, as far as the limits go. */
@@ -62,7 +59,7 @@ function copyIn({ workspace }: Place, paths: readonly string[]): void {
 }
 
 /** All that can be given to a test by a line of the config or of `.worktreeinclude`. */
-async function keptFromTests({ site, provisionedPaths }: Workspace): Promise<Need[]> {
+async function keptFromTests({ site, provisionedPaths }: Workspace): Promise<TestNeed[]> {
   const ignored = await untrackedIn(site.repository.git, '--ignored', '--exclude-standard');
   const isSupplied = (path: string) => provisionedPaths.some((one) => `${path}/`.startsWith(`${one}/`));
   const { network, credentials = [], sandbox } = site.policy ?? {};
@@ -94,7 +91,7 @@ async function keptFromTests({ site, provisionedPaths }: Workspace): Promise<Nee
   ];
 }
 
-function rulesWith({ policy, withheld }: Site, needs: readonly Need[]): Rules {
+function rulesWith({ policy, withheld }: Site, needs: readonly TestNeed[]): Rules {
   const network = policy?.network && {
     ...policy.network,
     allowed: [...policy.network.allowed, ...namesOf(needs, 'host')],
@@ -107,10 +104,10 @@ function rulesWith({ policy, withheld }: Site, needs: readonly Need[]): Rules {
 
 /** The fewest of `suspects` that are enough, beside `given`. All of them together are known to be, and none of them not. */
 async function leastOf(
-  suspects: Need[],
-  isEnough: (needs: Need[]) => Promise<boolean>,
-  given: Need[] = [],
-): Promise<Need[]> {
+  suspects: TestNeed[],
+  isEnough: (needs: TestNeed[]) => Promise<boolean>,
+  given: TestNeed[] = [],
+): Promise<TestNeed[]> {
   if (suspects.length <= 1) return suspects;
   const [first, second] = [suspects.slice(0, suspects.length >> 1), suspects.slice(suspects.length >> 1)];
   for (const half of [first, second]) if (await isEnough([...given, ...half])) return leastOf(half, isEnough, given);
@@ -124,11 +121,11 @@ export const withoutProxy = (test: string): string =>
 
 /** Tests that can't pass, and what would let them. */
 export interface Unmet extends Broken {
-  needs: readonly Need[];
+  needs: readonly TestNeed[];
 }
 
 /** Names the tests, what they need, and the lines that give it. */
-function explain({ config, workspace }: Place, tests: readonly TestResult[], needs: readonly Need[]): Unmet {
+function explain({ config, workspace }: Place, tests: readonly TestResult[], needs: readonly TestNeed[]): Unmet {
   const { HOME = '/' } = workspace.site.env;
   const [files, hosts, variables] = [
     namesOf(needs, 'ignored file'),
@@ -203,7 +200,7 @@ export async function unmetNeeds(place: Place, target: Target, suite: SuiteRun):
     : suite.tests.filter((test) => fails(test) || (keepsSomething && test.status === 'skipped'));
   if (failures.length === 0) return undefined;
   const selection = suite.selectable && !hasCrashed ? homesOf(failures) : undefined;
-  const mendedBy = (needs: readonly Need[]) =>
+  const mendedBy = (needs: readonly TestNeed[]) =>
     workspace.under(rulesWith(workspace.site, needs), async () => {
       await workspace.prepare(target.commit);
       copyIn(place, namesOf(needs, 'ignored file'));
@@ -218,7 +215,7 @@ export async function unmetNeeds(place: Place, target: Target, suite: SuiteRun):
   // A test that fails only among the others passes when it is run alone, with or without all that.
   if (mended.length === 0 || (await mendedBy([])).length >= mended.length) return namedInFailures(place, failures);
 
-  const isEnough = async (needs: Need[]) => (await mendedBy(needs)).length >= mended.length;
+  const isEnough = async (needs: TestNeed[]) => (await mendedBy(needs)).length >= mended.length;
   const mentioned = suspects.filter(({ name }) => mended.some(({ message = '' }) => message.includes(basename(name))));
   const likeliest = mentioned.length > 0 && (await isEnough(mentioned)) ? mentioned : suspects;
   return explain(place, mended, await leastOf(likeliest, isEnough));

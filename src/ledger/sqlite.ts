@@ -105,11 +105,11 @@ export class SqliteStore implements Store {
   async lock(name: string, waitMs?: number): Promise<Release | undefined> {
     // Making a folder on a read-only disk fails with an error that hides the cause.
     if (existsSync(this.dir)) accessSync(this.dir, constants.W_OK);
-    return takeLock(join(this.dir, 'locks', name), waitMs);
+    return takeLock(this.lockFile(name), waitMs);
   }
 
   async isLocked(name: string): Promise<boolean> {
-    return isLocked(join(this.dir, 'locks', name));
+    return isLocked(this.lockFile(name));
   }
 
   watch(ring: () => void): () => void {
@@ -129,6 +129,11 @@ export class SqliteStore implements Store {
     for (const end of ['', '-journal']) if (existsSync(this.name + end)) renameSync(this.name + end, aside + end);
     await this.inGit.drop();
     return aside;
+  }
+
+  /** All locks lie in one folder, so that a goal's name can't clash with that of a lock which is no goal's. */
+  private lockFile(name: string): string {
+    return join(this.dir, 'locks', name.replaceAll('/', '.'));
   }
 
   private open(): Database.Database {

@@ -41,6 +41,21 @@ const task = z.object({
   log: text.optional().describe("The folder with the latest attempt's prompt and output."),
 });
 
+const need = z
+  .object({
+    kind: z
+      .enum(['approval', 'answer', 'confirm', 'run', 'look'])
+      .describe('`run` is work that waits only for a run. `look` is all else that stands in the way.'),
+    goal: text,
+    task: text.optional(),
+    text,
+    fix: text.describe('The next step.'),
+    offer: z.object({ widening, words: text }).optional().describe('What `pawl allow` could give the task.'),
+    attempt: text.optional().describe('The attempt that led to it, which tells one question from a later one.'),
+    offersRun: flag.optional().describe('Whether its next step is, or ends in, `pawl run`.'),
+  })
+  .describe('Something that only a person can do.');
+
 export const status = z.object({
   goal: text,
   title: text.optional(),
@@ -78,14 +93,18 @@ export const status = z.object({
   monitors: z.array(
     z.object({ id: text, state: health, ran: text.optional(), due: text.optional(), reason: text.optional() }),
   ),
+  landed: number,
+  total: number.describe('The tasks that are to land, which are all but the monitors.'),
+  unprovenCriteria: number.describe('How many criteria of the landed tasks are unproven.'),
+  needs: z.array(need),
+  next: z.array(z.object({ to: text, command: text })).describe('What a person may do next with the goal as a whole.'),
+  hasAttemptsToCome: flag.describe('Whether a task has yet to start. If none has, a message may go to the planner.'),
   tasks: z.array(task),
 });
 
 export const goals = z.object({
   goals: z.array(
-    status
-      .pick({ goal: true, title: true, state: true, reason: true, merged: true })
-      .extend({ landed: number, total: number }),
+    status.pick({ goal: true, title: true, state: true, reason: true, merged: true, landed: true, total: true }),
   ),
 });
 
@@ -120,6 +139,7 @@ export const next = z.object({
 export const resume = z.object({ goal: text, route, prompt: text, missing: texts });
 
 export type Status = z.infer<typeof status>;
+export type Need = z.infer<typeof need>;
 export type GoalPhase = Status['state'];
 export type TaskStatus = z.infer<typeof task>;
 export type AgentStats = z.infer<typeof agentStats>;

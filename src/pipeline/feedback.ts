@@ -3,12 +3,11 @@
 import type { Finding } from '../core/finding.ts';
 import type { PinnedPlan } from '../core/grant.ts';
 import type { Task } from '../core/plan/story.ts';
-import type { Attempt, GoalState } from '../core/state.ts';
-import { recordOf } from '../core/state.ts';
-import { some } from '../core/text.ts';
+import { type Attempt, type GoalState, recordOf } from '../core/state.ts';
 import { hasAll, needsIn } from '../core/widening.ts';
 import type { Exchange } from '../jobs/prompts/parts.ts';
 import type { TaskContext } from '../jobs/prompts/task.ts';
+import { some } from '../prose/phrases.ts';
 import { failureIn, idOf } from '../session/lessons/failures.ts';
 import { fitting } from '../session/lessons/fit.ts';
 import { hasOneAgent } from './halves.ts';

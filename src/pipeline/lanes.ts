@@ -9,10 +9,10 @@ import {
   refused,
   type Verdict,
 } from '../core/outcome.ts';
-import { count } from '../core/text.ts';
 import { diffToRead, patchBetween } from '../git/trees.ts';
 import { selectorPrompt } from '../jobs/prompts/review.ts';
 import { writeWhole } from '../process/files.ts';
+import { count } from '../prose/phrases.ts';
 import { agentOf } from '../session/agent.ts';
 import { type OpenAttempt, withAttempt } from '../session/attempt.ts';
 import { runTaskAgent } from './agent.ts';

@@ -1,7 +1,7 @@
 import type { Verdict } from '../core/outcome.ts';
 import { recordOf } from '../core/state.ts';
-import { some } from '../core/text.ts';
 import { isEmpty, lacking, needsIn } from '../core/widening.ts';
+import { some } from '../prose/phrases.ts';
 import { halvesOf } from './halves.ts';
 import type { TaskOrder } from './step.ts';
 

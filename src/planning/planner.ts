@@ -1,8 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { blocks } from '../core/finding.ts';
-import type { NotAdmitted, Verdict } from '../core/outcome.ts';
-import { isOutcome, passed, refused } from '../core/outcome.ts';
+import { isOutcome, type NotAdmitted, passed, refused, type Verdict } from '../core/outcome.ts';
 import { type Intake, parseIntake } from '../core/plan/intake.ts';
 import {
   CONFIG_FILE,
@@ -19,22 +18,20 @@ import { invalid } from '../core/plan/plan.ts';
 import { latestFindings, standingOf } from '../core/standing.ts';
 import { recordOf } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
-import { count, head } from '../core/text.ts';
+import { head } from '../core/text.ts';
 import { planFindings } from '../gates/plan.ts';
 import type { AgentOrder } from '../jobs/agent.ts';
 import type { Feedback } from '../jobs/prompts/parts.ts';
-import type { PlannerBrief } from '../jobs/prompts/planner.ts';
-import { plannerPrompt } from '../jobs/prompts/planner.ts';
+import { type PlannerBrief, plannerPrompt } from '../jobs/prompts/planner.ts';
 import { writeWhole } from '../process/files.ts';
 import { pinnedText, type Situation, situationOf, storePin } from '../project/authority.ts';
 import { instructionFilesIn } from '../project/instructions.ts';
 import { badGoalName, changedSince, configIn, readPlanFiles } from '../project/plan-files.ts';
 import type { Watcher } from '../project/progress.ts';
 import { headOf, type Project } from '../project/project.ts';
-import type { AgentWork } from '../session/agent.ts';
-import { agentOf, didNothing, runAgent } from '../session/agent.ts';
-import type { OpenAttempt } from '../session/attempt.ts';
-import { withAttempt } from '../session/attempt.ts';
+import { count } from '../prose/phrases.ts';
+import { type AgentWork, agentOf, didNothing, runAgent } from '../session/agent.ts';
+import { type OpenAttempt, withAttempt } from '../session/attempt.ts';
 import { checkSuiteBeforePlanning } from '../session/baseline.ts';
 import { missingHost } from '../session/hosts.ts';
 import { waitForHost } from '../session/outage.ts';

@@ -10,10 +10,11 @@ import {
   LESSONS_FILE,
   type PlanFiles,
 } from '../core/plan/paths.ts';
-import { invalid } from '../core/plan/plan.ts';
+import { invalid, type Plan, parsePlan } from '../core/plan/plan.ts';
 import { type Problem, Stop } from '../core/stop.ts';
-import { decode, inert, some, suggest } from '../core/text.ts';
+import { decode, inert, suggest } from '../core/text.ts';
 import { isInside, namesIn } from '../process/files.ts';
+import { some } from '../prose/phrases.ts';
 
 const MAX_FILE_BYTES = 4 << 20;
 
@@ -114,4 +115,9 @@ export function chooseGoal(known: readonly string[], named: string | undefined):
   const [only, ...others] = known;
   if (only === undefined) return new Stop('input', 'There is no goal yet.', start);
   return others.length === 0 ? only : new Stop('input', 'There are several goals.', `Name one: ${some(known, 12)}.`);
+}
+
+export function planOnDisk(root: string, goal: string): Plan | Stop {
+  const files = readPlanFiles(root, goal);
+  return files instanceof Stop ? files : parsePlan(goal, files);
 }

@@ -3,7 +3,7 @@
 
 import { isUtf8 } from 'node:buffer';
 import type { ExamExperiment } from '../core/criterion-proof.ts';
-import { count, head, inert, parseJson } from '../core/text.ts';
+import { head, inert, parseJson } from '../core/text.ts';
 import { isPlanPath } from '../core/widening.ts';
 import { isInlineTest } from '../gates/analysis/code.ts';
 import type { Examined } from '../gates/analysis/experiments.ts';
@@ -14,14 +14,13 @@ import { unconditionalFailure } from '../gates/analysis/unpassable.ts';
 import type { Measured } from '../gates/gate.ts';
 import { judgeText } from '../gates/registry.ts';
 import { kindsOf, readBlobBytes } from '../git/trees.ts';
-import type { Source } from '../syntax/parse.ts';
-import { MAX_SOURCE_CHARS, parse } from '../syntax/parse.ts';
+import { count } from '../prose/phrases.ts';
+import { MAX_SOURCE_CHARS, parse, type Source } from '../syntax/parse.ts';
 import { blot, findSecrets } from '../syntax/secrets.ts';
 import type { Answer } from './exam-answer.ts';
 import type { Experiments } from './experiment.ts';
 import { gatherFacts } from './facts.ts';
-import type { Shown } from './outcome.ts';
-import { didNotRun, outcomeOf } from './outcome.ts';
+import { didNotRun, outcomeOf, type Shown } from './outcome.ts';
 import { runSuite } from './run-commands.ts';
 import { filesOf } from './selection.ts';
 import type { Subject } from './subject.ts';

@@ -1,27 +1,23 @@
 // The one judge of a change, for a task, a sync, a round of a loop and `pawl check`.
 
 import type { CriterionProof } from '../core/criterion-proof.ts';
-import type { Finding, GateId } from '../core/finding.ts';
-import { blocks } from '../core/finding.ts';
-import type { Broken } from '../core/outcome.ts';
-import { broken, isBroken, RUN_STOPPED } from '../core/outcome.ts';
+import { blocks, type Finding, type GateId } from '../core/finding.ts';
+import { type Broken, broken, isBroken, RUN_STOPPED } from '../core/outcome.ts';
 import { CONFIG_FILE } from '../core/plan/paths.ts';
 import type { Sample } from '../core/prose/criterion.ts';
 import { fails, failsBesideTests } from '../core/results.ts';
-import { some } from '../core/text.ts';
 import type { ProductFunction } from '../gates/analysis/changed-functions.ts';
 import { claimsIn } from '../gates/analysis/claimed-tests.ts';
 import { asserts, literalSamples } from '../gates/analysis/samples.ts';
 import { shortfallsOf } from '../gates/analysis/shortfalls.ts';
-import type { TaskTest } from '../gates/analysis/task-tests.ts';
-import { oldTestsAmong, testsOfStory } from '../gates/analysis/task-tests.ts';
+import { oldTestsAmong, type TaskTest, testsOfStory } from '../gates/analysis/task-tests.ts';
 import type { Measured } from '../gates/gate.ts';
 import { judgeRuns, judgeText } from '../gates/registry.ts';
+import { some } from '../prose/phrases.ts';
 import type { Selection } from '../runners/runner.ts';
 import { blot } from '../syntax/secrets.ts';
 import { runExam } from './exam.ts';
-import type { Answer } from './exam-answer.ts';
-import { examIn } from './exam-answer.ts';
+import { type Answer, examIn } from './exam-answer.ts';
 import { Experiments } from './experiment.ts';
 import { runGuttings } from './gutting.ts';
 import { measureChange } from './measure.ts';

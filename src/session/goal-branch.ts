@@ -8,13 +8,13 @@ import { branchOf } from '../core/plan/paths.ts';
 import { Queue } from '../core/queue.ts';
 import { type GoalState, tipsOf } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
-import { count } from '../core/text.ts';
 import { branchUse, updateRefs } from '../git/branches.ts';
 import type { Decide } from '../ledger/ledger.ts';
 import { withLock } from '../ledger/lock.ts';
 import { branchPosition, branchRef, placedRef } from '../project/branch-position.ts';
 import type { Watcher } from '../project/progress.ts';
 import { headOf, type Project } from '../project/project.ts';
+import { count } from '../prose/phrases.ts';
 import { addEvidenceNote, addMissingNotes } from './notes.ts';
 import { obtain, publish } from './remote.ts';
 

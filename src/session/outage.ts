@@ -1,12 +1,10 @@
 import { backoff, delayOn, remaining } from '../core/budget.ts';
-import type { Broken, Outcome } from '../core/outcome.ts';
-import { isOutage } from '../core/outcome.ts';
-import type { Budget } from '../core/plan/intake.ts';
-import { DEFAULT_MINUTES } from '../core/plan/intake.ts';
+import { type Broken, isOutage, type Outcome } from '../core/outcome.ts';
+import { type Budget, DEFAULT_MINUTES } from '../core/plan/intake.ts';
 import { Stop } from '../core/stop.ts';
-import { count } from '../core/text.ts';
 import { isoOf } from '../core/time.ts';
 import type { Outage } from '../hosts/outage.ts';
+import { count } from '../prose/phrases.ts';
 import type { Session } from './session.ts';
 
 // What a session does while an agent's host is limited or down.

@@ -1,38 +1,26 @@
 import { readFileSync } from 'node:fs';
 import { render } from 'preact-render-to-string';
 import { asset } from '../assets.ts';
-import { count } from '../core/text.ts';
+import { count } from '../prose/phrases.ts';
 import type { Report } from '../usecases/status/report.ts';
 import { Criteria } from './page/criteria.tsx';
 import { Diff, LeftOut } from './page/diff.tsx';
 import { Graph } from './page/graph.tsx';
-import { Badge, Figures, Findings } from './page/parts.tsx';
+import { Badge, Figures, Findings, stateOf, Unproven, Words } from './page/parts.tsx';
 import { hashFor } from './policy.ts';
 
-function Task({
-  id,
-  title,
-  state,
-  commit,
-  reason,
-  refusals,
-  proof,
-  selection,
-  diff,
-  leftOut,
-  warnings,
-  criteria,
-  review,
-}: Report['details'][number]) {
+function Task(task: Report['details'][number]) {
+  const { id, title, state, commit, reason, refusals, proof, selection, diff, leftOut, warnings, criteria, review } =
+    task;
   const { suite } = proof ?? {};
   return (
     <section class="card" id={id}>
       <h2>
         {id}: {title} <Badge is={state} />
       </h2>
-      {reason && <p class="text">{reason}</p>}
+      <Words of={reason} />
       <Criteria task={id} criteria={criteria} />
-      {review && <p class="text">Reviewer: {review}</p>}
+      <Words of={review && `Reviewer: ${review}`} />
       {commit && (
         <p class="quiet">
           Commit <code>{commit.slice(0, 7)}</code>.{' '}
@@ -59,13 +47,13 @@ function Task({
 }
 
 /** One file, with no script and nothing to fetch. */
-export function reportPage({ view, details, undetailed }: Report): string {
+export function reportPage({ view, details, withoutDiff }: Report): string {
   const style = readFileSync(asset('page.css'), 'utf8');
   const body = render(
     <main>
       <title>{`pawl: ${view.goal}`}</title>
       <h1>
-        {view.title ?? view.goal} <Badge is={view.state} />
+        {view.title ?? view.goal} <Badge is={stateOf(view)} /> <Unproven criteria={view.unprovenCriteria} />
       </h1>
       <p class="quiet">
         {view.branch}. {view.reason}{' '}
@@ -80,9 +68,9 @@ export function reportPage({ view, details, undetailed }: Report): string {
       {details.map((task) => (
         <Task key={task.id} {...task} />
       ))}
-      {undetailed > 0 && (
+      {withoutDiff > 0 && (
         <p class="finding warn">
-          {count(undetailed, 'more task')} are not detailed here. <code>pawl ui</code> has them all.
+          The diffs of the last {count(withoutDiff, 'task')} are left out. <code>pawl diff</code> has them all.
         </p>
       )}
     </main>,

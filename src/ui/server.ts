@@ -13,6 +13,7 @@ import type { Project } from '../project/project.ts';
 import { Access } from './access.ts';
 import { apiOf, respond, type Scope } from './api.ts';
 import { hashFor } from './policy.ts';
+import { type RunGoal, Runs } from './runs.ts';
 
 export interface Dashboard {
   url: string;
@@ -36,7 +37,7 @@ const RESTARTED = new Stop(
   'To act, open the link that it printed.',
 );
 
-function appOf(project: Project, person: Person | Stop, access: Access, port: () => number): Hono<Scope> {
+function appOf(project: Project, person: Person | Stop, access: Access, runs: Runs, port: () => number): Hono<Scope> {
   const { html, policy } = page();
   const app = new Hono<Scope>();
   app.use(async (c, next) => {
@@ -63,7 +64,7 @@ function appOf(project: Project, person: Person | Stop, access: Access, port: ()
     return next();
   });
   app.use(bodyLimit({ maxSize: 1 << 20 }));
-  app.get('/', (c) => c.html(html)).route('/api', apiOf(project));
+  app.get('/', (c) => c.html(html)).route('/api', apiOf(project, runs));
   return app.onError((error, c) => {
     if (error instanceof Tampered) return respond(c, distrust(project, error));
     if ('getResponse' in error) return error.getResponse();
@@ -83,6 +84,7 @@ export async function serveDashboard(
   project: Project,
   person: Person | Stop,
   named: number | undefined,
+  run: RunGoal,
 ): Promise<Dashboard | Stop> {
   const access = new Access(project.stateDir);
   const server = createServer();
@@ -92,7 +94,7 @@ export async function serveDashboard(
   };
   server.on(
     'request',
-    getRequestListener(appOf(project, person, access, port).fetch, { overrideGlobalObjects: false }),
+    getRequestListener(appOf(project, person, access, new Runs(run), port).fetch, { overrideGlobalObjects: false }),
   );
   const listen = (at: number) => once(server.listen(at, '127.0.0.1'), 'listening').then(() => undefined, messageOf);
   const failure = (await listen(named ?? access.lastPort ?? 0)) && (await listen(named ?? 0));

@@ -3,10 +3,11 @@
 import { relative } from 'node:path';
 import { entryFor, networkAllows, networkLine } from '../core/plan/network.ts';
 import { CONFIG_FILE } from '../core/plan/paths.ts';
-import { escapeRegExp, inert, some } from '../core/text.ts';
+import { escapeRegExp, inert } from '../core/text.ts';
 import type { Env } from '../process/env.ts';
 import { isInside } from '../process/files.ts';
 import type { ClosedNetwork } from '../process/sandbox/sandbox.ts';
+import { some } from '../prose/phrases.ts';
 
 /** How programs that ignore the proxy say that they could not look a name up. */
 const FAILED_LOOKUPS = [

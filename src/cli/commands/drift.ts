@@ -1,14 +1,13 @@
 import { resolve } from 'node:path';
 import { Stop } from '../../core/stop.ts';
-import { count } from '../../core/text.ts';
 import type { Given } from '../../drift/declarations/sources.ts';
 import { driftIn } from '../../drift/open.ts';
 import type { Proving } from '../../drift/prove/prove.ts';
 import { taskFileAt } from '../../importers/task-file.ts';
 import { withProject } from '../../project/open.ts';
 import { badGoalName } from '../../project/plan-files.ts';
-import type { Reply } from '../context.ts';
-import { type CliContext, EXIT } from '../context.ts';
+import { count } from '../../prose/phrases.ts';
+import { type CliContext, EXIT, type Reply } from '../context.ts';
 import { readText } from '../input.ts';
 import { DRIFT_REPORTS } from '../render/drift.ts';
 import { lines, paragraphs } from '../render/style.ts';

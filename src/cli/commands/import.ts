@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import { Stop } from '../../core/stop.ts';
-import { count, head } from '../../core/text.ts';
+import { head } from '../../core/text.ts';
 import { taskFileAt } from '../../importers/task-file.ts';
 import type { Import } from '../../outputs/plans.ts';
 import { withProject } from '../../project/open.ts';
-import type { ImportOptions } from '../../usecases/setup/import.ts';
-import { importPlan } from '../../usecases/setup/import.ts';
+import { count } from '../../prose/phrases.ts';
+import { type ImportOptions, importPlan } from '../../usecases/setup/import.ts';
 import type { CliContext, Reply } from '../context.ts';
 import { readText } from '../input.ts';
 import { bold, columns, green, indent, lines, paragraphs } from '../render/style.ts';

@@ -1,11 +1,12 @@
 import { resolve } from 'node:path';
 import type { Event } from '../../core/events.ts';
 import { Stop } from '../../core/stop.ts';
-import { count, head } from '../../core/text.ts';
+import { head } from '../../core/text.ts';
 import { NOTES_REF } from '../../git/notes.ts';
 import { knownGoals, resolveGoal } from '../../project/authority.ts';
 import { withProject } from '../../project/open.ts';
 import type { Project } from '../../project/project.ts';
+import { count } from '../../prose/phrases.ts';
 import { verify as verifyAll } from '../../usecases/verify/verify.ts';
 import { type Signers, verifyRange } from '../../usecases/verify/verify-range.ts';
 import { type CliContext, EXIT, type Reply } from '../context.ts';

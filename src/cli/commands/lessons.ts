@@ -3,33 +3,34 @@ import { parseLessons } from '../../core/plan/lessons.ts';
 import { LESSONS_FILE } from '../../core/plan/paths.ts';
 import { pathsIn } from '../../core/prose/paths.ts';
 import { Stop } from '../../core/stop.ts';
-import { count, head, some } from '../../core/text.ts';
+import { head } from '../../core/text.ts';
 import type { Known, Memory } from '../../outputs/lessons.ts';
 import { withProject } from '../../project/open.ts';
 import { personAtTerminal } from '../../project/person.ts';
 import { readLessons } from '../../project/plan-files.ts';
 import type { Project } from '../../project/project.ts';
+import { count, some } from '../../prose/phrases.ts';
 import { fitting } from '../../session/lessons/fit.ts';
 import { relabel as ask, decideLesson } from '../../usecases/lessons/decide.ts';
 import { memoryOf } from '../../usecases/lessons/memory.ts';
-import type { Reply } from '../context.ts';
-import { type CliContext, EXIT } from '../context.ts';
+import { type CliContext, EXIT, type Reply } from '../context.ts';
 import { readText } from '../input.ts';
 import { bold, columns, dim, green, indent, lines, paragraphs } from '../render/style.ts';
 import { watching } from '../watch.ts';
 
-function renderLesson({
-  id,
-  status,
-  advice,
-  files,
-  words,
-  occurrences,
-  before,
-  after,
-  attemptsBefore = 0,
-  attemptsAfter = 0,
-}: Known): string {
+function renderLesson(lesson: Known): string {
+  const {
+    id,
+    status,
+    advice,
+    files,
+    words,
+    occurrences,
+    before,
+    after,
+    attemptsBefore = 0,
+    attemptsAfter = 0,
+  } = lesson;
   const history =
     status === 'proposed'
       ? `Met by: ${some(occurrences.map(({ goal, attempt, task }) => `${goal}/${attempt ?? task}`))}`

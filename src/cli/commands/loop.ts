@@ -1,11 +1,10 @@
 import { Stop } from '../../core/stop.ts';
-import { count } from '../../core/text.ts';
 import { withProject } from '../../project/open.ts';
 import { logDir } from '../../project/project.ts';
+import { count } from '../../prose/phrases.ts';
 import { startChatLoop } from '../../usecases/loop/chat-loop.ts';
 import { type LoopOptions, loop as run } from '../../usecases/loop/loop.ts';
-import type { Reply } from '../context.ts';
-import { type CliContext, EXIT } from '../context.ts';
+import { type CliContext, EXIT, type Reply } from '../context.ts';
 import { green, indent, lines, red } from '../render/style.ts';
 import { watching } from '../watch.ts';
 

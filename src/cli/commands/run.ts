@@ -6,8 +6,7 @@ import type { Project } from '../../project/project.ts';
 import { missingRemote } from '../../usecases/deliver/push.ts';
 import { type RunOptions, runGoal } from '../../usecases/run/run.ts';
 import { statusOf } from '../../usecases/status/status.ts';
-import type { Reply } from '../context.ts';
-import { type Answer, type CliContext, EXIT } from '../context.ts';
+import { type Answer, type CliContext, EXIT, type Reply } from '../context.ts';
 import { changingGoal } from '../open.ts';
 import { renderStop } from '../render/findings.ts';
 import { renderStatus } from '../render/status.ts';
@@ -46,7 +45,7 @@ export async function runToEnd(
   if (!stop && (await offerToAllow(context, project, status))) return runToEnd(context, project, goal, options);
   const holds =
     (status.state === 'watching' || status.state === 'ready') &&
-    status.tasks.filter(({ state }) => state !== 'landed').length === status.monitors.length &&
+    status.landed === status.total &&
     status.monitors.every(({ reason }) => reason === undefined);
   const isSynced = options.sync && !status.sync && status.state !== 'refused' && status.state !== 'unapproved';
   if (!stop)

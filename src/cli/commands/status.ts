@@ -7,17 +7,20 @@ import type { Project } from '../../project/project.ts';
 import { resume as resumed } from '../../usecases/status/resume.ts';
 import { agentStats } from '../../usecases/status/stats.ts';
 import { statusOf } from '../../usecases/status/status.ts';
-import type { Reply } from '../context.ts';
-import { askerAt, type CliContext } from '../context.ts';
+import { askerAt, type CliContext, type Reply } from '../context.ts';
 import { renderStats, renderStatus } from '../render/status.ts';
 import { columns, paragraphs } from '../render/style.ts';
 
 async function eachInALine(project: Project, names: readonly string[]): Reply<'status'> {
   const all = await Promise.all(names.map((name) => statusOf(project, name)));
-  const goals = all.map(({ goal, title, state, reason, merged, tasks, monitors }) => ({
-    ...{ goal, title, state, reason, merged },
-    landed: tasks.filter((task) => task.state === 'landed').length,
-    total: tasks.length - monitors.length,
+  const goals = all.map(({ goal, title, state, reason, merged, landed, total }) => ({
+    goal,
+    title,
+    state,
+    reason,
+    merged,
+    landed,
+    total,
   }));
   const rows = goals.map(({ goal, title = '', state, merged, landed, total }) => [
     goal,

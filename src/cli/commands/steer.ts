@@ -13,7 +13,9 @@ export const say = (
   { task }: { task?: string },
 ): Reply<'say'> =>
   changingGoal(context, second === undefined ? undefined : first, async (project, goal) => {
-    const said = await leave(project, goal, second ?? ((await knownGoals(project)).includes(first) ? '' : first), task);
+    const said = await leave(project, goal, second ?? ((await knownGoals(project)).includes(first) ? '' : first), {
+      task,
+    });
     if (said instanceof Stop) return said;
     const reader = said.task ? `the next attempt at ${said.task}` : 'the next attempt, or the planner';
     return {

@@ -1,8 +1,8 @@
 import { availableParallelism, hostname } from 'node:os';
 import { Stop } from '../../core/stop.ts';
-import { count } from '../../core/text.ts';
 import { hostsHere, serve } from '../../fleet/worker.ts';
 import { withProject } from '../../project/open.ts';
+import { count } from '../../prose/phrases.ts';
 import type { CliContext, Reply } from '../context.ts';
 import { watching } from '../watch.ts';
 

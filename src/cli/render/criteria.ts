@@ -2,7 +2,8 @@
 
 import type { CriterionProof } from '../../core/criterion-proof.ts';
 import { experimentInWords, verdictInWords } from '../../core/criterion-text.ts';
-import { head, some } from '../../core/text.ts';
+import { head } from '../../core/text.ts';
+import { some } from '../../prose/phrases.ts';
 import { markdownTable, markdownText } from './formats.ts';
 import { dim, green, indent, lines, red, yellow } from './style.ts';
 

@@ -1,6 +1,7 @@
 import { placeOf } from '../../core/finding.ts';
-import { count, head, some } from '../../core/text.ts';
+import { head } from '../../core/text.ts';
 import type { Drift, DriftStatus, Reported } from '../../outputs/drift.ts';
+import { count, some, whoDecides } from '../../prose/phrases.ts';
 import { markdownTable, markdownText, sarifLog } from './formats.ts';
 import { bold, dim, green, indent, lines, paragraphs, red, yellow } from './style.ts';
 
@@ -47,7 +48,7 @@ const grounds = ({ status, reason, evidence, elsewhere = [], action }: Reported)
     status !== 'IMPLEMENTED' && reason,
     ...evidence.map((one) => `${placeOf(one)}  ${one.why}`.trim()),
     ...elsewhere.map((one) => `Found elsewhere: ${placeOf(one)}  ${one.why}`),
-    action?.role === 'human' && `For: ${action.who}`,
+    action?.role === 'human' && whoDecides(action.who),
   );
 
 const mishaps = ({ rerank }: Drift): string[] =>

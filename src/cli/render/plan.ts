@@ -8,8 +8,9 @@ import { repeatsOf } from '../../core/plan/lanes.ts';
 import { intakeFile } from '../../core/plan/paths.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import type { Task } from '../../core/plan/story.ts';
-import { count, head } from '../../core/text.ts';
+import { head } from '../../core/text.ts';
 import { pinnedText } from '../../project/authority.ts';
+import { count } from '../../prose/phrases.ts';
 import type { Proposal } from '../../usecases/approve/approval.ts';
 import { bold, columns, dim, green, indent, lines, paragraphs, red, yellow } from './style.ts';
 

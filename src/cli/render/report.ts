@@ -1,6 +1,7 @@
 import { placeOf } from '../../core/finding.ts';
 import { testTally } from '../../core/results.ts';
-import { count, head } from '../../core/text.ts';
+import { head } from '../../core/text.ts';
+import { count } from '../../prose/phrases.ts';
 import type { Report } from '../../usecases/status/report.ts';
 import { criteriaAsMarkdown } from './criteria.ts';
 import { markdownTable, markdownText as text } from './formats.ts';

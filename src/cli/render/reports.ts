@@ -1,7 +1,8 @@
 import { type Finding, placeOf } from '../../core/finding.ts';
-import { count, head } from '../../core/text.ts';
+import { head } from '../../core/text.ts';
 import { GATES } from '../../gates/registry.ts';
 import { fenced } from '../../jobs/prompts/parts.ts';
+import { count } from '../../prose/phrases.ts';
 import { blot } from '../../syntax/secrets.ts';
 import type { Checked } from '../../usecases/check/check.ts';
 import { criteriaAsMarkdown, renderCriteria } from './criteria.ts';

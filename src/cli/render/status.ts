@@ -1,5 +1,5 @@
-import { count, some } from '../../core/text.ts';
 import type { AgentStats, Status, TaskStatus } from '../../outputs/status.ts';
+import { count, some } from '../../prose/phrases.ts';
 import { renderCriteria } from './criteria.ts';
 import { renderFindings } from './findings.ts';
 import { bold, columns, dim, green, indent, lines, paragraphs, red, yellow } from './style.ts';
@@ -56,27 +56,8 @@ function renderSpent({ spent, budget }: Status): string {
   return `Spent: ${time}, ${cost}.`;
 }
 
-function nextStep({ state, goal, branch, onBranch, merged, fix, tasks, proposal, sync }: Status): string | undefined {
-  if (proposal && (state === 'done' || fix === `pawl approve ${goal}`))
-    return `The planner proposes a change to the plan. To read and approve it:  pawl approve ${goal}`;
-  if (sync && state === 'ready') return `To go on:  pawl sync ${goal}`;
-  if (state === 'done' && merged) return 'It has been merged.';
-  if (state === 'done' && !onBranch) return `To bring ${branch} up to date here:  pawl run ${goal}`;
-  if (state === 'done') return `To open a pull request:  pawl pr ${goal}\nTo merge it:  git merge ${branch}`;
-  if (state === 'watching') return `To keep watch:  pawl run ${goal} --watch`;
-  if (state === 'ready') return `To go on:  pawl run ${goal}`;
-  const explained =
-    tasks.some((task) => task.fix) &&
-    (state === 'broken' || fix === undefined || /^pawl (approve|say|allow) /.test(fix));
-  const mergeable =
-    onBranch && !sync && !merged && state !== 'refused' && tasks.some((task) => task.state === 'landed');
-  const landed = mergeable && `To merge what has landed:  git merge ${branch}`;
-  return lines(!explained && fix && `Next:  ${fix}`, state !== 'running' && landed);
-}
-
 export function renderStatus(status: Status): string {
   const { goal, state, reason, tasks, changed, failingBefore, unproven, monitors, messages, replan } = status;
-  const landed = tasks.filter((task) => task.state === 'landed').length;
   const row = (task: TaskStatus) => [
     `${MARKS[task.state]} ${task.id}`,
     task.commit?.slice(0, 7) ?? task.state,
@@ -85,7 +66,7 @@ export function renderStatus(status: Status): string {
   ];
   return paragraphs(
     lines(
-      `${bold(goal)}: ${state}, ${landed} of ${count(tasks.length - monitors.length, 'task')} landed on ${status.branch}`,
+      `${bold(goal)}: ${state}, ${status.landed} of ${count(status.total, 'task')} landed on ${status.branch}`,
       reason,
     ),
     indent(columns(tasks.map(row))),
@@ -108,7 +89,8 @@ export function renderStatus(status: Status): string {
         yellow(
           `A sync onto ${status.sync.onto.slice(0, 7)} is under way, and ${status.branch} is as it was. To give it up:  pawl sync ${goal} --abort`,
         ),
-      messages.length > 0 && `${count(messages.length, 'message')} will go to the next attempt.`,
+      messages.length > 0 &&
+        `${count(messages.length, 'message')} will go to the next attempt${status.hasAttemptsToCome ? '' : ', or else to the planner'}.`,
       replan?.failure && yellow(`The last replan came to nothing: ${replan.failure}`),
       changed.length > 0 && yellow(`Changed since the approval, and not in force: ${changed.join(', ')}`),
       failingBefore.length > 0 && yellow(`Failing before the goal began: ${some(failingBefore)}`),
@@ -117,7 +99,8 @@ export function renderStatus(status: Status): string {
       unproven.length > 0 &&
         yellow(`The branch has commits that pawl did not make or prove, up to ${unproven.at(-1)?.slice(0, 7)}.`),
       (status.tip !== null || status.spent.minutes > 0) && renderSpent(status),
-      nextStep(status),
+      state === 'done' && status.merged && 'It has been merged.',
+      ...status.next.map(({ to, command }) => `${to}:  ${command}`),
     ),
   );
 }

@@ -1,7 +1,8 @@
+import { count } from '../../prose/phrases.ts';
 import { within } from '../globs.ts';
 import { MOST_TASKS, overLimit } from '../limits.ts';
 import { type Problem, Stop } from '../stop.ts';
-import { count, suggest } from '../text.ts';
+import { suggest } from '../text.ts';
 import { type Config, parseConfig } from './config.ts';
 import { type Intake, parseIntake } from './intake.ts';
 import { laneProblems } from './lanes.ts';

@@ -41,6 +41,8 @@ export interface Moment {
   full?: boolean;
   /** Cadences to pass over: monitors by id, and `REPLAN_CADENCE`. */
   served?: ReadonlySet<string>;
+  /** Asks what comes once the unread messages have been filed. */
+  pastInbox?: boolean;
   caller?: Caller;
   /** Left out by a run, which brings the branch into step itself. */
   branch?: BranchPosition;

@@ -1,11 +1,10 @@
 // The routes that are left when nothing can start.
 
+import { some } from '../../prose/phrases.ts';
 import { byPriority } from '../board.ts';
 import { scopeGuard } from '../guards.ts';
 import type { Task } from '../plan/story.ts';
-import type { WaitsFor } from '../standing.ts';
-import { standingOf } from '../standing.ts';
-import { some } from '../text.ts';
+import { standingOf, type WaitsFor } from '../standing.ts';
 import { isoOf } from '../time.ts';
 import { allowCommand } from '../widening.ts';
 import type { Choice, Scene } from './choice.ts';

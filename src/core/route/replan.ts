@@ -1,9 +1,9 @@
+import { count } from '../../prose/phrases.ts';
 import type { Board } from '../board.ts';
 import type { PinnedPlan } from '../grant.ts';
 import type { Task } from '../plan/story.ts';
 import { waitsOn } from '../standing.ts';
 import { type GoalState, recordOf } from '../state.ts';
-import { count } from '../text.ts';
 
 export const FOLLOW_UP = 'A person has asked for a change, and no task is left to take it.';
 

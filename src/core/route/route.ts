@@ -1,3 +1,4 @@
+import { count } from '../../prose/phrases.ts';
 import { boardOf, byPriority } from '../board.ts';
 import { branchTrouble } from '../branch.ts';
 import { type Delay, delayOn, spentBudget } from '../budget.ts';
@@ -6,7 +7,6 @@ import { dueAt, isMonitor, lastWatch } from '../monitors.ts';
 import { intakeFile } from '../plan/paths.ts';
 import type { Task } from '../plan/story.ts';
 import { type GoalState, isPaused } from '../state.ts';
-import { count } from '../text.ts';
 import { type Choice, type Moment, REPLAN_CADENCE, type Route, type Scene } from './choice.ts';
 import { whenIdle } from './idle.ts';
 import { replanAt, replanOwed } from './replan.ts';
@@ -55,7 +55,7 @@ function choose(scene: Scene): Choice {
   const delay = delayOn(plan.intake, state, now);
   // A message keeps until the goal is unpaused.
   const first =
-    (isPaused(state) ? undefined : inbox(state)) ??
+    (isPaused(state) || scene.pastInbox ? undefined : inbox(state)) ??
     branchNeedsPerson(scene) ??
     syncWork(scene) ??
     endingDespiteLimits(scene, spent, delay);

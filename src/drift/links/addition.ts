@@ -1,8 +1,8 @@
 import { matches } from '../../core/globs.ts';
 import { wordsIn } from '../../core/prose/words.ts';
-import { some } from '../../core/text.ts';
 import { isTestPath } from '../../gates/analysis/roles.ts';
 import type { Evidence } from '../../outputs/drift.ts';
+import { some } from '../../prose/phrases.ts';
 import type { Ask } from '../ask/ask.ts';
 import type { Corpus, Sighting } from '../facts/corpus.ts';
 import { cite, type Link } from './evidence.ts';

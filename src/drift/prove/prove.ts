@@ -33,7 +33,7 @@ class SettlementCache {
   ) {}
 
   private fileOf({ declaration: { text, item } }: Judged): string {
-    return join(this.dir, 'settlements-1', `${hashOf([this.stamp, text, item?.details])}.json`);
+    return join(this.dir, '.settlements', `1-${hashOf([this.stamp, text, item?.details])}.json`);
   }
 
   get(one: Judged): Settlement | undefined {

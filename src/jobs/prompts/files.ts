@@ -1,7 +1,7 @@
 import { matches } from '../../core/globs.ts';
-import { some } from '../../core/text.ts';
 import type { Git } from '../../git/git.ts';
 import { filesIn, readFiles } from '../../git/trees.ts';
+import { some } from '../../prose/phrases.ts';
 import { join, section } from './parts.ts';
 
 const MAX_FILES = 300_000;

@@ -1,7 +1,8 @@
 import type { Config } from '../../core/plan/config.ts';
 import { goalDir, intakeFile, storiesDir } from '../../core/plan/paths.ts';
-import { head, inert, some } from '../../core/text.ts';
+import { head, inert } from '../../core/text.ts';
 import type { Remark } from '../../forges/forge.ts';
+import { some } from '../../prose/phrases.ts';
 import { bullets, type Feedback, feedback, followInstructions, join, nested, section, wayOut } from './parts.ts';
 
 export interface PlannerBrief {

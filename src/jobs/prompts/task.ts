@@ -6,7 +6,8 @@ import { ASK_FILE, PROOF_FILE } from '../../core/plan/paths.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import type { Task } from '../../core/plan/story.ts';
 import type { Proof } from '../../core/results.ts';
-import { head, some } from '../../core/text.ts';
+import { head } from '../../core/text.ts';
+import { some } from '../../prose/phrases.ts';
 import type { OneTest } from '../../runners/registry.ts';
 import {
   background,

@@ -3,10 +3,9 @@ import { placeOf } from '../../core/finding.ts';
 import type { PlanView } from '../../usecases/approve/plan-view.ts';
 import type { GoalView } from '../../usecases/status/goal-view.ts';
 import { Act, Some } from './controls.tsx';
-import type { Failure } from './data.ts';
-import { link, path, useData } from './data.ts';
+import { type Failure, link, path, useData } from './data.ts';
 import { Diff } from './diff.tsx';
-import { Badge, Loaded, Scroll, Terms, Trouble } from './parts.tsx';
+import { Badge, Loaded, Scroll, Terms, Trouble, Words, withCode } from './parts.tsx';
 
 const hasAutonomy = (grant: string): boolean => grant === 'autonomy' || grant === 'not yet gated';
 
@@ -70,7 +69,7 @@ function Sheet({ plan, latest, setPlan }: { plan: PlanView; latest: PlanView; se
         <Some items={plan.warnings} step={20}>
           {(warning) => (
             <p key={warning} class="text">
-              <Badge is="warn" /> <code>{placeOf(warning)}</code> {warning.message}
+              <Badge is="warn" /> <code>{placeOf(warning)}</code> {withCode(warning.message)}
             </p>
           )}
         </Some>
@@ -88,16 +87,16 @@ function Sheet({ plan, latest, setPlan }: { plan: PlanView; latest: PlanView; se
           {({ id, title, kind, prose, criteria, ...terms }) => (
             <div key={id} class="need">
               <h3>
-                {id}: {title} {kind !== 'feature' && <Badge is={kind} />}
+                {id}: {withCode(title)} {kind !== 'feature' && <Badge is={kind} />}
               </h3>
-              {prose && <p class="text">{prose}</p>}
+              <Words of={prose} />
               {criteria.length > 1 && (
                 <>
                   <p class="quiet">pawl will look for proof of each of these:</p>
                   <ol>
                     {criteria.map((text) => (
                       <li key={text} class="text">
-                        {text}
+                        {withCode(text)}
                       </li>
                     ))}
                   </ol>

@@ -1,11 +1,32 @@
+import type { ComponentChildren } from 'preact';
+import { useState } from 'preact/hooks';
 import type { AttemptView } from '../../usecases/status/attempt-view.ts';
 import { downloadUrl, link, query, useData } from './data.ts';
 import { Diff, LeftOut } from './diff.tsx';
 import { Log } from './log.tsx';
-import { Badge, Loaded, Scroll, spanOf, timeOf } from './parts.tsx';
+import { Badge, Loaded, Scroll, spanOf, timeOf, Words } from './parts.tsx';
 
-export const Attempt = ({ goal, id, standing }: { goal: string; id: string; standing?: string }) => (
-  <section class="card">
+/** Once it is open, only the reader shuts it. */
+function Fold({ title, open, children }: { title: string; open: boolean; children: ComponentChildren }) {
+  const [startsOpen] = useState(open);
+  return (
+    <details open={startsOpen}>
+      <summary>{title}</summary>
+      {children}
+    </details>
+  );
+}
+
+interface Props {
+  goal: string;
+  id: string;
+  standing?: string;
+  /** A person is reading it, so a later attempt must not take its place. */
+  onRead?(): void;
+}
+
+export const Attempt = ({ goal, id, standing, onRead }: Props) => (
+  <section class="card" onWheel={onRead} onPointerDown={onRead} onFocusIn={onRead}>
     <Loaded from={useData<AttemptView>(query(goal, 'attempt', { attempt: id }), 5)}>
       {({ role, number, lane, host, model, at, endedAt, usd, outcome, reason, diff, leftOut, findings, prompt }) => (
         <>
@@ -22,7 +43,7 @@ export const Attempt = ({ goal, id, standing }: { goal: string; id: string; stan
               .filter(Boolean)
               .join(' · ')}
           </p>
-          {reason && <p class="text">{reason}</p>}
+          <Words of={reason} />
           <Diff patch={diff} findings={findings} />
           <LeftOut files={leftOut}>
             <a href={downloadUrl(query(goal, 'patch', { attempt: id }))} download="change.diff">
@@ -35,19 +56,16 @@ export const Attempt = ({ goal, id, standing }: { goal: string; id: string; stan
               <pre>{prompt}</pre>
             </Scroll>
           </details>
-          {Object.entries(
-            host === 'lanes'
-              ? {}
-              : {
-                  agent: "The agent's output",
-                  ...(role !== 'reviewer' && { gates: 'Test results, as pawl ran them' }),
-                },
-          ).map(([kind, title]) => (
-            <details key={kind} open={(kind === 'agent' && (outcome === 'running' || diff === '')) || undefined}>
-              <summary>{title}</summary>
-              <Log goal={goal} attempt={id} kind={kind} live={outcome === 'running'} />
-            </details>
-          ))}
+          {host !== 'lanes' && (
+            <Fold title="The agent's output" open={outcome === 'running' || diff === ''}>
+              <Log goal={goal} attempt={id} kind="agent" live={outcome === 'running'} />
+            </Fold>
+          )}
+          {host !== 'lanes' && role !== 'reviewer' && (
+            <Fold title="Test results, as pawl ran them" open={false}>
+              <Log goal={goal} attempt={id} kind="gates" live={outcome === 'running'} />
+            </Fold>
+          )}
         </>
       )}
     </Loaded>

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
-import { useContext, useState } from 'preact/hooks';
-import type { Offer } from '../../usecases/status/goal-view.ts';
+import { useContext, useEffect, useRef, useState } from 'preact/hooks';
+import type { Need } from '../../outputs/status.ts';
 import { call, type Failure, path, SessionContext, useDraft } from './data.ts';
 import { Trouble } from './parts.tsx';
 
@@ -13,11 +13,20 @@ interface ActProps {
   children: ComponentChildren;
 }
 
+function keepFocus(): void {
+  if (document.activeElement === document.body) document.querySelector('main')?.focus({ preventScroll: true });
+}
+
 /** A button that makes one decision, and says why if that is refused. */
 export function Act({ route, body, primary, disabled, done, children }: ActProps) {
   const { readOnly } = useContext(SessionContext);
   const [{ busy, error }, set] = useState<{ busy?: boolean; error?: Failure }>({});
+  const wasPressed = useRef(false);
+  // A button often goes away with what it settled, and the keyboard's place must not go with it.
+  useEffect(() => () => void (wasPressed.current && setTimeout(keepFocus)), []);
   const act = async () => {
+    if (busy) return;
+    wasPressed.current = true;
     set({ busy: true });
     const result = await call(route, body);
     set({ error: result.error });
@@ -28,7 +37,8 @@ export function Act({ route, body, primary, disabled, done, children }: ActProps
       <button
         type="button"
         class={primary ? 'primary' : ''}
-        disabled={busy || disabled || readOnly !== null}
+        aria-busy={busy}
+        disabled={disabled || readOnly !== null}
         onClick={act}
       >
         {children}
@@ -38,38 +48,27 @@ export function Act({ route, body, primary, disabled, done, children }: ActProps
   );
 }
 
-export const Allow = ({ goal, task, offer }: { goal: string; task: string; offer: Offer }) => (
-  <div class="row">
-    <Act primary route={path('goals', goal, 'tasks', task, 'allow')} body={offer.widening}>
-      Allow it to {offer.words}
-    </Act>
-  </div>
-);
-
-export const Confirm = ({ goal, task }: { goal: string; task: string }) => (
-  <div class="row">
-    <Act primary route={path('goals', goal, 'tasks', task, 'confirm')} body={{}}>
-      I have done this
-    </Act>
-  </div>
-);
-
 /** With no `task`, the message answers no question. */
-export function Say({
-  goal,
-  task,
-  label,
-  action = 'Send',
-}: {
+interface SayProps {
   goal: string;
-  task?: string;
+  /** The question that it answers. With none, it goes to whoever works next. */
+  answers?: Pick<Need, 'task' | 'attempt'>;
   label: string;
   action?: string;
-}) {
-  const [text = '', setText] = useDraft(`say ${goal} ${task ?? ''}`);
+}
+
+/** What is typed and not sent is kept for that one question, and never shown under another. */
+export function Say({ goal, answers: { task, attempt } = {}, label, action = 'Send' }: SayProps) {
+  const [text = '', setText] = useDraft(`say ${goal} ${attempt ?? task ?? ''}`);
+  const box = useRef<HTMLTextAreaElement>(null);
+  const sent = () => {
+    setText(undefined);
+    box.current?.focus();
+  };
   return (
     <div class="row say">
       <textarea
+        ref={box}
         aria-label={label}
         placeholder={label}
         rows={1}
@@ -78,9 +77,9 @@ export function Say({
       />
       <Act
         route={path('goals', goal, 'say')}
-        body={{ text, task, general: task === undefined }}
+        body={{ text, task, attempt, general: task === undefined }}
         disabled={text.trim() === ''}
-        done={() => setText(undefined)}
+        done={sent}
       >
         {action}
       </Act>

@@ -1,6 +1,6 @@
 import type { CriterionProof } from '../../core/criterion-proof.ts';
 import { experimentInWords } from '../../core/criterion-text.ts';
-import { Badge, Scroll } from './parts.tsx';
+import { Badge, Scroll, Words, withCode } from './parts.tsx';
 
 /** What a verdict rests on. */
 export function Grounds({ criterion }: { criterion: CriterionProof }) {
@@ -9,9 +9,9 @@ export function Grounds({ criterion }: { criterion: CriterionProof }) {
   return (
     <>
       {status === 'proven' && <p class="quiet">Basis: {basis ?? 'none was recorded'}</p>}
-      {reason && <p class="quiet text">{reason}</p>}
+      <Words quiet of={reason} />
       {experiment && <pre class="text">{experiment}</pre>}
-      {review && <p class="quiet text">Reviewer: {review}</p>}
+      <Words quiet of={review && `Reviewer: ${review}`} />
     </>
   );
 }
@@ -32,7 +32,7 @@ export const Criteria = ({ task, criteria }: { task: string; criteria: readonly 
           {criteria.map((criterion) => (
             <tr key={criterion.id}>
               <td class="text">
-                {criterion.id}. {criterion.text}
+                {criterion.id}. {withCode(criterion.text)}
               </td>
               <td class="text">{criterion.tests.join('\n')}</td>
               <td>

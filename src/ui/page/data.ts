@@ -13,12 +13,23 @@ export interface Session {
   /** Changes when the server is started again. */
   started: string;
   seq: number;
+  /** The commit of the checkout. */
+  head?: string;
+  /** By goal, the runs that were started from here: that one is going, or why it stopped. */
+  runs: Record<string, 'going' | Failure>;
   readOnly: string | null;
   /** Counts the seconds, for what changes without a row in the ledger. */
   beat: number;
 }
 
-export const SessionContext = createContext<Session>({ project: '', started: '', seq: 0, readOnly: null, beat: 0 });
+export const SessionContext = createContext<Session>({
+  project: '',
+  started: '',
+  seq: 0,
+  runs: {},
+  readOnly: null,
+  beat: 0,
+});
 
 const token = (): string => new URLSearchParams(location.search).get('token') ?? '';
 
@@ -58,12 +69,12 @@ export async function call<T>(route: string, body?: object): Promise<Result<T>> 
   }
 }
 
-/** Loads a route, and again when the ledger grows and every `seconds`. With 0, only when the server restarts. What is shown stays until more comes. */
+/** Loads a route, and again when the ledger grows and every `seconds`. With 0, only when the server restarts or HEAD moves. What is shown stays until more comes. */
 export function useData<T>(route: string, seconds = 5): Partial<Result<T>> {
-  const { seq, beat, started } = useContext(SessionContext);
+  const { seq, beat, started, head } = useContext(SessionContext);
   const [loaded, setLoaded] = useState<{ route: string; stamp: string; result: Result<T> }>();
   const [loading, setLoading] = useState(false);
-  const stamp = seconds > 0 ? `${started} ${seq} ${Math.floor(beat / seconds)}` : started;
+  const stamp = seconds > 0 ? `${started} ${seq} ${Math.floor(beat / seconds)}` : `${started} ${head}`;
   useEffect(() => {
     if (loading || (loaded?.route === route && loaded.stamp === stamp)) return;
     setLoading(true);

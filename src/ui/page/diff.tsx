@@ -10,6 +10,7 @@ import type { ComponentChildren } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { Finding } from '../../core/finding.ts';
 import { notesOnPart, partsOfPatch, pathOfPart } from '../../core/patch-text.ts';
+import { count } from '../../prose/phrases.ts';
 import { Findings, Scroll } from './parts.tsx';
 
 const MOST_LINES = 1500;
@@ -96,7 +97,7 @@ function File({ file, notes, rows, room, findings }: FileDiff & { findings: read
       )}
       {rows.length > shown && (
         <button type="button" onClick={() => setShown(rows.length)}>
-          Show the other {rows.length - shown} lines
+          Show the other {count(rows.length - shown, 'line')}
         </button>
       )}
     </figure>

@@ -1,8 +1,9 @@
 import { placeOf } from '../../core/finding.ts';
 import type { Drift as Data } from '../../outputs/drift.ts';
+import { whoDecides } from '../../prose/phrases.ts';
 import { Some } from './controls.tsx';
 import { useData } from './data.ts';
-import { Badge, Loaded } from './parts.tsx';
+import { Badge, Loaded, withCode } from './parts.tsx';
 
 const ORDER = ['CLAIMED_NOT_IMPLEMENTED', 'PLANNED_NOT_IMPLEMENTED', 'AMBIGUOUS', 'IMPLEMENTED'];
 
@@ -24,21 +25,18 @@ export const Drift = () => (
             {({ source, line, text, status, reason, evidence, elsewhere = [], action, landed }, at) => (
               <div key={at} class="need">
                 <p class="text">
-                  <Badge is={landed ? 'landed, not merged' : status} /> <strong>{text}</strong>
+                  <Badge is={landed ? 'landed, not merged' : status} /> <strong>{withCode(text)}</strong>
                 </p>
                 <p class="quiet text">
                   <code>
                     {source}:{line}
                   </code>{' '}
-                  {reason}{' '}
-                  {action?.role === 'human' &&
-                    !landed &&
-                    `For ${action.who === 'unresolved:human' ? 'a person' : action.who} to decide.`}
+                  {withCode(reason)} {action?.role === 'human' && !landed && whoDecides(action.who)}
                 </p>
                 {[...evidence, ...elsewhere].map((one) => (
                   <p key={one} class="text">
                     {elsewhere.includes(one) && 'Found elsewhere: '}
-                    <code>{placeOf(one)}</code> {one.why}
+                    <code>{placeOf(one)}</code> {withCode(one.why)}
                   </p>
                 ))}
               </div>

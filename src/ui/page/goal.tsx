@@ -1,10 +1,12 @@
 import { useState } from 'preact/hooks';
+import { count } from '../../prose/phrases.ts';
 import type { GoalView } from '../../usecases/status/goal-view.ts';
 import { Act, Say, Some } from './controls.tsx';
 import { link, path, useData } from './data.ts';
 import { Graph } from './graph.tsx';
-import { Needs, Standing, stateOf } from './overview.tsx';
-import { Badge, Figures, Findings, Loaded, spanOf, timeOf, toneOf } from './parts.tsx';
+import { Needs } from './needs.tsx';
+import { Standing } from './overview.tsx';
+import { Badge, Figures, Findings, Loaded, spanOf, stateOf, timeOf, toneOf, Unproven, Words } from './parts.tsx';
 
 function Timeline({ goal, timeline, earlierAttempts, now, showAll }: GoalView & { showAll(): void }) {
   const [first] = timeline;
@@ -37,7 +39,7 @@ function Timeline({ goal, timeline, earlierAttempts, now, showAll }: GoalView & 
       </Some>
       {earlierAttempts > 0 && (
         <button type="button" onClick={showAll}>
-          Load the {earlierAttempts} earlier attempts
+          Load the {count(earlierAttempts, 'earlier attempt')}
         </button>
       )}
     </>
@@ -67,16 +69,25 @@ function Spend({ spend: { unit, points }, timeline, budget }: GoalView) {
   );
 }
 
-/** On a goal that is done there is no next attempt, and a message sets the planner to work. */
-const Message = ({ goal, state }: GoalView) =>
-  state === 'done' ? (
-    <>
+/** A message that no attempt takes sets the planner to work, which a person must know before they send it. */
+const Message = ({ goal, state, hasAttemptsToCome }: GoalView) => (
+  <>
+    {state === 'done' ? (
       <Say goal={goal} label="Ask for a follow-up" action="Ask the planner" />
-      <p class="quiet">At the next run the planner turns this into new tasks, which costs money.</p>
-    </>
-  ) : (
-    <Say goal={goal} label="Tell the next attempt" />
-  );
+    ) : (
+      <Say
+        goal={goal}
+        label={hasAttemptsToCome ? 'Tell the next attempt' : 'Tell the next attempt, or else the planner'}
+      />
+    )}
+    {!hasAttemptsToCome && (
+      <p class="quiet">
+        {state === 'done' ? 'At the next run' : 'No task is left to start. Unless one is tried again,'} the planner
+        turns this into new tasks, which costs money.
+      </p>
+    )}
+  </>
+);
 
 export function Goal({ name }: { name: string }) {
   const [allAttempts, setAllAttempts] = useState(false);
@@ -86,7 +97,7 @@ export function Goal({ name }: { name: string }) {
         <>
           <div class="row spread heading">
             <h1>
-              {goal.title ?? name} <Badge is={stateOf(goal)} />
+              {goal.title ?? name} <Badge is={stateOf(goal)} /> <Unproven criteria={goal.unprovenCriteria} />
             </h1>
             <div class="row">
               {goal.landed > 0 && <a href={link('goals', name, 'review')}>Review what has landed</a>}
@@ -103,21 +114,12 @@ export function Goal({ name }: { name: string }) {
           <section class="card" aria-label="Where it stands">
             <Standing goal={goal} />
             <Findings findings={goal.findings} />
-            {goal.state === 'ready' && !goal.cutOff && (
-              <p>
-                No run is going. Start one with <code>pawl run {name}</code>.
-              </p>
-            )}
-            {goal.state === 'done' && goal.merged && <p>It has been merged.</p>}
-            {goal.state === 'done' && goal.onBranch && !goal.merged && (
-              <p>
-                To merge it: <code>git merge {goal.branch}</code>
-              </p>
-            )}
-            {goal.messages.map(({ text }) => (
-              <p key={text} class="quiet text">
-                For the next attempt: {text}
-              </p>
+            {goal.messages.map(({ text, task }) => (
+              <Words
+                key={text}
+                quiet
+                of={`For the next attempt${task || goal.hasAttemptsToCome ? '' : ', or else the planner'}: ${text}`}
+              />
             ))}
             <Message {...goal} />
           </section>

@@ -28,6 +28,9 @@ function shortId(id: string, all: readonly string[], most: number): string {
   return cut(`…${id.slice(Math.min(shared - 3, id.length - most + 1))}`, most);
 }
 
+const toneOfTask = ({ state, unproven }: Pick<GoalView['tasks'][number], 'state' | 'unproven'>): string =>
+  toneOf(state === 'landed' && unproven > 0 ? 'unproven' : state);
+
 function arrange({ tasks, waves }: GoalView) {
   const graph = new graphlib.Graph().setGraph({ rankdir: 'LR', nodesep: 14, ranksep: 48, marginx: 4, marginy: 4 });
   const waveOf = new Map(waves.flatMap((wave, at) => wave.map((id) => [id, at])));
@@ -80,20 +83,20 @@ function Drawing({ goal, linkTo }: Props) {
         {drawn.map(({ id, title, state, unproven }) => (
           <g
             key={id}
-            class={`node ${toneOf(state)}`}
+            class={`node ${toneOfTask({ state, unproven })}`}
             transform={`translate(${at(id).x - WIDTH / 2},${at(id).y - HEIGHT / 2})`}
           >
             <a href={linkTo(id)}>
               <title>{`${id}: ${title}, ${state}${unproven > 0 ? `, ${unproven} unproven` : ''}`}</title>
               <rect width={WIDTH} height={HEIGHT} rx={8} />
               <text x={12} y={22} class="id">
-                {shortId(id, waves.flat(), 13)}
+                {shortId(id, waves.flat(), unproven > 0 ? 10 : 13)}
               </text>
               <text x={WIDTH - 12} y={22} class="state" text-anchor="end">
-                {state}
+                {unproven > 0 ? `${unproven} unproven` : state}
               </text>
               <text x={12} y={41} class="title">
-                {cut(unproven > 0 ? `${unproven} unproven · ${title}` : title, 23)}
+                {cut(unproven > 0 ? `${state} · ${title}` : title, 23)}
               </text>
             </a>
           </g>
@@ -112,15 +115,10 @@ function Listing({ goal: { tasks, waves }, linkTo, whole }: Props) {
           <span class="label">
             Wave {nth + 1}: {wave.filter((id) => byId.get(id)?.state === 'landed').length} of {wave.length} landed
           </span>
-          <Some items={wave} step={whole ? Infinity : 40}>
-            {(id) => (
-              <a
-                key={id}
-                href={linkTo(id)}
-                class={`badge ${toneOf(byId.get(id)?.state ?? '')}`}
-                title={byId.get(id)?.title}
-              >
-                {id} · {byId.get(id)?.state}
+          <Some items={wave.flatMap((id) => byId.get(id) ?? [])} step={whole ? Infinity : 40}>
+            {({ id, title, state, unproven }) => (
+              <a key={id} href={linkTo(id)} class={`badge ${toneOfTask({ state, unproven })}`} title={title}>
+                {id} · {unproven > 0 ? `${unproven} unproven` : state}
               </a>
             )}
           </Some>

@@ -1,5 +1,6 @@
 import type { Entry } from '../../core/events.ts';
 import type { Verification } from '../../outputs/proof.ts';
+import { count } from '../../prose/phrases.ts';
 import { link, useData } from './data.ts';
 import { Badge, Loaded, Trouble, timeOf } from './parts.tsx';
 
@@ -10,8 +11,8 @@ export const Ledger = ({ before = '' }: { before?: string }) => (
       {({ ok, events, pins, commits, problems }) =>
         ok ? (
           <p class="finding good">
-            <strong>The ledger holds.</strong> Checked when this page opened: its chain of {events} events, {pins} pins
-            and {commits} proven commits.
+            <strong>The ledger holds.</strong> Checked when this page opened: its chain of {count(events, 'event')},{' '}
+            {count(pins, 'pin')} and {count(commits, 'proven commit')}.
           </p>
         ) : (
           problems.map((problem) => <Trouble key={problem} error={problem} />)

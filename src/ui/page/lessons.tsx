@@ -1,20 +1,22 @@
 import type { Known, Memory } from '../../outputs/lessons.ts';
+import { count } from '../../prose/phrases.ts';
 import { Act, Some } from './controls.tsx';
 import { link, path, useData, useDraft } from './data.ts';
-import { Badge, Loaded, Terms } from './parts.tsx';
+import { Badge, Loaded, Terms, Words } from './parts.tsx';
 
-function Lesson({
-  id,
-  status,
-  advice: kept,
-  files,
-  words,
-  occurrences,
-  before,
-  after,
-  attemptsBefore,
-  attemptsAfter,
-}: Known) {
+function Lesson(lesson: Known) {
+  const {
+    id,
+    status,
+    advice: kept,
+    files,
+    words,
+    occurrences,
+    before,
+    after,
+    attemptsBefore = 0,
+    attemptsAfter,
+  } = lesson;
   const [edited, setEdited] = useDraft(`advice ${id}`);
   // What the file said when the edit began. The server refuses the edit if the file has changed since.
   const [replacing, setReplacing] = useDraft(`advice before ${id}`);
@@ -30,7 +32,7 @@ function Lesson({
         {id} <Badge is={status} />
       </h2>
       {inForce ? (
-        <p class="text">{kept}</p>
+        <Words of={kept} />
       ) : (
         <textarea
           aria-label={`The advice of ${id}`}
@@ -54,8 +56,8 @@ function Lesson({
       </p>
       {status !== 'proposed' && (
         <p class="quiet">
-          Before it: {before} in {attemptsBefore} attempts. Since: {after} in {attemptsAfter}. A goal takes up a change
-          at its next approval.
+          Before it: {before} in {count(attemptsBefore, 'attempt')}. Since: {after} in {attemptsAfter}. A goal takes up
+          a change at its next approval.
         </p>
       )}
       <div class="row">
@@ -94,14 +96,14 @@ export const Lessons = () => (
             <h2>Failures</h2>
             {failures.length === 0 && <p class="quiet">Nothing has failed yet.</p>}
             <Some items={failures}>
-              {({ id, family, count, tasks, sample, advisory }) => (
+              {({ id, family, count: times, tasks, sample, advisory }) => (
                 <div key={id} class="need">
                   <strong>{family}</strong>{' '}
                   <span class="quiet">
-                    ×{count}, in {tasks} of the tasks
+                    ×{times}, in {tasks} of the tasks
                     {advisory && `. A decider with accuracy ${advisory.accuracy.toFixed(2)} says ${advisory.label}`}
                   </span>
-                  <p class="text">{sample}</p>
+                  <Words of={sample} />
                 </div>
               )}
             </Some>

@@ -2,7 +2,7 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { TranscriptEntry } from '../../hosts/transcript.ts';
 import type { LogView } from '../../usecases/status/attempt-view.ts';
 import { query, useData } from './data.ts';
-import { Loaded } from './parts.tsx';
+import { Loaded, Words } from './parts.tsx';
 
 const LABELS: Record<TranscriptEntry['kind'], string> = {
   message: 'Agent',
@@ -22,7 +22,7 @@ function Entry({ kind, title, text }: TranscriptEntry) {
     <div class={`said ${kind}`}>
       <span class="label">{title ?? LABELS[kind]}</span>
       {isProse ? (
-        <p class="text">{text}</p>
+        <Words of={text} />
       ) : lines.length <= MOST_LINES ? (
         <pre>{text}</pre>
       ) : (
@@ -37,7 +37,7 @@ function Entry({ kind, title, text }: TranscriptEntry) {
   );
 }
 
-/** One window of a log at a time, however long it is. The last follows the output as it comes, until the reader scrolls up. */
+/** One window of a log at a time, however long it is. The last follows the output as it comes, until the reader scrolls up or unfolds an entry. */
 export function Log({ goal, attempt, kind, live }: { goal: string; attempt: string; kind: string; live: boolean }) {
   const [before, setBefore] = useState<number>();
   const [raw, setRaw] = useState(false);
@@ -92,6 +92,7 @@ export function Log({ goal, attempt, kind, live }: { goal: string; attempt: stri
               class="scroll tall"
               aria-label={`The ${kind} log of ${attempt}`}
               onScroll={({ currentTarget }) => holdIfReading(currentTarget, log)}
+              onToggleCapture={() => setHeld(log)}
             >
               {log.transcript && !raw ? (
                 log.transcript.map((entry, at) => <Entry key={at} {...entry} />)

@@ -8,7 +8,7 @@ import { Goal } from './goal.tsx';
 import { Ledger } from './ledger.tsx';
 import { Lessons } from './lessons.tsx';
 import { Overview } from './overview.tsx';
-import { Trouble } from './parts.tsx';
+import { Trouble, withCode } from './parts.tsx';
 import { Review } from './review.tsx';
 import { Task } from './task.tsx';
 
@@ -80,7 +80,13 @@ function App() {
         </nav>
       </header>
       <main ref={main} tabIndex={-1}>
-        {error ? <Trouble error={error} /> : session?.readOnly && <p class="finding warn">{session.readOnly}</p>}
+        <div class="notice">
+          {error ? (
+            <Trouble error={error} />
+          ) : (
+            session?.readOnly && <p class="finding warn">{withCode(session.readOnly)}</p>
+          )}
+        </div>
         {session ? (
           <SessionContext.Provider value={session}>
             <View place={place} />

@@ -1,55 +1,13 @@
-import type { Overview as Data, Need } from '../../usecases/status/goal-view.ts';
-import { Allow, Confirm, Say, Some } from './controls.tsx';
+import { count } from '../../prose/phrases.ts';
+import type { Overview as Data } from '../../usecases/status/goal-view.ts';
 import { link, useData } from './data.ts';
-import { Badge, Figures, Loaded, spanOf } from './parts.tsx';
-
-const CALLS = {
-  approval: 'Read and approve',
-  answer: 'See its work',
-  confirm: 'Read the task',
-  look: 'Look',
-  lesson: 'Read it',
-};
-
-function whereTo({ kind, goal = '', task }: Need): string {
-  if (kind === 'lesson') return link('lessons');
-  return kind === 'approval'
-    ? link('goals', goal, 'plan')
-    : task
-      ? link('goals', goal, 'tasks', task)
-      : link('goals', goal);
-}
-
-export const Needs = ({ needs }: { needs: Need[] }) => (
-  <section class="card needs" aria-labelledby="needs">
-    <h2 id="needs">Needs you{needs.length > 1 && ` (${needs.length})`}</h2>
-    <Some items={needs} step={4}>
-      {(need) => (
-        <div key={`${need.goal} ${need.task} ${need.text}`} class="need">
-          <div class="row spread">
-            <strong>{[need.goal, need.task].filter(Boolean).join(' / ') || 'A lesson'}</strong>
-            <a href={whereTo(need)}>{CALLS[need.kind]}</a>
-          </div>
-          <p class="text">{need.text}</p>
-          {need.fix && (
-            <p class="text">
-              Next: <code>{need.fix}</code>
-            </p>
-          )}
-          {need.kind === 'confirm' && <Confirm goal={need.goal ?? ''} task={need.task ?? ''} />}
-          {need.offer && <Allow goal={need.goal ?? ''} task={need.task ?? ''} offer={need.offer} />}
-          {need.kind === 'answer' && (
-            <Say goal={need.goal ?? ''} task={need.task} label={`Your answer for ${need.task}`} />
-          )}
-        </div>
-      )}
-    </Some>
-  </section>
-);
+import { Needs, NextSteps } from './needs.tsx';
+import { Badge, Figures, Loaded, spanOf, stateOf, Unproven, Words } from './parts.tsx';
 
 export const Standing = ({ goal }: { goal: Data['goals'][number] }) => (
   <>
-    <p class="text">{goal.reason}</p>
+    <Words of={goal.reason} />
+    <NextSteps goal={goal} />
     {goal.monitors.length > 0 && (
       <p class="row">
         <span class="label">Monitors</span>
@@ -64,16 +22,17 @@ export const Standing = ({ goal }: { goal: Data['goals'][number] }) => (
   </>
 );
 
-/** A goal that was approved with autonomy has no pinned tasks at first, and is not unapproved to the person who did that. */
-export const stateOf = ({ state, grant }: Data['goals'][number]): string =>
-  grant === 'not yet gated' ? 'awaiting the planner' : state;
-
 function Totals({ goals }: Pick<Data, 'goals'>) {
   const sum = (of: (goal: Data['goals'][number]) => number) => goals.reduce((total, goal) => total + of(goal), 0);
   return (
     <p>
       <strong>
-        {sum(({ landed }) => landed)} of {sum(({ total }) => total)} tasks have landed
+        {sum(({ landed }) => landed)} of{' '}
+        {count(
+          sum(({ total }) => total),
+          'task',
+        )}{' '}
+        landed
       </strong>
       , for ${sum(({ spent }) => spent.usd).toFixed(2)} and in {spanOf(sum(({ spent }) => spent.minutes) * 60_000)}.
     </p>
@@ -86,22 +45,32 @@ export const Overview = () => (
       <>
         <h1>Overview</h1>
         {goals.length > 0 && <Totals goals={goals} />}
-        {needs.length > 0 ? <Needs needs={needs} /> : goals.length > 0 && <p class="quiet">Nothing needs you.</p>}
+        {needs.length === 0 && goals.length > 0 && <p class="quiet">Nothing needs you.</p>}
         {goals.length === 0 && (
           <p class="card">
             There is no goal yet. Start one in your terminal: <code>pawl do "what you want done"</code>
           </p>
         )}
-        {goals.map((goal) => (
-          <section key={goal.goal} class="card">
-            <h2>
-              <a href={link('goals', goal.goal)}>{goal.goal}</a> <Badge is={stateOf(goal)} />{' '}
-              <span class="quiet">{goal.title}</span>
-            </h2>
-            <Standing goal={goal} />
-            <Figures goal={goal} />
-          </section>
-        ))}
+        <div class={needs.length > 0 ? 'overview' : ''}>
+          {needs.length > 0 && <Needs needs={needs} />}
+          <div>
+            {goals.map((goal) => (
+              <section key={goal.goal} class="card">
+                <h2>
+                  <a href={link('goals', goal.goal)}>{goal.goal}</a> <Badge is={stateOf(goal)} />{' '}
+                  {goal.unprovenCriteria > 0 && (
+                    <a href={link('goals', goal.goal, 'review')}>
+                      <Unproven criteria={goal.unprovenCriteria} />
+                    </a>
+                  )}{' '}
+                  <span class="quiet">{goal.title}</span>
+                </h2>
+                <Standing goal={goal} />
+                <Figures goal={goal} />
+              </section>
+            ))}
+          </div>
+        </div>
       </>
     )}
   </Loaded>

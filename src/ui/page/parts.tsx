@@ -1,6 +1,8 @@
 // Small pieces that the dashboard and the report share. Text goes in as children, and so is never markup.
+
 import type { ComponentChildren } from 'preact';
 import { type Finding, placeOf } from '../../core/finding.ts';
+import type { Status } from '../../outputs/status.ts';
 import type { Overview } from '../../usecases/status/goal-view.ts';
 import type { Failure, Result } from './data.ts';
 
@@ -20,6 +22,21 @@ export const Badge = ({ is }: { is: string }) => (
   <span class={`badge ${toneOf(is)}`}>{is.toLowerCase().replaceAll('_', ' ')}</span>
 );
 
+export const Unproven = ({ criteria }: { criteria: number }) =>
+  criteria > 0 ? <span class="badge warn">{criteria} unproven</span> : null;
+
+/** A goal that was approved with autonomy has no pinned tasks at first, and is not unapproved to the person who did that. */
+export const stateOf = ({ state, grant }: Pick<Status, 'state' | 'grant'>): string =>
+  grant === 'not yet gated' ? 'awaiting the planner' : state;
+
+/** Words in which what stands between backticks is shown as code. A fence stays as it is. */
+export const withCode = (text: string): ComponentChildren =>
+  text.split(/(?<!`)`([^`\n]+)`(?!`)/).map((part, at) => (at % 2 === 1 ? <code key={at}>{part}</code> : part));
+
+/** A paragraph of pawl's, a person's or an agent's words, if there are any. */
+export const Words = ({ of, quiet }: { of?: string | false; quiet?: boolean }) =>
+  of ? <p class={quiet ? 'quiet text' : 'text'}>{withCode(of)}</p> : null;
+
 export const timeOf = (at: number | string): string =>
   new Date(at).toLocaleString(undefined, {
     month: 'short',
@@ -36,19 +53,15 @@ export const spanOf = (ms: number): string =>
       ? `${Math.round(ms / 60_000)} min`
       : `${Number((ms / 36e5).toFixed(1))} h`;
 
-function Figure({
-  label,
-  value,
-  of,
-  used,
-  limit,
-}: {
+interface FigureProps {
   label: string;
   value: string;
   of: string;
   used: number;
   limit?: number;
-}) {
+}
+
+const Figure = ({ label, value, of, used, limit }: FigureProps) => {
   return (
     <div>
       <span class="label">{label}</span>
@@ -56,7 +69,7 @@ function Figure({
       {limit !== undefined && <progress aria-label={label} value={used} max={limit || 1} />}
     </div>
   );
-}
+};
 
 export function Figures({ goal: { landed, total, spent, budget } }: { goal: Overview['goals'][number] }) {
   const tokens = spent.inputTokens + spent.outputTokens;
@@ -87,8 +100,8 @@ export const Findings = ({ findings }: { findings: readonly Finding[] }) => (
     {findings.map((finding) => (
       <div key={finding} class={`finding ${toneOf(finding.severity)}`}>
         <strong>{finding.gate}</strong> {finding.severity === 'warn' && '(warning)'} <code>{placeOf(finding)}</code>
-        <p class="text">{finding.message}</p>
-        <p class="quiet text">→ {finding.fix}</p>
+        <Words of={finding.message} />
+        <Words quiet of={`→ ${finding.fix}`} />
       </div>
     ))}
   </>
@@ -96,13 +109,13 @@ export const Findings = ({ findings }: { findings: readonly Finding[] }) => (
 
 export const Trouble = ({ error: { message, fix, problems = [] } }: { error: Failure }) => (
   <div class="finding bad" role="alert">
-    <strong class="text">{message}</strong>
+    <strong class="text">{withCode(message)}</strong>
     {problems.map((problem) => (
       <p key={problem} class="text">
-        <code>{placeOf(problem)}</code> {problem.message} {problem.fix}
+        <code>{placeOf(problem)}</code> {withCode(`${problem.message} ${problem.fix}`)}
       </p>
     ))}
-    <p class="text">→ {fix}</p>
+    <Words of={`→ ${fix}`} />
   </div>
 );
 

@@ -4,7 +4,8 @@ import { Some } from './controls.tsx';
 import { Grounds } from './criteria.tsx';
 import { link, path, useData } from './data.ts';
 import { coloured } from './diff.tsx';
-import { Badge, Findings, Loaded, Scroll, Terms } from './parts.tsx';
+import { NextSteps } from './needs.tsx';
+import { Badge, Findings, Loaded, Scroll, Terms, Unproven, withCode } from './parts.tsx';
 
 const Code = ({ file, name, lines }: Excerpt) => (
   <figure class="diff">
@@ -33,7 +34,7 @@ function Criterion({ task, criterion }: { task: ReviewView; criterion: ReviewVie
           {task.id}: {task.title}, landed as <code>{task.commit.slice(0, 7)}</code>
         </p>
         <h2 class="text">
-          {id}. {text} <Badge is={status} />
+          {id}. {withCode(text)} <Badge is={status} />
         </h2>
         <Grounds criterion={criterion} />
         <Findings findings={id === '1' ? task.warnings : []} />
@@ -76,20 +77,21 @@ function Step({ goal, task, number }: { goal: string; task: string; number: numb
   );
 }
 
-/** Takes a person through what has landed, one criterion at a time. */
+/** Takes a person through what has landed, one criterion at a time, and the unproven first. */
 export const Review = ({ name, position = '1' }: { name: string; position?: string }) => (
   <Loaded from={useData<GoalView>(path('goals', name))}>
-    {({ tasks, branch }) => {
-      const steps = tasks
+    {(goal) => {
+      const steps = goal.tasks
         .filter(({ commit }) => commit)
-        .flatMap(({ id, criteria }) => Array.from({ length: criteria }, (_, at) => ({ task: id, number: at + 1 })));
+        .flatMap(({ id, verdicts }) => verdicts.map((verdict, at) => ({ task: id, number: at + 1, verdict })))
+        .sort((a, b) => Number(a.verdict === 'proven') - Number(b.verdict === 'proven'));
       const at = Math.min(steps.length, Math.max(1, Number(position) || 1));
       const step = steps[at - 1];
       const to = (next: number) => link('goals', name, 'review', `${next}`);
       return (
         <>
           <h1>
-            <a href={link('goals', name)}>{name}</a> / review
+            <a href={link('goals', name)}>{name}</a> / review <Unproven criteria={goal.unprovenCriteria} />
           </h1>
           {step ? (
             <>
@@ -103,10 +105,12 @@ export const Review = ({ name, position = '1' }: { name: string; position?: stri
               </p>
               <Step goal={name} {...step} />
               {at === steps.length && (
-                <p class="card">
-                  That was the last criterion on <code>{branch}</code>. To open a pull request:{' '}
-                  <code>pawl pr {name}</code>
-                </p>
+                <div class="card">
+                  <p>
+                    That was the last criterion on <code>{goal.branch}</code>.
+                  </p>
+                  <NextSteps goal={goal} />
+                </div>
               )}
             </>
           ) : (

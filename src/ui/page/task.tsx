@@ -1,20 +1,15 @@
 import { testTally } from '../../core/results.ts';
 import type { TaskView } from '../../usecases/status/task-view.ts';
 import { Attempt } from './attempt.tsx';
-import { Allow, Confirm, Say, Some } from './controls.tsx';
+import { Some } from './controls.tsx';
 import { Criteria } from './criteria.tsx';
 import { artifactUrl, link, path, useData } from './data.ts';
-import { Badge, Findings, Loaded, Scroll, Terms } from './parts.tsx';
+import { NeedBody } from './needs.tsx';
+import { Badge, Findings, Loaded, Scroll, Terms, Words, withCode } from './parts.tsx';
 
-function Evidence({
-  goal,
-  task,
-  evidence: { suite, artifacts, record, sandbox },
-}: {
-  goal: string;
-  task: TaskView;
-  evidence: NonNullable<TaskView['evidence']>;
-}) {
+function Evidence({ goal, task }: { goal: string; task: TaskView }) {
+  if (!task.evidence) return null;
+  const { suite, artifacts, record, sandbox } = task.evidence;
   const url = (hash: string) => artifactUrl('goals', goal, 'tasks', task.id, 'artifacts', hash);
   return (
     <section class="card">
@@ -78,19 +73,12 @@ export const Task = ({ goal, id, attempt }: { goal: string; id: string; attempt?
             <a href={link('goals', goal)}>{goal}</a> / {id} <Badge is={task.state} />
           </h1>
           <section class="card">
-            <h2>{task.title}</h2>
-            {prose && <p class="text">{prose}</p>}
+            <h2>{withCode(task.title)}</h2>
+            <Words of={prose} />
             <Terms terms={terms} />
             {task.reason && (
               <div class="finding warn">
-                <p class="text">{task.reason}</p>
-                {task.offer && <Allow goal={goal} task={id} offer={task.offer} />}
-                {task.fix?.includes('pawl confirm') && <Confirm goal={goal} task={id} />}
-                {task.fix?.includes('pawl say') ? (
-                  <Say goal={goal} task={id} label={`Your answer for ${id}`} />
-                ) : (
-                  task.fix && <p class="quiet text">→ {task.fix}</p>
-                )}
+                {task.need ? <NeedBody key={task.need.attempt} need={task.need} /> : <Words of={task.reason} />}
               </div>
             )}
             {!shown &&
@@ -104,7 +92,7 @@ export const Task = ({ goal, id, attempt }: { goal: string; id: string; attempt?
             <section class="card">
               <h2>Criteria</h2>
               <Criteria task={id} criteria={task.criteria} />
-              {task.review && <p class="text">Reviewer: {task.review}</p>}
+              <Words of={task.review && `Reviewer: ${task.review}`} />
             </section>
           )}
           {shown && (
@@ -132,8 +120,15 @@ export const Task = ({ goal, id, attempt }: { goal: string; id: string; attempt?
               ))}
             </div>
           )}
-          {shown && <Attempt key={shown.id} goal={goal} id={shown.id} />}
-          {task.evidence && <Evidence goal={goal} task={task} evidence={task.evidence} />}
+          {shown && (
+            <Attempt
+              key={shown.id}
+              goal={goal}
+              id={shown.id}
+              onRead={() => attempt ?? location.replace(link('goals', goal, 'tasks', id, shown.id))}
+            />
+          )}
+          <Evidence goal={goal} task={task} />
         </>
       );
     }}

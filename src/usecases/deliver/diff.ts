@@ -1,10 +1,11 @@
 import { branchOf } from '../../core/plan/paths.ts';
 import { REPLAY, standingBranch } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
-import { some, suggest } from '../../core/text.ts';
+import { suggest } from '../../core/text.ts';
 import { patchBetween } from '../../git/trees.ts';
 import { situationOf } from '../../project/authority.ts';
 import type { Project } from '../../project/project.ts';
+import { some } from '../../prose/phrases.ts';
 
 export interface AttemptChoice {
   attempt?: number;

@@ -7,7 +7,7 @@ import type { Task } from '../../core/plan/story.ts';
 import { standingOf } from '../../core/standing.ts';
 import { type GoalState, isPaused, type Lease, leaseOn, type Message, messagesFor, tipsOf } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
-import { some, suggest } from '../../core/text.ts';
+import { suggest } from '../../core/text.ts';
 import { isoOf } from '../../core/time.ts';
 import { dropRefs } from '../../git/branches.ts';
 import { situationOf } from '../../project/authority.ts';
@@ -15,6 +15,7 @@ import { type Asker, callerOf } from '../../project/caller.ts';
 import { removeClaimFile } from '../../project/claim-files.ts';
 import { refusedToAttempts } from '../../project/person.ts';
 import type { Project } from '../../project/project.ts';
+import { some } from '../../prose/phrases.ts';
 import { closeOrphanedAttempts } from '../../session/attempt.ts';
 import { CLAIM_REFS } from '../../workspace/claimed.ts';
 

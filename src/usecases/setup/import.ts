@@ -4,7 +4,7 @@ import { globSync } from 'tinyglobby';
 import { CONFIG_FILE, goalDir, intakeFile, isStory, storiesDir } from '../../core/plan/paths.ts';
 import { invalid, parsePlan } from '../../core/plan/plan.ts';
 import { Stop } from '../../core/stop.ts';
-import { decode, inert, some } from '../../core/text.ts';
+import { decode, inert } from '../../core/text.ts';
 import { flatten } from '../../importers/flatten.ts';
 import { requirementsIn, SPEC_FILES } from '../../importers/spec.ts';
 import { readTaskFile } from '../../importers/task-file.ts';
@@ -16,6 +16,7 @@ import { writeWhole } from '../../process/files.ts';
 import { init } from '../../project/config-file.ts';
 import { badGoalName, readPlanFiles } from '../../project/plan-files.ts';
 import type { Project } from '../../project/project.ts';
+import { some } from '../../prose/phrases.ts';
 
 export interface ImportOptions {
   /** The task file, as the person named it, and its whole path unless it is standard input. */

@@ -1,7 +1,6 @@
 // The checks of `doctor` that start something: a trivial command in the sandbox, and each host.
 
 import type { Agent, Config } from '../../core/plan/config.ts';
-import { count } from '../../core/text.ts';
 import { excerpt } from '../../gates/analysis/excerpt.ts';
 import { isOpenCode2 } from '../../hosts/opencode.ts';
 import { versionIn } from '../../hosts/program.ts';
@@ -9,11 +8,11 @@ import { HOSTS } from '../../hosts/registry.ts';
 import { mountsOf } from '../../jobs/agent.ts';
 import { enforcementFor } from '../../jobs/sandbox-policy.ts';
 import type { Diagnosis } from '../../outputs/upkeep.ts';
-import type { Env } from '../../process/env.ts';
-import { which } from '../../process/env.ts';
+import { type Env, which } from '../../process/env.ts';
 import { outputOf } from '../../process/execute.ts';
 import { realPaths } from '../../process/sandbox/sandbox.ts';
 import type { Project } from '../../project/project.ts';
+import { count } from '../../prose/phrases.ts';
 import type { SandboxPolicy } from '../../workspace/confinement.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 

@@ -12,8 +12,8 @@ import { goalView } from './goal-view.ts';
 import { statusOf } from './status.ts';
 import { taskView } from './task-view.ts';
 
-/** Beyond this many, a task gets a row and no section. */
-const MOST_DETAILED = 200;
+/** Every task has its criteria in the report, and this many have their diffs too. */
+const MOST_DIFFS = 200;
 
 export type Report = Awaited<ReturnType<typeof reportOf>>;
 
@@ -48,10 +48,12 @@ async function scrubbed<T>(project: Project, data: T): Promise<T> {
   return JSON.parse(json, (_, value: unknown) => (typeof value === 'string' ? clean(value) : value));
 }
 
-async function detailOf(project: Project, status: Status, id: string) {
-  const task = await taskView(project, status.goal, id, status);
+async function detailOf(project: Project, status: Status, id: string, withDiff: boolean) {
+  const task = await taskView(project, status, id);
   if (task instanceof Stop) return [];
-  const own = task.history.filter(({ lane, role }) => !lane && role !== 'reviewer');
+  const own = task.history.filter(
+    ({ lane, role, outcome }) => !lane && role !== 'reviewer' && (withDiff || outcome === 'refused'),
+  );
   const views = await Promise.all(own.map((one) => attemptView(project, status.goal, one.id)));
   const attempts = views.flatMap((view) => (view instanceof Stop ? [] : view));
   const { title, state, commit, reason, evidence, selection, warnings, criteria, review } = task;
@@ -63,34 +65,17 @@ async function detailOf(project: Project, status: Status, id: string) {
     sandbox: evidence.sandbox,
     suite: evidence.suite && { ...evidence.suite, tests: [] },
   };
-  const { diff = '', leftOut = [] } = (commit && attempts.at(-1)) || {};
-  return [
-    {
-      id,
-      title,
-      state,
-      commit,
-      reason,
-      refusals,
-      proof,
-      selection: selection?.metric,
-      diff,
-      leftOut,
-      warnings,
-      criteria,
-      review,
-    },
-  ];
+  const { diff = '', leftOut = [] } = (commit && withDiff && attempts.at(-1)) || {};
+  const summary = { id, title, state, commit, reason, warnings, criteria, review };
+  return [{ ...summary, refusals, proof, selection: selection?.metric, diff, leftOut }];
 }
 
 /** A goal, to be shared. It has the diffs that landed, and neither prompts, logs nor refused diffs. */
 export async function reportOf(project: Project, goal: string) {
-  const [view, status, state] = [
-    await goalView(project, goal),
-    await statusOf(project, goal),
-    await project.ledger.state(goal),
-  ];
-  const worked = view.tasks.filter(({ id }) => state.tasks.has(id));
-  const details = await Promise.all(worked.slice(0, MOST_DETAILED).map(({ id }) => detailOf(project, status, id)));
-  return scrubbed(project, { view, details: details.flat(), undetailed: worked.length - details.length });
+  const [status, state] = [await statusOf(project, goal), await project.ledger.state(goal)];
+  const worked = status.tasks.filter(({ id }) => state.tasks.has(id));
+  const details = [];
+  for (const [at, { id }] of worked.entries()) details.push(...(await detailOf(project, status, id, at < MOST_DIFFS)));
+  const view = await goalView(project, status);
+  return scrubbed(project, { view, details, withoutDiff: Math.max(0, worked.length - MOST_DIFFS) });
 }

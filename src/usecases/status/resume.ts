@@ -5,10 +5,11 @@ import { branchOf, intakeFile } from '../../core/plan/paths.ts';
 import type { Route } from '../../core/route/choice.ts';
 import { attemptBudgetOf, latestFindings, standingOf } from '../../core/standing.ts';
 import { type GoalState, leaseOn, recordOf } from '../../core/state.ts';
-import { count, head, some } from '../../core/text.ts';
+import { head } from '../../core/text.ts';
 import { situationOf } from '../../project/authority.ts';
 import type { Asker } from '../../project/caller.ts';
 import type { Project } from '../../project/project.ts';
+import { count, some } from '../../prose/phrases.ts';
 import { routeFor } from './next.ts';
 
 const section = (title: string, body: string): string => body && `# ${title}\n\n${body}`;

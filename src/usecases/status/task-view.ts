@@ -5,8 +5,7 @@ import { Stop } from '../../core/stop.ts';
 import type { Status } from '../../outputs/status.ts';
 import { situationOf } from '../../project/authority.ts';
 import type { Project } from '../../project/project.ts';
-import { attemptRows, offerOf } from './goal-view.ts';
-import { statusOf } from './status.ts';
+import { attemptRows } from './goal-view.ts';
 
 export const absent = (what: string): Stop => new Stop('input', `There is no ${what}.`, 'Go back to the overview.');
 
@@ -33,21 +32,23 @@ async function evidenceOf({ objects }: Project, state: GoalState, task: string) 
       total: tests.length,
       passed: tests.filter(({ status }) => status === 'passed').length,
       skipped: tests.filter(({ status }) => status === 'skipped').length,
-      tests: tests,
+      tests,
     },
   };
 }
 
 export type TaskView = Exclude<Awaited<ReturnType<typeof taskView>>, Stop>;
 
-export async function taskView(project: Project, goal: string, id: string, goalStatus?: Status) {
-  const status = (goalStatus ?? (await statusOf(project, goal))).tasks.find((task) => task.id === id);
+export async function taskView(project: Project, { goal, tasks, needs }: Status, id: string) {
+  const status = tasks.find((task) => task.id === id);
+  const need = needs.find(({ task }) => task === id);
   if (!status) return absent(`task "${id}" in ${goal}`);
   const { state, authority } = await situationOf(project, goal);
   const task = authority.holds ? authority.plan.tasks.find((one) => one.id === id) : undefined;
   return {
     ...status,
-    offer: offerOf(status.widening),
+    need,
+    offer: need?.offer,
     terms: task && { prose: task.prose, files: task.files, tests: task.tests, after: task.after, checks: task.checks },
     history: [...state.attempts.values()]
       .filter(({ start }) => start.task === id)

@@ -10,14 +10,13 @@ const MAX_MESSAGE_CHARS = 20_000;
 
 /**
  * Leaves a message. Unless it names a task, it answers the oldest open question, or else goes to whoever works next.
- * A `general` one answers nothing.
+ * A `general` one answers nothing. One that names the `attempt` which asked is refused once that question is over.
  */
 export async function say(
   project: Project,
   goal: string,
   written: string,
-  named: string | undefined,
-  general = false,
+  { task: named, general, attempt }: { task?: string; general?: boolean; attempt?: string },
 ): Promise<{ task?: string } | Stop> {
   const text = inert(written).trim();
   if (text === '') return new Stop('input', 'The message is empty.', `Write it in quotes: pawl say ${goal} "<text>"`);
@@ -38,6 +37,8 @@ export async function say(
       `${goal} has no open task "${named}".`,
       ids.length > 0 ? suggest(named, ids) : 'Leave --task out.',
     );
+  if (attempt !== undefined && recordOf(state, named ?? '').attempts.at(-1)?.start.attempt !== attempt)
+    return new Stop('refused', `Nothing was sent: ${named} has gone on since that question.`, 'Read what it asks now.');
   const askedAt = (id: string) => recordOf(state, id).attempts.at(-1)?.seq ?? 0;
   const waiting = (on: string) =>
     open

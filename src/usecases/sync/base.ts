@@ -3,7 +3,6 @@
 import { branchOf } from '../../core/plan/paths.ts';
 import { standingBranch } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
-import { count } from '../../core/text.ts';
 import { DEFAULT_BRANCHES, refBehind, refsUnder } from '../../git/branches.ts';
 import type { Git } from '../../git/git.ts';
 import { hasChange } from '../../git/has-change.ts';
@@ -11,6 +10,7 @@ import { commitsOnlyIn, formerValuesOf, mergeBase, readCommits } from '../../git
 import { forkIn } from '../../git/remote.ts';
 import { branchRef } from '../../project/branch-position.ts';
 import type { Project } from '../../project/project.ts';
+import { count } from '../../prose/phrases.ts';
 
 export interface Base {
   /** As a person would name it, such as `origin/main`. */

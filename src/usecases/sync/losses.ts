@@ -2,17 +2,17 @@
 // only if this finds nothing. It looks at the result alone, so it holds whatever a replay or an agent did on the way.
 
 import { branchOf } from '../../core/plan/paths.ts';
-import type { GoalState } from '../../core/state.ts';
-import { standingBranch } from '../../core/state.ts';
+import { type GoalState, standingBranch } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
-import { decode, head, inert, some } from '../../core/text.ts';
+import { decode, head, inert } from '../../core/text.ts';
 import type { Git } from '../../git/git.ts';
 import { hasPatch } from '../../git/has-change.ts';
 import { patchesByPath } from '../../git/replay.ts';
 import { isBinary, pathsBetween, readBlobBytes } from '../../git/trees.ts';
 import type { Project } from '../../project/project.ts';
-import type { BranchHistory } from './history.ts';
+import { some } from '../../prose/phrases.ts';
 import {
+  type BranchHistory,
   forkOf,
   historyBefore,
   historyOf,

@@ -1,13 +1,13 @@
 import { openTaskEvidence } from '../../core/evidence.ts';
 import { sha256 } from '../../core/hash.ts';
 import { Fault, Stop } from '../../core/stop.ts';
-import { some } from '../../core/text.ts';
 import { type LoggedCommit, readCommit } from '../../git/history.ts';
 import { NOTES_REF, readNote } from '../../git/notes.ts';
 import type { CommitProof } from '../../outputs/proof.ts';
 import type { Env } from '../../process/env.ts';
 import { signatureFault } from '../../process/signatures.ts';
 import type { Project } from '../../project/project.ts';
+import { some } from '../../prose/phrases.ts';
 import { EvidenceIndex, type TaskEvidence } from './proven-changes.ts';
 import { commitsOfRange, shallowEdgeOf } from './range.ts';
 
