@@ -120,7 +120,9 @@ export async function execute(command: Command): Promise<Exit> {
     killGroup();
   };
   const memoryWatch =
-    owns && older && mostBytes && child.pid ? watchMemory(owns, child.pid, older, onSample) : undefined;
+    owns && older && mostBytes && child.pid
+      ? watchMemory(owns, child.pid, older, Number.isFinite(mostBytes), onSample)
+      : undefined;
 
   const take = (chunk: Buffer) => {
     idle?.refresh();

@@ -9,6 +9,9 @@ import { processIds, quietly, wasStartedFor } from './reap.ts';
 /** A program can fill about 100 MB in this time. Without /proc each look starts a process, so those are rarer. */
 const EVERY_MS = existsSync('/proc/self/stat') ? 50 : 250;
 
+/** A look costs a few milliseconds. What is only measured sets a cap that has plenty to spare. */
+const UNCAPPED_EVERY_MS = 250;
+
 /** Shell that has Linux end this command first, should the machine run out of memory between two looks. */
 export const FIRST_TO_GO = '{ echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null;';
 
@@ -27,9 +30,9 @@ function meterFor(dir: string, group: number, older: ReadonlySet<number>): () =>
       const { stdout } = await promisify(execFile)('ps', ['-axo', 'pgid=,rss=']).catch(() => ({ stdout: '' }));
       return sum([...stdout.matchAll(new RegExp(`^ *${group} +(\\d+)`, 'gm'))]);
     };
-  const isOurs = wasStartedFor(dir);
-  return async () =>
-    [...processIds()].filter((pid) => !older.has(pid) && isOurs(pid)).reduce((total, pid) => total + heldBy(pid), 0);
+  const [isMarked, ours] = [wasStartedFor(dir), new Set<number>()];
+  const isOurs = (pid: number) => ours.has(pid) || (!older.has(pid) && isMarked(pid) && ours.add(pid));
+  return async () => [...processIds()].filter(isOurs).reduce((total, pid) => total + heldBy(pid), 0);
 }
 
 /** Tells `onSample` the bytes that the processes started for `dir` hold, until the returned timer is cleared. */
@@ -37,8 +40,9 @@ export function watchMemory(
   dir: string,
   group: number,
   older: ReadonlySet<number>,
+  isCapped: boolean,
   onSample: (bytes: number) => void,
 ): NodeJS.Timeout {
   const measure = meterFor(dir, group, older);
-  return setInterval(() => measure().then(onSample), EVERY_MS);
+  return setInterval(() => measure().then(onSample), isCapped ? EVERY_MS : UNCAPPED_EVERY_MS);
 }

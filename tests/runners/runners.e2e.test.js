@@ -235,3 +235,30 @@ test("a doc test keeps its name and its file when its line or its type's paramet
   expect(read('src/lib.rs - Vec<T,N>::push (line 9)')).toEqual(read('src/lib.rs - Vec<A>::push (line 5)'));
   expect(read('src/lib.rs - (line 1)')).toMatchObject([{ file: 'src/lib.rs', status: 'passed' }]);
 });
+
+test.skipIf(lacks('runners')).each([
+  ['mocha', 'it'],
+  ['jest', 'test'],
+])('a failing test that leaves its server open does not keep %s from its verdict', async (runner, it) => {
+  const text = `${it}('serves', () => {
+  const server = require('node:net').createServer().listen(0, '127.0.0.1');
+  require('node:assert').equal(require('../a.js').a(1), 2);
+  server.close();
+});
+`;
+  const w = quickWorld({
+    files: {
+      'package.json': '{}',
+      'a.js': 'exports.a = (n) => n * 3;\n',
+      'test/old.test.js': `${it}('is', () => {});\n`,
+    },
+    story: '## a: Mend a\n- files: a.js\n- tests: test/a.test.js\n',
+    script: {
+      tester: { write: { 'test/a.test.js': text } },
+      builder: { write: { 'a.js': 'exports.a = (n) => n + 1;\n' } },
+    },
+    config: { test: join(TOOLS, '.bin', runner), timeout: '60s' },
+  });
+  const { code, out } = await w.approveAndRun();
+  expect(code, out).toBe(0);
+});

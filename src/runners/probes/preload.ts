@@ -1,5 +1,5 @@
 // Loaded into every Node process of a suite. When that process turns out to be a test runner, it asks for a report.
-import { existsSync, realpathSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { isMainThread } from 'node:worker_threads';
@@ -13,6 +13,20 @@ function withdraw(): void {
   process.env.NODE_OPTIONS = process.env.NODE_OPTIONS?.replace(ownOptions, '') ?? '';
   delete process.env.PAWL_REPORTS;
   delete process.env.PAWL_NODE_OPTIONS;
+}
+
+const LINGER_MS = 2000;
+
+/**
+ * A test that fails often never closes its server, and Mocha and Jest then wait for that for ever. So a runner is ended soon
+ * after it has reported a failure. One whose tests all pass is left alone: the project's own suite would hang too.
+ */
+function endOnceFailed(report: string): void {
+  let hasFailed = false;
+  setInterval(() => {
+    if (hasFailed) process.exit(1);
+    hasFailed = existsSync(report) && readFileSync(report, 'utf8').includes('"status":"failed"');
+  }, LINGER_MS).unref();
 }
 
 function begin(runner: string): string {
@@ -73,6 +87,7 @@ interface MochaTest {
 
 function watchMocha(script: string): void {
   const file = begin('mocha');
+  endOnceFailed(file);
   const tests: Reported[] = [];
   const { Runner } = createRequire(script)(script.replace(/\/(bin\/[^/]+|lib\/cli\/[^/]+)$/, ''));
   const { emit, run } = Runner.prototype;
@@ -126,10 +141,12 @@ function recognise(script: string): void {
       ...selecting('--coverage.enabled=false', String),
     );
   } else if (/\/(jest|jest-cli)\/bin\/jest\.js$|\/react-scripts\/scripts\/test\.js$/.test(path)) {
+    const file = begin('jest');
+    endOnceFailed(file);
     dropOptions(/^--outputFile(=|$)/, /./);
     addOptions(
       '--json',
-      `--outputFile=${begin('jest')}`,
+      `--outputFile=${file}`,
       '--testLocationInResults',
       '--bail=0',
       ...selecting('--coverage=false', escaped),
