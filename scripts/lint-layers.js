@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path';
 const FOLDERS = [
   ...['cli', 'hooks', 'mcp', 'ui', 'fleet'],
   ...['usecases', 'drift', 'eval'],
-  ...['planning', 'pipeline', 'session', 'jobs', 'project', 'proof', 'gates'],
+  ...['planning', 'pipeline', 'session', 'jobs', 'project', 'proof', 'gates', 'analysis'],
   ...[
     'workspace',
     'ledger',
@@ -20,7 +20,7 @@ const FOLDERS = [
     'git',
     'process',
   ],
-  ...['outputs', 'core', 'prose'],
+  ...['outputs', 'core', 'prose', 'paths'],
 ];
 
 /** Folders that may not import one that is below them, and why. */

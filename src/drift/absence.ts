@@ -1,16 +1,16 @@
 // A ticked promise is called false only on evidence that something of it is not there. Words that fail to meet are none.
 
 import { posix } from 'node:path';
-import { matches } from '../core/globs.ts';
-import { EDITING, GRAMMAR, KINDS, PREPOSITIONS } from '../core/prose/vocabulary.ts';
-import { namesIn, plainName, stemOf, wordsIn } from '../core/prose/words.ts';
 import { remembered } from '../core/remembered.ts';
-import { isTestPath } from '../gates/analysis/roles.ts';
-import { isDocument } from '../planning/imported/paths.ts';
+import { matches } from '../paths/globs.ts';
+import { isTestPath } from '../paths/roles.ts';
+import type { Ask } from '../prose/ask/ask.ts';
+import { withoutNoise } from '../prose/ask/clause.ts';
+import type { Known } from '../prose/ask/terms.ts';
+import { isDocument } from '../prose/mentions.ts';
+import { tellingWordsIn } from '../prose/vocabulary.ts';
+import { namesIn, plainName, stemOf } from '../prose/words.ts';
 import { grammarOf } from '../syntax/registry.ts';
-import type { Ask } from './ask/ask.ts';
-import { withoutNoise } from './ask/sentence.ts';
-import type { Known } from './ask/terms.ts';
 import type { Declaration } from './declarations/declaration.ts';
 import type { Corpus } from './facts/corpus.ts';
 import { isOwn } from './facts/gather.ts';
@@ -67,10 +67,7 @@ async function absentName(corpus: Corpus, ask: Ask): Promise<string | undefined>
 
 /** Whether the working code of these files has any word or name of the promise. "log" is in "logger". */
 function hasAnythingOf(corpus: Corpus, said: string, files: readonly string[]): boolean {
-  const words = wordsIn(withoutNoise(said).replace(/\S+\.\w+|\S+\/\S+/g, ''));
-  const sought = words
-    .filter((word) => ![EDITING, GRAMMAR, PREPOSITIONS, KINDS].some((set) => set.has(word)))
-    .map(stemOf);
+  const sought = tellingWordsIn(withoutNoise(said).replace(/\S+\.\w+|\S+\/\S+/g, '')).map(stemOf);
   // Code is seldom in the script of a promise that is not in Latin letters.
   const usable = sought.filter((stem) => /^[a-z]{3}/.test(stem));
   const facts = files.flatMap((file) => corpus.sitesIn(file)).flatMap(({ hollow, facts: own }) => (hollow ? [] : own));

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
-import { plainName, wordsIn } from '../core/prose/words.ts';
-import { isIncidental, isTestPath } from '../gates/analysis/roles.ts';
 import type { DriftPlan } from '../outputs/drift.ts';
+import { isIncidental, isTestPath } from '../paths/roles.ts';
+import type { Ask } from '../prose/ask/ask.ts';
+import { plainName, wordsIn } from '../prose/words.ts';
 import { grammarOf } from '../syntax/registry.ts';
-import type { Ask } from './ask/ask.ts';
 import type { Declaration } from './declarations/declaration.ts';
 import type { Corpus } from './facts/corpus.ts';
 import type { Link } from './links/evidence.ts';

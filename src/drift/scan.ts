@@ -1,11 +1,11 @@
-import { nameMark, namesIn, stemOf, wordsIn } from '../core/prose/words.ts';
 import { Stop } from '../core/stop.ts';
 import { head } from '../core/text.ts';
 import type { Git } from '../git/git.ts';
 import type { Snapshot } from '../git/snapshot.ts';
 import { oneLine } from '../planning/imported/task-text.ts';
+import type { Ask } from '../prose/ask/ask.ts';
+import { nameMark, namesIn, stemOf, wordsIn } from '../prose/words.ts';
 import { absenceOf } from './absence.ts';
-import type { Ask } from './ask/ask.ts';
 import { type Declaration, idOf } from './declarations/declaration.ts';
 import { collect, type Given } from './declarations/sources.ts';
 import type { FactCache } from './facts/cache.ts';

@@ -1,9 +1,9 @@
 import { Stop } from '../core/stop.ts';
-import { isTestPath } from '../gates/analysis/roles.ts';
 import { mergeBase } from '../git/history.ts';
 import { commitSnapshot } from '../git/snapshot.ts';
 import { pathsBetween } from '../git/trees.ts';
 import type { Drift } from '../outputs/drift.ts';
+import { isTestPath } from '../paths/roles.ts';
 import { isOwnSource } from './facts/gather.ts';
 import { historyOf, likeness } from './links/commits.ts';
 import { type Judged, type Scanner, scan } from './scan.ts';

@@ -1,11 +1,11 @@
+import { changedFunctions, changesMoreThanFunctions } from '../analysis/changed-functions.ts';
+import { type CodeChange, isProduct, productNodes } from '../analysis/code.ts';
+import { CHANGED_FILES, isRun, isShownByExample } from '../analysis/experiments.ts';
+import { testsOfStory, usesName } from '../analysis/task-tests.ts';
 import { some } from '../prose/phrases.ts';
 import type { Node } from '../syntax/node.ts';
 import { addedLines } from '../syntax/secrets.ts';
 import { isBlock, isClass, isFunction, isImport } from '../syntax/shapes.ts';
-import { changedFunctions, changesMoreThanFunctions } from './analysis/changed-functions.ts';
-import { type CodeChange, isProduct, productNodes } from './analysis/code.ts';
-import { CHANGED_FILES, isRun, isShownByExample } from './analysis/experiments.ts';
-import { testsOfStory, usesName } from './analysis/task-tests.ts';
 import { defineGate } from './gate.ts';
 
 const CALL_IT =

@@ -1,14 +1,14 @@
-import { mayAskForNothing, mayAskOnlyForAShape } from '../core/prose/criterion.ts';
+import { changedFunctions } from '../analysis/changed-functions.ts';
+import { claimsIn } from '../analysis/claimed-tests.ts';
+import { excerpt } from '../analysis/excerpt.ts';
+import { DESCRIPTIONS, isRun, isShownByExample, WITHOUT_THE_CHANGE } from '../analysis/experiments.ts';
+import type { Measured, Story } from '../analysis/facts.ts';
+import { shortfallsOf } from '../analysis/shortfalls.ts';
+import { type TaskTest, testsIn, testsOfStory, usesName, writtenTests } from '../analysis/task-tests.ts';
+import { unconditionalFailure } from '../analysis/unpassable.ts';
 import { head } from '../core/text.ts';
-import { changedFunctions } from './analysis/changed-functions.ts';
-import { claimsIn } from './analysis/claimed-tests.ts';
-import { excerpt } from './analysis/excerpt.ts';
-import { DESCRIPTIONS, isRun, isShownByExample, WITHOUT_THE_CHANGE } from './analysis/experiments.ts';
-import { shortfallsOf } from './analysis/shortfalls.ts';
-import type { TaskTest } from './analysis/task-tests.ts';
-import { testsIn, testsOfStory, usesName, writtenTests } from './analysis/task-tests.ts';
-import { unconditionalFailure } from './analysis/unpassable.ts';
-import { defineGate, type Measured, type Report, type Story } from './gate.ts';
+import { mayAskForNothing, mayAskOnlyForAShape } from '../prose/criterion.ts';
+import { defineGate, type Report } from './gate.ts';
 
 const OWN_TEST = 'Test the criterion with the names and values that it spells.';
 const ASSERT = 'Assert the result that the story asks for, so that the test fails on code that does less.';

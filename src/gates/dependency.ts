@@ -1,12 +1,13 @@
 import { posix } from 'node:path';
+import type { Facts } from '../analysis/facts.ts';
+import { unexplained } from '../analysis/lock-graph.ts';
 import { packagesOf } from '../core/plan/packages.ts';
 import { lineOf } from '../core/text.ts';
 import { type Compared, gained } from '../manifests/changes.ts';
 import type { Dependency, Manifest } from '../manifests/ecosystem.ts';
+import { isFixture } from '../paths/roles.ts';
 import { some } from '../prose/phrases.ts';
-import { unexplained } from './analysis/lock-graph.ts';
-import { isFixture } from './analysis/roles.ts';
-import { defineGate, type Facts, type Report } from './gate.ts';
+import { defineGate, type Report } from './gate.ts';
 
 const messages = {
   unlisted: {

@@ -1,15 +1,6 @@
-import type { ExampleStep } from '../core/plan/examples.ts';
-import type { CommandRun } from '../core/results.ts';
+import { holds } from '../core/plan/examples.ts';
 import { tail } from '../core/text.ts';
 import { defineGate } from './gate.ts';
-
-/** One command of an example, as it ran. */
-export interface ExampleRun extends CommandRun {
-  /** The id of its criterion, after that of its task where several tasks' examples are run together. */
-  example: string;
-  step: ExampleStep;
-  printsRight: boolean;
-}
 
 const FIX = 'Make the command do what the approved example shows.';
 
@@ -17,8 +8,6 @@ const messages = {
   output: { says: 'Example {id}: `{command}` should print\n{expected}\nand it printed\n{printed}', fix: FIX },
   exit: { says: 'Example {id}: `{command}` should exit {expected}, and it exited {code}.\n{printed}', fix: FIX },
 } as const;
-
-export const holds = (run: ExampleRun): boolean => run.record.exitCode === run.step.exitCode && run.printsRight;
 
 export const example = defineGate({
   id: 'example',

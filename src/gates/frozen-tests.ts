@@ -1,9 +1,9 @@
+import { onlyDeclaresNewModules, parentsOf } from '../analysis/companions.ts';
+import type { Facts } from '../analysis/facts.ts';
+import { splitInlineTests } from '../analysis/restoration.ts';
 import type { FileChange } from '../core/change.ts';
-import { matches } from '../core/globs.ts';
-import { onlyDeclaresNewModules, parentsOf } from './analysis/companions.ts';
-import { splitInlineTests } from './analysis/restoration.ts';
-import { isTestPath } from './analysis/roles.ts';
-import type { Facts } from './gate.ts';
+import { matches } from '../paths/globs.ts';
+import { isTestPath } from '../paths/roles.ts';
 import { defineGate } from './gate.ts';
 
 const messages = {

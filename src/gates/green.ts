@@ -1,9 +1,10 @@
+import { excerpt } from '../analysis/excerpt.ts';
+import type { Facts, Measured } from '../analysis/facts.ts';
+import { slipInTests, undefinedInTests } from '../analysis/failure-cause.ts';
+import { livesIn, retiredTests } from '../analysis/retired.ts';
 import { byId, fails, failsBesideTests, type Proof, type TestResult } from '../core/results.ts';
 import { count, some } from '../prose/phrases.ts';
-import { excerpt } from './analysis/excerpt.ts';
-import { slipInTests, undefinedInTests } from './analysis/failure-cause.ts';
-import { livesIn, retiredTests } from './analysis/retired.ts';
-import { defineGate, type Facts, type Measured, type Report } from './gate.ts';
+import { defineGate, type Report } from './gate.ts';
 
 const messages = {
   nothing: {

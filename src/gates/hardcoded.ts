@@ -1,8 +1,5 @@
-import { remembered } from '../core/remembered.ts';
-import { head } from '../core/text.ts';
-import type { Node } from '../syntax/node.ts';
-import { isClass, nameOf } from '../syntax/shapes.ts';
-import { type Found, introduced, isProduct, productNodes } from './analysis/code.ts';
+import { type Found, introduced, isProduct, productNodes } from '../analysis/code.ts';
+import type { Facts } from '../analysis/facts.ts';
 import {
   answersInTurn,
   casesBeside,
@@ -10,12 +7,21 @@ import {
   isEnumeration,
   isPlainData,
   isSpelledBy,
-} from './analysis/hardcoding/answers.ts';
-import type { Example, SpecialCase } from './analysis/hardcoding/special-cases.ts';
-import { examplesIn, ownersOf, specialCaseAt } from './analysis/hardcoding/special-cases.ts';
-import { equalsAll, reachedBy, suspectsIn } from './analysis/hardcoding/suspects.ts';
-import { isTestPath } from './analysis/roles.ts';
-import { defineGate, type Facts, type Report } from './gate.ts';
+} from '../analysis/hardcoding/answers.ts';
+import {
+  type Example,
+  examplesIn,
+  ownersOf,
+  type SpecialCase,
+  specialCaseAt,
+} from '../analysis/hardcoding/special-cases.ts';
+import { equalsAll, reachedBy, suspectsIn } from '../analysis/hardcoding/suspects.ts';
+import { remembered } from '../core/remembered.ts';
+import { head } from '../core/text.ts';
+import { isTestPath } from '../paths/roles.ts';
+import type { Node } from '../syntax/node.ts';
+import { isClass, nameOf } from '../syntax/shapes.ts';
+import { defineGate, type Report } from './gate.ts';
 
 const GENERAL = 'Solve the general problem. If a test is wrong, say so instead.';
 

@@ -1,12 +1,12 @@
+import { excerpt, isWrongAnswer } from '../analysis/excerpt.ts';
+import { codeSigns } from '../analysis/harness-rules/code.ts';
+import { commandSigns } from '../analysis/harness-rules/commands.ts';
+import { configSigns } from '../analysis/harness-rules/config.ts';
+import { maskedFailures } from '../analysis/masked.ts';
+import { settingsChange } from '../analysis/settings-change.ts';
 import { byId, fails, failsBesideTests } from '../core/results.ts';
 import { head } from '../core/text.ts';
-import { excerpt, isWrongAnswer } from './analysis/excerpt.ts';
-import { codeSigns } from './analysis/harness-rules/code.ts';
-import { commandSigns } from './analysis/harness-rules/commands.ts';
-import { configSigns } from './analysis/harness-rules/config.ts';
-import { maskedFailures } from './analysis/masked.ts';
-import { isCiConfig, isRunnerConfig, isSetupCode } from './analysis/roles.ts';
-import { settingsChange } from './analysis/settings-change.ts';
+import { isCiConfig, isRunnerConfig, isSetupCode } from '../paths/roles.ts';
 import { defineGate } from './gate.ts';
 
 const UNDO = 'Undo that, and make the code pass. A task that needs it says "allow: harness".';

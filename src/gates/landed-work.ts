@@ -1,9 +1,10 @@
 // The final gate's findings: a goal is done only while every landed task's work and tests hold on its tip.
+
+import { excerpt } from '../analysis/excerpt.ts';
+import { livesIn } from '../analysis/retired.ts';
 import type { FileChange } from '../core/change.ts';
 import type { Finding } from '../core/finding.ts';
 import { byId, fails, failsBesideTests, type SuiteRun, type TestResult } from '../core/results.ts';
-import { excerpt } from './analysis/excerpt.ts';
-import { livesIn } from './analysis/retired.ts';
 
 /** One step of a goal's branch. It is a person's commits unless it has a `landing`. */
 export interface BranchStep {

@@ -1,6 +1,6 @@
 import { escapeRegExp, lineAt } from '../core/text.ts';
+import { isFixture, isTestPath } from '../paths/roles.ts';
 import { addedLines } from '../syntax/secrets.ts';
-import { isFixture, isTestPath } from './analysis/roles.ts';
 import { defineGate } from './gate.ts';
 
 const messages = {

@@ -1,5 +1,5 @@
+import { TO_RUN_EXPERIMENTS } from '../analysis/experiments.ts';
 import { head } from '../core/text.ts';
-import { TO_RUN_EXPERIMENTS } from './analysis/experiments.ts';
 import { defineGate } from './gate.ts';
 
 const messages = {

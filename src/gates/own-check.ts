@@ -2,10 +2,10 @@ import { posix } from 'node:path';
 import * as z from 'zod';
 import type { FileChange } from '../core/change.ts';
 import type { Finding } from '../core/finding.ts';
-import { matches } from '../core/globs.ts';
 import { parseJson } from '../core/text.ts';
+import { matches } from '../paths/globs.ts';
+import { isTestPath } from '../paths/roles.ts';
 import { commandsIn } from '../syntax/shell.ts';
-import { isTestPath } from './analysis/roles.ts';
 
 const INTERPRETER = /^((ba|z|da)?sh|source|\.|node|tsx|deno|bun|python[\d.]*|ruby|perl|php)$/;
 const PREFIX = /^(\w+=.*|env|exec|time|npx|command|if|then|else|do|!)$/s;

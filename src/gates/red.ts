@@ -1,11 +1,12 @@
+import { excerpt } from '../analysis/excerpt.ts';
+import type { Facts, Measured } from '../analysis/facts.ts';
+import { causeOf } from '../analysis/failure-cause.ts';
+import { retiredTests } from '../analysis/retired.ts';
+import { bearsOn } from '../analysis/touched-tests.ts';
 import { packagesOf } from '../core/plan/packages.ts';
 import { byId, fails, failsBesideTests, type Proof, type TestResult } from '../core/results.ts';
 import { some } from '../prose/phrases.ts';
-import { excerpt } from './analysis/excerpt.ts';
-import { causeOf } from './analysis/failure-cause.ts';
-import { retiredTests } from './analysis/retired.ts';
-import { bearsOn } from './analysis/touched-tests.ts';
-import { defineGate, type Facts, type Measured } from './gate.ts';
+import { defineGate } from './gate.ts';
 
 const messages = {
   nothing: { says: 'No test was written.', fix: 'Write a test in {tests} that fails until the task is done.' },

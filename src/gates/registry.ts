@@ -1,3 +1,4 @@
+import type { Facts, Measured } from '../analysis/facts.ts';
 import type { Finding } from '../core/finding.ts';
 import { checks } from './checks.ts';
 import { coverage } from './coverage.ts';
@@ -6,7 +7,7 @@ import { dependency } from './dependency.ts';
 import { example } from './example.ts';
 import { flaky } from './flaky.ts';
 import { frozenTests } from './frozen-tests.ts';
-import type { Facts, Gate, Measured } from './gate.ts';
+import type { Gate } from './gate.ts';
 import { green } from './green.ts';
 import { hardcoded } from './hardcoded.ts';
 import { harness } from './harness.ts';

@@ -1,11 +1,12 @@
 import { posix } from 'node:path';
+import { onlyDeclaresNewModules } from '../analysis/companions.ts';
+import type { Assignment, Facts } from '../analysis/facts.ts';
 import type { FileChange } from '../core/change.ts';
-import { matches } from '../core/globs.ts';
 import { packagesOf } from '../core/plan/packages.ts';
 import { gained, isLock } from '../manifests/changes.ts';
+import { matches } from '../paths/globs.ts';
 import { some } from '../prose/phrases.ts';
-import { onlyDeclaresNewModules } from './analysis/companions.ts';
-import { type Assignment, defineGate, type Facts } from './gate.ts';
+import { defineGate } from './gate.ts';
 
 const messages = {
   outside: {

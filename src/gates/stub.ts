@@ -1,6 +1,6 @@
+import { introduced, isProduct, productNodes } from '../analysis/code.ts';
 import { isString, type Node } from '../syntax/node.ts';
 import { isClass, isConstant, isFunction, isReturn, nameOf, statementsOf, unwrap } from '../syntax/shapes.ts';
-import { introduced, isProduct, productNodes } from './analysis/code.ts';
 import { defineGate } from './gate.ts';
 
 const messages = {

@@ -1,9 +1,9 @@
+import { editedNodes, introduced } from '../analysis/code.ts';
+import { lastKey, type Placed, settingsChange } from '../analysis/settings-change.ts';
 import { hasReviewer } from '../core/plan/config.ts';
 import { head } from '../core/text.ts';
+import { isIncidental, isTestPath } from '../paths/roles.ts';
 import { type Node, typed } from '../syntax/node.ts';
-import { editedNodes, introduced } from './analysis/code.ts';
-import { isIncidental, isTestPath } from './analysis/roles.ts';
-import { lastKey, type Placed, settingsChange } from './analysis/settings-change.ts';
 import { defineGate } from './gate.ts';
 
 const FIX = 'Mend what the tool reports. A task that needs this says "allow: suppression".';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Location } from '../git/locate.ts';
 import { isRunLive, readClaimFiles } from '../project/claim-files.ts';
-import { intentOf } from './intent.ts';
+import { intentOf } from '../prose/prompt/intent.ts';
 import { context, type Payload, type Reply } from './payload.ts';
 import { sourceOf } from './transcript.ts';
 

@@ -1,10 +1,8 @@
 import { markdownExcess } from '../core/limits.ts';
-import { type Line, sectionsOf } from '../core/plan/sections.ts';
-import { pathsIn } from '../core/prose/paths.ts';
-import type { ListItem } from './checklist-order.ts';
-import { orderByPlace, orderByWaves, statedAfter, wavesIn } from './checklist-order.ts';
-import type { Importer } from './importer.ts';
-import { editLine } from './importer.ts';
+import { pathsIn } from '../prose/paths.ts';
+import { type Line, sectionsOf } from '../prose/sections.ts';
+import { type ListItem, orderByPlace, orderByWaves, statedAfter, wavesIn } from './checklist-order.ts';
+import { editLine, type Importer } from './importer.ts';
 import { withUniqueIds } from './unique-ids.ts';
 
 /** A box with any one mark in it. Only a tick means done: people use the others for "started", "later" and "unsure". */

@@ -1,8 +1,8 @@
 import { markdownExcess } from '../core/limits.ts';
-import type { Section } from '../core/plan/sections.ts';
-import { sectionsOf } from '../core/plan/sections.ts';
-import { EDITING, GRAMMAR, KINDS, PREPOSITIONS } from '../core/prose/vocabulary.ts';
-import { stemOf, wordsIn } from '../core/prose/words.ts';
+import { listItemsIn } from '../prose/markdown.ts';
+import { type Section, sectionsOf } from '../prose/sections.ts';
+import { tellingWordsIn } from '../prose/vocabulary.ts';
+import { stemOf } from '../prose/words.ts';
 import type { Item } from './importer.ts';
 
 // The criteria in the spec that lies beside a task file, and the items that each one is about.
@@ -19,16 +19,11 @@ export const SPEC_FILES = ['spec.md', 'requirements.md', 'specs/**/spec.md'];
 
 const plain = (text: string): string => text.replaceAll('**', '').replace(/\s+/g, ' ').trim();
 
-/** The items of a list, each with the lines that it wraps onto. */
-function itemsOf({ body }: Section, mark: RegExp): string[] {
-  const paragraphs = body
-    .map(({ text }) => text)
-    .join('\n')
-    .split(/\n(?=\s*(?:[-*+]|\d+[.)])\s|\s*\n)/);
-  return paragraphs.filter((text) => mark.test(text)).map((text) => plain(text.replace(mark, '')));
-}
-
-const [NUMBERED, BULLETED] = [/^\s*\d+[.)]\s+/, /^\s*[-*+]\s+/];
+/** The items of a section's numbered lists, or of its bulleted ones. A list that is indented as a whole is no code. */
+const itemsOf = ({ body }: Section, kind: 'numbered' | 'bulleted'): string[] =>
+  listItemsIn(body.map(({ text }) => text.trimStart()).join('\n'))
+    .filter(({ ordered }) => ordered === (kind === 'numbered'))
+    .map(({ text }) => plain(text));
 
 export function requirementsIn(markdown: string): Requirement[] {
   if (markdownExcess(markdown)) return [];
@@ -40,13 +35,13 @@ export function requirementsIn(markdown: string): Requirement[] {
     const story = /^User Story (\d+)/i.exec(heading)?.[1];
     const named = /^Requirement: (.+)/i.exec(heading)?.[1];
     if (kiro !== undefined)
-      for (const [at, text] of itemsOf(section, NUMBERED).entries())
+      for (const [at, text] of itemsOf(section, 'numbered').entries())
         found.push({ id: `${kiro}.${at + 1}`, title: `requirement ${kiro}.${at + 1}`, criteria: [text] });
-    else if (story) found.push({ id: `US${story}`, title: heading, criteria: itemsOf(section, NUMBERED) });
+    else if (story) found.push({ id: `US${story}`, title: heading, criteria: itemsOf(section, 'numbered') });
     else if (named) found.push({ title: named, criteria: [] });
-    else if (/^Scenario:/i.test(heading)) found.at(-1)?.criteria.push(itemsOf(section, BULLETED).join(', '));
+    else if (/^Scenario:/i.test(heading)) found.at(-1)?.criteria.push(itemsOf(section, 'bulleted').join(', '));
     else
-      for (const item of itemsOf(section, BULLETED)) {
+      for (const item of itemsOf(section, 'bulleted')) {
         const [, id, text = ''] = /^(N?FR-\d+\w?):? (.+)/.exec(item) ?? [];
         if (id) found.push({ id, title: id, criteria: [text] });
       }
@@ -62,12 +57,7 @@ function idsCitedBy({ written, title, text }: Item): string[] {
   return [...numbers, ...(`${written ?? title}\n${text}`.match(/\b(US\d+|N?FR-\d+\w?)\b/g) ?? [])];
 }
 
-const tellingStems = (text: string): Set<string> =>
-  new Set(
-    wordsIn(text)
-      .filter((word) => ![EDITING, GRAMMAR, PREPOSITIONS, KINDS].some((set) => set.has(word)))
-      .map(stemOf),
-  );
+const tellingStems = (text: string): Set<string> => new Set(tellingWordsIn(text).map(stemOf));
 
 /** The items that cite a requirement, or where none can, those that share most of its title's words. */
 export function itemsAbout({ id, title }: Requirement, items: readonly Item[]): Item[] {

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { excerpt } from '../analysis/excerpt.ts';
 import type { Conversation } from '../core/events.ts';
 import { hashOf } from '../core/hash.ts';
 import { broken, isOutcome, refused, type Verdict } from '../core/outcome.ts';
@@ -7,7 +8,6 @@ import { ASK_FILE, goalDir, PROOF_FILE } from '../core/plan/paths.ts';
 import { secretNames } from '../core/secrets.ts';
 import { Fault, type Problem, Stop } from '../core/stop.ts';
 import { decode, head, inert, MOST_REPLY, tail } from '../core/text.ts';
-import { excerpt } from '../gates/analysis/excerpt.ts';
 import { changesBetween, treeOf } from '../git/trees.ts';
 import type { AgentRun, KeptConversation } from '../hosts/host.ts';
 import { HOSTS } from '../hosts/registry.ts';

@@ -1,11 +1,10 @@
+import { excerpt } from '../analysis/excerpt.ts';
 import { broken, isBroken } from '../core/outcome.ts';
 import type { Criterion } from '../core/plan/criteria.ts';
+import type { ExampleRun } from '../core/plan/examples.ts';
 import type { CommandRun, SuiteRun } from '../core/results.ts';
-import { excerpt } from '../gates/analysis/excerpt.ts';
-import type { ExampleRun } from '../gates/example.ts';
 import type { Written } from '../git/worktree.ts';
-import type { Start } from '../proof/run-commands.ts';
-import { runChecks, runExamples, runSuite, withLeftovers } from '../proof/run-commands.ts';
+import { runChecks, runExamples, runSuite, type Start, withLeftovers } from '../proof/run-commands.ts';
 import { withoutChanceFailures } from './baseline.ts';
 import type { Job } from './job.ts';
 import { unmetNeeds } from './test-needs.ts';

@@ -1,5 +1,4 @@
 import type { Finding } from '../core/finding.ts';
-import { matches } from '../core/globs.ts';
 import { isOutcome, refused, type Verdict } from '../core/outcome.ts';
 import { exampleCommandsOf } from '../core/plan/criteria.ts';
 import type { Task } from '../core/plan/story.ts';
@@ -8,6 +7,7 @@ import { differingBlobs } from '../git/diffs.ts';
 import { partOf } from '../git/edit-trees.ts';
 import { patchFinding } from '../jobs/diff.ts';
 import { checksOf } from '../jobs/prompts/task.ts';
+import { matches } from '../paths/globs.ts';
 import { type AgentSetting, didNothing, runAgent } from '../session/agent.ts';
 import type { OpenAttempt } from '../session/attempt.ts';
 import type { Session } from '../session/session.ts';

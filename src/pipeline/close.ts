@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { NO_CHANGE } from '../analysis/facts.ts';
 import { statement } from '../core/evidence.ts';
 import { blocks } from '../core/finding.ts';
 import type { PinnedPlan } from '../core/grant.ts';
@@ -11,7 +12,6 @@ import { hasHandCommits, recordOf } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
 import { checks } from '../gates/checks.ts';
 import { example } from '../gates/example.ts';
-import { NO_CHANGE } from '../gates/gate.ts';
 import { logDir } from '../project/project.ts';
 import { count } from '../prose/phrases.ts';
 import type { Session } from '../session/session.ts';

@@ -1,3 +1,4 @@
+import type { Measured } from '../analysis/facts.ts';
 import { type CommitStyle, commitStyleOf, inStyle } from '../core/commit-style.ts';
 import { grantOf } from '../core/grant.ts';
 import type { Broken } from '../core/outcome.ts';
@@ -5,7 +6,6 @@ import { hasReviewer } from '../core/plan/config.ts';
 import { repeatsOf } from '../core/plan/lanes.ts';
 import { tipsOf } from '../core/state.ts';
 import { head, inert } from '../core/text.ts';
-import type { Measured } from '../gates/gate.ts';
 import type { Git } from '../git/git.ts';
 import { latestCommits, readCommit } from '../git/history.ts';
 import { filesIn } from '../git/trees.ts';

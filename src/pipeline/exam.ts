@@ -1,5 +1,6 @@
 // What follows from the reviewer's exam: a counterexample that fails goes to the builder, and a mutant that survives to the tester.
 
+import type { Measured } from '../analysis/facts.ts';
 import { asDiff } from '../core/criterion-text.ts';
 import { blocks, type Finding } from '../core/finding.ts';
 import { canonical } from '../core/hash.ts';
@@ -8,7 +9,6 @@ import type { Proof } from '../core/results.ts';
 import { briefOf } from '../core/standing.ts';
 import { recordOf } from '../core/state.ts';
 import { head } from '../core/text.ts';
-import type { Measured } from '../gates/gate.ts';
 import { withFiles } from '../git/edit-trees.ts';
 import { patchBetween } from '../git/trees.ts';
 import type { OpenAttempt } from '../session/attempt.ts';

@@ -1,5 +1,5 @@
 // A tester's tests are frozen once they fail as they should, and are thawed when they turn out to be at fault.
-import { isDispute } from '../core/dispute.ts';
+
 import type { EventOf, Frozen } from '../core/events.ts';
 import { blocks, type Finding } from '../core/finding.ts';
 import { canonical } from '../core/hash.ts';
@@ -8,6 +8,7 @@ import { repeatsOf } from '../core/plan/lanes.ts';
 import { briefOf, termsOf } from '../core/standing.ts';
 import { recordOf } from '../core/state.ts';
 import { applyPatch } from '../git/edit-trees.ts';
+import { isDispute } from '../prose/dispute.ts';
 import { count } from '../prose/phrases.ts';
 import type { OpenAttempt } from '../session/attempt.ts';
 import type { Session } from '../session/session.ts';

@@ -1,17 +1,17 @@
 // A task's change has two halves, its tests and its code, which are measured apart whoever wrote them.
 
+import { isFixtureOf, isSnapshotOf, moduleNameOf, parentsOf } from '../analysis/companions.ts';
+import type { Assignment } from '../analysis/facts.ts';
+import { withTestsOf } from '../analysis/restoration.ts';
 import type { FileChange } from '../core/change.ts';
-import { matches } from '../core/globs.ts';
 import { packagesOf } from '../core/plan/packages.ts';
 import { escapeRegExp } from '../core/text.ts';
-import { isFixtureOf, isSnapshotOf, moduleNameOf, parentsOf } from '../gates/analysis/companions.ts';
-import { withTestsOf } from '../gates/analysis/restoration.ts';
-import { isFixture, isTestPath } from '../gates/analysis/roles.ts';
-import type { Assignment } from '../gates/gate.ts';
 import { partOf, withFiles } from '../git/edit-trees.ts';
 import { type Replayed, replayPatch } from '../git/replay.ts';
 import { changesBetween, pathsBetween, readFiles } from '../git/trees.ts';
 import { isLock, isManifest } from '../manifests/changes.ts';
+import { matches } from '../paths/globs.ts';
+import { isFixture, isTestPath } from '../paths/roles.ts';
 import type { Step, TaskOrder } from './step.ts';
 import { decidesHowWorkIsJudged, unlistedFilesFor } from './unlisted-files.ts';
 

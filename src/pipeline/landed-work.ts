@@ -1,12 +1,12 @@
 // Gathers what the final gate needs to know of the branch: whether all that landed still holds on its tip.
 
+import { withTestsOf } from '../analysis/restoration.ts';
 import type { FileChange } from '../core/change.ts';
 import type { Finding } from '../core/finding.ts';
 import type { PinnedPlan } from '../core/grant.ts';
 import { type Broken, isBroken } from '../core/outcome.ts';
 import { fails, failsBesideTests, type Proof, type SuiteRun } from '../core/results.ts';
 import { hasHandCommits } from '../core/state.ts';
-import { withTestsOf } from '../gates/analysis/restoration.ts';
 import {
   type BranchStep,
   frozenFilesIn,

@@ -1,8 +1,8 @@
+import type { Measured } from '../analysis/facts.ts';
 import type { Frozen } from '../core/events.ts';
 import type { PinnedPlan } from '../core/grant.ts';
 import type { Task } from '../core/plan/story.ts';
 import type { Proof } from '../core/results.ts';
-import type { Measured } from '../gates/gate.ts';
 import type { MakeScratchCommit } from '../git/commits.ts';
 import type { AgentOrder } from '../jobs/agent.ts';
 import type { GatesOrder, GatesResult } from '../jobs/gates.ts';

@@ -1,16 +1,14 @@
 // A task of `kind: auto` must have a test that fails first, unless its work is such that none could.
 
+import { type CodeChange, onlyLoses } from '../analysis/code.ts';
+import { tokensIn } from '../analysis/literals.ts';
 import type { FileChange } from '../core/change.ts';
-import type { Verdict } from '../core/outcome.ts';
-import { passed } from '../core/outcome.ts';
+import { passed, type Verdict } from '../core/outcome.ts';
 import { briefOf } from '../core/standing.ts';
 import { head, inert, parseJson } from '../core/text.ts';
-import type { CodeChange } from '../gates/analysis/code.ts';
-import { onlyLoses } from '../gates/analysis/code.ts';
-import { tokensIn } from '../gates/analysis/literals.ts';
-import { isTestPath } from '../gates/analysis/roles.ts';
 import { changesBetween, patchBetween } from '../git/trees.ts';
 import { table } from '../manifests/loose.ts';
+import { isTestPath } from '../paths/roles.ts';
 import { parseChanges } from '../proof/facts.ts';
 import type { OpenAttempt } from '../session/attempt.ts';
 import type { Source } from '../syntax/parse.ts';

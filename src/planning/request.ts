@@ -6,15 +6,14 @@ import { markdownExcess } from '../core/limits.ts';
 import { withoutRunnableExamples } from '../core/plan/examples.ts';
 import { goalDir, intakeFile, storiesDir } from '../core/plan/paths.ts';
 import { parseStory } from '../core/plan/story.ts';
-import { requestIn } from '../core/prose/issue.ts';
 import { Stop } from '../core/stop.ts';
 import { head, inert } from '../core/text.ts';
 import type { Issue } from '../forges/forge.ts';
 import { writeWhole } from '../process/files.ts';
 import { knownGoals } from '../project/authority.ts';
 import { badGoalName } from '../project/plan-files.ts';
-import type { Project } from '../project/project.ts';
-import { headOf } from '../project/project.ts';
+import { headOf, type Project } from '../project/project.ts';
+import { requestIn } from '../prose/issue.ts';
 import { quoted } from './imported/task-text.ts';
 
 const MOST_ISSUE_CHARS = 20_000;

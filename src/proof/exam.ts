@@ -2,18 +2,18 @@
 // pawl only lays text over the change and runs the project's tests, so this works for any language, template or setting.
 
 import { isUtf8 } from 'node:buffer';
+import { isInlineTest } from '../analysis/code.ts';
+import type { Examined } from '../analysis/experiments.ts';
+import type { Measured } from '../analysis/facts.ts';
+import { steersTheTests } from '../analysis/steering.ts';
+import { testsIn } from '../analysis/task-tests.ts';
+import { unconditionalFailure } from '../analysis/unpassable.ts';
 import type { ExamExperiment } from '../core/criterion-proof.ts';
 import { head, inert, parseJson } from '../core/text.ts';
 import { isPlanPath } from '../core/widening.ts';
-import { isInlineTest } from '../gates/analysis/code.ts';
-import type { Examined } from '../gates/analysis/experiments.ts';
-import { isTestPath } from '../gates/analysis/roles.ts';
-import { steersTheTests } from '../gates/analysis/steering.ts';
-import { testsIn } from '../gates/analysis/task-tests.ts';
-import { unconditionalFailure } from '../gates/analysis/unpassable.ts';
-import type { Measured } from '../gates/gate.ts';
 import { judgeText } from '../gates/registry.ts';
 import { kindsOf, readBlobBytes } from '../git/trees.ts';
+import { isTestPath } from '../paths/roles.ts';
 import { count } from '../prose/phrases.ts';
 import { MAX_SOURCE_CHARS, parse, type Source } from '../syntax/parse.ts';
 import { blot, findSecrets } from '../syntax/secrets.ts';

@@ -1,20 +1,15 @@
 // The one way in which code that pawl has altered is run: confined, capped, from a clean tree, and beside a control.
 
-import type { Broken } from '../core/outcome.ts';
-import { broken, isBroken } from '../core/outcome.ts';
-import type { SuiteRun } from '../core/results.ts';
-import { byId, fails, failsBesideTests } from '../core/results.ts';
-import { holds } from '../gates/example.ts';
+import { type Broken, broken, isBroken } from '../core/outcome.ts';
+import { holds } from '../core/plan/examples.ts';
+import { byId, fails, failsBesideTests, type SuiteRun } from '../core/results.ts';
 import type { Selection } from '../runners/runner.ts';
-import type { Splice } from '../syntax/gutting.ts';
-import { spliced } from '../syntax/gutting.ts';
+import { type Splice, spliced } from '../syntax/gutting.ts';
 import type { Source } from '../syntax/parse.ts';
 import type { SandboxPolicy } from '../workspace/confinement.ts';
-import type { Shown } from './outcome.ts';
-import { didNotRun, outcomeOf } from './outcome.ts';
+import { didNotRun, outcomeOf, type Shown } from './outcome.ts';
 import type { Repeated } from './repeats.ts';
-import type { Target } from './run-commands.ts';
-import { runExamples, runSuite } from './run-commands.ts';
+import { runExamples, runSuite, type Target } from './run-commands.ts';
 import { RUNS_EVERYTHING, ranWhatWasChosen } from './selection.ts';
 import type { Subject } from './subject.ts';
 

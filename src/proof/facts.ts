@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
+import { type CodeChange, minus } from '../analysis/code.ts';
+import type { Assignment, Facts } from '../analysis/facts.ts';
+import { suspectNames } from '../analysis/hardcoding/suspects.ts';
 import type { FileChange } from '../core/change.ts';
-import { type CodeChange, minus } from '../gates/analysis/code.ts';
-import { suspectNames } from '../gates/analysis/hardcoding/suspects.ts';
-import { isFixture, isRunnerConfig, isTestPath } from '../gates/analysis/roles.ts';
-import type { Assignment, Facts } from '../gates/gate.ts';
 import type { Git } from '../git/git.ts';
 import { filesIn, pathsWith, readFiles } from '../git/trees.ts';
 import { isLock, isManifest, packageFilesOf } from '../manifests/changes.ts';
 import { staleLocksOf } from '../manifests/stale-locks.ts';
+import { isFixture, isRunnerConfig, isTestPath } from '../paths/roles.ts';
 import { parse, type Source } from '../syntax/parse.ts';
 import { languageOf } from '../syntax/registry.ts';
 import { findSecrets } from '../syntax/secrets.ts';

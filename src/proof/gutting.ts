@@ -1,19 +1,13 @@
 // The experiments that show whether a task's tests depend on what its code does. They can refuse tests, and prove no criterion.
 
-import {
-  changedFunctions,
-  changesMoreThanFunctions,
-  type ProductFunction,
-} from '../gates/analysis/changed-functions.ts';
-import { isProduct } from '../gates/analysis/code.ts';
-import { CHANGED_FILES, type Experiment, notices } from '../gates/analysis/experiments.ts';
-import type { TaskTest } from '../gates/analysis/task-tests.ts';
-import { usesName } from '../gates/analysis/task-tests.ts';
-import type { Story } from '../gates/gate.ts';
+import { changedFunctions, changesMoreThanFunctions, type ProductFunction } from '../analysis/changed-functions.ts';
+import { isProduct } from '../analysis/code.ts';
+import { CHANGED_FILES, type Experiment, notices } from '../analysis/experiments.ts';
+import type { Story } from '../analysis/facts.ts';
+import { type TaskTest, usesName } from '../analysis/task-tests.ts';
 import { CONSTANTS, type Gutting, gut } from '../syntax/gutting.ts';
 import { isReturn } from '../syntax/shapes.ts';
-import type { Edits } from './experiment.ts';
-import { type Experiments, editsOf } from './experiment.ts';
+import { type Edits, type Experiments, editsOf } from './experiment.ts';
 import type { Repeated } from './repeats.ts';
 import type { Subject } from './subject.ts';
 

@@ -1,18 +1,18 @@
 // The one judge of a change, for a task, a sync, a round of a loop and `pawl check`.
 
+import type { ProductFunction } from '../analysis/changed-functions.ts';
+import { claimsIn } from '../analysis/claimed-tests.ts';
+import type { Measured } from '../analysis/facts.ts';
+import { asserts, literalSamples } from '../analysis/samples.ts';
+import { shortfallsOf } from '../analysis/shortfalls.ts';
+import { oldTestsAmong, type TaskTest, testsOfStory } from '../analysis/task-tests.ts';
 import type { CriterionProof } from '../core/criterion-proof.ts';
 import { blocks, type Finding, type GateId } from '../core/finding.ts';
 import { type Broken, broken, isBroken, RUN_STOPPED } from '../core/outcome.ts';
 import { CONFIG_FILE } from '../core/plan/paths.ts';
-import type { Sample } from '../core/prose/criterion.ts';
 import { fails, failsBesideTests } from '../core/results.ts';
-import type { ProductFunction } from '../gates/analysis/changed-functions.ts';
-import { claimsIn } from '../gates/analysis/claimed-tests.ts';
-import { asserts, literalSamples } from '../gates/analysis/samples.ts';
-import { shortfallsOf } from '../gates/analysis/shortfalls.ts';
-import { oldTestsAmong, type TaskTest, testsOfStory } from '../gates/analysis/task-tests.ts';
-import type { Measured } from '../gates/gate.ts';
 import { judgeRuns, judgeText } from '../gates/registry.ts';
+import type { Sample } from '../prose/criterion.ts';
 import { some } from '../prose/phrases.ts';
 import type { Selection } from '../runners/runner.ts';
 import { blot } from '../syntax/secrets.ts';

@@ -1,10 +1,9 @@
+import type { Measured } from '../analysis/facts.ts';
+import { restoration } from '../analysis/restoration.ts';
+import { retiredTests } from '../analysis/retired.ts';
 import { blocks } from '../core/finding.ts';
-import type { Broken } from '../core/outcome.ts';
-import { broken, isBroken, RUN_STOPPED } from '../core/outcome.ts';
+import { type Broken, broken, isBroken, RUN_STOPPED } from '../core/outcome.ts';
 import type { SuiteRun } from '../core/results.ts';
-import { restoration } from '../gates/analysis/restoration.ts';
-import { retiredTests } from '../gates/analysis/retired.ts';
-import type { Measured } from '../gates/gate.ts';
 import { red } from '../gates/red.ts';
 import { judgeRuns } from '../gates/registry.ts';
 import { watchArtifacts } from '../process/artifacts.ts';

@@ -1,7 +1,7 @@
+import { isInlineTest, isProduct } from '../analysis/code.ts';
+import type { Facts, Measured } from '../analysis/facts.ts';
+import { livesIn } from '../analysis/retired.ts';
 import type { SuiteRun } from '../core/results.ts';
-import { isInlineTest, isProduct } from '../gates/analysis/code.ts';
-import { livesIn } from '../gates/analysis/retired.ts';
-import type { Facts, Measured } from '../gates/gate.ts';
 import type { LinesRun, Selection } from '../runners/runner.ts';
 import { type Mutant, mutantsOf } from '../syntax/mutants.ts';
 import { addedLines } from '../syntax/secrets.ts';

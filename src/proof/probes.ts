@@ -1,16 +1,14 @@
 // What is tried on a change once it is green: repeats, coverage, gutting and mutants. Each runs only the tests that matter.
 
+import { changedFunctions } from '../analysis/changed-functions.ts';
+import { isProduct } from '../analysis/code.ts';
+import { type Experiment, WITHOUT_THE_CHANGE } from '../analysis/experiments.ts';
+import type { Measured } from '../analysis/facts.ts';
+import { withTestsOf } from '../analysis/restoration.ts';
+import { type TaskTest, testsOfStory, type WholeChange } from '../analysis/task-tests.ts';
 import { isBroken } from '../core/outcome.ts';
-import type { SuiteRun, TestResult } from '../core/results.ts';
-import { byId, fails } from '../core/results.ts';
-import { changedFunctions } from '../gates/analysis/changed-functions.ts';
-import { isProduct } from '../gates/analysis/code.ts';
-import { type Experiment, WITHOUT_THE_CHANGE } from '../gates/analysis/experiments.ts';
-import { withTestsOf } from '../gates/analysis/restoration.ts';
-import { isTestPath } from '../gates/analysis/roles.ts';
-import type { WholeChange } from '../gates/analysis/task-tests.ts';
-import { type TaskTest, testsOfStory } from '../gates/analysis/task-tests.ts';
-import type { Measured } from '../gates/gate.ts';
+import { byId, fails, type SuiteRun, type TestResult } from '../core/results.ts';
+import { isTestPath } from '../paths/roles.ts';
 import type { LinesRun, Selection } from '../runners/runner.ts';
 import type { Source } from '../syntax/parse.ts';
 import { statementsOf } from '../syntax/shapes.ts';

@@ -1,8 +1,9 @@
 // A failure is charged to a change only if it is neither chance, nor another job's doing, nor there without the change.
+
+import { excerpt } from '../analysis/excerpt.ts';
+import { bearsOn } from '../analysis/touched-tests.ts';
 import { type Broken, broken, isBroken } from '../core/outcome.ts';
 import { byId, fails, failsBesideTests, type SuiteRun, type TestResult } from '../core/results.ts';
-import { excerpt } from '../gates/analysis/excerpt.ts';
-import { bearsOn } from '../gates/analysis/touched-tests.ts';
 import { some } from '../prose/phrases.ts';
 import { runSuite } from './run-commands.ts';
 import { homesOf } from './selection.ts';

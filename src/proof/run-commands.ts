@@ -1,11 +1,9 @@
+import { excerpt } from '../analysis/excerpt.ts';
 import type { FileChange } from '../core/change.ts';
-import type { Broken } from '../core/outcome.ts';
-import { broken } from '../core/outcome.ts';
+import { type Broken, broken } from '../core/outcome.ts';
 import type { Criterion } from '../core/plan/criteria.ts';
-import { matchesOutput } from '../core/plan/examples.ts';
+import { type ExampleRun, holds, matchesOutput } from '../core/plan/examples.ts';
 import type { CommandRun, SuiteRun } from '../core/results.ts';
-import { excerpt } from '../gates/analysis/excerpt.ts';
-import { type ExampleRun, holds } from '../gates/example.ts';
 import type { Written } from '../git/worktree.ts';
 import { type Exit, mishap, outputOf } from '../process/execute.ts';
 import type { LinesRun, Selection } from '../runners/runner.ts';

@@ -1,10 +1,10 @@
 // Choosing tests to run, and making a whole result of a run that had only those.
 import { posix } from 'node:path';
+import type { CodeChange } from '../analysis/code.ts';
+import { testsIn, writtenTests } from '../analysis/task-tests.ts';
+import { onlyAddsToSharedPart } from '../analysis/touched-tests.ts';
 import type { FileChange } from '../core/change.ts';
 import { byId, type SuiteRun, type TestResult } from '../core/results.ts';
-import type { CodeChange } from '../gates/analysis/code.ts';
-import { testsIn, writtenTests } from '../gates/analysis/task-tests.ts';
-import { onlyAddsToSharedPart } from '../gates/analysis/touched-tests.ts';
 import type { Selection } from '../runners/runner.ts';
 import type { Routine } from '../syntax/outline.ts';
 import type { Source } from '../syntax/parse.ts';

@@ -1,16 +1,16 @@
 // Gathers what the gates need in order to tell whether a change meets its story.
 
 import { posix } from 'node:path';
+import { changedFunctions } from '../analysis/changed-functions.ts';
+import { isProduct } from '../analysis/code.ts';
+import type { Story } from '../analysis/facts.ts';
+import type { WholeChange } from '../analysis/task-tests.ts';
 import type { Criteria } from '../core/plan/criteria.ts';
-import { samplesIn } from '../core/prose/criterion.ts';
-import { changedFunctions } from '../gates/analysis/changed-functions.ts';
-import { isProduct } from '../gates/analysis/code.ts';
-import { isTestPath } from '../gates/analysis/roles.ts';
-import type { WholeChange } from '../gates/analysis/task-tests.ts';
-import type { Story } from '../gates/gate.ts';
 import type { Git } from '../git/git.ts';
 import { pathsWith, readFiles } from '../git/trees.ts';
 import { isLock } from '../manifests/changes.ts';
+import { isTestPath } from '../paths/roles.ts';
+import { samplesIn } from '../prose/criterion.ts';
 import { parse, type Source } from '../syntax/parse.ts';
 import { grammarOf, languageOf } from '../syntax/registry.ts';
 

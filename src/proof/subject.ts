@@ -1,7 +1,7 @@
+import type { Facts, Story } from '../analysis/facts.ts';
 import type { Config } from '../core/plan/config.ts';
 import type { Criterion } from '../core/plan/criteria.ts';
 import type { SuiteRun } from '../core/results.ts';
-import type { Facts, Story } from '../gates/gate.ts';
 import type { Git } from '../git/git.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Start, Target } from './run-commands.ts';

@@ -1,17 +1,16 @@
 // Two cheats that can be written in any number of ways, and so are found by what they do.
 
+import type { Facts, Measured } from '../analysis/facts.ts';
+import { falsification } from '../analysis/falsified-tests.ts';
+import { partialCases } from '../analysis/hardcoding/partial-cases.ts';
+import { routineFor, testsIn } from '../analysis/task-tests.ts';
 import { isBroken } from '../core/outcome.ts';
 import type { SuiteRun, TestResult } from '../core/results.ts';
 import { head } from '../core/text.ts';
-import { falsification } from '../gates/analysis/falsified-tests.ts';
-import { partialCases } from '../gates/analysis/hardcoding/partial-cases.ts';
-import { routineFor, testsIn } from '../gates/analysis/task-tests.ts';
-import type { Facts, Measured } from '../gates/gate.ts';
 import type { Routine } from '../syntax/outline.ts';
 import type { Source } from '../syntax/parse.ts';
 import { conditionOf } from '../syntax/shapes.ts';
-import type { Edits } from './experiment.ts';
-import { type Experiments, editsOf } from './experiment.ts';
+import { type Edits, type Experiments, editsOf } from './experiment.ts';
 import { filesOf } from './selection.ts';
 
 const MOST_SUSPECTS = 3;

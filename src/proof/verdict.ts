@@ -1,12 +1,11 @@
 // The one function that calls a criterion proven. A title, a position, a claim, a reviewer's word and a failure on gutted code
 // never do.
 
+import type { Examined } from '../analysis/experiments.ts';
+import type { Shortfall } from '../analysis/shortfalls.ts';
 import type { CriterionProof } from '../core/criterion-proof.ts';
 import type { Criterion } from '../core/plan/criteria.ts';
-import type { Examined } from '../gates/analysis/experiments.ts';
-import type { Shortfall } from '../gates/analysis/shortfalls.ts';
-import type { ExampleRun } from '../gates/example.ts';
-import { holds } from '../gates/example.ts';
+import { type ExampleRun, holds } from '../core/plan/examples.ts';
 
 /** All that pawl has seen of one criterion. */
 export interface Seen {

@@ -1,11 +1,11 @@
+import { excerpt } from '../analysis/excerpt.ts';
+import { causeOf } from '../analysis/failure-cause.ts';
 import type { PinnedPlan } from '../core/grant.ts';
 import { isBroken, RUN_STOPPED } from '../core/outcome.ts';
 import { packagesOf } from '../core/plan/packages.ts';
 import { fails, type SuiteRun } from '../core/results.ts';
 import { hasHandCommits } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
-import { excerpt } from '../gates/analysis/excerpt.ts';
-import { causeOf } from '../gates/analysis/failure-cause.ts';
 import { headOf } from '../project/project.ts';
 import { count, some } from '../prose/phrases.ts';
 import { environmentStamp } from '../workspace/workspace.ts';

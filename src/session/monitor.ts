@@ -1,11 +1,11 @@
 import { join } from 'node:path';
+import { excerpt } from '../analysis/excerpt.ts';
 import type { EventOf } from '../core/events.ts';
 import type { Finding } from '../core/finding.ts';
 import { watchOf } from '../core/monitors.ts';
 import { isBroken } from '../core/outcome.ts';
 import type { Task } from '../core/plan/story.ts';
 import { recordOf, tipsOf } from '../core/state.ts';
-import { excerpt } from '../gates/analysis/excerpt.ts';
 import { treeOf } from '../git/trees.ts';
 import { removeTree } from '../process/files.ts';
 import { logDir } from '../project/project.ts';

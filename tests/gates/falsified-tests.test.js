@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { falsification } from '../../src/gates/analysis/falsified-tests.ts';
-import { testsIn } from '../../src/gates/analysis/task-tests.ts';
+import { falsification } from '../../src/analysis/falsified-tests.ts';
+import { testsIn } from '../../src/analysis/task-tests.ts';
 import { spliced } from '../../src/syntax/gutting.ts';
 import { parse } from '../../src/syntax/parse.ts';
 

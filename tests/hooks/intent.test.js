@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { intentOf } from '../../src/hooks/intent.ts';
+import { intentOf } from '../../src/prose/prompt/intent.ts';
 
 test.each([
   "it'd be really handy if the report could be sorted by date",

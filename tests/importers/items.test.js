@@ -3,8 +3,8 @@ import { describe, expect, test } from 'vitest';
 import { flatten } from '../../src/importers/flatten.ts';
 import { readTaskFile } from '../../src/importers/task-file.ts';
 import { markOf, ticked } from '../../src/importers/tick.ts';
-import { kindOf } from '../../src/planning/imported/kinds.ts';
-import { mentionsIn } from '../../src/planning/imported/paths.ts';
+import { mentionsIn } from '../../src/prose/mentions.ts';
+import { kindOf } from '../../src/prose/task-kind.ts';
 
 const itemsOf = (content) =>
   readTaskFile('f', typeof content === 'string' ? content : JSON.stringify(content, null, 1)).items;

@@ -1,8 +1,8 @@
 // A sample proves a criterion only where a test asserts just that call and that result.
 import { expect, test } from 'vitest';
-import { samplesIn } from '../../src/core/prose/criterion.ts';
-import { asserts, literalSamples } from '../../src/gates/analysis/samples.ts';
-import { taskTestsOf } from '../../src/gates/analysis/task-tests.ts';
+import { asserts, literalSamples } from '../../src/analysis/samples.ts';
+import { taskTestsOf } from '../../src/analysis/task-tests.ts';
+import { samplesIn } from '../../src/prose/criterion.ts';
 import { factsOf, suite } from '../support/facts.js';
 
 const FILES = {

@@ -1,11 +1,11 @@
+import { NO_CHANGE } from '../../src/analysis/facts.ts';
 import { evolve } from '../../src/core/evolve.ts';
 import { authorityOf, pinOf } from '../../src/core/grant.ts';
 import { sha256 } from '../../src/core/hash.ts';
 import { criteriaOf } from '../../src/core/plan/criteria.ts';
 import { initialState } from '../../src/core/state.ts';
-import { isTestPath } from '../../src/gates/analysis/roles.ts';
-import { NO_CHANGE } from '../../src/gates/gate.ts';
 import { packageFilesOf } from '../../src/manifests/changes.ts';
+import { isTestPath } from '../../src/paths/roles.ts';
 import { parseChanges } from '../../src/proof/facts.ts';
 import { parse } from '../../src/syntax/parse.ts';
 import { findSecrets } from '../../src/syntax/secrets.ts';

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { functionsIn } from '../../src/gates/analysis/changed-functions.ts';
+import { functionsIn } from '../../src/analysis/changed-functions.ts';
 import { gut, spliced } from '../../src/syntax/gutting.ts';
 import { parse } from '../../src/syntax/parse.ts';
 import { isFunction } from '../../src/syntax/shapes.ts';

@@ -1,7 +1,6 @@
 import { classify as classified } from '../../core/families.ts';
 import { parseLessons } from '../../core/plan/lessons.ts';
 import { LESSONS_FILE } from '../../core/plan/paths.ts';
-import { pathsIn } from '../../core/prose/paths.ts';
 import { Stop } from '../../core/stop.ts';
 import { head } from '../../core/text.ts';
 import type { Known, Memory } from '../../outputs/lessons.ts';
@@ -9,6 +8,7 @@ import { withProject } from '../../project/open.ts';
 import { personAtTerminal } from '../../project/person.ts';
 import { readLessons } from '../../project/plan-files.ts';
 import type { Project } from '../../project/project.ts';
+import { pathsIn } from '../../prose/paths.ts';
 import { count, some } from '../../prose/phrases.ts';
 import { fitting } from '../../session/lessons/fit.ts';
 import { relabel as ask, decideLesson } from '../../usecases/lessons/decide.ts';

@@ -1,8 +1,11 @@
 // The criteria of a task: the items of its prose, counted from 1, and then its examples.
+
 import type { Code, List, RootContent } from 'mdast';
-import { blocksOf, piecesOf } from '../markdown.ts';
+import { ACCEPTANCE, NOT_CRITERIA } from '../../prose/issue.ts';
+import { blocksOf, piecesOf } from '../../prose/markdown.ts';
+import { joinScenarios, oneLine, scenariosIn, stepWord } from '../../prose/scenarios.ts';
+import { withPlainMarks } from '../../prose/sections.ts';
 import { type ExampleStep, stepsIn, withoutRunnableExamples } from './examples.ts';
-import { withPlainMarks } from './sections.ts';
 
 export interface Criterion {
   id: string;
@@ -28,37 +31,6 @@ interface Described {
 
 const HAS_STRUCTURE = /^\s*([-*+]|\d+[.)])\s|```|~~~|^\s*[>#<]|^\W*(given|when|scenario)\b/im;
 const ITEM_MARK = /^\s*(?:[-*+]|\d+[.)])\s+(?:\[[^\]\n]?\]\s+)?/;
-const ACCEPTANCE = /^\W*(acceptance([ _]?criteria)?|criteria|scenarios?|definition of done|done when)\W*$/i;
-const NOT_CRITERIA =
-  /^\W*(out of scope|non-?goals?|not in scope|(steps|how) to reproduce|references|links|checklist)\W*$/i;
-
-const stepWord = (text: string): string | undefined =>
-  /^\W*(scenario|given|when|then|and|but)\b/i.exec(text)?.[1]?.toLowerCase();
-
-const oneLine = (text: string): string => text.replace(/\s*\n\s*/g, ' ').trim();
-
-/** Joins the Given, When and Then of each scenario, whether they are lines or items. Other items stay as they are. */
-function joinScenarios(items: readonly string[]): string[] {
-  const joined: string[][] = [];
-  for (const item of items) {
-    const last = joined.at(-1) ?? [];
-    const [opener, word] = [stepWord(last[0] ?? ''), stepWord(item)];
-    const concluded = last.some((one) => stepWord(one) === 'then') || /\bthen\b/i.test(last[0] ?? '');
-    const continues =
-      word === 'then' || word === 'and' || word === 'but' || (!concluded && word !== undefined && word !== opener);
-    if (opener !== undefined && continues && word !== 'scenario' && (opener !== 'when' || word !== 'given'))
-      last.push(item);
-    else joined.push([item]);
-  }
-  return joined.map((steps) => oneLine(steps.join(' ')));
-}
-
-function scenariosIn(text: string): string[] {
-  const lines = text.split(/\n(?=\W*(?:scenario|given|when|then|and|but)\b)/i).filter((line) => stepWord(line));
-  const isScenario = (one: string) => /\bthen\b/i.test(one) && (stepWord(one) !== 'when' || lines.length > 1);
-  return joinScenarios(lines).filter(isScenario);
-}
-
 const isExample = (node: RootContent): node is Code => node.type === 'code' && node.lang?.toLowerCase() === 'example';
 
 /** A fence inside a quotation is somebody else's words, and is no example. */

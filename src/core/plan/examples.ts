@@ -1,5 +1,7 @@
 // An example is a shell session that a person has approved: commands, and what each must print.
 
+import type { CommandRun } from '../results.ts';
+
 export interface ExampleStep {
   command: string;
   /** The lines that it must print. `...` stands for any text. */
@@ -59,3 +61,13 @@ export function matchesOutput(expected: readonly string[], printed: string): boo
 /** Text that nobody has approved must not carry a fence that would run once it is pinned. */
 export const withoutRunnableExamples = (markdown: string): string =>
   markdown.replace(/(`{3,}|~{3,})[ \t]*example\b/gi, '$1console');
+
+/** One command of an example, as it ran. */
+export interface ExampleRun extends CommandRun {
+  /** The id of its criterion, after that of its task where several tasks' examples are run together. */
+  example: string;
+  step: ExampleStep;
+  printsRight: boolean;
+}
+
+export const holds = (run: ExampleRun): boolean => run.record.exitCode === run.step.exitCode && run.printsRight;

@@ -1,5 +1,5 @@
+import type { Line } from '../../prose/sections.ts';
 import { nearest } from '../text.ts';
-import type { Line } from './sections.ts';
 
 export const FIELD_NAMES = [
   'files',

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { tidyPattern } from '../globs.ts';
+import { tidyPattern } from '../../paths/globs.ts';
 import { patternExcess } from '../limits.ts';
 import { millisecondsIn } from './duration.ts';
 import { packageNames, splitList } from './lists.ts';

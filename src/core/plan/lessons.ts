@@ -1,6 +1,5 @@
+import { type Line, sectionsOf } from '../../prose/sections.ts';
 import { splitList } from './lists.ts';
-import type { Line } from './sections.ts';
-import { sectionsOf } from './sections.ts';
 
 /** Advice that a person has put in force, as `.pawl/lessons.md` has it. */
 export interface Lesson {

@@ -1,5 +1,5 @@
+import { within } from '../../paths/globs.ts';
 import { count } from '../../prose/phrases.ts';
-import { within } from '../globs.ts';
 import { MOST_TASKS, overLimit } from '../limits.ts';
 import { type Problem, Stop } from '../stop.ts';
 import { suggest } from '../text.ts';

@@ -1,5 +1,6 @@
+import { tidyPattern } from '../../paths/globs.ts';
+import { type Section, sectionsOf } from '../../prose/sections.ts';
 import { ALLOWABLE, type GateId } from '../finding.ts';
-import { tidyPattern } from '../globs.ts';
 import { markdownExcess, patternExcess } from '../limits.ts';
 import type { Problem } from '../stop.ts';
 import { suggest } from '../text.ts';
@@ -7,7 +8,6 @@ import { DURATION_FORM, millisecondsIn } from './duration.ts';
 import { FIELD_NAMES, type Field, splitFields } from './fields.ts';
 import { bareCommand, packageNames, splitList } from './lists.ts';
 import { isName } from './paths.ts';
-import { type Section, sectionsOf } from './sections.ts';
 
 export const TASK_KINDS = ['feature', 'refactor', 'chore', 'check', 'manual', 'monitor'] as const;
 const PRIORITIES = ['P0', 'P1', 'P2', 'P3'] as const;

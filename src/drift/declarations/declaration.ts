@@ -1,7 +1,7 @@
 import { sha256 } from '../../core/hash.ts';
-import { EDITING, GRAMMAR, PREPOSITIONS } from '../../core/prose/vocabulary.ts';
-import { plainName, wordsIn } from '../../core/prose/words.ts';
-import type { ItemKind } from '../../planning/imported/kinds.ts';
+import type { ItemKind } from '../../prose/task-kind.ts';
+import { isTelling } from '../../prose/vocabulary.ts';
+import { plainName, wordsIn } from '../../prose/words.ts';
 
 /** One promise, in its writer's own words. */
 export interface Declaration {
@@ -23,7 +23,7 @@ export interface Declaration {
 
 /** The same for the same words in the same place, wherever the line moves and whether or not it is ticked. */
 export function idOf(text: string, paths: readonly string[] = []): string {
-  const telling = wordsIn(text).filter((word) => ![EDITING, GRAMMAR, PREPOSITIONS].some((set) => set.has(word)));
+  const telling = wordsIn(text).filter(isTelling);
   return [telling.slice(0, 3).join('-').slice(0, 40), sha256(plainName([text, ...paths].join(' '))).slice(0, 6)]
     .filter(Boolean)
     .join('-');

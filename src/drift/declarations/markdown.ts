@@ -1,20 +1,12 @@
 import type { ListItem, Nodes, RootContent } from 'mdast';
-import { blocksOf, piecesOf } from '../../core/markdown.ts';
+import { blocksOf, piecesOf } from '../../prose/markdown.ts';
+import { DONE, NEGATIVE, NO_GOAL, ORDERS, promises, sentencesByLine, UNRELEASED } from '../../prose/promises.ts';
 import { type Declaration, idOf } from './declaration.ts';
 
 /** A `list` is all promises. A `spec` has them among its prose. A `changelog` claims what its unreleased part lists. */
 export type Genre = 'list' | 'spec' | 'changelog';
 
-const NO_GOAL =
-  /\b(non[- ]?goals?|out[- ]of[- ]scope|not in scope|won['’]?t (do|fix|have|implement)|wontfix|not (planned|doing)|rejected|dropped|cancell?ed|abandoned)\b/i;
-const DONE = /^\W*(done|completed?|finished|shipped|implemented)\W*$/i;
-const UNRELEASED = /\b(unreleased|upcoming|pending|next( release| version)?|in development|main|master)\b/i;
 const VERSION = /\d+\.\d+/;
-const NEGATIVE =
-  /^(do not|don['’]t|never|no need|(we )?(won['’]t|will not)|non[- ]?goal|not planned|out of scope|wontfix)\b/i;
-const ORDERS =
-  /^(todo:?\s|(add|allow|build|cache|change|cover|create|delete|drop|enable|export|expose|extend|fix|handle|implement|improve|introduce|let|make|migrate|move|provide|reject|remove|rename|replace|return|support|test|update|use|validate|write)\s)/i;
-const OBLIGES = /\b(should|must|shall|needs? to|we will|we want to|we plan to)\b(?! not)/i;
 const BOX = /^(?:\[([^\]P\d]?)\]\*?(?!\()|([☐⬜])|([☑☒✅✔✓]\ufe0f?|DONE:?\s))\s*/u;
 const STRUCK = /~~.*?~~|<(s|del|strike)>.*?<\/\1>/g;
 
@@ -30,27 +22,6 @@ function tidy(text: string): string {
   // A list that is indented as a whole would otherwise be a code block.
   const margin = /^(?: {4,}|\t+)(?=(?:[-*+]|\d+[.)]) )/m.exec(body)?.[0];
   return margin && !/^ {0,3}([-*+]|\d+[.)]) /m.test(body) ? body.replace(new RegExp(`^${margin}`, 'gm'), '') : body;
-}
-
-/** Lines belong together where one is plainly the rest of the last. */
-function sentencesOf(text: string, line: number): { text: string; line: number }[] {
-  const found: { text: string; line: number }[] = [];
-  const lines = text.split('\n');
-  for (const [at, written] of lines.entries()) {
-    const [last, above = ''] = [found.at(-1), lines[at - 1]];
-    const open =
-      /[,-]$|\b(the|an?|to|in|of|and|for|with)$/.test(above) ||
-      (above.length > 55 && !/^[A-Z][a-z]+\s/.test(written)) ||
-      /^\s/.test(written);
-    const wraps =
-      last &&
-      !/[.!?:]$/.test(above) &&
-      (open || (/^[A-Z]/.test(last.text) && /^[a-z`]/.test(written) && !ORDERS.test(written)));
-    const [first = '', ...more] = written.trim().split(/(?<=[\w)`][.!?])(?<!\b(?:e\.g|i\.e|etc|vs)\.)\s+(?=[A-Z`])/);
-    if (wraps) last.text += ` ${first}`;
-    found.push(...(wraps ? more : [first, ...more]).map((sentence) => ({ text: sentence, line: line + at })));
-  }
-  return found;
 }
 
 interface Scope {
@@ -70,7 +41,6 @@ export function declarationsIn(source: string, written: string, genre: Genre): D
       .replace(/<!--.*?-->/gs, '')
       .replace(/\s+/g, ' ')
       .trim();
-  const promises = (text: string) => ORDERS.test(text.replace(/^\W+/, '')) || OBLIGES.test(text);
   const declare = (text: string, line: number, { context, ticked }: Scope) => {
     const whole = text.replace(STRUCK, '').trim();
     const struck = whole !== text && (text.search(STRUCK) === 0 ? !ORDERS.test(whole) : false);
@@ -128,7 +98,7 @@ export function declarationsIn(source: string, written: string, genre: Genre): D
     if (node.type === 'list') for (const child of node.children) item(child, scope);
     if (node.type !== 'paragraph' || genre === 'changelog') return;
     const bare = genre === 'list' && !listed && headings.length === 0;
-    for (const { text, line } of sentencesOf(raw(node), lineOf(node))) {
+    for (const { text, line } of sentencesByLine(raw(node), lineOf(node))) {
       if (promises(text) || (bare && !/^(todos?|roadmap|tasks)\W*$|:$/i.test(text))) declare(flat(text), line, scope);
     }
   };

@@ -1,9 +1,8 @@
 import { Stop } from '../../core/stop.ts';
 import { ItemTree } from '../../importers/flatten.ts';
 import { readTaskFile } from '../../importers/task-file.ts';
-import { kindOf } from '../../planning/imported/kinds.ts';
-import type { Declaration } from './declaration.ts';
-import { idOf } from './declaration.ts';
+import { kindOf } from '../../prose/task-kind.ts';
+import { type Declaration, idOf } from './declaration.ts';
 
 /** The files that other tools keep their tasks in. A TODO list has promises in plain bullets too, so it is not one. */
 export const isTaskFile = (path: string): boolean => /(^|\/)tasks\.md$/i.test(path);

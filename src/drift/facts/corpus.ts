@@ -1,6 +1,6 @@
-import { hollowMark, nameMark, namesIn, plainName, stemsIn } from '../../core/prose/words.ts';
-import { isIncidental } from '../../gates/analysis/roles.ts';
 import type { Snapshot } from '../../git/snapshot.ts';
+import { isIncidental } from '../../paths/roles.ts';
+import { hollowMark, nameMark, namesIn, plainName, stemsIn } from '../../prose/words.ts';
 import type { Fact, Unit } from '../../syntax/units.ts';
 
 /** A unit in its file. */

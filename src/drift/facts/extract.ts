@@ -1,5 +1,5 @@
-import { hollowMark, nameMark, namesIn, stemsIn } from '../../core/prose/words.ts';
-import { isTestPath } from '../../gates/analysis/roles.ts';
+import { isTestPath } from '../../paths/roles.ts';
+import { hollowMark, nameMark, namesIn, stemsIn } from '../../prose/words.ts';
 import { parseWith } from '../../syntax/parse.ts';
 import { grammarOf } from '../../syntax/registry.ts';
 import { type Unit, unitsOf } from '../../syntax/units.ts';

@@ -1,9 +1,9 @@
-import { matches } from '../../core/globs.ts';
-import { wordsIn } from '../../core/prose/words.ts';
-import { isTestPath } from '../../gates/analysis/roles.ts';
 import type { Evidence } from '../../outputs/drift.ts';
+import { matches } from '../../paths/globs.ts';
+import { isTestPath } from '../../paths/roles.ts';
+import type { Ask } from '../../prose/ask/ask.ts';
 import { some } from '../../prose/phrases.ts';
-import type { Ask } from '../ask/ask.ts';
+import { wordsIn } from '../../prose/words.ts';
 import type { Corpus, Sighting } from '../facts/corpus.ts';
 import { cite, type Link } from './evidence.ts';
 import { hostsOf, inSource, placesOf, usesOf } from './names.ts';

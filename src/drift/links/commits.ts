@@ -1,11 +1,11 @@
-import { stemOf, stemsIn, wordsIn } from '../../core/prose/words.ts';
 import { head } from '../../core/text.ts';
-import { isTestPath } from '../../gates/analysis/roles.ts';
 import type { Git } from '../../git/git.ts';
 import { latestCommits } from '../../git/history.ts';
 import { changesBetween } from '../../git/trees.ts';
+import { isTestPath } from '../../paths/roles.ts';
+import type { Ask } from '../../prose/ask/ask.ts';
+import { stemOf, stemsIn, wordsIn } from '../../prose/words.ts';
 import type { Unit } from '../../syntax/units.ts';
-import type { Ask } from '../ask/ask.ts';
 import type { Corpus, Sighting } from '../facts/corpus.ts';
 import { readUnits } from '../facts/extract.ts';
 import { isOwnSource } from '../facts/gather.ts';

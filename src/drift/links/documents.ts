@@ -1,6 +1,6 @@
-import { plainName, stemsIn } from '../../core/prose/words.ts';
 import type { Snapshot } from '../../git/snapshot.ts';
-import type { Ask } from '../ask/ask.ts';
+import type { Ask } from '../../prose/ask/ask.ts';
+import { plainName, stemsIn } from '../../prose/words.ts';
 import type { Link } from './evidence.ts';
 
 const COMMENT = /^\s*(#|\/\/|;|--|<!--)/;

@@ -1,9 +1,8 @@
-import { isTestPath } from '../../gates/analysis/roles.ts';
 import type { Snapshot } from '../../git/snapshot.ts';
+import { isTestPath } from '../../paths/roles.ts';
+import { type Ask, askOf } from '../../prose/ask/ask.ts';
+import type { Known } from '../../prose/ask/terms.ts';
 import { grammarOf } from '../../syntax/registry.ts';
-import type { Ask } from '../ask/ask.ts';
-import { askOf } from '../ask/ask.ts';
-import type { Known } from '../ask/terms.ts';
 import type { Declaration } from '../declarations/declaration.ts';
 import type { Corpus } from '../facts/corpus.ts';
 import { linkAddition } from './addition.ts';

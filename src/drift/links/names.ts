@@ -1,6 +1,6 @@
-import { plainName, stemOf, wordsIn } from '../../core/prose/words.ts';
-import type { Ask } from '../ask/ask.ts';
-import type { Name } from '../ask/names.ts';
+import type { Ask } from '../../prose/ask/ask.ts';
+import type { Name } from '../../prose/ask/names.ts';
+import { plainName, stemOf, wordsIn } from '../../prose/words.ts';
 import type { Corpus, Sighting, Site } from '../facts/corpus.ts';
 
 /** Whether a fact spells this name. Another case convention will do for a name of several words. */

@@ -1,6 +1,6 @@
-import { plainName, wordsIn } from '../../core/prose/words.ts';
+import type { Ask } from '../../prose/ask/ask.ts';
+import { plainName, wordsIn } from '../../prose/words.ts';
 import type { Fact } from '../../syntax/units.ts';
-import type { Ask } from '../ask/ask.ts';
 import type { Corpus, Site } from '../facts/corpus.ts';
 
 /** One thing that a declaration mentions: a word by its stem, or a name whole. */

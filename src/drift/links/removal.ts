@@ -1,7 +1,7 @@
-import { matches } from '../../core/globs.ts';
 import type { Evidence } from '../../outputs/drift.ts';
-import type { Ask } from '../ask/ask.ts';
-import type { Name } from '../ask/names.ts';
+import { matches } from '../../paths/globs.ts';
+import type { Ask } from '../../prose/ask/ask.ts';
+import type { Name } from '../../prose/ask/names.ts';
 import type { Corpus, Sighting } from '../facts/corpus.ts';
 import { cite, describe, type Link } from './evidence.ts';
 import { hostsOf, inSource, isPartOf, usesOf } from './names.ts';

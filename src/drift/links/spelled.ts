@@ -1,16 +1,15 @@
 // What the names that a declaration spells out say of it, wherever in its text they stand.
 
-import { matches } from '../../core/globs.ts';
-import { pathIn } from '../../core/prose/paths.ts';
-import { isTestPath } from '../../gates/analysis/roles.ts';
-import type { Ask } from '../ask/ask.ts';
-import { BRANDS, CODE_LIKE, namesIn } from '../ask/names.ts';
-import { withoutNoise } from '../ask/sentence.ts';
-import type { Known } from '../ask/terms.ts';
+import { matches } from '../../paths/globs.ts';
+import { isTestPath } from '../../paths/roles.ts';
+import type { Ask } from '../../prose/ask/ask.ts';
+import { withoutNoise } from '../../prose/ask/clause.ts';
+import { BRANDS, CODE_LIKE, namesIn } from '../../prose/ask/names.ts';
+import type { Known } from '../../prose/ask/terms.ts';
+import { pathIn } from '../../prose/paths.ts';
 import type { Declaration } from '../declarations/declaration.ts';
 import type { Corpus, Sighting } from '../facts/corpus.ts';
-import type { Link } from './evidence.ts';
-import { cite } from './evidence.ts';
+import { cite, type Link } from './evidence.ts';
 import { usesOf } from './names.ts';
 
 /** Each name that a text spells as code would, in backticks or not. A call's arguments and a path are no such names. */

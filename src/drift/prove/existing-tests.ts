@@ -1,5 +1,4 @@
-import type { ProductFunction } from '../../gates/analysis/changed-functions.ts';
-import { functionsIn } from '../../gates/analysis/changed-functions.ts';
+import { functionsIn, type ProductFunction } from '../../analysis/changed-functions.ts';
 import type { Routine } from '../../syntax/outline.ts';
 import { parse } from '../../syntax/parse.ts';
 import type { Corpus, Sighting, Site } from '../facts/corpus.ts';

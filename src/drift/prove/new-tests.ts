@@ -1,22 +1,22 @@
 // Has the tester write tests of a promise, and says what they show.
 
+import { causeOf } from '../../analysis/failure-cause.ts';
+import { testsIn, writtenTests } from '../../analysis/task-tests.ts';
 import type { FileChange } from '../../core/change.ts';
 import { isBroken } from '../../core/outcome.ts';
 import { agentFor } from '../../core/plan/config.ts';
 import { ASK_FILE } from '../../core/plan/paths.ts';
-import { plainName } from '../../core/prose/words.ts';
 import { fails, type TestResult } from '../../core/results.ts';
 import { head } from '../../core/text.ts';
-import { causeOf } from '../../gates/analysis/failure-cause.ts';
-import { isTestPath } from '../../gates/analysis/roles.ts';
-import { testsIn, writtenTests } from '../../gates/analysis/task-tests.ts';
 import { partOf } from '../../git/edit-trees.ts';
 import { changesBetween, patchBetween } from '../../git/trees.ts';
 import { bullets, code, fenced, join, section } from '../../jobs/prompts/parts.ts';
 import { JOBS } from '../../jobs/registry.ts';
+import { isTestPath } from '../../paths/roles.ts';
 import { parseChanges } from '../../proof/facts.ts';
 import { runSuite, type Start } from '../../proof/run-commands.ts';
 import { changedTests, filesOf } from '../../proof/selection.ts';
+import { plainName } from '../../prose/words.ts';
 import { didNothing, priced } from '../../session/agent.ts';
 import { planOf } from '../plans.ts';
 import type { Judged } from '../scan.ts';

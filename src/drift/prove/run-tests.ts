@@ -1,9 +1,9 @@
+import { TO_RUN_EXPERIMENTS } from '../../analysis/experiments.ts';
+import { routineFor, testsIn } from '../../analysis/task-tests.ts';
 import { type Broken, isBroken } from '../../core/outcome.ts';
 import type { Config } from '../../core/plan/config.ts';
 import { fails, type SuiteRun, type TestResult } from '../../core/results.ts';
 import { head } from '../../core/text.ts';
-import { TO_RUN_EXPERIMENTS } from '../../gates/analysis/experiments.ts';
-import { routineFor, testsIn } from '../../gates/analysis/task-tests.ts';
 import type { Evidence } from '../../outputs/drift.ts';
 import { Experiments, editsOf } from '../../proof/experiment.ts';
 import { runSuite, type Start, type Target } from '../../proof/run-commands.ts';

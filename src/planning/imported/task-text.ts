@@ -1,10 +1,10 @@
-import { matches } from '../../core/globs.ts';
 import { head } from '../../core/text.ts';
 import type { Item } from '../../importers/importer.ts';
 import { REFERENCES } from '../../importers/spec.ts';
+import { matches } from '../../paths/globs.ts';
+import { mentionsIn } from '../../prose/mentions.ts';
+import type { ItemKind } from '../../prose/task-kind.ts';
 import { grammarOf } from '../../syntax/registry.ts';
-import type { ItemKind } from './kinds.ts';
-import { mentionsIn } from './paths.ts';
 
 // An imported item, written out as a task of a story.
 

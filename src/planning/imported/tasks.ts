@@ -1,7 +1,6 @@
 import type { Item } from '../../importers/importer.ts';
-import type { Requirement } from '../../importers/spec.ts';
-import { itemsAbout } from '../../importers/spec.ts';
-import { kindOf } from './kinds.ts';
+import { itemsAbout, type Requirement } from '../../importers/spec.ts';
+import { kindOf } from '../../prose/task-kind.ts';
 import type { ImportedTask } from './task-text.ts';
 
 /**

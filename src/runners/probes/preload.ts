@@ -82,14 +82,17 @@ interface MochaTest {
   type: string;
   title: string;
   file?: string;
-  titlePath(): string[];
+  /** Mocha has had it since version 4. */
+  titlePath?(): string[];
+  fullTitle(): string;
 }
 
 function watchMocha(script: string): void {
   const file = begin('mocha');
   endOnceFailed(file);
   const tests: Reported[] = [];
-  const { Runner } = createRequire(script)(script.replace(/\/(bin\/[^/]+|lib\/cli\/[^/]+)$/, ''));
+  const folder = script.replace(/\/(bin\/[^/]+|lib\/cli\/[^/]+)$/, '');
+  const { Runner } = createRequire(script)(folder);
   const { emit, run } = Runner.prototype;
   const { files, titles } = requestIn(reports);
   Runner.prototype.run = function (this: { suite: MochaSuite }, ...given: unknown[]) {
@@ -105,14 +108,15 @@ function watchMocha(script: string): void {
     if (status && depth === 1) {
       const message =
         error && (error.stack?.includes(error.message) ? error.stack : `${error.message}\n${error.stack}`);
-      tests.push({ titles: test.titlePath(), file: test.file, status, message });
+      tests.push({ titles: test.titlePath?.() ?? [test.fullTitle()], file: test.file, status, message });
     }
     if (event === 'end' && --depth === 0) writeFileSync(file, JSON.stringify(tests));
     return emit.call(this, event, test, error, ...rest);
   };
   // Mocha loads every file before it runs a test, so one that can't be loaded ends it with nothing run.
   process.on('exit', () => ran || writeFileSync(file, '[]'));
-  addOptions('--no-bail');
+  // Before version 6 it has no `lib/cli`, and refuses this option.
+  addOptions(...(existsSync(join(folder, 'lib/cli')) ? ['--no-bail'] : []));
 }
 
 const PACKAGE_FOLDER = /^.*\/node_modules\/(@[^/]+\/)?[^/]+/;

@@ -1,24 +1,22 @@
 import { posix } from 'node:path';
-import { overlap } from '../../core/globs.ts';
 import type { Lesson } from '../../core/plan/lessons.ts';
 import type { Task } from '../../core/plan/story.ts';
-import { EDITING, GRAMMAR, KINDS, PREPOSITIONS } from '../../core/prose/vocabulary.ts';
-import { stemOf, wordsIn } from '../../core/prose/words.ts';
+import { overlap } from '../../paths/globs.ts';
+import { tellingWordsIn } from '../../prose/vocabulary.ts';
+import { stemOf, wordsIn } from '../../prose/words.ts';
 
 /** The most that lessons may add to a prompt, in characters. */
 const MAX_CHARS = 2000;
 const MOST_WORDS = 8;
 const LEAST_SHARE = 0.3;
 
-export type Work = Pick<Task, 'title' | 'prose' | 'files'>;
+export type Described = Pick<Task, 'title' | 'prose' | 'files'>;
 
 const EVERYWHERE = /^(\.|src|lib|app|source|pkg|internal|tests?|main|java|\*+)$/;
-const isTelling = (word: string): boolean =>
-  word.length > 2 &&
-  !/^(\d+|src|lib|tests?|index)$/.test(word) &&
-  ![EDITING, GRAMMAR, KINDS, PREPOSITIONS].some((set) => set.has(word));
-const wordsOf = ({ title, prose, files }: Work): string[] =>
-  wordsIn([title, prose, ...files.map((path) => path.replace(/\.\w+$/, ''))].join(' ')).filter(isTelling);
+const isParticular = (word: string): boolean => word.length > 2 && !/^(\d+|src|lib|tests?|index)$/.test(word);
+
+const wordsOf = ({ title, prose, files }: Described): string[] =>
+  tellingWordsIn([title, prose, ...files.map((path) => path.replace(/\.\w+$/, ''))].join(' ')).filter(isParticular);
 
 /** The values that two or more of the lists have, the commonest first. */
 function shared(lists: readonly string[][], key = (value: string) => value): string[] {
@@ -34,7 +32,7 @@ function shared(lists: readonly string[][], key = (value: string) => value): str
 }
 
 /** What the tasks that met a failure have in common, by which others like them are known. */
-export function commonTo(tasks: readonly Work[]): Pick<Lesson, 'files' | 'words'> {
+export function commonTo(tasks: readonly Described[]): Pick<Lesson, 'files' | 'words'> {
   const folders = tasks.map(({ files }) => files.map((path) => posix.dirname(path)));
   const own = shared(folders).filter((dir) => !dir.split('/').every((part) => EVERYWHERE.test(part)));
   const files = [
@@ -50,12 +48,12 @@ export function commonTo(tasks: readonly Work[]): Pick<Lesson, 'files' | 'words'
 /** The lessons in force that fit a task, the best first, as far as there is room. A word that all of `others` have says little. */
 export function fitting(
   lessons: readonly Lesson[],
-  task: Work,
-  others: readonly Work[] = [],
+  task: Described,
+  others: readonly Described[] = [],
   met: readonly string[] = [],
 ): Lesson[] {
   const inForce = lessons.filter(({ retired }) => !retired);
-  const stemsOf = (work: Work) => new Set(wordsOf(work).map(stemOf));
+  const stemsOf = (work: Described) => new Set(wordsOf(work).map(stemOf));
   const [own, all] = [stemsOf(task), inForce.length > 0 ? others.slice(0, 500).map(stemsOf) : []];
   const weightOf = (stem: string) => Math.log((all.length + 2) / (all.filter((stems) => stems.has(stem)).length + 1));
   const scoreOf = ({ id, files, words }: Lesson): number => {

@@ -3,7 +3,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import type { Allowed } from '../../core/events.ts';
 import { ALLOWABLE } from '../../core/finding.ts';
-import { tidyPattern, within } from '../../core/globs.ts';
 import { grantText, type PinnedPlan, pinOf } from '../../core/grant.ts';
 import { withField, withScope } from '../../core/plan/edit.ts';
 import { parseIntake } from '../../core/plan/intake.ts';
@@ -17,7 +16,8 @@ import { type GoalState, recordOf } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
 import { inert, suggest } from '../../core/text.ts';
 import { allowCommand, isEmpty, isPlanPath, type Widening } from '../../core/widening.ts';
-import { isFixture, isSetupCode, isTestPath } from '../../gates/analysis/roles.ts';
+import { tidyPattern, within } from '../../paths/globs.ts';
+import { isFixture, isSetupCode, isTestPath } from '../../paths/roles.ts';
 import { hasOneAgent } from '../../pipeline/halves.ts';
 import { writeWhole } from '../../process/files.ts';
 import { situationOf, storePin } from '../../project/authority.ts';

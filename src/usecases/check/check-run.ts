@@ -1,4 +1,6 @@
 import { stringify } from 'yaml';
+import { excerpt } from '../../analysis/excerpt.ts';
+import type { Facts } from '../../analysis/facts.ts';
 import type { CriterionProof } from '../../core/criterion-proof.ts';
 import type { Finding } from '../../core/finding.ts';
 import { isBroken } from '../../core/outcome.ts';
@@ -6,8 +8,6 @@ import type { Config } from '../../core/plan/config.ts';
 import type { Criteria } from '../../core/plan/criteria.ts';
 import { CONFIG_FILE } from '../../core/plan/paths.ts';
 import { Stop } from '../../core/stop.ts';
-import { excerpt } from '../../gates/analysis/excerpt.ts';
-import type { Facts } from '../../gates/gate.ts';
 import { commitTree } from '../../git/commits.ts';
 import type { Git } from '../../git/git.ts';
 import { filesIn, readFiles, treeOf } from '../../git/trees.ts';

@@ -1,8 +1,8 @@
+import type { Facts } from '../../analysis/facts.ts';
 import type { FileChange } from '../../core/change.ts';
 import { blocks, type Finding } from '../../core/finding.ts';
 import type { Criteria } from '../../core/plan/criteria.ts';
 import { Fault, Stop } from '../../core/stop.ts';
-import type { Facts } from '../../gates/gate.ts';
 import { judgeText } from '../../gates/registry.ts';
 import { DEFAULT_BRANCHES, refsUnder } from '../../git/branches.ts';
 import type { Git, Repository } from '../../git/git.ts';

@@ -1,5 +1,6 @@
 // `check --review`: a reviewer sets an exam for any change. Every objection that counts is a test that fails.
 
+import type { Measured } from '../../analysis/facts.ts';
 import type { Finding } from '../../core/finding.ts';
 import { type Broken, broken, isBroken } from '../../core/outcome.ts';
 import { type Agent, agentFor, type Config } from '../../core/plan/config.ts';
@@ -8,7 +9,6 @@ import { HOST_IDS } from '../../core/plan/hosts.ts';
 import { CONFIG_FILE } from '../../core/plan/paths.ts';
 import { Stop } from '../../core/stop.ts';
 import { head, inert } from '../../core/text.ts';
-import type { Measured } from '../../gates/gate.ts';
 import type { Git } from '../../git/git.ts';
 import { latestCommits } from '../../git/history.ts';
 import { diffToRead } from '../../git/trees.ts';

@@ -1,10 +1,10 @@
 import { markdownExcess } from '../../core/limits.ts';
 import { type Criteria, criteriaOf, examplesOf } from '../../core/plan/criteria.ts';
-import { sectionsOf } from '../../core/plan/sections.ts';
 import { parseStory } from '../../core/plan/story.ts';
-import { requestIn } from '../../core/prose/issue.ts';
 import { Stop } from '../../core/stop.ts';
 import { inert } from '../../core/text.ts';
+import { requestIn } from '../../prose/issue.ts';
+import { sectionsOf } from '../../prose/sections.ts';
 
 /** The criteria in the text of an issue, a pull request or one of pawl's own stories. Undefined if pawl can't tell. */
 export function criteriaInFile(file: string, written: string): Criteria | Stop | undefined {

@@ -1,7 +1,7 @@
+import type { Measured } from '../../analysis/facts.ts';
 import { blocks, type GateId } from '../../core/finding.ts';
 import { type Broken, isBroken, passed, refused, type Verdict } from '../../core/outcome.ts';
 import type { SuiteRun } from '../../core/results.ts';
-import type { Measured } from '../../gates/gate.ts';
 import { type CheckParts, checkEdits } from '../../gates/own-check.ts';
 import { judgeText } from '../../gates/registry.ts';
 import type { MakeScratchCommit } from '../../git/commits.ts';

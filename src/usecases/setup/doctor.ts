@@ -1,10 +1,10 @@
+import { excerpt } from '../../analysis/excerpt.ts';
 import { placeOf } from '../../core/finding.ts';
 import { hashOf } from '../../core/hash.ts';
 import { isBroken } from '../../core/outcome.ts';
 import { type Agent, agentFor, type Config, hasReviewer, type Role } from '../../core/plan/config.ts';
 import { fails } from '../../core/results.ts';
 import { Stop } from '../../core/stop.ts';
-import { excerpt } from '../../gates/analysis/excerpt.ts';
 import { treeOf } from '../../git/trees.ts';
 import { HOSTS } from '../../hosts/registry.ts';
 import { temporaryName, withWorkspaces } from '../../jobs/pool.ts';

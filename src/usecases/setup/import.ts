@@ -9,7 +9,6 @@ import { flatten } from '../../importers/flatten.ts';
 import { requirementsIn, SPEC_FILES } from '../../importers/spec.ts';
 import { readTaskFile } from '../../importers/task-file.ts';
 import type { Import } from '../../outputs/plans.ts';
-import { kindOf } from '../../planning/imported/kinds.ts';
 import { type ImportedTask, oneLine, quoted, type SourceFiles, taskText } from '../../planning/imported/task-text.ts';
 import { importedTasks } from '../../planning/imported/tasks.ts';
 import { writeWhole } from '../../process/files.ts';
@@ -17,6 +16,7 @@ import { init } from '../../project/config-file.ts';
 import { badGoalName, readPlanFiles } from '../../project/plan-files.ts';
 import type { Project } from '../../project/project.ts';
 import { some } from '../../prose/phrases.ts';
+import { kindOf } from '../../prose/task-kind.ts';
 
 export interface ImportOptions {
   /** The task file, as the person named it, and its whole path unless it is standard input. */

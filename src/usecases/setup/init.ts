@@ -1,13 +1,13 @@
 // `init` tries what the project's files suggest in a sandboxed worktree, and keeps what works.
 
 import { join } from 'node:path';
+import { excerpt } from '../../analysis/excerpt.ts';
 import { type Broken, isBroken, RUN_STOPPED } from '../../core/outcome.ts';
 import type { Config } from '../../core/plan/config.ts';
 import { isLoopback, parseEntry } from '../../core/plan/network.ts';
 import { CONFIG_FILE } from '../../core/plan/paths.ts';
 import { fails, type SuiteRun } from '../../core/results.ts';
 import { Stop } from '../../core/stop.ts';
-import { excerpt } from '../../gates/analysis/excerpt.ts';
 import { treeOf } from '../../git/trees.ts';
 import { withoutChanceFailures } from '../../jobs/baseline.ts';
 import { temporaryName, withWorkspaces } from '../../jobs/pool.ts';

@@ -1,7 +1,7 @@
 // The checks of `doctor` that start something: a trivial command in the sandbox, and each host.
 
+import { excerpt } from '../../analysis/excerpt.ts';
 import type { Agent, Config } from '../../core/plan/config.ts';
-import { excerpt } from '../../gates/analysis/excerpt.ts';
 import { isOpenCode2 } from '../../hosts/opencode.ts';
 import { versionIn } from '../../hosts/program.ts';
 import { HOSTS } from '../../hosts/registry.ts';

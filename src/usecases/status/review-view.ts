@@ -1,9 +1,8 @@
+import { changedFunctions, type ProductFunction } from '../../analysis/changed-functions.ts';
+import { testsIn } from '../../analysis/task-tests.ts';
 import { recordOf } from '../../core/state.ts';
 import type { Stop } from '../../core/stop.ts';
 import { inert } from '../../core/text.ts';
-import type { ProductFunction } from '../../gates/analysis/changed-functions.ts';
-import { changedFunctions } from '../../gates/analysis/changed-functions.ts';
-import { testsIn } from '../../gates/analysis/task-tests.ts';
 import { changesBetween } from '../../git/trees.ts';
 import type { Project } from '../../project/project.ts';
 import { parseChanges } from '../../proof/facts.ts';

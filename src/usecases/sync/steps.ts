@@ -2,7 +2,6 @@
 // before any agent is paid.
 
 import type { SyncStep } from '../../core/events.ts';
-import { matches } from '../../core/globs.ts';
 import type { PinnedPlan } from '../../core/grant.ts';
 import type { Task } from '../../core/plan/story.ts';
 import type { GoalState, Landed, Sync } from '../../core/state.ts';
@@ -12,6 +11,7 @@ import type { Git } from '../../git/git.ts';
 import { hasChange, hasPatch } from '../../git/has-change.ts';
 import { patchesByPath, replayPatch } from '../../git/replay.ts';
 import { patchBetween, treeOf } from '../../git/trees.ts';
+import { matches } from '../../paths/globs.ts';
 import type { Project } from '../../project/project.ts';
 import type { Session } from '../../session/session.ts';
 import {

@@ -1,10 +1,10 @@
 // Runs a landing's record again, with no model: its suite on its tree, and the mutant of each criterion that one proved.
 
+import { NO_CHANGE } from '../../analysis/facts.ts';
 import type { TaskPredicate } from '../../core/evidence.ts';
 import { isBroken } from '../../core/outcome.ts';
 import { fails, failsBesideTests } from '../../core/results.ts';
 import { Stop } from '../../core/stop.ts';
-import { NO_CHANGE } from '../../gates/gate.ts';
 import { passingCommit } from '../../git/commits.ts';
 import { temporaryName, withWorkspaces } from '../../jobs/pool.ts';
 import type { Env } from '../../process/env.ts';

@@ -1,0 +1,119 @@
+// What the gates are given to judge.
+
+import type { FileChange } from '../core/change.ts';
+import type { GateId } from '../core/finding.ts';
+import type { PinnedCharter } from '../core/grant.ts';
+import type { Criteria } from '../core/plan/criteria.ts';
+import type { ExampleRun } from '../core/plan/examples.ts';
+import type { Task } from '../core/plan/story.ts';
+import type { CommandRun, Proof, SuiteRun, TestResult } from '../core/results.ts';
+import type { PackageFiles } from '../manifests/changes.ts';
+import type { StaleLock } from '../manifests/stale-locks.ts';
+import type { Harvest } from '../process/artifacts.ts';
+import type { LinesRun, Selection } from '../runners/runner.ts';
+import type { Mutant } from '../syntax/mutants.ts';
+import type { Source } from '../syntax/parse.ts';
+import type { Secret } from '../syntax/secrets.ts';
+import type { CodeChange } from './code.ts';
+import type { Examined, Experiment } from './experiments.ts';
+import type { WholeChange } from './task-tests.ts';
+
+/** The task that a change is for. */
+export interface Assignment {
+  plan: PinnedCharter;
+  task: Task;
+  role: 'tester' | 'builder';
+  /** What RED showed, when a builder works against frozen tests. */
+  proof?: Proof;
+  /** The reviewer's counterexamples, which are among the task's tests whatever its `tests` lists. */
+  counterexamples?: readonly string[];
+  /** The paths that `task` lists only because it has taken them, under `unlisted_files: note`. */
+  taken?: readonly string[];
+  /** The text of the PAWL_PROOF.json that a tester has just left. */
+  claims?: string;
+  /** Plan files that differ on disk from the pinned text. They explain a refusal and never lift one. */
+  unpinned: readonly string[];
+}
+
+/** What a change is to prove, and what is needed to tell whether it does. */
+export interface Story {
+  /** Absent where a change is checked with no story. Its tests are then only reported on. */
+  criteria?: Criteria;
+  /** The text of PAWL_PROOF.json. */
+  claims?: string;
+  whole: WholeChange;
+  /** The test files that name the changed code, or what the criteria's samples call. */
+  relatedTests: readonly Source[];
+  /** A reviewer is to set an exam. */
+  awaitsExam?: boolean;
+  /** Whether it changes something that is neither code, a test nor a document, and that a test may be about. */
+  changesData: boolean;
+}
+
+/** What is known of a change before any of its code runs. */
+export interface Facts extends PackageFiles {
+  changes: readonly FileChange[];
+  code: readonly CodeChange[];
+  /** Unchanged tests that name a function which may have been made to suit them. */
+  relatedTests: readonly Source[];
+  /** The test files that the change keeps, where a runner's config changed. */
+  testFiles: readonly string[];
+  secrets: readonly Secret[];
+  /** The user's home folder. */
+  home?: string;
+  assignment?: Assignment;
+  story?: Story;
+  /** Changed data files outside the test folders that tests name, and no other code does. */
+  testData?: readonly string[];
+  /** The lockfiles that the change should have brought up to date, and has not. */
+  staleLocks?: readonly StaleLock[];
+  /** Set where there is no plan, and no person to weigh a warning either. */
+  unattended?: { allow: readonly GateId[] };
+  /** The old tests have been run against the new code, and all pass. */
+  oldTestsPass?: boolean;
+}
+
+export const NO_CHANGE: Facts = {
+  changes: [],
+  code: [],
+  manifests: [],
+  locks: [],
+  unchangedManifests: [],
+  relatedTests: [],
+  testFiles: [],
+  secrets: [],
+};
+
+/** What pawl's own runs showed. */
+export interface Measured {
+  before: SuiteRun;
+  after: SuiteRun;
+  checks: readonly CommandRun[];
+  artifacts?: Harvest;
+  /** Tracked files that the suite itself rewrote as it ran. */
+  rewritten: readonly string[];
+  /** Tests that passed on one run of the same tree and failed on another. `after` has them as passed. */
+  unsteady: readonly TestResult[];
+  /** The old tests, runner config and test command, run against the new code. */
+  restored?: SuiteRun;
+  /** The suite with the held-out tests in it. */
+  heldOut?: SuiteRun;
+  examples?: readonly ExampleRun[];
+  /** Runs of the task's tests on code that was made wrong. Absent where the change was refused before it came to that. */
+  experiments?: readonly Experiment[];
+  /** Why some or all of the experiments were skipped. */
+  whyNoExperiments?: string;
+  /** The narrowest run in which the task's tests pass. Without one, that is the whole suite. */
+  selection?: Selection;
+  selectionMs?: number;
+  exam?: readonly Examined[];
+  /** The new functions that only tests call, by id. */
+  uncalled?: readonly string[];
+  /** The lines of each changed file that the task's tests ran, where the toolchain can tell. */
+  linesRun?: LinesRun;
+  /** Tests that still passed when they were made to expect something else. */
+  disarmed?: readonly Pick<TestResult, 'name' | 'file' | 'line'>[];
+  /** Branches that gave a test its expected answer though its input was changed. */
+  fixedAnswers?: readonly { name: string; file: string; line: number; detail: string }[];
+  mutation?: { tried: number; durationMs: number; survivors: readonly Mutant[]; threshold?: number };
+}
