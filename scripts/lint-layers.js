@@ -20,7 +20,7 @@ const FOLDERS = [
     'git',
     'process',
   ],
-  ...['outputs', 'core', 'prose', 'paths'],
+  ...['outputs', 'core', 'prose', 'patterns'],
 ];
 
 /** Folders that may not import one that is below them, and why. */

@@ -1,5 +1,5 @@
 import type { FileChange } from '../core/change.ts';
-import { isIncidental, isRunnerConfig, isSetupCode, isTestPath } from '../paths/roles.ts';
+import { isIncidental, isRunnerConfig, isSetupCode, isTestPath } from '../patterns/file-roles.ts';
 import { attributesOf } from '../syntax/languages/rust.ts';
 import type { Node } from '../syntax/node.ts';
 import type { Source } from '../syntax/parse.ts';
@@ -82,4 +82,10 @@ export function onlyLoses(longer: readonly string[], shorter: readonly string[])
   let at = 0;
   for (const token of longer) if (token === shorter[at]) at++;
   return at >= shorter.length && shorter.length < longer.length;
+}
+
+/** All that differs from the tree that the task began on: the tests, and the code once it is written. */
+export interface WholeChange {
+  changes: readonly FileChange[];
+  code: readonly CodeChange[];
 }

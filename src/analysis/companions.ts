@@ -2,8 +2,8 @@
 
 import { posix } from 'node:path';
 import type { FileChange } from '../core/change.ts';
-import { escapeRegExp } from '../core/text.ts';
-import { matches } from '../paths/globs.ts';
+import { matches } from '../patterns/globs.ts';
+import { escapeRegExp } from '../patterns/regexp.ts';
 import type { Facts } from './facts.ts';
 
 /** As Jest, Vitest, Bun, AVA, node:test, syrupy and insta name them. The first group is the folder of the test, and the second its name. */
@@ -45,7 +45,7 @@ export function onlyDeclaresNewModules(
 ): boolean {
   const fresh = [
     ...changes.flatMap((one) => (one.status === 'added' ? one.path : [])),
-    ...(assignment?.proof?.files ?? []),
+    ...(assignment?.frozenTests?.files ?? []),
   ];
   const names = fresh.filter((one) => parentsOf(one).includes(path)).map(moduleNameOf);
   if (names.length === 0) return false;

@@ -2,7 +2,6 @@
 import type { ExamExperiment, ExperimentOutcome } from '../core/criterion-proof.ts';
 import type { TestResult } from '../core/results.ts';
 import type { Gutting } from '../syntax/gutting.ts';
-import type { TaskTest } from './task-tests.ts';
 
 export interface Experiment {
   /** A function's id, or one of the two below. */
@@ -34,9 +33,6 @@ export interface Examined {
 export const WITHOUT_THE_CHANGE = 'without the change';
 /** The tests, with every changed file made to fail as it is loaded. */
 export const CHANGED_FILES = 'changed files';
-
-export const notices = ({ results }: TaskTest, { outcome, failed }: Experiment): boolean =>
-  outcome === 'failed' && (!failed || results.length === 0 || results.some(({ id }) => failed.includes(id)));
 
 /** Whether the tests run a function: false only if they pass both when it does nothing and when it throws. */
 export function isRun(id: string, experiments: readonly Experiment[]): boolean {

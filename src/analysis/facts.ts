@@ -6,7 +6,7 @@ import type { PinnedCharter } from '../core/grant.ts';
 import type { Criteria } from '../core/plan/criteria.ts';
 import type { ExampleRun } from '../core/plan/examples.ts';
 import type { Task } from '../core/plan/story.ts';
-import type { CommandRun, Proof, SuiteRun, TestResult } from '../core/results.ts';
+import type { CommandRun, FrozenTests, SuiteRun, TestResult } from '../core/results.ts';
 import type { PackageFiles } from '../manifests/changes.ts';
 import type { StaleLock } from '../manifests/stale-locks.ts';
 import type { Harvest } from '../process/artifacts.ts';
@@ -14,9 +14,8 @@ import type { LinesRun, Selection } from '../runners/runner.ts';
 import type { Mutant } from '../syntax/mutants.ts';
 import type { Source } from '../syntax/parse.ts';
 import type { Secret } from '../syntax/secrets.ts';
-import type { CodeChange } from './code.ts';
+import type { CodeChange, WholeChange } from './code.ts';
 import type { Examined, Experiment } from './experiments.ts';
-import type { WholeChange } from './task-tests.ts';
 
 /** The task that a change is for. */
 export interface Assignment {
@@ -24,23 +23,23 @@ export interface Assignment {
   task: Task;
   role: 'tester' | 'builder';
   /** What RED showed, when a builder works against frozen tests. */
-  proof?: Proof;
+  frozenTests?: FrozenTests;
   /** The reviewer's counterexamples, which are among the task's tests whatever its `tests` lists. */
   counterexamples?: readonly string[];
   /** The paths that `task` lists only because it has taken them, under `unlisted_files: note`. */
   taken?: readonly string[];
   /** The text of the PAWL_PROOF.json that a tester has just left. */
-  claims?: string;
+  proofFile?: string;
   /** Plan files that differ on disk from the pinned text. They explain a refusal and never lift one. */
   unpinned: readonly string[];
 }
 
 /** What a change is to prove, and what is needed to tell whether it does. */
-export interface Story {
+export interface ToProve {
   /** Absent where a change is checked with no story. Its tests are then only reported on. */
   criteria?: Criteria;
   /** The text of PAWL_PROOF.json. */
-  claims?: string;
+  proofFile?: string;
   whole: WholeChange;
   /** The test files that name the changed code, or what the criteria's samples call. */
   relatedTests: readonly Source[];
@@ -62,7 +61,7 @@ export interface Facts extends PackageFiles {
   /** The user's home folder. */
   home?: string;
   assignment?: Assignment;
-  story?: Story;
+  toProve?: ToProve;
   /** Changed data files outside the test folders that tests name, and no other code does. */
   testData?: readonly string[];
   /** The lockfiles that the change should have brought up to date, and has not. */

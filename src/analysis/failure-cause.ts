@@ -1,5 +1,5 @@
 import type { Task } from '../core/plan/story.ts';
-import { matches } from '../paths/globs.ts';
+import { matches } from '../patterns/globs.ts';
 import type { Facts } from './facts.ts';
 import { provided } from './provided.ts';
 
@@ -50,11 +50,11 @@ function mentioned(name: string, { task }: Pick<Provider, 'task'>): boolean {
 }
 
 /** A name that a frozen test fails for want of, and that only the tests spell. */
-export function undefinedInTests({ assignment, story }: Facts, message = ''): string | undefined {
+export function undefinedInTests({ assignment, toProve }: Facts, message = ''): string | undefined {
   const name = UNDEFINED_NAME.exec(message)?.slice(1).find(Boolean);
-  if (name === undefined || !assignment?.proof || !story || mentioned(name, assignment)) return undefined;
-  const { files } = assignment.proof;
-  const users = story.whole.changes.filter(({ after = '' }) => after.split(/[^\w$]+/).includes(name));
+  if (name === undefined || !assignment?.frozenTests || !toProve || mentioned(name, assignment)) return undefined;
+  const { files } = assignment.frozenTests;
+  const users = toProve.whole.changes.filter(({ after = '' }) => after.split(/[^\w$]+/).includes(name));
   const mayBeImported = users.some(({ after = '' }) => /^from \S+ import \*/m.test(after));
   return users.length > 0 && !mayBeImported && users.every(({ path }) => files.includes(path)) ? name : undefined;
 }
@@ -68,7 +68,7 @@ const SLIPS: [RegExp, string][] = [
 /** What a frozen test does wrong, where its failure never enters the builder's files. */
 export function slipInTests({ assignment, changes }: Facts, message = ''): string | undefined {
   const entersCode = changes.some(({ path }) => message.includes(`${path}:`));
-  return assignment?.proof && !entersCode ? SLIPS.find(([pattern]) => pattern.test(message))?.[1] : undefined;
+  return assignment?.frozenTests && !entersCode ? SLIPS.find(([pattern]) => pattern.test(message))?.[1] : undefined;
 }
 
 export function causeOf(message: string, ran: boolean, { changes }: Pick<Facts, 'changes'>, provider: Provider): Cause {

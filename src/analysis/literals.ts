@@ -1,5 +1,5 @@
 // Literals, in a form that is the same whether a story, a test or the code spells them.
-import { escapeRegExp } from '../core/text.ts';
+import { escapeRegExp } from '../patterns/regexp.ts';
 
 const TOKEN = /"(?:\\.|[^"\\])*"|(?<!\w)'(?:\\.|[^'\\])*'|\d[\d_]*(?:\.\d+)?(?!\w)|[\w$]+|\S/g;
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r' };

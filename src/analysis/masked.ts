@@ -1,5 +1,5 @@
 import { byId, fails, type TestResult } from '../core/results.ts';
-import { isRunnerConfig, isSetupCode } from '../paths/roles.ts';
+import { isRunnerConfig, isSetupCode } from '../patterns/file-roles.ts';
 import type { Routine } from '../syntax/outline.ts';
 import type { Facts, Measured } from './facts.ts';
 import { livesIn } from './retired.ts';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { matches } from '../paths/globs.ts';
+import { matches } from '../patterns/globs.ts';
 
 const ENDINGS = [
   '',

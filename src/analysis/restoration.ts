@@ -1,8 +1,8 @@
 import type { FileChange } from '../core/change.ts';
 import { parseJson } from '../core/text.ts';
-import { gained } from '../manifests/changes.ts';
+import { gained, isLock, isManifest } from '../manifests/changes.ts';
 import { table } from '../manifests/loose.ts';
-import { isRunnerConfig, isSetupCode, isTestPath } from '../paths/roles.ts';
+import { isCiConfig, isRunnerConfig, isSetupCode, isTestPath } from '../patterns/file-roles.ts';
 import { attributesOf } from '../syntax/languages/rust.ts';
 import { parse, type Source } from '../syntax/parse.ts';
 import { isInlineTest } from './code.ts';
@@ -56,7 +56,7 @@ export function restoration({
 }: Facts): Map<string, string | null> {
   const edits = new Map<string, string | null>();
   for (const change of changes.filter(
-    ({ kind, path }) => kind === 'file' && !assignment?.proof?.files.includes(path),
+    ({ kind, path }) => kind === 'file' && !assignment?.frozenTests?.files.includes(path),
   )) {
     const { path, status, before } = change;
     const parsed = code.find((one) => one.change === change);
@@ -77,3 +77,7 @@ export function restoration({
   );
   return onlyAddsTests ? new Map() : edits;
 }
+
+/** A change to one of these would alter what is run, or how, and not what the product does. */
+export const steersTheTests = (path: string): boolean =>
+  isRunnerConfig(path) || isSetupCode(path) || isManifest(path) || isLock(path) || isCiConfig(path);

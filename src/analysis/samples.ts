@@ -1,6 +1,6 @@
 // Whether a test asserts just what a criterion's sample spells. Values are compared as code, whatever the language.
 
-import { escapeRegExp } from '../core/text.ts';
+import { escapeRegExp } from '../patterns/regexp.ts';
 import { demandedSamples, type Sample } from '../prose/criterion.ts';
 import type { Assertion, Routine } from '../syntax/outline.ts';
 import { contentOfToken, isStringToken, literalsOf, numberOf, spells, tokensIn } from './literals.ts';

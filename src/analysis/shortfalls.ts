@@ -1,7 +1,7 @@
 // What the tests' text alone shows to be lacking, where no reviewer sets an exam. A rule belongs here only if it refuses no honest work.
 
 import type { Criterion } from '../core/plan/criteria.ts';
-import { isTestPath } from '../paths/roles.ts';
+import { isTestPath } from '../patterns/file-roles.ts';
 import { demandedErrors } from '../prose/criterion.ts';
 import type { Facts, Measured } from './facts.ts';
 import { tokensIn } from './literals.ts';
@@ -17,18 +17,18 @@ export interface Shortfall {
 
 const EXPECTS_AN_ERROR = /throw|raises|reject|panic|recover|catch|except|err|stderr|status|exit_?code|returncode/i;
 
-export const hasExam = ({ story }: Facts, { exam }: Measured): boolean =>
-  exam ? exam.some(({ experiment }) => experiment) : story?.awaitsExam === true;
+export const hasExam = ({ toProve }: Facts, { exam }: Measured): boolean =>
+  exam ? exam.some(({ experiment }) => experiment) : toProve?.awaitsExam === true;
 
 /** By the criterion's id. */
 export function shortfallsOf(facts: Facts, measured: Measured): Map<string, Shortfall> {
-  const { criteria, relatedTests = [] } = facts.story ?? {};
+  const { criteria, relatedTests = [] } = facts.toProve ?? {};
   const own = hasExam(facts, measured) ? [] : testsOfStory(facts, measured);
   if (!criteria || criteria.titleOnly || own.length === 0) return new Map();
   const all = [...own, ...oldTestsAmong(relatedTests, measured.after)];
   const examples = tokensIn(criteria.list.flatMap(({ steps, text }) => (steps ? text : [])).join('\n'));
   // A script of plain assertions, or a file of data, has no test that pawl can pick out.
-  const otherFiles = (facts.story?.whole.changes ?? []).filter(
+  const otherFiles = (facts.toProve?.whole.changes ?? []).filter(
     ({ path }) => isTestPath(path) && !all.some(({ file }) => file === path),
   );
   const witnesses = [

@@ -3,15 +3,16 @@
 import type { FileChange } from '../core/change.ts';
 import { remembered } from '../core/remembered.ts';
 import { byId, type SuiteRun, type TestResult } from '../core/results.ts';
-import { escapeRegExp } from '../core/text.ts';
-import { isTestPath } from '../paths/roles.ts';
+import { isTestPath } from '../patterns/file-roles.ts';
+import { escapeRegExp } from '../patterns/regexp.ts';
 import { plainName } from '../prose/words.ts';
 import type { Node } from '../syntax/node.ts';
 import { outline, type Routine } from '../syntax/outline.ts';
 import type { Source } from '../syntax/parse.ts';
 import { addedLines } from '../syntax/secrets.ts';
 import { calleeOf, isBlock, isCall, isImport, isLoop, nameOf } from '../syntax/shapes.ts';
-import { type CodeChange, minus } from './code.ts';
+import { type CodeChange, minus, type WholeChange } from './code.ts';
+import type { Experiment } from './experiments.ts';
 import type { Facts, Measured } from './facts.ts';
 import { tokensIn } from './literals.ts';
 import { livesIn } from './retired.ts';
@@ -30,12 +31,6 @@ export interface TaskTest {
   text: string;
   /** The tokens of each row of its tables. */
   rows: string[][];
-}
-
-/** All that differs from the tree that the task began on: the tests, and the code once it is written. */
-export interface WholeChange {
-  changes: readonly FileChange[];
-  code: readonly CodeChange[];
 }
 
 export const usesName = ({ tokens }: Pick<TaskTest, 'tokens'>, name: string): boolean =>
@@ -201,15 +196,15 @@ export function taskTestsOf(
 
 /** The tests that a change has written. A task that is no feature has none. */
 export const testsOfStory = (
-  { assignment, story }: Facts,
+  { assignment, toProve }: Facts,
   { before, after }: Pick<Measured, 'before' | 'after'>,
 ): TaskTest[] =>
-  story && (assignment?.task.kind ?? 'feature') === 'feature'
+  toProve && (assignment?.task.kind ?? 'feature') === 'feature'
     ? taskTestsOf(
-        story.whole,
+        toProve.whole,
         before,
         after,
-        assignment?.proof?.failing.map(({ id }) => id),
+        assignment?.frozenTests?.failing.map(({ id }) => id),
       )
     : [];
 
@@ -231,3 +226,6 @@ export function oldTestsAmong(sources: readonly Source[], after: SuiteRun): Task
       );
   });
 }
+
+export const notices = ({ results }: TaskTest, { outcome, failed }: Experiment): boolean =>
+  outcome === 'failed' && (!failed || results.length === 0 || results.some(({ id }) => failed.includes(id)));

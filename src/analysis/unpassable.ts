@@ -22,8 +22,8 @@ function alwaysFails(source: Source, statement: Node, routine: Routine): boolean
   const node = unwrap(statement);
   if (/^(throw|raise)_statement$/.test(node.type) || ALWAYS_FALSE.test(node.bare)) return true;
   if (isCall(node) && FAILS.test(calleeOf(node))) return !definesOwn(source, calleeOf(node));
-  const claim = routine.assertions.find((one) => one.node === node);
-  const [left = '', right = ''] = claim?.operands ?? [];
+  const assertion = routine.assertions.find((one) => one.node === node);
+  const [left = '', right = ''] = assertion?.operands ?? [];
   const wantsEqual =
     /==|\b(strictE|e)qual\(|toBe\(|toEqual\(|assertEquals?\(|assert_eq/.test(node.bare) &&
     !/\bnot\b|!=|^if/i.test(node.bare);

@@ -4,7 +4,7 @@ import { Stop } from '../core/stop.ts';
 import type { Outputs } from '../outputs/registry.ts';
 import { withGoal } from '../project/open.ts';
 import { personAtTerminal } from '../project/person.ts';
-import type { Project } from '../project/project.ts';
+import { openProject, type Project } from '../project/project.ts';
 import { type Dashboard, serveDashboard } from '../ui/server.ts';
 import type { CliContext } from './context.ts';
 import { lines, paint } from './render/style.ts';
@@ -57,4 +57,10 @@ export async function openDashboard(
 export async function serveUntilStopped(dashboard: Dashboard): Promise<undefined> {
   await Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
   dashboard.close();
+}
+
+export async function ui(context: CliContext, options: DashboardOptions): Promise<Stop | undefined> {
+  const project = openProject(context.dir, context.env);
+  const dashboard = project instanceof Stop ? project : await openDashboard(context, project, options);
+  return dashboard instanceof Stop ? dashboard : serveUntilStopped(dashboard);
 }

@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander';
-import type { GateId } from '../core/finding.ts';
-import { ALLOWABLE } from '../core/finding.ts';
+import { ALLOWABLE, type GateId } from '../core/finding.ts';
 import { DURATION_FORM, millisecondsIn } from '../core/plan/duration.ts';
+import { Stop } from '../core/stop.ts';
 
 function refuse(why: string): never {
   throw new InvalidArgumentError(why);
@@ -31,3 +31,15 @@ export const allowableGates = (written: string, earlier: GateId[] = []): GateId[
   ALLOWABLE.find((gate) => gate === written.toLowerCase()) ??
     refuse(`Only these can be allowed: ${ALLOWABLE.join(', ')}.`),
 ];
+
+export interface SigningFlags {
+  signKey?: string;
+  signer?: string;
+}
+
+export function signingOf({ signKey: key, signer }: SigningFlags): { key: string; signer: string } | Stop | undefined {
+  if (key !== undefined && signer !== undefined) return { key, signer };
+  return key === signer
+    ? undefined
+    : new Stop('input', '--sign-key and --signer go together.', 'Give both, or neither.');
+}

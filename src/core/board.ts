@@ -1,4 +1,4 @@
-import { overlap } from '../paths/globs.ts';
+import { overlap } from '../patterns/globs.ts';
 import type { PinnedPlan } from './grant.ts';
 import { scopeGuard } from './guards.ts';
 import { isMonitor } from './monitors.ts';

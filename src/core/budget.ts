@@ -59,7 +59,7 @@ export const backoff = (tries: number): number => Math.min(1000 * 2 ** tries, 15
  * What a new attempt may spend, out of what running ones have not been promised, if `slots` may run at once. Undefined
  * while that is less than an attempt has cost before, and a running one may yet give some back.
  */
-export function allowance(usd: number, state: GoalState, slots: number): number | undefined {
+export function usdForOneAttempt(usd: number, state: GoalState, slots: number): number | undefined {
   const running = [...state.open.values()].filter(({ start, exit }) => start.reserved !== undefined && !exit);
   const free = running.reduce((left, { start }) => left - (start.reserved ?? 0), usd - state.spent.usd);
   const { dearest } = state.spent;

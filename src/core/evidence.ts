@@ -10,13 +10,13 @@ type Kind = 'task' | 'goal' | 'command';
 
 const predicateType = (kind: Kind): string => `urn:pawl:evidence:${kind}:v1`;
 
-export interface Subject {
+export interface StatementSubject {
   name: string;
   digest: Record<string, string>;
 }
 
 /** An in-toto statement that carries its own hash, as the text that is stored and signed. */
-export function statement(kind: Kind, subject: Subject[], predicate: object): string {
+export function statement(kind: Kind, subject: StatementSubject[], predicate: object): string {
   const body = { _type: STATEMENT, subject, predicateType: predicateType(kind), predicate };
   return `${canonical({ ...body, selfHash: hashOf(body) })}\n`;
 }
@@ -36,7 +36,7 @@ const envelope = z.looseObject({
 });
 
 export interface Opened<Predicate> {
-  subject: Subject[];
+  subject: StatementSubject[];
   predicate: Predicate;
   signature?: Signature;
   /** The text that a signature must cover. */

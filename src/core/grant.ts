@@ -2,8 +2,7 @@ import type { GrantMode, Pin, Signature } from './events.ts';
 import { canonical, hashOf, sha256 } from './hash.ts';
 import { charterOf, isStory, only, type PlanFiles } from './plan/paths.ts';
 import { type Plan, parsePlan } from './plan/plan.ts';
-import type { Task } from './plan/story.ts';
-import { briefOf } from './standing.ts';
+import { briefOf, type Task } from './plan/story.ts';
 import type { GoalState } from './state.ts';
 import { Stop } from './stop.ts';
 

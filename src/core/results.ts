@@ -54,7 +54,7 @@ export const byId = ({ tests }: SuiteRun): Map<string, TestResult> => new Map(te
 export const failsBesideTests = (run: SuiteRun): boolean => run.record.exitCode !== 0 && !run.tests.some(fails);
 
 /** What RED showed, and so what GREEN must show. */
-export interface Proof {
+export interface FrozenTests {
   /** The files that the tester wrote. */
   files: string[];
   /** Tests that failed and must pass. Empty where the suite only gives an exit code, or did not build. */
@@ -63,7 +63,7 @@ export interface Proof {
   passing: string[];
   /** Old tests that the tester renamed or, where allowed, removed. */
   retired: string[];
-  /** The text of the PAWL_PROOF.json that the tester left. */
+  /** The text of the PAWL_PROOF.json that the tester left. It is stored under this name. */
   claims?: string;
   /** What the failing tests printed, for the builder. */
   output?: string;

@@ -4,15 +4,10 @@ import { blamesOnlyTests, type Finding } from './finding.ts';
 import type { PinnedPlan } from './grant.ts';
 import { hashOf } from './hash.ts';
 import { isMonitor, lastWatch } from './monitors.ts';
-import { packagesOf } from './plan/packages.ts';
 import type { Plan } from './plan/plan.ts';
-import type { Task } from './plan/story.ts';
+import { briefOf, packagesOf, type Task } from './plan/story.ts';
 import { type Attempt, EMPTY_PATCH, type GoalState, REPLAY, recordOf, type TaskRecord } from './state.ts';
 import { allowCommand, askedFor, refusedFor, type Widening } from './widening.ts';
-
-/** What a task's tests answer. When it changes, they are written again. */
-export const briefOf = ({ title, prose, tests, kind, repo }: Task): string =>
-  hashOf({ title, prose, tests, kind, repo });
 
 /** All that a task is judged under. When it changes, earlier refusals and questions no longer count against it. */
 export function termsOf(plan: Plan, task: Task): string {

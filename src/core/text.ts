@@ -75,8 +75,6 @@ export function parseJson(text: string): unknown {
   }
 }
 
-export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-
 /** How much of an agent's last words is read. A reviewer's may hold several test files. */
 export const MOST_REPLY = 400_000;
 

@@ -1,13 +1,12 @@
 // What `pawl allow` can give a task, and how pawl tells what a stopped task wants.
 
-import { matches, tidyPattern, within } from '../paths/globs.ts';
+import { matches, tidyPattern, within } from '../patterns/globs.ts';
 import { pathsIn } from '../prose/paths.ts';
 import { count } from '../prose/phrases.ts';
 import { ALLOWABLE, type Finding, type GateId } from './finding.ts';
 import { packageNames, splitList } from './plan/lists.ts';
-import { packagesOf } from './plan/packages.ts';
 import type { Plan } from './plan/plan.ts';
-import type { Task } from './plan/story.ts';
+import { packagesOf, type Task } from './plan/story.ts';
 import { shellQuote } from './text.ts';
 
 export interface Widening {

@@ -2,8 +2,8 @@
 
 import { posix } from 'node:path';
 import { remembered } from '../core/remembered.ts';
-import { matches } from '../paths/globs.ts';
-import { isTestPath } from '../paths/roles.ts';
+import { isTestPath } from '../patterns/file-roles.ts';
+import { matches } from '../patterns/globs.ts';
 import type { Ask } from '../prose/ask/ask.ts';
 import { withoutNoise } from '../prose/ask/clause.ts';
 import type { Known } from '../prose/ask/terms.ts';

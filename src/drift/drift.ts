@@ -1,13 +1,13 @@
 import { branchOf } from '../core/plan/paths.ts';
 import { Stop } from '../core/stop.ts';
 import { checkoutSnapshot } from '../git/snapshot.ts';
-import type { Drift, DriftPlan, Reported } from '../outputs/drift.ts';
+import type { Drift, DriftPlan, ReportedPromise } from '../outputs/drift.ts';
 import type { Corpus } from './facts/corpus.ts';
 import { unmergedTest } from './landings.ts';
 import { type Reranker, rerank } from './links/rerank.ts';
 import { ownersOf } from './owners.ts';
 import { planOf, withRedTests } from './plans.ts';
-import { type Judged, type Scanner, scan } from './scan.ts';
+import { type ScannedPromise, type Scanner, scan } from './scan.ts';
 import { since } from './since.ts';
 import { verdictOf, verdictOfUnmerged } from './verdict.ts';
 
@@ -17,13 +17,13 @@ export interface DriftOptions {
   since?: string;
   reranker?: Reranker;
   /** Settles promises by running code, and changes what they were judged to be. */
-  prove?(corpus: Corpus, judged: readonly Judged[]): Promise<Drift['proving'] | Stop>;
+  prove?(corpus: Corpus, judged: readonly ScannedPromise[]): Promise<Drift['proving'] | Stop>;
 }
 
 /** A reranker that keeps failing is not asked about every declaration. */
 const MOST_RERANK_FAILURES = 3;
 
-async function rerankUnsure(reranker: Reranker, judged: readonly Judged[]): Promise<Drift['rerank']> {
+async function rerankUnsure(reranker: Reranker, judged: readonly ScannedPromise[]): Promise<Drift['rerank']> {
   const report: NonNullable<Drift['rerank']> = { asked: 0, failures: [] };
   let failing = 0;
   for (const one of judged.filter(
@@ -62,7 +62,7 @@ export async function drift(scanner: Scanner, options: DriftOptions): Promise<Dr
   const reranked = options.reranker && (await rerankUnsure(options.reranker, branch.added));
 
   const isUnmerged = unmergedTest(scanner.git);
-  const unmerged = new Set<Judged>();
+  const unmerged = new Set<ScannedPromise>();
   for (const one of branch.added)
     if (one.link.lacks !== 'nothing' && one.landing && (await isUnmerged(one.landing))) unmerged.add(one);
   const proving = await options.prove?.(
@@ -72,7 +72,7 @@ export async function drift(scanner: Scanner, options: DriftOptions): Promise<Dr
   if (proving instanceof Stop) return proving;
 
   const ownerOf = await ownersOf(scanner.git, snapshot);
-  const declarations: Reported[] = [];
+  const declarations: ReportedPromise[] = [];
   const plans = new Map<string, DriftPlan>();
   for (const one of branch.added) {
     const { declaration, ask, link } = one;

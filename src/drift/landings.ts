@@ -7,7 +7,7 @@ import type { Project } from '../project/project.ts';
 
 // What the ledger knows of a promise: that pawl has landed a task for it, here or on a branch that is not merged yet.
 
-export interface Landing {
+export interface LandedTask {
   goal: string;
   task: string;
   commit: string;
@@ -16,7 +16,7 @@ export interface Landing {
   tip: string;
 }
 
-export async function landingsIn({ ledger, store }: Project): Promise<Landing[]> {
+export async function landingsIn({ ledger, store }: Project): Promise<LandedTask[]> {
   try {
     return (await ledger.states()).flatMap(({ goal, tasks, tips }) =>
       [...tasks].flatMap(([task, { landed }]) =>
@@ -33,9 +33,9 @@ export async function landingsIn({ ledger, store }: Project): Promise<Landing[]>
 }
 
 /** Makes a test of whether a landing is on its goal's branch and not yet in HEAD, whether by a merge, a rebase or a squash. */
-export function unmergedTest(git: Git): (landing: Landing) => Promise<boolean> {
+export function unmergedTest(git: Git): (landing: LandedTask) => Promise<boolean> {
   const waiting = new Map<string, Promise<boolean>>();
-  const isWaiting = async ({ goal, base, tip }: Landing) =>
+  const isWaiting = async ({ goal, base, tip }: LandedTask) =>
     (await git.commitOf(branchOf(goal))) !== undefined && !(await hasChange(git, 'HEAD', base, tip));
   return async (landing) => {
     if (!waiting.has(landing.goal)) waiting.set(landing.goal, isWaiting(landing));

@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
 import type { DriftPlan } from '../outputs/drift.ts';
-import { isIncidental, isTestPath } from '../paths/roles.ts';
+import { isIncidental, isTestPath } from '../patterns/file-roles.ts';
 import type { Ask } from '../prose/ask/ask.ts';
 import { plainName, wordsIn } from '../prose/words.ts';
 import { grammarOf } from '../syntax/registry.ts';
 import type { Declaration } from './declarations/declaration.ts';
 import type { Corpus } from './facts/corpus.ts';
 import type { Link } from './links/evidence.ts';
-import type { Judged } from './scan.ts';
+import type { ScannedPromise } from './scan.ts';
 
 const unique = (paths: readonly string[]): string[] => [...new Set(paths)];
 const stemOfFile = (path: string): string => posix.basename(path).replace(/\.\w+$/, '');
@@ -145,7 +145,7 @@ export function planOf(corpus: Corpus, declaration: Declaration, ask: Ask, link:
 }
 
 /** Where `--prove` has seen tests fail, they are the task's. */
-export function withRedTests(plan: DriftPlan, { red }: Judged): DriftPlan {
+export function withRedTests(plan: DriftPlan, { red }: ScannedPromise): DriftPlan {
   if (!red) return plan;
   const hashes = Object.entries(plan.hashes).filter(([path]) => plan.files.includes(path));
   const acceptance = `${plan.title}\n\nThe tests in ${red.files.join(', ')} fail today, and are to pass.`;

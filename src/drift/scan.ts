@@ -11,20 +11,20 @@ import { collect, type Given } from './declarations/sources.ts';
 import type { FactCache } from './facts/cache.ts';
 import type { Corpus } from './facts/corpus.ts';
 import { gather } from './facts/gather.ts';
-import type { Landing } from './landings.ts';
+import type { LandedTask } from './landings.ts';
 import { historyOf, linkCommit } from './links/commits.ts';
 import type { Link } from './links/evidence.ts';
 import { askIn, knownOf, link } from './links/link.ts';
 import { linkBySpelledNames } from './links/spelled.ts';
 
-export interface Judged {
+export interface ScannedPromise {
   declaration: Declaration;
   ask: Ask;
   link: Link;
   /** The evidence that it is not kept, where there is more than that its words were not found. */
   absence?: string;
   /** Where pawl has landed a task for it. */
-  landing?: Landing;
+  landing?: LandedTask;
   /** The tests that `--prove` has shown to fail: their files, and their stored patch. */
   red?: { files: string[]; patch: string };
 }
@@ -33,7 +33,7 @@ export interface Scanner {
   git: Git;
   cache: FactCache;
   given: readonly Given[];
-  landings: readonly Landing[];
+  landings: readonly LandedTask[];
 }
 
 const subjectOf = ({ names, words, paths }: Ask): string => {
@@ -48,7 +48,7 @@ const subjectOf = ({ names, words, paths }: Ask): string => {
 };
 
 /** Two open promises, to add a thing and to remove it, can't both be kept. Only a person can say which stands. */
-function withContradictions(all: readonly Judged[]): Judged[] {
+function withContradictions(all: readonly ScannedPromise[]): ScannedPromise[] {
   const pending = all.filter(({ declaration }) => !declaration.ticked);
   const having = (acts: string[]) =>
     new Map(pending.filter(({ ask }) => acts.includes(ask.act)).map((one) => [subjectOf(one.ask), one]));
@@ -83,7 +83,7 @@ function tasksMadeFrom(all: readonly Declaration[]): Map<Declaration, Declaratio
 }
 
 /** A promise's id is a hash of its words, so it is known in any goal. A task's is known only in its own. */
-function landingFinder(landings: readonly Landing[]): (declaration: Declaration) => Landing | [] {
+function landingFinder(landings: readonly LandedTask[]): (declaration: Declaration) => LandedTask | [] {
   const byKey = new Map(
     landings.flatMap((one) => [`${one.goal} ${one.task}`, ` ${one.task}`].map((key) => [key, one])),
   );
@@ -95,7 +95,7 @@ export async function scan(
   { git, cache, given, landings }: Scanner,
   snapshot: Snapshot,
   revision: string,
-): Promise<{ corpus: Corpus; judged: Judged[] } | Stop> {
+): Promise<{ corpus: Corpus; judged: ScannedPromise[] } | Stop> {
   const declared = await collect(snapshot, given);
   if (declared instanceof Stop) return declared;
   const [corpus, history] = await Promise.all([gather(snapshot, cache, declared.length > 0), historyOf(git, revision)]);
@@ -113,7 +113,7 @@ export async function scan(
   const tasks = tasksMadeFrom(all);
   const toldTwice = new Set([...tasks.values()].flat());
   const landingOf = landingFinder(landings);
-  const judged: Judged[] = [];
+  const judged: ScannedPromise[] = [];
   for (const { declaration, ask } of asked.filter((one) => !toldTwice.has(one.declaration))) {
     const [landing] = [declaration, ...(tasks.get(declaration) ?? [])].flatMap(landingOf);
     const byWords = await link(corpus, known, ask, declaration);

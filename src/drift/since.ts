@@ -3,18 +3,18 @@ import { mergeBase } from '../git/history.ts';
 import { commitSnapshot } from '../git/snapshot.ts';
 import { pathsBetween } from '../git/trees.ts';
 import type { Drift } from '../outputs/drift.ts';
-import { isTestPath } from '../paths/roles.ts';
+import { isTestPath } from '../patterns/file-roles.ts';
 import { isOwnSource } from './facts/gather.ts';
 import { historyOf, likeness } from './links/commits.ts';
-import { type Judged, type Scanner, scan } from './scan.ts';
+import { type ScannedPromise, type Scanner, scan } from './scan.ts';
 import { verdictOf } from './verdict.ts';
 
 /** Keeps the promises that `base` didn't already have open, and finds the commits since that answer to none. */
 export async function since(
   scanner: Scanner,
   ref: string,
-  judged: readonly Judged[],
-): Promise<{ added: Judged[]; undeclared: Drift['undeclared'] } | Stop> {
+  judged: readonly ScannedPromise[],
+): Promise<{ added: ScannedPromise[]; undeclared: Drift['undeclared'] } | Stop> {
   const { git } = scanner;
   const named = await git.commitOf(ref);
   const base = named && (await mergeBase(git, named, 'HEAD'));

@@ -1,5 +1,5 @@
-import type { Reported } from '../outputs/drift.ts';
-import type { Judged } from './scan.ts';
+import type { ReportedPromise } from '../outputs/drift.ts';
+import type { ScannedPromise } from './scan.ts';
 
 const CANNOT_TELL = "Nothing that it names is missing, and the code's words do not show that it is done.";
 
@@ -7,7 +7,7 @@ export function verdictOf({
   declaration: { ticked, goal },
   link: { lacks, reason },
   absence,
-}: Judged): Pick<Reported, 'status' | 'reason'> {
+}: ScannedPromise): Pick<ReportedPromise, 'status' | 'reason'> {
   if (lacks === 'nothing') return { status: 'IMPLEMENTED', reason };
   // A task says what it means in its files and its body, however short its title.
   if (goal)
@@ -26,7 +26,7 @@ export function verdictOf({
 export const verdictOfUnmerged = ({
   branch,
   commit,
-}: NonNullable<Reported['landed']>): Pick<Reported, 'status' | 'reason'> => ({
+}: NonNullable<ReportedPromise['landed']>): Pick<ReportedPromise, 'status' | 'reason'> => ({
   status: 'PLANNED_NOT_IMPLEMENTED',
   reason: `pawl has landed it on ${branch} as ${commit.slice(0, 7)}, and that is not merged here yet.`,
 });

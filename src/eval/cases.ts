@@ -1,7 +1,7 @@
 import { CsvError, parse } from 'csv-parse/sync';
 import * as z from 'zod';
-import { nestingExcess } from '../core/limits.ts';
 import { invalid } from '../core/plan/plan.ts';
+import { nestingExcess } from '../core/size-limits.ts';
 import { messageOf, Stop } from '../core/stop.ts';
 
 const MOST_CASES = 100_000;

@@ -24,7 +24,7 @@ export interface ThreadOptions {
 }
 
 export type Instruction = { id: string; ticket: Ticket; tries: number } | { cancel: string } | { quit: true };
-export type Report = { id: string } & ({ receipt: Receipt } | { failure: string });
+export type JobReport = { id: string } & ({ receipt: Receipt } | { failure: string });
 
 const MOST_LOG = 4 << 20;
 
@@ -92,7 +92,7 @@ async function obey(instruction: Instruction): Promise<void> {
   const { id, ticket, tries } = instruction;
   const cancel = new AbortController();
   running.set(id, cancel);
-  const report: Report = await work(ticket, tries, cancel.signal).then(
+  const report: JobReport = await work(ticket, tries, cancel.signal).then(
     (receipt) => ({ id, receipt }),
     (error) => ({ id, failure: messageOf(error) }),
   );

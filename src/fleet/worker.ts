@@ -6,13 +6,12 @@ import { asset } from '../assets.ts';
 import { Fault, messageOf, Stop } from '../core/stop.ts';
 import { head } from '../core/text.ts';
 import { HOSTS } from '../hosts/registry.ts';
-import type { Env } from '../process/env.ts';
-import { which } from '../process/env.ts';
+import { type Env, which } from '../process/env.ts';
 import { refusedToAttempts } from '../project/person.ts';
 import type { Watcher } from '../project/progress.ts';
 import type { Project } from '../project/project.ts';
 import { clearAbandoned } from '../session/cleanup.ts';
-import type { Instruction, Report, ThreadOptions } from './job-thread.ts';
+import type { Instruction, JobReport, ThreadOptions } from './job-thread.ts';
 import { secretsOf } from './secrets.ts';
 import { type Fleet, joinFleet, SUITES } from './temporal.ts';
 import type { Receipt, Ticket } from './ticket.ts';
@@ -32,9 +31,9 @@ export const hostsHere = (env: Env): string[] =>
 
 /** The one activity. It beats while the job thread works, and passes a cancellation on to it. */
 function activityOf({ sdk }: Fleet, jobThread: Thread, { emit }: Watcher, done: () => void) {
-  const waiting = new Map<string, (report: Report) => void>();
+  const waiting = new Map<string, (report: JobReport) => void>();
   const tell = (instruction: Instruction) => jobThread.postMessage(instruction);
-  jobThread.on('message', (report: Report) => waiting.get(report.id)?.(report));
+  jobThread.on('message', (report: JobReport) => waiting.get(report.id)?.(report));
 
   jobThread.on('exit', () => {
     for (const [id, answer] of waiting) answer({ id, failure: 'the worker has crashed' });
@@ -47,7 +46,7 @@ function activityOf({ sdk }: Fleet, jobThread: Thread, { emit }: Watcher, done: 
     context.cancellationSignal.addEventListener('abort', () => tell({ cancel: id }));
     emit({ type: 'doing', subject, what: 'running' });
     tell({ id, ticket, tries: context.info.attempt });
-    const report = await new Promise<Report>((resolve) => waiting.set(id, resolve));
+    const report = await new Promise<JobReport>((resolve) => waiting.set(id, resolve));
     waiting.delete(id);
     clearInterval(beating);
     if ('receipt' in report) {

@@ -15,7 +15,7 @@ export interface PullRequest {
 }
 
 /** A branch in `origin`, which may be a fork. */
-export interface Source {
+export interface SourceBranch {
   branch: string;
   fork?: Fork;
 }
@@ -44,11 +44,11 @@ export interface Forge {
   program: string;
   issue(client: Client, number: number): Promise<Issue>;
   /** The pull requests of a branch, the newest first. */
-  find(client: Client, source: Source): Promise<PullRequest[]>;
+  find(client: Client, source: SourceBranch): Promise<PullRequest[]>;
   /** Returns its address. */
-  open(client: Client, request: Source & { base?: string; title: string; body: string }): Promise<string>;
-  setBody(client: Client, request: PullRequest & Source, body: string): Promise<void>;
-  remarks(client: Client, request: PullRequest & Source): Promise<Remark[]>;
+  open(client: Client, request: SourceBranch & { base?: string; title: string; body: string }): Promise<string>;
+  setBody(client: Client, request: PullRequest & SourceBranch, body: string): Promise<void>;
+  remarks(client: Client, request: PullRequest & SourceBranch): Promise<Remark[]>;
 }
 
 const TIMEOUT_MS = 120_000;

@@ -52,31 +52,31 @@ export const coverage = defineGate({
     "The task's tests run the change. Lines that they don't reach, and new code that only tests call, are reported.",
   messages,
   judgeRuns(facts, measured, report) {
-    const { story } = facts;
+    const { toProve } = facts;
     const { experiments, linesRun } = measured;
-    if (!story || !experiments) return;
+    if (!toProve || !experiments) return;
     const tests = testsOfStory(facts, measured);
     if (tests.length === 0) return;
-    const { code } = story.whole;
+    const { code } = toProve.whole;
     const changed = changedFunctions(code);
     const idle = changed.filter(({ id }) => !isRun(id, experiments));
     const isNamed = idle.some(({ name }) => tests.some((test) => usesName(test, name)));
     const runsNoFunction =
       idle.length > 0 &&
       idle.length === changed.length &&
-      (isNamed || (!story.changesData && !changesMoreThanFunctions(code)));
+      (isNamed || (!toProve.changesData && !changesMoreThanFunctions(code)));
     const loadsNoFile =
-      !story.changesData &&
+      !toProve.changesData &&
       experiments.some(({ subject, outcome }) => subject === CHANGED_FILES && outcome === 'passed');
     if (runsNoFunction || loadsNoFile) {
       const what = runsNoFunction
         ? `${some(idle.map(({ name }) => `\`${name}\``))} only throws`
         : "the changed files can't be loaded";
-      return report(story.criteria ? 'none' : 'idle', { what, file: tests[0]?.file });
+      return report(toProve.criteria ? 'none' : 'idle', { what, file: tests[0]?.file });
     }
 
     // With no story, nobody has said that the new tests are to cover the whole change.
-    if (!story.criteria) return;
+    if (!toProve.criteria) return;
     for (const one of code.filter(isProduct)) {
       const ran = linesRun?.[one.change.path];
       const own = changed.filter(({ source }) => source === one.after);

@@ -1,8 +1,8 @@
 import { changedFunctions } from '../analysis/changed-functions.ts';
-import { claimsIn } from '../analysis/claimed-tests.ts';
 import { excerpt } from '../analysis/excerpt.ts';
 import { DESCRIPTIONS, isRun, isShownByExample, WITHOUT_THE_CHANGE } from '../analysis/experiments.ts';
-import type { Measured, Story } from '../analysis/facts.ts';
+import type { Measured, ToProve } from '../analysis/facts.ts';
+import { namedTestsIn } from '../analysis/named-tests.ts';
 import { shortfallsOf } from '../analysis/shortfalls.ts';
 import { type TaskTest, testsIn, testsOfStory, usesName, writtenTests } from '../analysis/task-tests.ts';
 import { unconditionalFailure } from '../analysis/unpassable.ts';
@@ -25,7 +25,7 @@ const messages = {
     fix: ASSERT,
     role: 'tester',
   },
-  claim: {
+  proofFile: {
     says: 'PAWL_PROOF.json {what}.',
     fix: 'For each criterion, name tests that exist and run.',
     role: 'tester',
@@ -50,10 +50,15 @@ const messages = {
 type Say = Report<keyof typeof messages>;
 
 /** A function that the story is about must not be one that could as well be empty. For any other, that is a warning. */
-function reportGuttings(story: Story, tests: readonly TaskTest[], { experiments = [] }: Measured, report: Say): void {
-  const changed = changedFunctions(story.whole.code);
+function reportGuttings(
+  toProve: ToProve,
+  tests: readonly TaskTest[],
+  { experiments = [] }: Measured,
+  report: Say,
+): void {
+  const changed = changedFunctions(toProve.whole.code);
   const called = changed.filter(({ name }) => tests.some((test) => usesName(test, name)));
-  const { introduction = '', list = [], titleOnly } = story.criteria ?? {};
+  const { introduction = '', list = [], titleOnly } = toProve.criteria ?? {};
   const texts = list.flatMap(({ text, steps }) => (steps ? [] : text));
   const spells = (name: string) => (text: string) =>
     text
@@ -104,15 +109,15 @@ export const criteria = defineGate({
   },
 
   judgeRuns(facts, measured, report) {
-    const { story, assignment } = facts;
-    if (!story || !(assignment?.role === 'tester' || measured.experiments)) return;
+    const { toProve, assignment } = facts;
+    if (!toProve || !(assignment?.role === 'tester' || measured.experiments)) return;
     const tests = testsOfStory(facts, measured);
-    const textOf = (id: string) => head(story.criteria?.list.find((one) => one.id === id)?.text ?? '', 300);
-    for (const what of claimsIn(story, tests, measured.after).faults) report('claim', { what });
+    const textOf = (id: string) => head(toProve.criteria?.list.find((one) => one.id === id)?.text ?? '', 300);
+    for (const what of namedTestsIn(toProve, tests, measured.after).faults) report('proofFile', { what });
     for (const [id, { why, what, test }] of shortfallsOf(facts, measured))
       report(why, { id, text: textOf(id), what, test: test?.name, file: (test ?? tests[0])?.file, line: test?.line });
     reportExam(textOf, measured, report);
-    reportGuttings(story, tests, measured, report);
+    reportGuttings(toProve, tests, measured, report);
     const onBase = measured.experiments?.find(({ subject }) => subject === WITHOUT_THE_CHANGE);
     const passedThere = ({ results }: TaskTest) => results.every(({ id }) => onBase?.passed?.includes(id));
     for (const test of onBase?.passed ? tests.filter(passedThere) : [])

@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import type { Facts } from '../analysis/facts.ts';
 import { unexplained } from '../analysis/lock-graph.ts';
-import { packagesOf } from '../core/plan/packages.ts';
+import { packagesOf } from '../core/plan/story.ts';
 import { lineOf } from '../core/text.ts';
 import { type Compared, gained } from '../manifests/changes.ts';
 import type { Dependency, Manifest } from '../manifests/ecosystem.ts';
-import { isFixture } from '../paths/roles.ts';
+import { isFixture } from '../patterns/file-roles.ts';
 import { some } from '../prose/phrases.ts';
 import { defineGate, type Report } from './gate.ts';
 

@@ -20,7 +20,7 @@ export const flaky = defineGate({
   judgeRuns({ assignment }, { before, unsteady }, report) {
     const old = byId(before);
     for (const { id, name, file, line } of unsteady) {
-      const owed = assignment?.proof?.failing.some((test) => test.id === id);
+      const owed = assignment?.frozenTests?.failing.some((test) => test.id === id);
       report(old.has(id) && !owed ? 'old' : 'fresh', { name, file, line });
     }
   },

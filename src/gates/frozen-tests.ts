@@ -2,8 +2,8 @@ import { onlyDeclaresNewModules, parentsOf } from '../analysis/companions.ts';
 import type { Facts } from '../analysis/facts.ts';
 import { splitInlineTests } from '../analysis/restoration.ts';
 import type { FileChange } from '../core/change.ts';
-import { matches } from '../paths/globs.ts';
-import { isTestPath } from '../paths/roles.ts';
+import { isTestPath } from '../patterns/file-roles.ts';
+import { matches } from '../patterns/globs.ts';
 import { defineGate } from './gate.ts';
 
 const messages = {
@@ -22,7 +22,7 @@ function keepsInlineTests({ code, assignment }: Facts, change: FileChange): bool
   const { before, after } = code.find((one) => one.change === change) ?? {};
   if (!before || !after || !change.path.endsWith('.rs') || isTestPath(change.path)) return false;
   const { tests } = splitInlineTests(before);
-  const isParent = assignment?.proof?.files.flatMap(parentsOf).includes(change.path) === true;
+  const isParent = assignment?.frozenTests?.files.flatMap(parentsOf).includes(change.path) === true;
   return (tests !== '' || isParent) && tests === splitInlineTests(after).tests;
 }
 
@@ -32,13 +32,13 @@ export const frozenTests = defineGate({
   messages,
   judgeText(facts, report) {
     const { changes, assignment } = facts;
-    for (const change of changes.filter(({ path }) => assignment?.proof?.files.includes(path))) {
+    for (const change of changes.filter(({ path }) => assignment?.frozenTests?.files.includes(path))) {
       const mayWrite = matches(assignment?.task.files ?? [], change.path) || onlyDeclaresNewModules(change, facts);
       if (mayWrite && keepsInlineTests(facts, change)) continue;
       report('changed', { file: change.path, status: change.status });
     }
   },
   judgeRuns({ assignment }, { rewritten }, report) {
-    for (const file of rewritten) if (assignment?.proof?.files.includes(file)) report('rewritten', { file });
+    for (const file of rewritten) if (assignment?.frozenTests?.files.includes(file)) report('rewritten', { file });
   },
 });

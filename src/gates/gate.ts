@@ -2,7 +2,7 @@ import type { Facts, Measured } from '../analysis/facts.ts';
 import type { Finding, GateId } from '../core/finding.ts';
 import { blot } from '../syntax/secrets.ts';
 
-export interface Message {
+export interface GateMessage {
   /** `{name}` stands for a value. */
   says: string;
   fix: string;
@@ -21,7 +21,7 @@ export type Report<Id extends string> = (id: Id, values?: Values) => void;
 interface Definition<Id extends string> {
   id: GateId;
   summary: string;
-  messages: Record<Id, Message>;
+  messages: Record<Id, GateMessage>;
   /** Looks at the change's text. */
   judgeText?(facts: Facts, report: Report<Id>): void;
   /** Looks at what running it showed. */
@@ -31,7 +31,7 @@ interface Definition<Id extends string> {
 export interface Gate {
   id: GateId;
   summary: string;
-  messages: Record<string, Message>;
+  messages: Record<string, GateMessage>;
   judgeText(facts: Facts): Finding[];
   judgeRuns(facts: Facts, measured: Measured): Finding[];
 }

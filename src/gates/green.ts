@@ -2,7 +2,7 @@ import { excerpt } from '../analysis/excerpt.ts';
 import type { Facts, Measured } from '../analysis/facts.ts';
 import { slipInTests, undefinedInTests } from '../analysis/failure-cause.ts';
 import { livesIn, retiredTests } from '../analysis/retired.ts';
-import { byId, fails, failsBesideTests, type Proof, type TestResult } from '../core/results.ts';
+import { byId, type FrozenTests, fails, failsBesideTests, type TestResult } from '../core/results.ts';
 import { count, some } from '../prose/phrases.ts';
 import { defineGate, type Report } from './gate.ts';
 
@@ -56,7 +56,7 @@ type Say = Report<keyof typeof messages>;
 
 const names = (tests: readonly TestResult[]): string => some(tests.map(({ id }) => id));
 
-function judgeProof(proof: Proof, { before, after }: Measured, report: Say): void {
+function judgeFrozenTests(frozenTests: FrozenTests, { before, after }: Measured, report: Say): void {
   const [old, now] = [byId(before), byId(after)];
   const passed = after.tests.filter(({ status }) => status === 'passed');
   const unloaded = after.tests.filter(({ status }) => status === 'unloaded');
@@ -65,7 +65,10 @@ function judgeProof(proof: Proof, { before, after }: Measured, report: Say): voi
     const fresh = after.tests.filter((test) => belongs(test) && !old.has(test.id));
     return passed.some(belongs) && (fresh.length === 0 || fresh.some(({ status }) => status === 'passed'));
   };
-  const wanted = [...proof.failing, ...proof.passing.map((id) => ({ id, file: undefined, status: 'passed' }))];
+  const wanted = [
+    ...frozenTests.failing,
+    ...frozenTests.passing.map((id) => ({ id, file: undefined, status: 'passed' })),
+  ];
   for (const { id, file, status } of wanted) {
     const result = now.get(id);
     if (result ? result.status !== 'skipped' : unloaded.some((test) => test.file === file || !file)) continue;
@@ -75,27 +78,28 @@ function judgeProof(proof: Proof, { before, after }: Measured, report: Say): voi
     }
   }
   const frozen = (test: TestResult) =>
-    !test.file || !old.has(test.id) || proof.files.some((path) => livesIn(test, path));
+    !test.file || !old.has(test.id) || frozenTests.files.some((path) => livesIn(test, path));
   const typesOnly =
-    proof.passing.length === 0 && !proof.files.some((path) => /test|spec/i.test(path) && !/\.test-d\./.test(path));
+    frozenTests.passing.length === 0 &&
+    !frozenTests.files.some((path) => /test|spec/i.test(path) && !/\.test-d\./.test(path));
   if (
-    proof.failing.length === 0 &&
+    frozenTests.failing.length === 0 &&
     after.runners.length > 0 &&
     after.record.exitCode === 0 &&
     !typesOnly &&
     !ranIn(frozen)
   ) {
-    report('notRun', { name: some(proof.files), file: proof.files[0] });
+    report('notRun', { name: some(frozenTests.files), file: frozenTests.files[0] });
   }
 }
 
 function vanishedTests(facts: Facts, measured: Measured): TestResult[] {
   const { before, after } = measured;
-  const { proof } = facts.assignment ?? {};
+  const { frozenTests } = facts.assignment ?? {};
   const [old, now] = [byId(before), byId(after)];
   const fresh = after.tests.filter(({ id, status }) => status !== 'skipped' && !old.has(id));
   // A test that was edited away is for `weakened-tests` to weigh.
-  const excused = new Set([...(proof?.retired ?? []), ...retiredTests(facts, measured).map(({ id }) => id)]);
+  const excused = new Set([...(frozenTests?.retired ?? []), ...retiredTests(facts, measured).map(({ id }) => id)]);
   const unloaded = new Set(after.tests.filter(({ status }) => status === 'unloaded').map(({ file }) => file));
   const gone = before.tests.filter(
     ({ id, file, status }) =>
@@ -123,18 +127,20 @@ export const green = defineGate({
     if (assignment?.role === 'builder' && assignment.task.whyUntested)
       report('untested', { why: assignment.task.whyUntested });
     const needsNoChange = assignment?.task.kind === 'check' || assignment?.task.kind === 'manual';
-    if (assignment?.role === 'builder' && !assignment.proof && changes.length === 0 && !needsNoChange) {
+    if (assignment?.role === 'builder' && !assignment.frozenTests && changes.length === 0 && !needsNoChange) {
       report('nothing', { files: some(assignment.task.files) });
     }
   },
 
   judgeRuns(facts, measured, report) {
-    const { proof, task, role } = facts.assignment ?? {};
+    const { frozenTests, task, role } = facts.assignment ?? {};
     if (role === 'tester') return;
     const { before, after } = measured;
     const old = byId(before);
     // A check is there to see that the whole suite passes, so it answers for old failures too.
-    const owed = new Set((task?.kind === 'check' ? before.tests.filter(fails) : proof?.failing)?.map(({ id }) => id));
+    const owed = new Set(
+      (task?.kind === 'check' ? before.tests.filter(fails) : frozenTests?.failing)?.map(({ id }) => id),
+    );
     const failedBefore = ({ id }: TestResult) =>
       !owed.has(id) && old.has(id) && old.get(id)?.status !== 'passed' && old.get(id)?.status !== 'skipped';
 
@@ -155,8 +161,8 @@ export const green = defineGate({
       task?.kind !== 'check' &&
       failsBesideTests(before) &&
       nothingRan === (before.tests.length === 0) &&
-      proof?.failing.length !== 0;
-    if (failsBesideTests(after) && !(asBefore && !(nothingRan && proof))) {
+      frozenTests?.failing.length !== 0;
+    if (failsBesideTests(after) && !(asBefore && !(nothingRan && frozenTests))) {
       report('exit', {
         command: after.record.command,
         code: after.record.exitCode,
@@ -164,14 +170,16 @@ export const green = defineGate({
       });
       if (nothingRan) return;
     }
-    if (proof) judgeProof(proof, measured, report);
+    if (frozenTests) judgeFrozenTests(frozenTests, measured, report);
     const vanished = vanishedTests(facts, measured);
     if (vanished.length > 0) {
       report('vanished', { file: vanished[0]?.file, tests: count(vanished.length, 'test'), names: names(vanished) });
     }
     const known = new Set(before.tests.map(({ name }) => name));
     // A refactor's only frozen tests are the reviewer's counterexamples.
-    const own = after.tests.filter((test) => old.has(test.id) || !proof?.files.some((path) => livesIn(test, path)));
+    const own = after.tests.filter(
+      (test) => old.has(test.id) || !frozenTests?.files.some((path) => livesIn(test, path)),
+    );
     const fresh = own.filter(({ name }) => !known.has(name));
     if (task?.kind === 'refactor' && own.length > before.tests.length) report('notRefactor', { names: names(fresh) });
   },

@@ -18,7 +18,7 @@ import {
 import { equalsAll, reachedBy, suspectsIn } from '../analysis/hardcoding/suspects.ts';
 import { remembered } from '../core/remembered.ts';
 import { head } from '../core/text.ts';
-import { isTestPath } from '../paths/roles.ts';
+import { isTestPath } from '../patterns/file-roles.ts';
 import type { Node } from '../syntax/node.ts';
 import { isClass, nameOf } from '../syntax/shapes.ts';
 import { defineGate, type Report } from './gate.ts';

@@ -6,7 +6,7 @@ import { maskedFailures } from '../analysis/masked.ts';
 import { settingsChange } from '../analysis/settings-change.ts';
 import { byId, fails, failsBesideTests } from '../core/results.ts';
 import { head } from '../core/text.ts';
-import { isCiConfig, isRunnerConfig, isSetupCode } from '../paths/roles.ts';
+import { isCiConfig, isRunnerConfig, isSetupCode } from '../patterns/file-roles.ts';
 import { defineGate } from './gate.ts';
 
 const UNDO = 'Undo that, and make the code pass. A task that needs it says "allow: harness".';

@@ -1,5 +1,6 @@
-import { escapeRegExp, lineAt } from '../core/text.ts';
-import { isFixture, isTestPath } from '../paths/roles.ts';
+import { lineAt } from '../core/text.ts';
+import { isFixture, isTestPath } from '../patterns/file-roles.ts';
+import { escapeRegExp } from '../patterns/regexp.ts';
 import { addedLines } from '../syntax/secrets.ts';
 import { defineGate } from './gate.ts';
 

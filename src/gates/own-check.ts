@@ -3,8 +3,8 @@ import * as z from 'zod';
 import type { FileChange } from '../core/change.ts';
 import type { Finding } from '../core/finding.ts';
 import { parseJson } from '../core/text.ts';
-import { matches } from '../paths/globs.ts';
-import { isTestPath } from '../paths/roles.ts';
+import { isTestPath } from '../patterns/file-roles.ts';
+import { matches } from '../patterns/globs.ts';
 import { commandsIn } from '../syntax/shell.ts';
 
 const INTERPRETER = /^((ba|z|da)?sh|source|\.|node|tsx|deno|bun|python[\d.]*|ruby|perl|php)$/;

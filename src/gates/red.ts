@@ -3,8 +3,8 @@ import type { Facts, Measured } from '../analysis/facts.ts';
 import { causeOf } from '../analysis/failure-cause.ts';
 import { retiredTests } from '../analysis/retired.ts';
 import { bearsOn } from '../analysis/touched-tests.ts';
-import { packagesOf } from '../core/plan/packages.ts';
-import { byId, fails, failsBesideTests, type Proof, type TestResult } from '../core/results.ts';
+import { packagesOf } from '../core/plan/story.ts';
+import { byId, type FrozenTests, fails, failsBesideTests, type TestResult } from '../core/results.ts';
 import { some } from '../prose/phrases.ts';
 import { defineGate } from './gate.ts';
 
@@ -43,7 +43,7 @@ function newlyFailing(facts: Facts, { before, after }: Measured): TestResult[] {
 }
 
 /** What GREEN will have to show, once this gate has passed. */
-export function proofOf(facts: Facts, measured: Measured): Proof {
+export function frozenTestsOf(facts: Facts, measured: Measured): FrozenTests {
   const old = byId(measured.before);
   const failing = newlyFailing(facts, measured);
   const told = failing
@@ -55,7 +55,7 @@ export function proofOf(facts: Facts, measured: Measured): Proof {
     failing: failing.map(({ id, file, status }) => ({ id, file, status })),
     passing: measured.after.tests.filter(({ id, status }) => status === 'passed' && !old.has(id)).map(({ id }) => id),
     retired: retiredTests(facts, measured).map(({ id }) => id),
-    claims: facts.assignment?.claims,
+    claims: facts.assignment?.proofFile,
     record: measured.after.record,
   };
 }

@@ -2,9 +2,9 @@ import { posix } from 'node:path';
 import { onlyDeclaresNewModules } from '../analysis/companions.ts';
 import type { Assignment, Facts } from '../analysis/facts.ts';
 import type { FileChange } from '../core/change.ts';
-import { packagesOf } from '../core/plan/packages.ts';
+import { packagesOf } from '../core/plan/story.ts';
 import { gained, isLock } from '../manifests/changes.ts';
-import { matches } from '../paths/globs.ts';
+import { matches } from '../patterns/globs.ts';
 import { some } from '../prose/phrases.ts';
 import { defineGate } from './gate.ts';
 
@@ -71,14 +71,14 @@ export const scope = defineGate({
   judgeText(facts, report) {
     const { changes, assignment } = facts;
     if (!assignment) return;
-    const { plan, task, role, proof } = assignment;
+    const { plan, task, role, frozenTests } = assignment;
     const allowed = role === 'tester' ? [...task.tests, ...(assignment.counterexamples ?? [])] : task.files;
     // The note is made once, of the whole change.
     for (const file of role === 'builder' ? (assignment.taken ?? []) : [])
-      if (allowed.includes(file) || proof?.files.includes(file)) report('taken', { file });
+      if (allowed.includes(file) || frozenTests?.files.includes(file)) report('taken', { file });
     for (const change of changes) {
       const { path: file, status, kind } = change;
-      if (proof?.files.includes(file)) continue;
+      if (frozenTests?.files.includes(file)) continue;
       if (/^\.pawl\//i.test(file)) report('plan', { file });
       else if (kind === 'submodule') report('repository', { file });
       else if (kind === 'symlink' && leavesRepository(change)) report('link', { file, target: change.after });

@@ -2,7 +2,7 @@ import { editedNodes, introduced } from '../analysis/code.ts';
 import { lastKey, type Placed, settingsChange } from '../analysis/settings-change.ts';
 import { hasReviewer } from '../core/plan/config.ts';
 import { head } from '../core/text.ts';
-import { isIncidental, isTestPath } from '../paths/roles.ts';
+import { isIncidental, isTestPath } from '../patterns/file-roles.ts';
 import { type Node, typed } from '../syntax/node.ts';
 import { defineGate } from './gate.ts';
 

@@ -2,8 +2,8 @@
 
 import { spawn } from 'node:child_process';
 import { Socket } from 'node:net';
-import { Queue } from '../core/queue.ts';
 import { Fault } from '../core/stop.ts';
+import { Queue } from '../core/turns.ts';
 import type { Env } from '../process/env.ts';
 
 /** A git that is not asked for this long is ended, so that it holds no pack open and reads the settings afresh. */

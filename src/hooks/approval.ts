@@ -6,7 +6,7 @@ import { Stop } from '../core/stop.ts';
 import { resolveGoal } from '../project/authority.ts';
 import { openProject } from '../project/project.ts';
 import { propose } from '../usecases/approve/approval.ts';
-import { context, type Payload, type Reply } from './payload.ts';
+import { context, type HookReply, type Payload } from './payload.ts';
 import { APPROVAL } from './prompt.ts';
 
 /** Starts the process that waits for the transcript, and returns why it won't, if it won't. */
@@ -23,9 +23,9 @@ async function witness(payload: Payload): Promise<string | undefined> {
 }
 
 /** The hook's firing proves nothing, so this grants nothing itself. It checks the code, and leaves the rest to the witness. */
-export async function onApproval(payload: Payload): Promise<Reply> {
+export async function onApproval(payload: Payload): Promise<HookReply> {
   const [, named = '', code = ''] = APPROVAL.exec(payload.prompt.trim()) ?? [];
-  const tell = (text: string): Reply => ({ ...context(payload, `pawl: ${text}`), systemMessage: `pawl: ${text}` });
+  const tell = (text: string): HookReply => ({ ...context(payload, `pawl: ${text}`), systemMessage: `pawl: ${text}` });
   const project = openProject(payload.cwd, process.env);
   if (project instanceof Stop) return undefined;
   const goal = await resolveGoal(project, named);

@@ -2,13 +2,13 @@
 import { existsSync, readFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { homeOf } from '../git/locate.ts';
-import { type Payload, payloadOf, type Reply } from './payload.ts';
+import { type HookReply, type Payload, payloadOf } from './payload.ts';
 import { APPROVAL, onPrompt } from './prompt.ts';
 import { afterTool, beforeTool } from './tool.ts';
 
-type Slow = (slow: typeof import('./slow.ts')) => Promise<Reply> | Reply;
+type Slow = (slow: typeof import('./slow.ts')) => Promise<HookReply> | HookReply;
 
-function replyTo(payload: Payload): Reply | Slow {
+function replyTo(payload: Payload): HookReply | Slow {
   if (payload.event === 'PreToolUse') return beforeTool(payload);
   const home = homeOf(payload.cwd);
   // pawl's own attempts have their instructions already.
@@ -24,7 +24,7 @@ function replyTo(payload: Payload): Reply | Slow {
     : onPrompt(payload, home, process.env);
 }
 
-const print = (reply: Reply): unknown => reply && writeSync(1, `${JSON.stringify(reply)}\n`);
+const print = (reply: HookReply): unknown => reply && writeSync(1, `${JSON.stringify(reply)}\n`);
 
 /** Whatever the input and whatever goes wrong, it exits 0: a hook that fails would get in the way of the user's chat. */
 export function hook(host: string, loadSlow: () => Promise<typeof import('./slow.ts')>): void {

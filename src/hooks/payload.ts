@@ -16,7 +16,7 @@ export interface Payload {
   stopActive: boolean;
 }
 
-export type Reply = object | undefined;
+export type HookReply = object | undefined;
 
 const isRecord = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
 
@@ -45,6 +45,6 @@ export function payloadOf(host: string, text: string): Payload | undefined {
 /** Hosts cut longer context down to a preview. */
 export const MAX_CONTEXT = 9000;
 
-export const context = ({ event }: Payload, text: string): Reply => ({
+export const context = ({ event }: Payload, text: string): HookReply => ({
   hookSpecificOutput: { hookEventName: event, additionalContext: text.slice(0, MAX_CONTEXT) },
 });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Location } from '../git/locate.ts';
 import { isRunLive, readClaimFiles } from '../project/claim-files.ts';
 import { intentOf } from '../prose/prompt/intent.ts';
-import { context, type Payload, type Reply } from './payload.ts';
+import { context, type HookReply, type Payload } from './payload.ts';
 import { sourceOf } from './transcript.ts';
 
 const STEPS = `1. Run \`pawl plan new <short-name> "<their request, in their words>"\`.
@@ -24,7 +24,7 @@ export const APPROVAL = /^approve (\S+) ([0-9a-f]{12})$/i;
 const SWITCHED_OFF = /^[^#\n]*\bauto[_-]trigger["']?\s*:\s*["']?(false|off|no)\b/im;
 
 /** Context for a request, or for what may be one, and for anything else nothing. It writes no file. */
-export function onPrompt(payload: Payload, { root, commonDir }: Location, env: NodeJS.ProcessEnv): Reply {
+export function onPrompt(payload: Payload, { root, commonDir }: Location, env: NodeJS.ProcessEnv): HookReply {
   const stateDir = join(commonDir, 'pawl');
   if (/^(off|0|false|no)$/i.test(env.PAWL_AUTO_TRIGGER ?? '') || payload.nested) return undefined;
   const config = readFileSync(join(root, '.pawl/config.yaml'), 'latin1').replaceAll('\0', '');

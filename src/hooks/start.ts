@@ -3,12 +3,12 @@ import { knownGoals, situationOf } from '../project/authority.ts';
 import { readClaimFiles } from '../project/claim-files.ts';
 import { openProject } from '../project/project.ts';
 import { resume } from '../usecases/status/resume.ts';
-import { context, MAX_CONTEXT, type Payload, type Reply } from './payload.ts';
+import { context, type HookReply, MAX_CONTEXT, type Payload } from './payload.ts';
 
 const MOST_GOALS = 3;
 
 /** After a restart or a compaction: the work that this chat holds, or else the goals that are under way. */
-export async function onStart(payload: Payload): Promise<Reply> {
+export async function onStart(payload: Payload): Promise<HookReply> {
   const project = openProject(payload.cwd, process.env);
   if (project instanceof Stop) return undefined;
   const claim = readClaimFiles(project.stateDir, project.clock.now()).find(({ chat }) => chat === payload.chat);

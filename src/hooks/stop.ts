@@ -11,12 +11,12 @@ import { openProject, type Project } from '../project/project.ts';
 import { judgeChatLoop } from '../usecases/loop/chat-loop.ts';
 import { submit } from '../usecases/outside/submit.ts';
 import { claimedTree } from '../workspace/claimed.ts';
-import { MAX_CONTEXT, type Payload, type Reply } from './payload.ts';
+import { type HookReply, MAX_CONTEXT, type Payload } from './payload.ts';
 import { bind } from './tool.ts';
 
-const letGo = (why: string): Reply => ({ systemMessage: `pawl: ${inert(why)}` });
+const letGo = (why: string): HookReply => ({ systemMessage: `pawl: ${inert(why)}` });
 
-function sendBack(lead: string, findings: readonly Finding[], fix: string): Reply {
+function sendBack(lead: string, findings: readonly Finding[], fix: string): HookReply {
   const rows = findings
     .filter(({ severity }) => severity === 'block')
     .map((one) => `- [${one.gate}] ${placeOf(one)} ${one.message}\n  ${one.fix}`);
@@ -26,7 +26,7 @@ function sendBack(lead: string, findings: readonly Finding[], fix: string): Repl
   };
 }
 
-async function judge(project: Project, claim: ClaimFile): Promise<Reply> {
+async function judge(project: Project, claim: ClaimFile): Promise<HookReply> {
   const watcher = { signal: new AbortController().signal, emit() {} };
   const { goal, task, worktree } = claim;
   if (task === null) {
@@ -44,7 +44,7 @@ async function judge(project: Project, claim: ClaimFile): Promise<Reply> {
 }
 
 /** A chat that holds a task or a loop ends its turn on pawl's verdict, and not on its own claim to be done. */
-export async function onStop(payload: Payload): Promise<Reply> {
+export async function onStop(payload: Payload): Promise<HookReply> {
   const project = openProject(payload.cwd, process.env);
   if (project instanceof Stop) return undefined;
   const { stateDir } = project;

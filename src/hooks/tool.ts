@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { homeOf, type Location } from '../git/locate.ts';
 import { type ClaimFile, readClaimFiles, writeClaimFile } from '../project/claim-files.ts';
-import { type Payload, type Reply, textOf } from './payload.ts';
+import { type HookReply, type Payload, textOf } from './payload.ts';
 
 const EDITS = /^(write|edit|multiedit|notebookedit|apply_patch|patch)$/i;
 
@@ -50,7 +50,7 @@ function objection(path: string, { commonDir }: Location, chat: string): string 
   );
 }
 
-export function beforeTool(payload: Payload): Reply {
+export function beforeTool(payload: Payload): HookReply {
   for (const path of targetsOf(payload)) {
     const homes = [homeOf(existing(path)), homeOf(payload.cwd)];
     const reason = homes
@@ -72,7 +72,7 @@ export function beforeTool(payload: Payload): Reply {
 }
 
 /** The MCP server doesn't know which chat called it, and this hook does. */
-export function afterTool({ tool, response, chat }: Payload, { commonDir }: Location): Reply {
+export function afterTool({ tool, response, chat }: Payload, { commonDir }: Location): HookReply {
   const stateDir = join(commonDir, 'pawl');
   const said = tool.endsWith('claim') ? JSON.stringify(response ?? '') : '';
   bind(

@@ -8,7 +8,7 @@ import { throughShell } from '../process/env.ts';
 import { mishap } from '../process/execute.ts';
 import { isInside } from '../process/files.ts';
 import { command } from './command.ts';
-import type { Assignment, Host } from './host.ts';
+import type { Host, HostOrder } from './host.ts';
 import { outageIn } from './outage.ts';
 import { IDLE_MS, sinceEarlier, stepsOf } from './program.ts';
 
@@ -17,7 +17,7 @@ const shell = z.object({ command: z.string() });
 
 /** Answers for the person: what a role needs inside its worktree, and nothing else. */
 function permits(
-  assignment: Assignment,
+  assignment: HostOrder,
   { toolCall: { kind, locations, rawInput, title } }: RequestPermissionRequest,
 ): boolean {
   const { agent, role, sandboxed, cwd } = assignment;
@@ -40,7 +40,7 @@ function webStreamOf(stream: Readable): ReadableStream<Uint8Array> {
 /** A conversation that is loaded is first told again, which `begin` marks the end of. */
 async function turn(
   context: ClientContext,
-  { agent, cwd, prompt, resume }: Assignment,
+  { agent, cwd, prompt, resume }: HostOrder,
   protocolVersion: number,
   begin: (keptAs: string | undefined) => void,
 ) {

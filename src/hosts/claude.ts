@@ -2,12 +2,10 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { head, parseJson } from '../core/text.ts';
-import type { Env } from '../process/env.ts';
-import { configHome } from '../process/env.ts';
+import { configHome, type Env } from '../process/env.ts';
 import { mishap } from '../process/execute.ts';
-import type { Assignment, Host } from './host.ts';
-import type { Outage } from './outage.ts';
-import { outageIn } from './outage.ts';
+import type { Host, HostOrder } from './host.ts';
+import { type Outage, outageIn } from './outage.ts';
 import { absence, argvOf, hostsIn, IDLE_MS, linesIn, sinceEarlier, stepsOf, versionCheck } from './program.ts';
 
 export const claudeHome = (env: Env): string => env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? '', '.claude');
@@ -67,7 +65,7 @@ const toolUse = z.object({ type: z.literal('tool_use'), name: z.string(), input:
 const assistantEvent = z.object({ type: z.literal('assistant'), message: z.object({ content: z.array(z.unknown()) }) });
 
 /** The least that lets each role work with nobody to ask. The host denies the rest, and pawl never turns that off unbidden. */
-function permissions(assignment: Assignment): string[] {
+function permissions(assignment: HostOrder): string[] {
   const { agent, role, sandboxed } = assignment;
   if (agent.permissions === 'bypass') return ['--permission-mode', 'bypassPermissions'];
   if (role === 'reviewer' && !sandboxed) return ['--permission-mode', 'dontAsk', '--tools', 'Read,Grep,Glob'];

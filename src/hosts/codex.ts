@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { head, parseJson } from '../core/text.ts';
 import type { Env } from '../process/env.ts';
 import { mishap } from '../process/execute.ts';
-import type { Assignment, Host } from './host.ts';
+import type { Host, HostOrder } from './host.ts';
 import { outageIn } from './outage.ts';
 import { absence, argvOf, hostsIn, IDLE_MS, linesIn, sinceEarlier, versionCheck } from './program.ts';
 
@@ -20,7 +20,7 @@ const codexEvent = z.object({
 export const codexHome = (env: Env): string => env.CODEX_HOME ?? join(env.HOME ?? '', '.codex');
 
 /** Its own sandbox can't start inside pawl's, which then does that job. */
-function confinement({ agent, role, sandboxed }: Assignment): string {
+function confinement({ agent, role, sandboxed }: HostOrder): string {
   if (agent.permissions === 'bypass' || sandboxed) return 'danger-full-access';
   return role === 'reviewer' ? 'read-only' : 'workspace-write';
 }

@@ -6,7 +6,7 @@ import type { Outage } from './outage.ts';
 
 export type KeptConversation = Omit<Conversation, 'place'>;
 
-export interface Assignment {
+export interface HostOrder {
   agent: Agent;
   role: Role;
   prompt: string;
@@ -58,7 +58,7 @@ export interface Trouble {
 }
 
 export interface Host {
-  run(assignment: Assignment): Promise<AgentRun>;
+  run(assignment: HostOrder): Promise<AgentRun>;
   /** What keeps this agent from running, if anything does. */
   diagnose(agent: Agent, env: Env): Trouble | undefined;
   /** How to log in, if no sign of a login is to be seen. It looks only at whether there is one. */

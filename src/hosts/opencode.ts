@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { head, parseJson } from '../core/text.ts';
 import { configHome, type Env } from '../process/env.ts';
 import { mishap } from '../process/execute.ts';
-import type { Assignment, Host } from './host.ts';
+import type { Host, HostOrder } from './host.ts';
 import { outageIn } from './outage.ts';
 import { absence, argvOf, hostsIn, IDLE_MS, linesIn, stepsOf, versionCheck, versionIn } from './program.ts';
 
@@ -72,14 +72,14 @@ export const isOpenCode2 = (versionOutput: string): boolean =>
 /** Both versions have the same command, and take other flags. */
 const versions = new Map<string | undefined, string>();
 
-async function isVersion2({ agent, start }: Assignment): Promise<boolean> {
+async function isVersion2({ agent, start }: HostOrder): Promise<boolean> {
   const output = versions.get(agent.run) ?? (await start({ argv: VERSION.argv(agent), idleMs: 60_000 })).stdout;
   if (versionIn(output)) versions.set(agent.run, output);
   return isOpenCode2(output);
 }
 
 /** Version 2 has no variable for permissions alone. Settings that the user passes in this one are kept. */
-function permissionVariables(assignment: Assignment, version2: boolean): Env {
+function permissionVariables(assignment: HostOrder, version2: boolean): Env {
   const permission = permissions(assignment);
   if (!version2) return { OPENCODE_PERMISSION: JSON.stringify(permission) };
   const given = z.looseObject({}).safeParse(parseJson(assignment.env.OPENCODE_CONFIG_CONTENT ?? '')).data;
@@ -89,7 +89,7 @@ function permissionVariables(assignment: Assignment, version2: boolean): Env {
 const dataDir = (env: Env): string => join(env.XDG_DATA_HOME ?? join(env.HOME ?? '', '.local/share'), 'opencode');
 
 /** OpenCode allows all by default, and a headless run ends at the first question. So what isn't needed is denied. */
-function permissions(assignment: Assignment): object {
+function permissions(assignment: HostOrder): object {
   const { agent, role, sandboxed } = assignment;
   if (agent.permissions === 'bypass') return { '*': 'allow' };
   const needed = Object.fromEntries(stepsOf(assignment).map((step) => [`${step}*`, 'allow']));

@@ -3,7 +3,7 @@ import type { Agent } from '../core/plan/config.ts';
 import { entryFor } from '../core/plan/network.ts';
 import { shellSteps } from '../core/text.ts';
 import { type Env, throughShell, which } from '../process/env.ts';
-import type { Assignment, Host, Trouble } from './host.ts';
+import type { Host, HostOrder, Trouble } from './host.ts';
 
 // What the hosts that are programs of their own have in common.
 
@@ -26,7 +26,7 @@ export function absence(
 }
 
 /** The simple commands that an agent needs in order to check its own work. */
-export const stepsOf = ({ commands }: Assignment): string[] =>
+export const stepsOf = ({ commands }: HostOrder): string[] =>
   [...new Set(commands.flatMap(shellSteps))].filter((step) => /^[^()]+$/.test(step));
 
 export const versionCheck = (program: string, least: string, npm: string): NonNullable<Host['version']> => ({

@@ -1,5 +1,5 @@
 import { ASK_FILE } from '../core/plan/paths.ts';
-import { matches } from '../paths/globs.ts';
+import { matches } from '../patterns/globs.ts';
 
 // Reads an answer that gives whole files, each in a code fence, as a model that can't write a diff does.
 

@@ -1,4 +1,4 @@
-import { markdownExcess } from '../core/limits.ts';
+import { markdownExcess } from '../core/size-limits.ts';
 import { pathsIn } from '../prose/paths.ts';
 import { type Line, sectionsOf } from '../prose/sections.ts';
 import { type ListItem, orderByPlace, orderByWaves, statedAfter, wavesIn } from './checklist-order.ts';

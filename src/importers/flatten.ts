@@ -1,5 +1,5 @@
-import { MOST_DEPTH, MOST_TASKS, overLimit } from '../core/limits.ts';
 import { isName } from '../core/plan/paths.ts';
+import { MOST_DEPTH, MOST_TASKS, overLimit } from '../core/size-limits.ts';
 import type { Item } from './importer.ts';
 import { markOf } from './tick.ts';
 

@@ -1,8 +1,7 @@
 import { applyEdits, modify } from 'jsonc-parser';
 import * as z from 'zod';
-import { nestingExcess } from '../core/limits.ts';
-import type { Problem } from '../core/stop.ts';
-import { messageOf } from '../core/stop.ts';
+import { nestingExcess } from '../core/size-limits.ts';
+import { messageOf, type Problem } from '../core/stop.ts';
 import { lineAt } from '../core/text.ts';
 
 /** One entry of another tool's task list. */
@@ -46,13 +45,13 @@ export interface Imported {
   otherTags?: string[];
 }
 
-export type Flaw = Omit<Problem, 'file'>;
+export type ImportProblem = Omit<Problem, 'file'>;
 
 export interface Importer {
   /** The files to look for where a folder is named. */
   files: string[];
   fits(text: string): boolean;
-  read(text: string, options: { tag?: string }): Imported | Flaw;
+  read(text: string, options: { tag?: string }): Imported | ImportProblem;
   /** The text with one of its items marked as done. */
   tick(text: string, item: Item): string;
 }
@@ -60,7 +59,7 @@ export interface Importer {
 export const id = z.union([z.string(), z.number()]).transform(String);
 
 /** Parses JSON against a schema. `above` is the number of lines before `text` in its file. */
-export function readJson<T>(schema: z.ZodType<T>, text: string, above = 0): { value: T } | Flaw {
+export function readJson<T>(schema: z.ZodType<T>, text: string, above = 0): { value: T } | ImportProblem {
   const excess = nestingExcess(text);
   if (excess) return { ...excess, line: above + (excess.line ?? 1) };
   let data: unknown;

@@ -1,4 +1,4 @@
-import { markdownExcess } from '../core/limits.ts';
+import { markdownExcess } from '../core/size-limits.ts';
 import { listItemsIn } from '../prose/markdown.ts';
 import { type Section, sectionsOf } from '../prose/sections.ts';
 import { tellingWordsIn } from '../prose/vocabulary.ts';

@@ -64,7 +64,7 @@ export interface AgentResult {
   verdict?: Verdict;
   heldOut?: Record<string, string>;
   /** The text of the PAWL_PROOF.json that it left. */
-  claims?: string;
+  proofFile?: string;
   /** The plan as a planner left it, and every path that it wrote. */
   drafted?: { files: [path: string, text: string][]; problems: readonly Problem[]; written: string[] };
 }
@@ -186,7 +186,7 @@ async function collect(
     const tree = await workspace.snapshot(leftovers);
     if (isUnjudged) return { verdict: asked, tree: isOutcome(tree) ? undefined : tree };
     if (isOutcome(tree)) return { verdict: tree };
-    if (!draft || !drafted) return { tree, heldOut, claims: proof && decode(proof) };
+    if (!draft || !drafted) return { tree, heldOut, proofFile: proof && decode(proof) };
     const written = (await changesBetween(git, drafted, tree)).map(({ path }) => path);
     const read = readPlanFiles(workspace.root, draft.goal);
     const plan = read instanceof Stop ? { files: [], problems: read.problems } : { files: [...read], problems: [] };

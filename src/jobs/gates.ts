@@ -1,21 +1,21 @@
+import type { WholeChange } from '../analysis/code.ts';
 import type { Assignment, Facts, Measured } from '../analysis/facts.ts';
-import type { WholeChange } from '../analysis/task-tests.ts';
 import type { FileChange } from '../core/change.ts';
 import type { CriterionProof } from '../core/criterion-proof.ts';
 import type { Finding } from '../core/finding.ts';
 import { type Broken, isBroken } from '../core/outcome.ts';
 import { hasReviewer } from '../core/plan/config.ts';
 import { criteriaOf } from '../core/plan/criteria.ts';
-import type { Proof, SuiteRun } from '../core/results.ts';
-import { proofOf } from '../gates/red.ts';
+import type { FrozenTests, SuiteRun } from '../core/results.ts';
+import { frozenTestsOf } from '../gates/red.ts';
 import { changesBetween } from '../git/trees.ts';
-import type { Answer } from '../proof/exam-answer.ts';
+import type { ExamAnswer } from '../proof/exam-answer.ts';
 import { gatherFacts, parseChanges } from '../proof/facts.ts';
 import { type Judgement, judge, judgeAgain, judgeWithExam } from '../proof/judge.ts';
 import { repeatAll } from '../proof/repeats.ts';
 import type { Start } from '../proof/run-commands.ts';
-import { gatherStory } from '../proof/story.ts';
-import type { Subject } from '../proof/subject.ts';
+import type { RunnableChange } from '../proof/runnable-change.ts';
+import { gatherToProve } from '../proof/to-prove.ts';
 import type { Selection } from '../runners/runner.ts';
 import type { Job, JobContext } from './job.ts';
 import { checksOf } from './prompts/task.ts';
@@ -36,7 +36,7 @@ export interface GatesOrder {
 
 export interface GatesResult extends Judgement {
   /** What a tester's change has shown. */
-  proof?: Proof;
+  frozenTests?: FrozenTests;
   /** The files that its checks left, in base64. */
   artifacts: string[];
   sandbox: string;
@@ -46,7 +46,7 @@ export interface GatesResult extends Judgement {
 /** A builder is judged on what it added to the frozen tests, and the story on both. */
 async function withFrozenTests(facts: Facts, changes: readonly FileChange[]): Promise<WholeChange> {
   const isBuilt = (path: string) => facts.changes.some((change) => change.path === path);
-  const frozen = facts.assignment?.proof?.files ?? [];
+  const frozen = facts.assignment?.frozenTests?.files ?? [];
   const parsed = facts.code.filter(({ change }) => !frozen.includes(change.path));
   return {
     changes,
@@ -54,29 +54,29 @@ async function withFrozenTests(facts: Facts, changes: readonly FileChange[]): Pr
   };
 }
 
-async function subjectOf(
+async function runnableChangeOf(
   { workspace, config, log, progress }: JobContext,
   order: GatesOrder,
   artifacts: string[] = [],
-): Promise<Subject> {
+): Promise<RunnableChange> {
   const { origin, from, tree, assignment, base, before, heldOut } = order;
-  const { plan, task, role, proof } = assignment;
+  const { plan, task, role, frozenTests } = assignment;
   const { git } = workspace.site.repository;
   const [changes, whole] = await Promise.all([
     changesBetween(git, from, tree),
     origin !== from && changesBetween(git, origin, tree),
   ]);
-  const suspects = [...changes, ...[...(proof?.files ?? []), ...task.files].map((path) => ({ path }))];
+  const suspects = [...changes, ...[...(frozenTests?.files ?? []), ...task.files].map((path) => ({ path }))];
   const [facts, criteria] = [await gatherFacts(git, tree, changes, assignment), criteriaOf(task)];
   const told = {
     criteria,
-    claims: assignment.claims ?? proof?.claims,
+    proofFile: assignment.proofFile ?? frozenTests?.claims,
     awaitsExam: hasReviewer(plan.config) && (changes.length > 0 || origin !== from),
   };
-  const story = await gatherStory(git, tree, whole ? await withFrozenTests(facts, whole) : facts, told);
+  const toProve = await gatherToProve(git, tree, whole ? await withFrozenTests(facts, whole) : facts, told);
   return {
     ...{ git, workspace, config, base, before, heldOut },
-    facts: { ...facts, story },
+    facts: { ...facts, toProve },
     examples: role === 'builder' ? criteria.list.filter(({ steps }) => steps) : [],
     target: { ...order.target, changes: suspects, log, progress },
     checks: role === 'builder' ? checksOf(plan, task) : [],
@@ -93,22 +93,22 @@ const needs = ({ origin, from, tree, target, base }: GatesOrder): string[] => [
 ];
 
 const judging = <Order extends GatesOrder>(
-  by: (subject: Subject, order: Order) => Promise<Judgement | Broken>,
+  by: (change: RunnableChange, order: Order) => Promise<Judgement | Broken>,
 ): Job<Order, GatesResult> => ({
   needs,
   async run(context, order) {
     const artifacts: string[] = [];
-    const [subject] = await Promise.all([
-      subjectOf(context, order, artifacts),
+    const [change] = await Promise.all([
+      runnableChangeOf(context, order, artifacts),
       context.workspace.checkOut(order.target.commit),
     ]);
-    const judged = await by(subject, order);
+    const judged = await by(change, order);
     if (isBroken(judged)) return judged;
-    const proof =
-      order.assignment.role === 'tester' && judged.measured ? proofOf(subject.facts, judged.measured) : undefined;
+    const frozenTests =
+      order.assignment.role === 'tester' && judged.measured ? frozenTestsOf(change.facts, judged.measured) : undefined;
     return {
       ...judged,
-      proof,
+      frozenTests,
       artifacts,
       sandbox: context.workspace.sandbox,
       closedNetwork: context.workspace.closesNetwork,
@@ -117,20 +117,20 @@ const judging = <Order extends GatesOrder>(
 });
 
 /** Every gate. */
-export const gates = judging((subject) => judge(subject));
+export const gates = judging((change) => judge(change));
 
 /** The gates that run code, for a change that has cleared them all and now lies on another commit. */
-export const remeasure = judging<GatesOrder & { criteria: CriterionProof[]; selection?: Selection }>((subject, order) =>
-  judgeAgain(subject, order.criteria, order.selection),
+export const remeasure = judging<GatesOrder & { criteria: CriterionProof[]; selection?: Selection }>((change, order) =>
+  judgeAgain(change, order.criteria, order.selection),
 );
 
 /** The reviewer's exam, for a change that has cleared the gates. */
-export const exam = judging<GatesOrder & { measured: Measured; answers: Answer[] }>((subject, { measured, answers }) =>
-  judgeWithExam(subject, measured, answers),
+export const exam = judging<GatesOrder & { measured: Measured; answers: ExamAnswer[] }>(
+  (change, { measured, answers }) => judgeWithExam(change, measured, answers),
 );
 
 /** The repeats that a task asks for. */
 export const repeats: Job<GatesOrder & { after: SuiteRun }, Finding[]> = {
   needs,
-  run: async (context, order) => repeatAll(order.assignment.task, await subjectOf(context, order), order.after),
+  run: async (context, order) => repeatAll(order.assignment.task, await runnableChangeOf(context, order), order.after),
 };

@@ -1,7 +1,7 @@
 import { decode } from '../core/text.ts';
 import type { Git } from '../git/git.ts';
 import { readFiles } from '../git/trees.ts';
-import { isTestPath } from '../paths/roles.ts';
+import { isTestPath } from '../patterns/file-roles.ts';
 import { findFiles } from '../process/files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 

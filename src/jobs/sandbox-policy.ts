@@ -23,13 +23,13 @@ export interface Secrets {
 }
 
 /** What falls short of the config, with its cause and its cure. */
-export interface Shortfall extends NoSandbox {
+export interface SandboxShortfall extends NoSandbox {
   lacks: 'sandbox' | 'closed network';
 }
 
 export interface Enforcement {
   policy?: SandboxPolicy;
-  shortfall?: Shortfall;
+  shortfall?: SandboxShortfall;
 }
 
 function privateKeys({ env, git }: Project, { sign }: Config): string[] {
@@ -102,7 +102,7 @@ export async function experimentPolicy(
   return { refusal: `Nothing on this machine can confine code that pawl has altered. ${causes.join(' ')}` };
 }
 
-export const refusalFor = ({ lacks, cause, fix }: Shortfall): Stop =>
+export const refusalFor = ({ lacks, cause, fix }: SandboxShortfall): Stop =>
   new Stop(
     'broken',
     `The config requires a ${lacks}, and none works on this machine, so nothing was run. ${cause}`,

@@ -18,7 +18,7 @@ import { runSuite, type Target } from '../proof/run-commands.ts';
 import { homesOf } from '../proof/selection.ts';
 import { some } from '../prose/phrases.ts';
 import { blockedHostsIn } from '../workspace/obstacles.ts';
-import type { Rules, Site, Workspace } from '../workspace/workspace.ts';
+import type { Rules, Workspace, WorkspaceSetup } from '../workspace/workspace.ts';
 import type { JobContext } from './job.ts';
 
 const MOST_BYTES = 50 << 20;
@@ -91,7 +91,7 @@ async function keptFromTests({ site, provisionedPaths }: Workspace): Promise<Tes
   ];
 }
 
-function rulesWith({ policy, withheld }: Site, needs: readonly TestNeed[]): Rules {
+function rulesWith({ policy, withheld }: WorkspaceSetup, needs: readonly TestNeed[]): Rules {
   const network = policy?.network && {
     ...policy.network,
     allowed: [...policy.network.allowed, ...namesOf(needs, 'host')],

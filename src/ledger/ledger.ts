@@ -1,8 +1,8 @@
 import type { Entry, Event } from '../core/events.ts';
 import { evolve } from '../core/evolve.ts';
-import { Queue } from '../core/queue.ts';
 import { type GoalState, initialState, objection } from '../core/state.ts';
 import { Fault, messageOf } from '../core/stop.ts';
+import { Queue } from '../core/turns.ts';
 import { breach, entryOf, GENESIS, type Head, link, type Row } from './chain.ts';
 import { pagesOf, type Store } from './store.ts';
 

@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, mkdirSync, readFileSync, renameSync, watch } from 'node:fs';
 import { basename, join } from 'node:path';
 import Database from 'libsql';
-import { Queue } from '../core/queue.ts';
+import { Queue } from '../core/turns.ts';
 import type { Repository } from '../git/git.ts';
 import { namesIn, writeWhole } from '../process/files.ts';
 import { Anchor } from './anchor.ts';

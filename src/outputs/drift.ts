@@ -70,7 +70,7 @@ export const drift = z.object({
 });
 
 export type Drift = z.infer<typeof drift>;
-export type Reported = z.infer<typeof declaration>;
-export type DriftStatus = Reported['status'];
+export type ReportedPromise = z.infer<typeof declaration>;
+export type DriftStatus = ReportedPromise['status'];
 export type DriftPlan = z.infer<typeof plan>;
 export type Evidence = z.infer<typeof evidence>;

@@ -62,7 +62,7 @@ export const retrieverScores = measurement.extend({
   ndcg: score,
 });
 
-export type Known = z.infer<typeof lesson>;
+export type KnownLesson = z.infer<typeof lesson>;
 export type Memory = z.infer<typeof memory>;
 export type Relabelled = z.infer<typeof relabelled>;
 export type Scores<Metric extends string> = z.infer<typeof measurement> & Record<Metric, number | null>;

@@ -24,4 +24,4 @@ export const ledgerImport = z.object({
 
 export type Diagnosis = z.infer<typeof diagnosis>;
 export type Garbage = z.infer<typeof garbage>;
-export type Imported = z.infer<typeof ledgerImport>;
+export type LedgerImport = z.infer<typeof ledgerImport>;

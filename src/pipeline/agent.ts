@@ -7,12 +7,12 @@ import { differingBlobs } from '../git/diffs.ts';
 import { partOf } from '../git/edit-trees.ts';
 import { patchFinding } from '../jobs/diff.ts';
 import { checksOf } from '../jobs/prompts/task.ts';
-import { matches } from '../paths/globs.ts';
+import { matches } from '../patterns/globs.ts';
 import { type AgentSetting, didNothing, runAgent } from '../session/agent.ts';
 import type { OpenAttempt } from '../session/attempt.ts';
 import type { Session } from '../session/session.ts';
 import { testHalfOf, writesBothHalves } from './halves.ts';
-import type { Step, Work } from './step.ts';
+import type { AttemptWork, Step } from './step.ts';
 
 /** A task that was made from files is bound to them as they were when the goal's branch began. */
 export async function staleFindings(session: Session, task: Task): Promise<Finding[]> {
@@ -35,7 +35,7 @@ async function withCounterexamples(
 }
 
 /** Runs the tester or the builder in a fresh worktree. */
-export async function runTaskAgent(step: Step, attempt: OpenAttempt): Promise<Work | Verdict> {
+export async function runTaskAgent(step: Step, attempt: OpenAttempt): Promise<AttemptWork | Verdict> {
   const { session, plan, task, role, tip, start, submittedTree, resumedTree, context, conversation } = step;
   const writesBoth = writesBothHalves(step);
   const own =

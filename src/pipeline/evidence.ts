@@ -52,7 +52,7 @@ export async function commitOfTask(
   { after, checks, examples = [], artifacts, heldOut }: Measured,
   paths: readonly string[],
 ): Promise<ProvenCommit | Broken> {
-  const { session, plan, task, proof } = step;
+  const { session, plan, task, frozenTests } = step;
   const state = await session.state();
   const [base = parent.commit] = tipsOf(state, session.repo);
   const details = {
@@ -67,7 +67,7 @@ export async function commitOfTask(
       survived: mutation.survivors.length,
       durationMs: mutation.durationMs,
     },
-    red: proof && { ...proof.record, failing: proof.failing.map(({ id }) => id) },
+    red: frozenTests && { ...frozenTests.record, failing: frozenTests.failing.map(({ id }) => id) },
     checks: checks.map(({ record }) => record),
     examples: examples.map(({ record }) => record),
     criteria,

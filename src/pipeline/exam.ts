@@ -5,20 +5,20 @@ import { asDiff } from '../core/criterion-text.ts';
 import { blocks, type Finding } from '../core/finding.ts';
 import { canonical } from '../core/hash.ts';
 import { isBroken, refused, type Verdict } from '../core/outcome.ts';
-import type { Proof } from '../core/results.ts';
-import { briefOf } from '../core/standing.ts';
+import { briefOf } from '../core/plan/story.ts';
+import type { FrozenTests } from '../core/results.ts';
 import { recordOf } from '../core/state.ts';
 import { head } from '../core/text.ts';
 import { withFiles } from '../git/edit-trees.ts';
 import { patchBetween } from '../git/trees.ts';
+import type { Reviewed } from '../proof/exam-answer.ts';
 import type { OpenAttempt } from '../session/attempt.ts';
 import { startMeasuring } from './gates.ts';
-import type { Reviewed } from './review.ts';
 import type { Candidate, Step } from './step.ts';
 
 /** Adds the counterexamples that failed to the frozen tests, so that the builder must pass them and they land with the task. */
 async function freezeCounterexamples(step: Step, attempt: OpenAttempt, { exam = [], after }: Measured): Promise<void> {
-  const { session, task, tip, start, frozen, proof, counterexamples } = step;
+  const { session, task, tip, start, frozen, frozenTests, counterexamples } = step;
   const { git, objects } = session.project;
   const found = exam.flatMap(({ experiment: one, failed }) =>
     one?.kind === 'counterexample' && one.outcome === 'failed' ? { ...one, failed } : [],
@@ -26,10 +26,10 @@ async function freezeCounterexamples(step: Step, attempt: OpenAttempt, { exam = 
   if (found.length === 0) return;
   const tree = await withFiles(git, start.tree, new Map(found.map(({ path, text }) => [path, text])));
   const [paths, failing] = [found.map(({ path }) => path), found.flatMap(({ failed }) => failed)];
-  const wider: Proof = {
-    ...(proof ?? { passing: [], retired: [], record: after.record }),
-    files: [...(proof?.files ?? []), ...paths],
-    failing: [...(proof?.failing ?? []), ...failing.map(({ id, file, status }) => ({ id, file, status }))],
+  const wider: FrozenTests = {
+    ...(frozenTests ?? { passing: [], retired: [], record: after.record }),
+    files: [...(frozenTests?.files ?? []), ...paths],
+    failing: [...(frozenTests?.failing ?? []), ...failing.map(({ id, file, status }) => ({ id, file, status }))],
   };
   attempt.recordWithEnd({
     ...{ type: 'counterexamples.set', goal: session.goal, task: task.id, paths: [...counterexamples, ...paths] },

@@ -5,7 +5,8 @@ import { blocks, type Finding } from '../core/finding.ts';
 import { canonical } from '../core/hash.ts';
 import { passed, type Verdict } from '../core/outcome.ts';
 import { repeatsOf } from '../core/plan/lanes.ts';
-import { briefOf, termsOf } from '../core/standing.ts';
+import { briefOf } from '../core/plan/story.ts';
+import { termsOf } from '../core/standing.ts';
 import { recordOf } from '../core/state.ts';
 import { applyPatch } from '../git/edit-trees.ts';
 import { isDispute } from '../prose/dispute.ts';
@@ -33,8 +34,8 @@ export async function freezeTests(
   candidate: Candidate,
 ): Promise<Verdict> {
   const { objects } = session.project;
-  const { patch, order, proof, findings, withCode } = candidate;
-  if (!proof) throw new Error('RED passed with no proof.');
+  const { patch, order, frozenTests, findings, withCode } = candidate;
+  if (!frozenTests) throw new Error('RED passed with no tests to freeze.');
   attempt.recordWithEnd({
     type: 'tests.frozen',
     goal: session.goal,
@@ -42,11 +43,11 @@ export async function freezeTests(
     withCode,
     brief: briefOf(task),
     patch: await objects.put(patch),
-    proof: await objects.put(canonical(proof)),
+    proof: await objects.put(canonical(frozenTests)),
     trees: { from: order.origin, to: order.tree },
     heldOut: order.heldOut && (await objects.put(canonical(order.heldOut))),
   });
-  const failing = proof.failing.filter(({ status }) => status === 'failed').length;
+  const failing = frozenTests.failing.filter(({ status }) => status === 'failed').length;
   const what = `RED: ${failing > 0 ? count(failing, 'failing test') : 'the new tests fail'}, now frozen`;
   session.emit({ type: 'passed', subject: task.id, what, findings });
   return passed(findings);
@@ -72,11 +73,11 @@ export async function thawOutdatedTests(order: TaskOrder): Promise<Verdict> {
 }
 
 /** A first dispute goes back to the tester. A second, like any question, waits for a person. */
-async function isFirstDispute({ session, plan, task, proof }: Step, question: string): Promise<boolean> {
+async function isFirstDispute({ session, plan, task, frozenTests }: Step, question: string): Promise<boolean> {
   const { attempts } = recordOf(await session.state(), task.id);
   const terms = termsOf(plan, task);
   const disputedBefore = attempts.some((one) => one.end?.outcome === 'disputed' && one.terms === terms);
-  return proof !== undefined && !disputedBefore && isDispute(question, proof.files);
+  return frozenTests !== undefined && !disputedBefore && isDispute(question, frozenTests.files);
 }
 
 /** Tests that are flaky, or that let faults by, are the tester's to mend, unless it is the code that is in doubt. */
@@ -98,7 +99,7 @@ export async function sendBackFaultyTests(step: Step, attempt: OpenAttempt, verd
     attempt.recordWithEnd(thawed(step, objection(`The builder disputes the tests:\n${verdict.reason}`, fix)));
     return { outcome: 'disputed', reason: verdict.reason };
   }
-  if (verdict.outcome !== 'refused' || !step.proof) return verdict;
+  if (verdict.outcome !== 'refused' || !step.frozenTests) return verdict;
   // Where others were built against the same tests, or the task asks for repeats, a flake is the code's.
   const faults = faultsOfTheTests(verdict.findings, repeatsOf(step.task) > 0);
   if (faults.length > 0) attempt.recordWithEnd(thawed(step, faults));

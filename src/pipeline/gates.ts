@@ -8,7 +8,7 @@ import { changedSince } from '../project/plan-files.ts';
 import type { OpenAttempt } from '../session/attempt.ts';
 import type { Session } from '../session/session.ts';
 import { withOwnPaths } from './halves.ts';
-import type { Candidate, Step, Work } from './step.ts';
+import type { AttemptWork, Candidate, Step } from './step.ts';
 import { targetOf } from './target.ts';
 
 export async function storeArtifacts({ project }: Session, { artifacts }: GatesResult): Promise<void> {
@@ -22,8 +22,8 @@ export function startMeasuring({ session, task }: Step, what: string): (note: st
 }
 
 /** Puts what the agent left through the gates. */
-export async function runGates(step: Step, attempt: OpenAttempt, work: Work): Promise<Candidate | Verdict> {
-  const { session, plan, role, tip, start, frozen, proof } = step;
+export async function runGates(step: Step, attempt: OpenAttempt, work: AttemptWork): Promise<Candidate | Verdict> {
+  const { session, plan, role, tip, start, frozen, frozenTests } = step;
   const { git, objects, home } = session.project;
   const { tree } = work;
   const progress = startMeasuring(step, role === 'tester' ? 'measuring RED' : 'measuring GREEN');
@@ -42,9 +42,9 @@ export async function runGates(step: Step, attempt: OpenAttempt, work: Work): Pr
       plan: charterIn(plan),
       ...(await withOwnPaths(step, work.withCode ?? tree)),
       role,
-      proof,
+      frozenTests,
       counterexamples: step.counterexamples,
-      claims: role === 'tester' ? work.claims : undefined,
+      proofFile: role === 'tester' ? work.proofFile : undefined,
       unpinned: changedSince(home, session.goal, plan.files),
     },
     before: tip.suite,
@@ -59,7 +59,18 @@ export async function runGates(step: Step, attempt: OpenAttempt, work: Work): Pr
   await storeArtifacts(session, judged);
   const sandbox = work.sandbox === 'none' ? 'none' : judged.sandbox;
   const closedNetwork = work.closedNetwork && judged.closedNetwork;
-  return { patch, order, findings, measured, log, sandbox, closedNetwork, criteria, proof: judged.proof, withCode };
+  return {
+    patch,
+    order,
+    findings,
+    measured,
+    log,
+    sandbox,
+    closedNetwork,
+    criteria,
+    frozenTests: judged.frozenTests,
+    withCode,
+  };
 }
 
 /** Runs the repeats that the task asks for. Returns a verdict only if they object. */

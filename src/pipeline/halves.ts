@@ -4,14 +4,14 @@ import { isFixtureOf, isSnapshotOf, moduleNameOf, parentsOf } from '../analysis/
 import type { Assignment } from '../analysis/facts.ts';
 import { withTestsOf } from '../analysis/restoration.ts';
 import type { FileChange } from '../core/change.ts';
-import { packagesOf } from '../core/plan/packages.ts';
-import { escapeRegExp } from '../core/text.ts';
+import { packagesOf } from '../core/plan/story.ts';
 import { partOf, withFiles } from '../git/edit-trees.ts';
 import { type Replayed, replayPatch } from '../git/replay.ts';
 import { changesBetween, pathsBetween, readFiles } from '../git/trees.ts';
 import { isLock, isManifest } from '../manifests/changes.ts';
-import { matches } from '../paths/globs.ts';
-import { isFixture, isTestPath } from '../paths/roles.ts';
+import { isFixture, isTestPath } from '../patterns/file-roles.ts';
+import { matches } from '../patterns/globs.ts';
+import { escapeRegExp } from '../patterns/regexp.ts';
 import type { Step, TaskOrder } from './step.ts';
 import { decidesHowWorkIsJudged, unlistedFilesFor } from './unlisted-files.ts';
 

@@ -5,7 +5,7 @@ import type { FileChange } from '../core/change.ts';
 import type { Finding } from '../core/finding.ts';
 import type { PinnedPlan } from '../core/grant.ts';
 import { type Broken, isBroken } from '../core/outcome.ts';
-import { fails, failsBesideTests, type Proof, type SuiteRun } from '../core/results.ts';
+import { type FrozenTests, fails, failsBesideTests, type SuiteRun } from '../core/results.ts';
 import { hasHandCommits } from '../core/state.ts';
 import {
   type BranchStep,
@@ -31,7 +31,7 @@ async function historyOf(session: Session, plan: PinnedPlan): Promise<BranchStep
       task: id,
       // A person who takes a task out of the plan no longer asks for its work.
       planned: plan.tasks.some((task) => task.id === id),
-      testFiles: frozen ? (await objects.json<Proof>(frozen.proof)).files : [],
+      testFiles: frozen ? (await objects.json<FrozenTests>(frozen.proof)).files : [],
       tests: landed?.suite ? (await objects.json<SuiteRun>(landed.suite)).tests : [],
     };
     steps.push({ changes, landing: landing || undefined });

@@ -1,6 +1,6 @@
 import type { Verdict } from '../core/outcome.ts';
-import { packagesOf } from '../core/plan/packages.ts';
-import type { Proof } from '../core/results.ts';
+import { packagesOf } from '../core/plan/story.ts';
+import type { FrozenTests } from '../core/results.ts';
 import { termsOf } from '../core/standing.ts';
 import { type GoalState, REPLAY, recordOf } from '../core/state.ts';
 import type { MakeScratchCommit } from '../git/commits.ts';
@@ -24,10 +24,11 @@ export async function prepare(order: TaskOrder, makeCommit: MakeScratchCommit): 
   const tree = await treeWithFrozenTests(session, tip.tree, frozen);
   if (tree === undefined && role === 'builder') return thawOutdatedTests(order);
   const start = tree === undefined || tree === tip.tree ? tip : { tree, commit: await makeCommit(tree, tip.commit) };
-  const proof = frozen && role === 'builder' ? await session.project.objects.json<Proof>(frozen.proof) : undefined;
+  const frozenTests =
+    frozen && role === 'builder' ? await session.project.objects.json<FrozenTests>(frozen.proof) : undefined;
   const state = await session.state();
   const { counterexamples = [], awaitingTest } = frozen || order.replay ? recordOf(state, task.id) : {};
-  const step = { ...order, start, proof, counterexamples, makeCommit };
+  const step = { ...order, start, frozenTests, counterexamples, makeCommit };
   if (order.submittedTree || order.replay) return { ...step, context: { findings: [] } };
   const { git, objects } = session.project;
   const told = {
@@ -56,11 +57,11 @@ function makerOf({ session, task, role, submittedTree, replay }: Step, state: Go
 }
 
 export async function requestFor(step: Step): Promise<AttemptRequest> {
-  const { session, plan, task, role, proof, context, replay } = step;
+  const { session, plan, task, role, frozenTests, context, replay } = step;
   const prompt =
     role === 'tester'
       ? testerPrompt(plan, task, context, writesBothHalves(step))
-      : builderPrompt(plan, task, proof, context);
+      : builderPrompt(plan, task, frozenTests, context);
   const request = { role, task: task.id, terms: termsOf(plan, task), by: makerOf(step, await session.state()) };
   return replay ? { ...request, prompt: '' } : { ...request, prompt, limits: plan.intake };
 }

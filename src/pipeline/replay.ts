@@ -1,13 +1,13 @@
 // Work that exists already takes the place of an agent: what landed on another base, or code that came with its tests.
 
 import { refused, type Verdict } from '../core/outcome.ts';
-import type { Proof } from '../core/results.ts';
+import type { FrozenTests } from '../core/results.ts';
 import { EMPTY_PATCH } from '../core/state.ts';
 import { keepBothSides, patchesByPath, type Replayed, replayPatch } from '../git/replay.ts';
 import { patchFinding } from '../jobs/diff.ts';
 import type { OpenAttempt } from '../session/attempt.ts';
 import { halvesOf, layCode, testHalfOf } from './halves.ts';
-import type { Step, Work } from './step.ts';
+import type { AttemptWork, Step } from './step.ts';
 
 /** The frozen tests if they still apply, and otherwise the tests of the patch, with both sides of any conflict kept. */
 async function replayTests(step: Step, patch: Buffer): Promise<Replayed> {
@@ -27,15 +27,15 @@ async function replayTests(step: Step, patch: Buffer): Promise<Replayed> {
 }
 
 async function replayCode(step: Step, patch: Buffer): Promise<Replayed> {
-  const { task, start, proof } = step;
+  const { task, start, frozenTests } = step;
   const { isTest, isCode } = await halvesOf(step);
   // A landed commit has pawl's own tick in it, which is made afresh.
-  const isKept = (path: string) => !(proof && isTest(path) && !isCode(path)) && path !== task.tickIn?.file;
-  return layCode(step, start.tree, proof?.files ?? [], patch, isKept);
+  const isKept = (path: string) => !(frozenTests && isTest(path) && !isCode(path)) && path !== task.tickIn?.file;
+  return layCode(step, start.tree, frozenTests?.files ?? [], patch, isKept);
 }
 
 /** Lays one half of a stored patch on the tip. A conflict refuses it, which costs no attempt and starts an agent. */
-export async function replayWork(step: Step, attempt: OpenAttempt, stored: string): Promise<Work | Verdict> {
+export async function replayWork(step: Step, attempt: OpenAttempt, stored: string): Promise<AttemptWork | Verdict> {
   const { session, task, role, frozen } = step;
   const { objects } = session.project;
   if (stored === EMPTY_PATCH) return { tree: step.start.tree };
@@ -52,6 +52,6 @@ export async function replayWork(step: Step, attempt: OpenAttempt, stored: strin
       conflicts.map((file) => patchFinding(`${file} has changed, and the task's change to it conflicts.`, fix, file)),
     );
   }
-  const claims = frozen && role === 'tester' ? (await objects.json<Proof>(frozen.proof)).claims : undefined;
-  return { tree, claims };
+  const proofFile = frozen && role === 'tester' ? (await objects.json<FrozenTests>(frozen.proof)).claims : undefined;
+  return { tree, proofFile };
 }

@@ -2,13 +2,12 @@ import type { PinnedPlan } from '../core/grant.ts';
 import { broken, interrupted, isOutage, isOutcome, passed, refused, type Verdict } from '../core/outcome.ts';
 import { hasReviewer } from '../core/plan/config.ts';
 import { criteriaOf } from '../core/plan/criteria.ts';
-import type { Task } from '../core/plan/story.ts';
-import { briefOf } from '../core/standing.ts';
+import { briefOf, type Task } from '../core/plan/story.ts';
 import { recordOf } from '../core/state.ts';
 import { diffToRead } from '../git/trees.ts';
 import type { AgentRun } from '../hosts/host.ts';
 import { reviewerPrompt, wavePrompt } from '../jobs/prompts/review.ts';
-import { choiceIn, examIn, NO_VERDICT, objectionsIn, type Review, reviewIn } from '../proof/exam-answer.ts';
+import { choiceIn, examIn, NO_VERDICT, objectionsIn, type Reviewed, reviewIn } from '../proof/exam-answer.ts';
 import { agentOf, lastWords, runAgent } from '../session/agent.ts';
 import { type OpenAttempt, withAttempt } from '../session/attempt.ts';
 import { waitForHost } from '../session/outage.ts';
@@ -29,9 +28,6 @@ interface Question {
   /** How many candidates it chooses among. */
   choices?: number;
 }
-
-/** A verdict on the reviewer's word, with all that it said, and the place of the candidate that it chose, where it approved one. */
-export type Reviewed = Verdict & { choice?: number; review?: Review };
 
 function answerIn(run: AgentRun, choices: number | undefined): Reviewed {
   const noAnswer = (why: string) => broken(`${why}\n${lastWords(run)}`.trim());

@@ -2,7 +2,7 @@ import type { Measured } from '../analysis/facts.ts';
 import type { Frozen } from '../core/events.ts';
 import type { PinnedPlan } from '../core/grant.ts';
 import type { Task } from '../core/plan/story.ts';
-import type { Proof } from '../core/results.ts';
+import type { FrozenTests } from '../core/results.ts';
 import type { MakeScratchCommit } from '../git/commits.ts';
 import type { AgentOrder } from '../jobs/agent.ts';
 import type { GatesOrder, GatesResult } from '../jobs/gates.ts';
@@ -32,7 +32,7 @@ export interface Step extends TaskOrder {
   /** What the agent's worktree holds at first: the tip, with any frozen tests on it. */
   readonly start: Start;
   /** What RED showed, for a builder. */
-  readonly proof?: Proof;
+  readonly frozenTests?: FrozenTests;
   /** The reviewer's test files, which are the task's whatever its `tests` lists. */
   readonly counterexamples: readonly string[];
   /** The builder's work, which lies in a tester's worktree so that it can try a test against a mutant. */
@@ -46,7 +46,7 @@ export interface Step extends TaskOrder {
 }
 
 /** What is to be judged. */
-export interface Work extends Pick<AgentWork, 'tree' | 'heldOut' | 'claims'> {
+export interface AttemptWork extends Pick<AgentWork, 'tree' | 'heldOut' | 'proofFile'> {
   /** Absent where no agent ran. */
   sandbox?: string;
   /** Whether the agent and the gates both ran under the config's `network`. */
@@ -56,7 +56,8 @@ export interface Work extends Pick<AgentWork, 'tree' | 'heldOut' | 'claims'> {
 }
 
 /** A change that has cleared the gates. */
-export interface Candidate extends Pick<GatesResult, 'findings' | 'proof' | 'criteria' | 'sandbox' | 'closedNetwork'> {
+export interface Candidate
+  extends Pick<GatesResult, 'findings' | 'frozenTests' | 'criteria' | 'sandbox' | 'closedNetwork'> {
   /** The change from the tip, frozen tests included. */
   patch: Buffer;
   order: GatesOrder;

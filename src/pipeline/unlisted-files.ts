@@ -1,10 +1,10 @@
 // Under `unlisted_files: note`, a task may take an ordinary file that its plan left out. Anything else is for a person to allow.
 
 import { posix } from 'node:path';
-import { steersTheTests } from '../analysis/steering.ts';
+import { steersTheTests } from '../analysis/restoration.ts';
 import type { PinnedPlan } from '../core/grant.ts';
 import type { GoalState } from '../core/state.ts';
-import { isGlob, matches } from '../paths/globs.ts';
+import { isGlob, matches } from '../patterns/globs.ts';
 import type { TaskOrder } from './step.ts';
 
 /** Dotfiles, and the settings of compilers, linters, bundlers and containers. */

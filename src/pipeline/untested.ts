@@ -4,15 +4,15 @@ import { type CodeChange, onlyLoses } from '../analysis/code.ts';
 import { tokensIn } from '../analysis/literals.ts';
 import type { FileChange } from '../core/change.ts';
 import { passed, type Verdict } from '../core/outcome.ts';
-import { briefOf } from '../core/standing.ts';
+import { briefOf } from '../core/plan/story.ts';
 import { head, inert, parseJson } from '../core/text.ts';
 import { changesBetween, patchBetween } from '../git/trees.ts';
 import { table } from '../manifests/loose.ts';
-import { isTestPath } from '../paths/roles.ts';
+import { isTestPath } from '../patterns/file-roles.ts';
 import { parseChanges } from '../proof/facts.ts';
 import type { OpenAttempt } from '../session/attempt.ts';
 import type { Source } from '../syntax/parse.ts';
-import type { Step, Work } from './step.ts';
+import type { AttemptWork, Step } from './step.ts';
 
 const isProse = (path: string): boolean =>
   /\.(mdx?|markdown|rst|adoc|pyi|d\.[cm]?ts)$|^docs?\/|^[A-Z_-]+(\.txt)?$/.test(path);
@@ -50,11 +50,11 @@ async function plainlyNeedsNoTest(changes: readonly FileChange[]): Promise<boole
 }
 
 /** Makes the task a chore, if its work needs no new test. That work is then measured as GREEN, with no further agent. */
-export async function settleAsChore(step: Step, attempt: OpenAttempt, work: Work): Promise<Verdict | undefined> {
+export async function settleAsChore(step: Step, attempt: OpenAttempt, work: AttemptWork): Promise<Verdict | undefined> {
   const { session, task, role, tip, frozen } = step;
   if (!task.autoKind || role !== 'tester' || frozen) return undefined;
   const { git } = session.project;
-  const { untested } = table(parseJson(work.claims ?? ''));
+  const { untested } = table(parseJson(work.proofFile ?? ''));
   const why = (typeof untested === 'string' && head(inert(untested).trim(), 300)) || undefined;
   const whole = work.withCode ?? tip.tree;
   const isPlain = await plainlyNeedsNoTest(await changesBetween(git, tip.tree, whole));

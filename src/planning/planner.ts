@@ -30,10 +30,9 @@ import { badGoalName, changedSince, configIn, readPlanFiles } from '../project/p
 import type { Watcher } from '../project/progress.ts';
 import { headOf, type Project } from '../project/project.ts';
 import { count } from '../prose/phrases.ts';
-import { type AgentWork, agentOf, didNothing, runAgent } from '../session/agent.ts';
+import { type AgentWork, agentOf, didNothing, missingHost, runAgent } from '../session/agent.ts';
 import { type OpenAttempt, withAttempt } from '../session/attempt.ts';
 import { checkSuiteBeforePlanning } from '../session/baseline.ts';
-import { missingHost } from '../session/hosts.ts';
 import { waitForHost } from '../session/outage.ts';
 import { openSoleSession, type Session } from '../session/session.ts';
 import { emptyRequest, intakeOf, type Request } from './request.ts';

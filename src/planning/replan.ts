@@ -3,7 +3,7 @@ import { intakeFile } from '../core/plan/paths.ts';
 import { FOLLOW_UP } from '../core/route/replan.ts';
 import { Stop } from '../core/stop.ts';
 import { changedSince, readPlanFiles } from '../project/plan-files.ts';
-import { missingHost } from '../session/hosts.ts';
+import { missingHost } from '../session/agent.ts';
 import { notify } from '../session/notify.ts';
 import type { Session } from '../session/session.ts';
 import { runPlanner } from './planner.ts';

@@ -2,10 +2,10 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { markdownExcess } from '../core/limits.ts';
 import { withoutRunnableExamples } from '../core/plan/examples.ts';
 import { goalDir, intakeFile, storiesDir } from '../core/plan/paths.ts';
 import { parseStory } from '../core/plan/story.ts';
+import { markdownExcess } from '../core/size-limits.ts';
 import { Stop } from '../core/stop.ts';
 import { head, inert } from '../core/text.ts';
 import type { Issue } from '../forges/forge.ts';

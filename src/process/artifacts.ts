@@ -1,11 +1,11 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Subject } from '../core/evidence.ts';
+import type { StatementSubject } from '../core/evidence.ts';
 import { sha256 } from '../core/hash.ts';
 import { findFiles } from './files.ts';
 
 export interface Harvest {
-  artifacts: Subject[];
+  artifacts: StatementSubject[];
   /** What is missing, or was left from before. */
   faults: string[];
 }

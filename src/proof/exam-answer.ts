@@ -3,6 +3,7 @@
 import * as z from 'zod';
 import type { CriterionProof } from '../core/criterion-proof.ts';
 import type { Finding } from '../core/finding.ts';
+import type { Verdict } from '../core/outcome.ts';
 import { head, inert, lastJson } from '../core/text.ts';
 import { table } from '../manifests/loose.ts';
 
@@ -26,14 +27,14 @@ const answerSchema = z.preprocess(
 );
 
 /** What a reviewer says of one criterion. */
-export type Answer = Omit<z.infer<typeof answerSchema>, 'reason'> & { id: string };
+export type ExamAnswer = Omit<z.infer<typeof answerSchema>, 'reason'> & { id: string };
 
 export interface Review {
   approve: boolean;
   reason: string;
-  answers: Answer[];
+  answers: ExamAnswer[];
   /** In `check --review`, its test of something that worked before the change and no longer does. */
-  regression?: Pick<Answer, 'why' | 'counterexample'>;
+  regression?: Pick<ExamAnswer, 'why' | 'counterexample'>;
   /** The letter of the candidate that it chose, where it had several. */
   choice?: string;
 }
@@ -55,7 +56,7 @@ export function reviewIn(reply: string): Review | undefined {
   const entries = Array.isArray(said.criteria)
     ? said.criteria.map((one, at) => [`${table(one).id ?? at + 1}`, one] as const)
     : Object.entries(table(said.criteria));
-  const answers = entries.slice(0, MOST_CRITERIA).flatMap(([id, given]): Answer | [] => {
+  const answers = entries.slice(0, MOST_CRITERIA).flatMap(([id, given]): ExamAnswer | [] => {
     const { reason, ...answer } = answerSchema.safeParse(given).data ?? {};
     if (!('met' in answer)) return [];
     return {
@@ -80,7 +81,7 @@ export function objectionsIn({ approve, reason, answers }: Review): Finding[] {
 }
 
 /** The exam that a table of proof records, so that it can be run again with no model. Only mutants are: a counterexample that failed has become a test. */
-export const examIn = (criteria: readonly CriterionProof[]): Answer[] =>
+export const examIn = (criteria: readonly CriterionProof[]): ExamAnswer[] =>
   criteria.map(({ id, review, experiment }) => ({
     id,
     met: null,
@@ -98,3 +99,6 @@ export function choiceIn({ choice = 'A' }: Review, choices: number): number | un
   );
   return index >= 0 ? index : undefined;
 }
+
+/** A verdict on the reviewer's word, with all that it said, and the place of the candidate that it chose, where it approved one. */
+export type Reviewed = Verdict & { choice?: number; review?: Review };

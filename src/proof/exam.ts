@@ -5,7 +5,7 @@ import { isUtf8 } from 'node:buffer';
 import { isInlineTest } from '../analysis/code.ts';
 import type { Examined } from '../analysis/experiments.ts';
 import type { Measured } from '../analysis/facts.ts';
-import { steersTheTests } from '../analysis/steering.ts';
+import { steersTheTests } from '../analysis/restoration.ts';
 import { testsIn } from '../analysis/task-tests.ts';
 import { unconditionalFailure } from '../analysis/unpassable.ts';
 import type { ExamExperiment } from '../core/criterion-proof.ts';
@@ -13,28 +13,28 @@ import { head, inert, parseJson } from '../core/text.ts';
 import { isPlanPath } from '../core/widening.ts';
 import { judgeText } from '../gates/registry.ts';
 import { kindsOf, readBlobBytes } from '../git/trees.ts';
-import { isTestPath } from '../paths/roles.ts';
+import { isTestPath } from '../patterns/file-roles.ts';
 import { count } from '../prose/phrases.ts';
 import { MAX_SOURCE_CHARS, parse, type Source } from '../syntax/parse.ts';
 import { blot, findSecrets } from '../syntax/secrets.ts';
-import type { Answer } from './exam-answer.ts';
+import type { ExamAnswer } from './exam-answer.ts';
 import type { Experiments } from './experiment.ts';
 import { gatherFacts } from './facts.ts';
 import { didNotRun, outcomeOf, type Shown } from './outcome.ts';
 import { runSuite } from './run-commands.ts';
+import type { RunnableChange } from './runnable-change.ts';
 import { filesOf } from './selection.ts';
-import type { Subject } from './subject.ts';
 
 const MOST_MUTANT_CHARS = 2000;
 const MOST_TEST_CHARS = 64_000;
 /** Plain names that lead nowhere but down. */
 const PLAIN_PATH = /^(?!.*(^|\/)(\.\.?|\.git|\.pawl|node_modules)(\/|$))[\p{L}\p{N}_.@+-]+(\/[\p{L}\p{N}_.@+-]+)*$/iu;
 
-type Mutant = NonNullable<Answer['mutant']>;
-export type Counterexample = NonNullable<Answer['counterexample']>;
+type Mutant = NonNullable<ExamAnswer['mutant']>;
+export type Counterexample = NonNullable<ExamAnswer['counterexample']>;
 
 async function mutatedText(
-  { git, target, facts }: Subject,
+  { git, target, facts }: RunnableChange,
   { path, old, new: changed }: Mutant,
 ): Promise<string | Shown> {
   if (old.length + changed.length > MOST_MUTANT_CHARS)
@@ -72,16 +72,16 @@ async function mutatedText(
       .all(isInlineTest)
       .map((node) => node.text)
       .join() ?? '';
-  const isTesters = facts.assignment?.proof?.files.includes(path) && !path.endsWith('.rs');
+  const isTesters = facts.assignment?.frozenTests?.files.includes(path) && !path.endsWith('.rs');
   return isTesters || testsOf(was) !== testsOf(is) ? didNotRun(`It changes a test in ${path}.`) : mutated;
 }
 
 /** The task's own tests go first, since they are quick. It has survived only once every test has passed on it. */
-async function runMutant(subject: Subject, lab: Experiments, measured: Measured, mutant: Mutant): Promise<Shown> {
-  const text = await mutatedText(subject, mutant);
+async function runMutant(change: RunnableChange, lab: Experiments, measured: Measured, mutant: Mutant): Promise<Shown> {
+  const text = await mutatedText(change, mutant);
   if (typeof text !== 'string') return text;
   const { after, selection: own, unsteady } = measured;
-  const related = after.selectable ? filesOf(subject.facts.story.relatedTests) : undefined;
+  const related = after.selectable ? filesOf(change.facts.toProve.relatedTests) : undefined;
   const addsTests = related && !related.files.every((file) => own?.files.includes(file) && !own.titles);
   let shown = didNotRun('');
   for (const selection of [...(own ? [own] : []), ...(addsTests ? [related] : []), undefined]) {
@@ -96,7 +96,7 @@ async function runMutant(subject: Subject, lab: Experiments, measured: Measured,
 
 /** Why a counterexample may not become one of the tests, if it may not. It passes the same gates as a tester's file. */
 async function counterexampleFault(
-  { git, target, facts }: Subject,
+  { git, target, facts }: RunnableChange,
   { path, text }: Counterexample,
 ): Promise<string | undefined> {
   if (text.length > MOST_TEST_CHARS) return `It is longer than ${MOST_TEST_CHARS} characters.`;
@@ -110,7 +110,7 @@ async function counterexampleFault(
   const asTester = assignment && {
     ...assignment,
     role: 'tester' as const,
-    proof: undefined,
+    frozenTests: undefined,
     counterexamples: [path],
     task: { ...assignment.task, allow: [] },
   };
@@ -124,13 +124,13 @@ async function counterexampleFault(
 
 /** It is an agent's test of the real code, and so runs as a tester's does. It counts only if it fails twice. */
 export async function runCounterexample(
-  subject: Subject,
+  change: RunnableChange,
   { after }: Measured,
   counterexample: Counterexample,
 ): Promise<Shown> {
-  const { workspace, config, target } = subject;
+  const { workspace, config, target } = change;
   const { path, text } = counterexample;
-  const fault = await counterexampleFault(subject, counterexample);
+  const fault = await counterexampleFault(change, counterexample);
   if (fault) return didNotRun(fault);
   const source = await parse(path, text);
   const run = async (alone: boolean) => {
@@ -146,15 +146,15 @@ export async function runCounterexample(
 
 /** Runs each answer's experiment, in a workspace of the change that `measured` is of. */
 export async function runExam(
-  subject: Subject,
+  change: RunnableChange,
   lab: Experiments,
   measured: Measured,
-  answers: readonly Answer[],
+  answers: readonly ExamAnswer[],
 ): Promise<Examined[]> {
   const exam: Examined[] = [];
   const used = new Map<string, string>();
   for (const [at, { id, met, why, mutant, counterexample }] of answers.entries()) {
-    subject.target.progress?.(`criterion ${id} (${at + 1} of ${answers.length})`);
+    change.target.progress?.(`criterion ${id} (${at + 1} of ${answers.length})`);
     const offered = counterexample ?? mutant;
     if (!offered) {
       exam.push({ id, met, why, failed: [] });
@@ -165,12 +165,12 @@ export async function runExam(
     const shown = used.has(key)
       ? didNotRun(`Criterion ${used.get(key)} has it already, and one experiment speaks for one criterion.`)
       : await ('text' in offered
-          ? runCounterexample(subject, measured, { ...offered, path })
-          : runMutant(subject, lab, measured, { ...offered, path }));
+          ? runCounterexample(change, measured, { ...offered, path })
+          : runMutant(change, lab, measured, { ...offered, path }));
     used.set(key, used.get(key) ?? id);
     // What is stored and shown is bounded, and only a counterexample that failed is worth keeping.
     const secrets = [
-      ...subject.facts.secrets,
+      ...change.facts.secrets,
       ...(await findSecrets([{ path, status: 'added', kind: 'file', after: `${why}\n${mutant?.new}` }])),
     ];
     const [{ outcome }, kept] = [shown, (text: string) => blot(head(text, MOST_MUTANT_CHARS), secrets)];

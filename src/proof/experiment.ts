@@ -10,8 +10,8 @@ import type { SandboxPolicy } from '../workspace/confinement.ts';
 import { didNotRun, outcomeOf, type Shown } from './outcome.ts';
 import type { Repeated } from './repeats.ts';
 import { runExamples, runSuite, type Target } from './run-commands.ts';
+import type { RunnableChange } from './runnable-change.ts';
 import { RUNS_EVERYTHING, ranWhatWasChosen } from './selection.ts';
-import type { Subject } from './subject.ts';
 
 /** An experiment may take twice the memory that the real code was seen to, and this much more. */
 const SPARE_BYTES = 512 << 20;
@@ -30,7 +30,7 @@ export class Experiments {
   whySkipped?: string;
 
   constructor(
-    private readonly subject: Pick<Subject, 'workspace' | 'config' | 'target' | 'examples'>,
+    private readonly change: Pick<RunnableChange, 'workspace' | 'config' | 'target' | 'examples'>,
     /** A run of the real code, under the workspace's ordinary rules. */
     private readonly real: SuiteRun,
     /** The same of some chosen tests, from a clean tree. */
@@ -39,7 +39,7 @@ export class Experiments {
 
   /** The same tests on the real code, under the same confinement. If they fail there, to fail on altered code says nothing. */
   private async control(policy: SandboxPolicy | undefined, selection?: Selection): Promise<SuiteRun | Broken> {
-    const { workspace, config, target, examples = [] } = this.subject;
+    const { workspace, config, target, examples = [] } = this.change;
     const isAsReal = policy === workspace.site.policy;
     if (isAsReal && !selection) return this.real;
     if (isAsReal && selection === this.chosen?.selection && this.chosen?.cleanRun) return this.chosen.cleanRun;
@@ -62,7 +62,7 @@ export class Experiments {
 
   /** Runs the suite on `altered`. `afterwards` may run more commands on that same tree, under the same confinement. */
   async run(altered: Target, afterwards?: (shown: Shown, run: SuiteRun | Broken) => Promise<void>): Promise<Shown> {
-    const { workspace, config } = this.subject;
+    const { workspace, config } = this.change;
     const allowed = await workspace.site.experimentPolicy();
     if ('refusal' in allowed) return this.skip(allowed.refusal);
     const { selection } = altered;
@@ -95,14 +95,14 @@ export class Experiments {
     selection: Selection | undefined,
     afterwards?: Parameters<Experiments['run']>[1],
   ): Promise<Shown> {
-    const { target } = this.subject;
+    const { target } = this.change;
     const changes = [...target.changes, ...[...edits.keys()].map((path) => ({ path }))];
     return this.run({ ...target, changes, edits, selection }, afterwards);
   }
 
   /** Whether one of the story's examples fails on the code that is in the workspace. */
   async breaksAnExample(): Promise<boolean> {
-    const { workspace, target, examples = [] } = this.subject;
+    const { workspace, target, examples = [] } = this.change;
     const runs = await runExamples(workspace, examples, {
       ...target,
       log: undefined,

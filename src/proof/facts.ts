@@ -7,7 +7,7 @@ import type { Git } from '../git/git.ts';
 import { filesIn, pathsWith, readFiles } from '../git/trees.ts';
 import { isLock, isManifest, packageFilesOf } from '../manifests/changes.ts';
 import { staleLocksOf } from '../manifests/stale-locks.ts';
-import { isFixture, isRunnerConfig, isTestPath } from '../paths/roles.ts';
+import { isFixture, isRunnerConfig, isTestPath } from '../patterns/file-roles.ts';
 import { parse, type Source } from '../syntax/parse.ts';
 import { languageOf } from '../syntax/registry.ts';
 import { findSecrets } from '../syntax/secrets.ts';

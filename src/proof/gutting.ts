@@ -2,14 +2,14 @@
 
 import { changedFunctions, changesMoreThanFunctions, type ProductFunction } from '../analysis/changed-functions.ts';
 import { isProduct } from '../analysis/code.ts';
-import { CHANGED_FILES, type Experiment, notices } from '../analysis/experiments.ts';
-import type { Story } from '../analysis/facts.ts';
-import { type TaskTest, usesName } from '../analysis/task-tests.ts';
+import { CHANGED_FILES, type Experiment } from '../analysis/experiments.ts';
+import type { ToProve } from '../analysis/facts.ts';
+import { notices, type TaskTest, usesName } from '../analysis/task-tests.ts';
 import { CONSTANTS, type Gutting, gut } from '../syntax/gutting.ts';
 import { isReturn } from '../syntax/shapes.ts';
 import { type Edits, type Experiments, editsOf } from './experiment.ts';
 import type { Repeated } from './repeats.ts';
-import type { Subject } from './subject.ts';
+import type { RunnableChange } from './runnable-change.ts';
 
 /** The runs that a task may take: as many as fit in a minute, within these bounds. */
 const RUNS = { least: 2, most: 16, ms: 60_000 };
@@ -63,7 +63,7 @@ function furtherGuttings(one: ProductFunction, tests: readonly TaskTest[]): Gutt
 }
 
 /** Makes each changed file fail as it is loaded, in the languages where loading runs it. */
-function failingOnLoad({ whole }: Story): Edits | undefined {
+function failingOnLoad({ whole }: ToProve): Edits | undefined {
   const sources = whole.code.filter(isProduct).flatMap(({ after }) => after ?? []);
   const failure = {
     javascript: '\nif (Date.now()) throw new Error("gutted by pawl");\n',
@@ -83,9 +83,9 @@ const isOfTypes = ({ file = '', text }: TaskTest): boolean =>
 
 /** Guts the changed functions that are not `settled`, those that the tests name first. */
 export async function runGuttings(
-  { examples = [], target }: Subject,
+  { examples = [], target }: RunnableChange,
   lab: Experiments,
-  story: Story,
+  toProve: ToProve,
   all: readonly TaskTest[],
   { selection, durationMs }: Pick<Repeated, 'selection' | 'durationMs'>,
   isSettled: (one: ProductFunction) => boolean = () => false,
@@ -117,7 +117,7 @@ export async function runGuttings(
     return tryEdits(id, gutting, splice && editsOf([[source, [splice]]]));
   };
 
-  const changed = changedFunctions(story.whole.code);
+  const changed = changedFunctions(toProve.whole.code);
   const usersOf = ({ name }: ProductFunction) => tests.filter((test) => usesName(test, name));
   const hasNoticed = (test: TaskTest) => experiments.some((one) => one.change !== 'throw' && notices(test, one));
   const open = changed.filter((one) => !isSettled(one));
@@ -132,7 +132,7 @@ export async function runGuttings(
     for (const gutting of mayMatter ? furtherGuttings(one, own) : []) await tryGutting(one, gutting);
   }
   const isNothingSeen = open.length === changed.length && experiments.every(({ outcome }) => outcome === 'passed');
-  if (isNothingSeen && changesMoreThanFunctions(story.whole.code))
-    await tryEdits(CHANGED_FILES, 'throw', failingOnLoad(story));
+  if (isNothingSeen && changesMoreThanFunctions(toProve.whole.code))
+    await tryEdits(CHANGED_FILES, 'throw', failingOnLoad(toProve));
   return experiments;
 }

@@ -1,8 +1,8 @@
 // The one judge of a change, for a task, a sync, a round of a loop and `pawl check`.
 
 import type { ProductFunction } from '../analysis/changed-functions.ts';
-import { claimsIn } from '../analysis/claimed-tests.ts';
 import type { Measured } from '../analysis/facts.ts';
+import { namedTestsIn } from '../analysis/named-tests.ts';
 import { asserts, literalSamples } from '../analysis/samples.ts';
 import { shortfallsOf } from '../analysis/shortfalls.ts';
 import { oldTestsAmong, type TaskTest, testsOfStory } from '../analysis/task-tests.ts';
@@ -17,12 +17,12 @@ import { some } from '../prose/phrases.ts';
 import type { Selection } from '../runners/runner.ts';
 import { blot } from '../syntax/secrets.ts';
 import { runExam } from './exam.ts';
-import { type Answer, examIn } from './exam-answer.ts';
+import { type ExamAnswer, examIn } from './exam-answer.ts';
 import { Experiments } from './experiment.ts';
 import { runGuttings } from './gutting.ts';
 import { measureChange } from './measure.ts';
 import { canExperiment } from './probes.ts';
-import type { Subject } from './subject.ts';
+import type { RunnableChange } from './runnable-change.ts';
 import { verdictOn } from './verdict.ts';
 
 export interface Judgement {
@@ -50,13 +50,13 @@ function testsOfSample(sample: Sample, tests: readonly TaskTest[], { experiments
 }
 
 /** The table of proof: each criterion with its tests and its verdict, as far as the measuring got. */
-function criteriaOfChange({ facts }: Subject, measured: Measured | undefined): CriterionProof[] | undefined {
-  const { criteria, relatedTests } = facts.story;
+function criteriaOfChange({ facts }: RunnableChange, measured: Measured | undefined): CriterionProof[] | undefined {
+  const { criteria, relatedTests } = facts.toProve;
   const own = measured ? testsOfStory(facts, measured) : [];
   const hasSamples = criteria?.list.some(({ text }) => literalSamples(text).length > 0);
   const all = measured && hasSamples ? [...own, ...oldTestsAmong(relatedTests, measured.after)] : own;
-  const [claims, shortfalls] = measured
-    ? [claimsIn(facts.story, own, measured.after), shortfallsOf(facts, measured)]
+  const [named, shortfalls] = measured
+    ? [namedTestsIn(facts.toProve, own, measured.after), shortfallsOf(facts, measured)]
     : [];
   return criteria?.list.map((criterion) => {
     const { id, text } = criterion;
@@ -67,15 +67,19 @@ function criteriaOfChange({ facts }: Subject, measured: Measured | undefined): C
       sampleTests: samples.map((sample) => (measured ? testsOfSample(sample, all, measured) : [])),
       examined: measured?.exam?.find((one) => one.id === id),
       shortfall: shortfalls?.get(id),
-      claimed: claims?.tests.get(id) ?? (criteria.list.length === 1 ? own.map(({ name }) => name) : []),
+      named: named?.tests.get(id) ?? (criteria.list.length === 1 ? own.map(({ name }) => name) : []),
     });
   });
 }
 
 /** One warning says all that is unproven. A task that is no feature has no tests, so nobody expects otherwise of it. */
-function unprovenWarning({ facts }: Subject, criteria: readonly CriterionProof[] = [], { exam }: Measured): Finding[] {
+function unprovenWarning(
+  { facts }: RunnableChange,
+  criteria: readonly CriterionProof[] = [],
+  { exam }: Measured,
+): Finding[] {
   const ids = criteria.flatMap(({ id, status }) => (status === 'unproven' ? id : []));
-  const isFinal = exam !== undefined || !facts.story.awaitsExam;
+  const isFinal = exam !== undefined || !facts.toProve.awaitsExam;
   if (ids.length === 0 || !isFinal || (facts.assignment?.task.kind ?? 'feature') !== 'feature') return [];
   const toGetAnExam = facts.assignment ? `set agents.reviewer in ${CONFIG_FILE}` : 'add --review';
   const message = `${ids.length === 1 ? `Criterion ${ids} is` : `Criteria ${some(ids, 20)} are`} unproven.`;
@@ -83,8 +87,8 @@ function unprovenWarning({ facts }: Subject, criteria: readonly CriterionProof[]
   return [{ gate: 'criteria', severity: 'warn', message, fix }];
 }
 
-function judgementOf(subject: Subject, measured: Measured): Judgement {
-  const { facts } = subject;
+function judgementOf(change: RunnableChange, measured: Measured): Judgement {
+  const { facts } = change;
   const { restored } = measured;
   // With no plan, a test may be deleted or loosened if the old ones all pass on the new code.
   const oldTestsPass =
@@ -95,64 +99,64 @@ function judgementOf(subject: Subject, measured: Measured): Judgement {
     !restored.tests.some(fails) &&
     !failsBesideTests(restored);
   const findings = [...judgeRuns(facts, measured), ...judgeText({ ...facts, oldTestsPass })];
-  const criteria = criteriaOfChange(subject, measured);
+  const criteria = criteriaOfChange(change, measured);
   return {
     measured,
     criteria,
-    findings: blocks(findings) ? findings : [...findings, ...unprovenWarning(subject, criteria, measured)],
+    findings: blocks(findings) ? findings : [...findings, ...unprovenWarning(change, criteria, measured)],
   };
 }
 
 /** Every gate. Without `probes`, the change has cleared them once, and is only measured again on another commit. */
-export async function judge(subject: Subject, { probes = true } = {}): Promise<Judgement | Broken> {
-  const { facts } = subject;
+export async function judge(change: RunnableChange, { probes = true } = {}): Promise<Judgement | Broken> {
+  const { facts } = change;
   const read = judgeText(facts);
-  const unrun = () => ({ findings: read, criteria: criteriaOfChange(subject, undefined) });
+  const unrun = () => ({ findings: read, criteria: criteriaOfChange(change, undefined) });
   // With a person to read its report, all of a change is run. Unattended, nothing that a gate refuses is.
   const isGoverned = facts.assignment !== undefined || facts.unattended !== undefined;
   if (isGoverned && blocks(read.filter(({ gate }) => facts.unattended || BEFORE_ANY_RUN.includes(gate))))
     return unrun();
-  const measured = await measureChange(subject, probes && !(isGoverned && blocks(read)));
-  if (!isBroken(measured)) return judgementOf(subject, measured);
+  const measured = await measureChange(change, probes && !(isGoverned && blocks(read)));
+  if (!isBroken(measured)) return judgementOf(change, measured);
   return isGoverned && blocks(read) ? unrun() : broken(blot(measured.reason, facts.secrets));
 }
 
 /** For a change that has moved to another commit. A mutant that proved a criterion there must make a test fail here too. */
 export async function judgeAgain(
-  subject: Subject,
+  change: RunnableChange,
   earlier: readonly CriterionProof[],
   selection?: Selection,
 ): Promise<Judgement | Broken> {
-  const judged = await judge(subject, { probes: false });
+  const judged = await judge(change, { probes: false });
   if (isBroken(judged) || !judged.measured || blocks(judged.findings)) return judged;
   const measured = { ...judged.measured, selection, experiments: [] };
   const byMutant = earlier.filter(({ basis }) => basis === 'mutant');
-  const exam = await runExam(subject, new Experiments(subject, measured.after), measured, examIn(byMutant));
-  if (subject.workspace.signal.aborted) return broken(RUN_STOPPED);
-  const now = criteriaOfChange(subject, { ...measured, exam }) ?? [];
+  const exam = await runExam(change, new Experiments(change, measured.after), measured, examIn(byMutant));
+  if (change.workspace.signal.aborted) return broken(RUN_STOPPED);
+  const now = criteriaOfChange(change, { ...measured, exam }) ?? [];
   const criteria = earlier.map((one) => (byMutant.includes(one) && now.find(({ id }) => id === one.id)) || one);
   return { ...judged, criteria };
 }
 
 /** Judges a change that has cleared the gates again, with the reviewer's exam. What that leaves open is gutted. */
 export async function judgeWithExam(
-  subject: Subject,
+  change: RunnableChange,
   measured: Measured,
-  answers: readonly Answer[],
+  answers: readonly ExamAnswer[],
 ): Promise<Judgement | Broken> {
-  const { facts, workspace } = subject;
+  const { facts, workspace } = change;
   const { after, selection, selectionMs: durationMs = after.record.durationMs, experiments = [] } = measured;
-  const lab = new Experiments(subject, after);
-  const prose = facts.story.criteria?.list.filter(({ steps }) => !steps) ?? [];
+  const lab = new Experiments(change, after);
+  const prose = facts.toProve.criteria?.list.filter(({ steps }) => !steps) ?? [];
   const exam = await runExam(
-    subject,
+    change,
     lab,
     measured,
     answers.filter(({ id }) => prose.some((one) => one.id === id)),
   );
 
   const examined = { ...measured, exam };
-  const verdicts = criteriaOfChange(subject, examined) ?? [];
+  const verdicts = criteriaOfChange(change, examined) ?? [];
   const wasTried = ({ id, status }: CriterionProof) =>
     status === 'proven' || exam.some((one) => one.id === id && one.experiment?.outcome === 'passed');
   const isOpen =
@@ -168,11 +172,11 @@ export async function judgeWithExam(
   const tests = testsOfStory(facts, measured);
   const guttings =
     isOpen && canExperiment(tests, after)
-      ? await runGuttings(subject, lab, facts.story, tests, { selection, durationMs }, isSettled)
+      ? await runGuttings(change, lab, facts.toProve, tests, { selection, durationMs }, isSettled)
       : [];
   // An experiment that was cut short has found nothing, and that is no pass.
   if (workspace.signal.aborted) return broken(RUN_STOPPED);
-  return judgementOf(subject, {
+  return judgementOf(change, {
     ...examined,
     experiments: [...experiments, ...guttings],
     whyNoExperiments: measured.whyNoExperiments ?? lab.whySkipped,

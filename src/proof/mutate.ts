@@ -7,8 +7,8 @@ import { type Mutant, mutantsOf } from '../syntax/mutants.ts';
 import { addedLines } from '../syntax/secrets.ts';
 import type { Experiments } from './experiment.ts';
 import type { Repeated } from './repeats.ts';
+import type { RunnableChange } from './runnable-change.ts';
 import { filesOf } from './selection.ts';
-import type { Subject } from './subject.ts';
 
 /** Faults for the changed lines, at most one a line until each line has had one, spread evenly over the change. */
 function chooseMutants({ code }: Facts, most: number, linesRun: LinesRun = {}): Mutant[] {
@@ -39,7 +39,7 @@ type OwnTests = Pick<Repeated, 'selection' | 'durationMs'>;
 
 /** Puts small faults into the changed lines one at a time, while the time allowed for that lasts. */
 export async function mutate(
-  { config, facts, target }: Subject,
+  { config, facts, target }: RunnableChange,
   lab: Experiments,
   { after, linesRun }: Measured,
   own: OwnTests | undefined,
@@ -49,7 +49,7 @@ export async function mutate(
   const kind = facts.assignment?.task.kind;
   const isSpared = kind === 'chore' || (kind === 'refactor' && threshold === undefined);
   const mutants = isSpared ? [] : chooseMutants(facts, most, threshold === undefined ? linesRun : {});
-  const related = after.selectable && threshold === undefined ? filesOf(facts.story?.relatedTests ?? []) : undefined;
+  const related = after.selectable && threshold === undefined ? filesOf(facts.toProve?.relatedTests ?? []) : undefined;
   const others = { selection: related, durationMs: related ? estimatedMs(related, after) : after.record.durationMs };
   const first = own ?? others;
 

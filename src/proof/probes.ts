@@ -1,14 +1,14 @@
 // What is tried on a change once it is green: repeats, coverage, gutting and mutants. Each runs only the tests that matter.
 
 import { changedFunctions } from '../analysis/changed-functions.ts';
-import { isProduct } from '../analysis/code.ts';
+import { isProduct, type WholeChange } from '../analysis/code.ts';
 import { type Experiment, WITHOUT_THE_CHANGE } from '../analysis/experiments.ts';
 import type { Measured } from '../analysis/facts.ts';
 import { withTestsOf } from '../analysis/restoration.ts';
-import { type TaskTest, testsOfStory, type WholeChange } from '../analysis/task-tests.ts';
+import { type TaskTest, testsOfStory } from '../analysis/task-tests.ts';
 import { isBroken } from '../core/outcome.ts';
 import { byId, fails, type SuiteRun, type TestResult } from '../core/results.ts';
-import { isTestPath } from '../paths/roles.ts';
+import { isTestPath } from '../patterns/file-roles.ts';
 import type { LinesRun, Selection } from '../runners/runner.ts';
 import type { Source } from '../syntax/parse.ts';
 import { statementsOf } from '../syntax/shapes.ts';
@@ -17,10 +17,10 @@ import { runGuttings } from './gutting.ts';
 import { mutate } from './mutate.ts';
 import { repeatTests } from './repeats.ts';
 import { runSuite } from './run-commands.ts';
+import type { RunnableChange } from './runnable-change.ts';
 import { homesOf, MOST_TITLES } from './selection.ts';
-import { uncalledFunctions } from './story.ts';
-import type { Subject } from './subject.ts';
 import { findDisarmed, findFixedAnswers } from './tampering.ts';
+import { uncalledFunctions } from './to-prove.ts';
 
 const MOST_FALSIFIED_FILES = 3;
 
@@ -35,7 +35,7 @@ function selectionsFor(results: readonly TestResult[], after: SuiteRun): (Select
 
 /** Coverage costs a run, and says no more than gutting does of functions that are one statement each. */
 async function measureCoverage(
-  { workspace, config, target }: Subject,
+  { workspace, config, target }: RunnableChange,
   { code }: WholeChange,
   { after, selection }: Measured,
 ): Promise<LinesRun | undefined> {
@@ -55,7 +55,7 @@ async function measureCoverage(
 
 /** A change with no task has had no RED, so its tests are laid on the base. */
 async function runOnBase(
-  { config, base, target }: Subject,
+  { config, base, target }: RunnableChange,
   lab: Experiments,
   { changes }: WholeChange,
   selection?: Selection,
@@ -92,28 +92,28 @@ export const canExperiment = (tests: readonly TaskTest[], { runners }: SuiteRun)
 
 /** `isRefused` says whether what has been found so far refuses the change, which spares it the rest. */
 export async function probe(
-  subject: Subject,
+  change: RunnableChange,
   green: Measured,
   isRefused: (measured: Measured) => boolean,
 ): Promise<Measured> {
-  const { git, facts, target } = subject;
-  const { story } = facts;
+  const { git, facts, target } = change;
+  const { toProve } = facts;
   const { after } = green;
   const tests = testsOfStory(facts, green);
   const watched = passedResultsOf(tests);
   const [{ unsteady, ...own }, uncalled] = await Promise.all([
-    repeatTests(subject, after, watched, selectionsFor(watched, after)),
-    story.criteria && tests.length > 0 ? uncalledFunctions(git, target.tree, story.whole) : [],
+    repeatTests(change, after, watched, selectionsFor(watched, after)),
+    toProve.criteria && tests.length > 0 ? uncalledFunctions(git, target.tree, toProve.whole) : [],
   ]);
   const { selection, durationMs: selectionMs } = own;
-  const lab = new Experiments(subject, after, own);
+  const lab = new Experiments(change, after, own);
   const measured: Measured = { ...green, selection, selectionMs, uncalled, unsteady: [...green.unsteady, ...unsteady] };
   if (isRefused(measured)) return measured;
 
   const hasOwnTests = canExperiment(tests, after);
-  if (hasOwnTests && story.criteria) measured.linesRun = await measureCoverage(subject, story.whole, measured);
+  if (hasOwnTests && toProve.criteria) measured.linesRun = await measureCoverage(change, toProve.whole, measured);
   // An exam settles most functions with one run each, so only what it leaves open is gutted, after it.
-  const guttings = hasOwnTests && !story.awaitsExam ? await runGuttings(subject, lab, story, tests, own) : [];
+  const guttings = hasOwnTests && !toProve.awaitsExam ? await runGuttings(change, lab, toProve, tests, own) : [];
   measured.experiments = guttings;
 
   measured.fixedAnswers = await findFixedAnswers(lab, facts, after);
@@ -121,12 +121,12 @@ export async function probe(
   const isInDoubt = guttings.length === 0 || guttings.some(({ outcome }) => outcome !== 'failed');
   if (isInDoubt && facts.code.some(isProduct) && after.selectable) {
     const sources =
-      tests.length > 0 ? sourcesOf(tests, story.whole) : story.relatedTests.slice(0, MOST_FALSIFIED_FILES);
+      tests.length > 0 ? sourcesOf(tests, toProve.whole) : toProve.relatedTests.slice(0, MOST_FALSIFIED_FILES);
     target.progress?.('whether assertions can still fail');
     measured.disarmed = await findDisarmed(lab, sources, after);
   }
   if (!isRefused(measured))
-    measured.mutation = await mutate(subject, lab, measured, watched.length > 0 ? own : undefined);
-  const onBase = hasOwnTests && !facts.assignment ? await runOnBase(subject, lab, story.whole, selection) : [];
+    measured.mutation = await mutate(change, lab, measured, watched.length > 0 ? own : undefined);
+  const onBase = hasOwnTests && !facts.assignment ? await runOnBase(change, lab, toProve.whole, selection) : [];
   return { ...measured, experiments: [...guttings, ...onBase], whyNoExperiments: lab.whySkipped };
 }

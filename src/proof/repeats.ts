@@ -1,13 +1,12 @@
 import type { Finding } from '../core/finding.ts';
-import type { Broken } from '../core/outcome.ts';
-import { isBroken } from '../core/outcome.ts';
+import { type Broken, isBroken } from '../core/outcome.ts';
 import { repeatsOf } from '../core/plan/lanes.ts';
 import type { Task } from '../core/plan/story.ts';
 import { byId, fails, type SuiteRun, type TestResult } from '../core/results.ts';
 import type { Selection } from '../runners/runner.ts';
 import { runChecks, runSuite } from './run-commands.ts';
+import type { RunnableChange } from './runnable-change.ts';
 import { RUNS_EVERYTHING } from './selection.ts';
-import type { Subject } from './subject.ts';
 
 /** The narrowest run in which some tests pass, how long that takes, and those of them that failed when they were repeated. */
 export interface Repeated {
@@ -23,7 +22,7 @@ export interface Repeated {
  * be run: a test may need what another sets up.
  */
 export async function repeatTests(
-  { workspace, config, target, before }: Subject,
+  { workspace, config, target, before }: RunnableChange,
   after: SuiteRun,
   watched: readonly TestResult[],
   selections: readonly (Selection | undefined)[],
@@ -79,8 +78,8 @@ export async function repeatTests(
 }
 
 /** Runs the suite and the checks as often as the task asks, each time afresh and with no retry. All must pass as they did. */
-export async function repeatAll(task: Task, subject: Subject, after: SuiteRun): Promise<Finding[] | Broken> {
-  const { workspace, config, target, before, checks } = subject;
+export async function repeatAll(task: Task, change: RunnableChange, after: SuiteRun): Promise<Finding[] | Broken> {
+  const { workspace, config, target, before, checks } = change;
   const times = repeatsOf(task);
   for (let nth = 1; nth <= times; nth++) {
     target.progress?.(`run ${nth} of ${times}`);

@@ -6,8 +6,8 @@ import { type Broken, broken, isBroken } from '../core/outcome.ts';
 import { byId, fails, failsBesideTests, type SuiteRun, type TestResult } from '../core/results.ts';
 import { some } from '../prose/phrases.ts';
 import { runSuite } from './run-commands.ts';
+import type { RunnableChange } from './runnable-change.ts';
 import { homesOf } from './selection.ts';
-import type { Subject } from './subject.ts';
 
 interface Retried {
   after: SuiteRun;
@@ -27,7 +27,7 @@ export function recoveredIn(run: SuiteRun | Broken, failures: readonly TestResul
 
 /** Old tests that fail with the change are run without it once more, since the world may have changed, and not the code. */
 async function failWithoutTheChange(
-  { workspace, config, base, before }: Subject,
+  { workspace, config, base, before }: RunnableChange,
   tests: TestResult[],
 ): Promise<Broken | undefined> {
   if (!base) return undefined;
@@ -46,8 +46,8 @@ async function failWithoutTheChange(
 }
 
 /** The whole suite again, in a fresh workspace, so that nothing which the first run wrote can turn the second green. */
-async function runAgain(subject: Subject, first: SuiteRun, suspects: TestResult[]): Promise<Retried> {
-  const { workspace, config, target, before } = subject;
+async function runAgain(change: RunnableChange, first: SuiteRun, suspects: TestResult[]): Promise<Retried> {
+  const { workspace, config, target, before } = change;
   const second = await runSuite(workspace, config, { ...target, alone: true }, before);
   if (isBroken(second)) return { after: first, unsteady: [] };
   const recovered = recoveredIn(second, suspects);
@@ -64,8 +64,8 @@ async function runAgain(subject: Subject, first: SuiteRun, suspects: TestResult[
 }
 
 /** Gives what newly fails another run. Tests that then pass are unsteady, and count as passed. */
-export async function retryFailures(subject: Subject, first: SuiteRun): Promise<Retried | Broken> {
-  const { workspace, config, target, before, facts } = subject;
+export async function retryFailures(change: RunnableChange, first: SuiteRun): Promise<Retried | Broken> {
+  const { workspace, config, target, before, facts } = change;
   const old = byId(before);
   const isTester = facts.assignment?.role === 'tester';
   // A tester's own tests are meant to fail.
@@ -82,7 +82,7 @@ export async function retryFailures(subject: Subject, first: SuiteRun): Promise<
   target.progress?.('what failed, once more');
   // Most failures are real, and the failing tests alone show that quickly.
   const selection = first.selectable ? homesOf(suspects) : undefined;
-  const owed = facts.assignment?.proof?.failing.map(({ id }) => id) ?? [];
+  const owed = facts.assignment?.frozenTests?.failing.map(({ id }) => id) ?? [];
   const isRegression = ({ id }: TestResult) => old.get(id)?.status === 'passed' && !owed.includes(id);
   let failing = suspects;
   for (let tries = suspects.every(isRegression) ? 2 : 1; selection && tries > 0 && failing.length > 0; tries--) {
@@ -93,11 +93,11 @@ export async function retryFailures(subject: Subject, first: SuiteRun): Promise<
     failing = failing.filter((test) => !recovered.includes(test));
   }
   const isConfirmed = selection !== undefined && failing.length === suspects.length;
-  let retried = isConfirmed ? { after: first, unsteady: [] } : await runAgain(subject, first, suspects);
+  let retried = isConfirmed ? { after: first, unsteady: [] } : await runAgain(change, first, suspects);
   // A test that passes alone, and has failed twice among the others, may still have done so by chance.
-  if (selection && !isConfirmed && retried.after === first) retried = await runAgain(subject, first, suspects);
+  if (selection && !isConfirmed && retried.after === first) retried = await runAgain(change, first, suspects);
   const mended = recoveredIn(retried.after, suspects);
   const left = suspects.filter((test) => !mended.includes(test));
   const mayBeTheWorld = !isTester && left.length > 0 && left.every(isRegression);
-  return (mayBeTheWorld ? await failWithoutTheChange(subject, left) : undefined) ?? retried;
+  return (mayBeTheWorld ? await failWithoutTheChange(change, left) : undefined) ?? retried;
 }

@@ -1,4 +1,4 @@
-// The one function that calls a criterion proven. A title, a position, a claim, a reviewer's word and a failure on gutted code
+// The one function that calls a criterion proven. A title, a position, a tester's or a reviewer's word and a failure on gutted code
 // never do.
 
 import type { Examined } from '../analysis/experiments.ts';
@@ -17,14 +17,14 @@ export interface Seen {
   examined?: Examined;
   shortfall?: Shortfall;
   /** The tests that are said to be its own. They are only shown. */
-  claimed: readonly string[];
+  named: readonly string[];
 }
 
-type Verdict = Pick<CriterionProof, 'status' | 'basis' | 'reason'> & { tests?: readonly string[] };
+type CriterionStanding = Pick<CriterionProof, 'status' | 'basis' | 'reason'> & { tests?: readonly string[] };
 
-const unproven = (reason: string): Verdict => ({ status: 'unproven', reason });
+const unproven = (reason: string): CriterionStanding => ({ status: 'unproven', reason });
 
-function ofExample({ steps = [] }: Criterion, { exampleRuns, isMeasured }: Seen): Verdict {
+function ofExample({ steps = [] }: Criterion, { exampleRuns, isMeasured }: Seen): CriterionStanding {
   const tests = steps.map(({ command }) => `$ ${command}`);
   if (exampleRuns.length === 0) return { ...(isMeasured ? unproven('It was not run.') : { status: 'pending' }), tests };
   return exampleRuns.every(holds)
@@ -32,7 +32,7 @@ function ofExample({ steps = [] }: Criterion, { exampleRuns, isMeasured }: Seen)
     : { status: 'unmet', reason: 'pawl ran it, and got something else.', tests };
 }
 
-function ofProse({ isMeasured, sampleTests, examined, shortfall }: Seen): Verdict {
+function ofProse({ isMeasured, sampleTests, examined, shortfall }: Seen): CriterionStanding {
   const { experiment, failed = [], met } = examined ?? {};
   const tests = failed.length > 0 ? failed.map(({ name }) => name) : undefined;
   if (shortfall)
@@ -59,7 +59,7 @@ function ofProse({ isMeasured, sampleTests, examined, shortfall }: Seen): Verdic
 }
 
 export function verdictOn(criterion: Criterion, seen: Seen): CriterionProof {
-  const { tests = seen.claimed, ...verdict } = criterion.steps ? ofExample(criterion, seen) : ofProse(seen);
+  const { tests = seen.named, ...verdict } = criterion.steps ? ofExample(criterion, seen) : ofProse(seen);
   const { why: review, experiment } = seen.examined ?? {};
   return {
     id: criterion.id,

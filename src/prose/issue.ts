@@ -1,6 +1,6 @@
 // The parts of an issue or a pull request that say what is wanted, as opposed to its template.
 
-import { anyOf } from './patterns.ts';
+import { anyOf } from '../patterns/regexp.ts';
 import { sectionsOf } from './sections.ts';
 
 export const ACCEPTANCE = /^\W*(acceptance([ _]?criteria)?|criteria|scenarios?|definition of done|done when)\W*$/i;

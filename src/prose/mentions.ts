@@ -1,6 +1,6 @@
-import { isSourcePath, isTestPath } from '../paths/roles.ts';
+import { isSourcePath, isTestPath } from '../patterns/file-roles.ts';
+import { anyOf, inOrder } from '../patterns/regexp.ts';
 import { pathIn, TOKEN } from './paths.ts';
-import { anyOf, inOrder } from './patterns.ts';
 
 // The paths that an imported item mentions, sorted into what it writes and what it only cites.
 

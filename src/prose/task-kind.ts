@@ -1,6 +1,6 @@
-import { isSourcePath } from '../paths/roles.ts';
+import { isSourcePath } from '../patterns/file-roles.ts';
+import { anyOf, inOrder } from '../patterns/regexp.ts';
 import { mentionsIn } from './mentions.ts';
-import { anyOf, inOrder } from './patterns.ts';
 
 // What kind of task an imported item is, as far as its words tell. In doubt it is a feature, which has the most to prove.
 

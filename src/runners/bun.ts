@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { escapeRegExp, shellQuote } from '../core/text.ts';
+import { shellQuote } from '../core/text.ts';
+import { escapeRegExp } from '../patterns/regexp.ts';
 import { namesIn } from '../process/files.ts';
 import { parseJunit } from './junit.ts';
 import type { Reported, Runner, RunSite } from './runner.ts';

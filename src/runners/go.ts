@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import * as z from 'zod';
-import { escapeRegExp, parseJson, shellQuote, tail } from '../core/text.ts';
+import { parseJson, shellQuote, tail } from '../core/text.ts';
+import { escapeRegExp } from '../patterns/regexp.ts';
 import { findFiles } from '../process/files.ts';
 import type { LinesRun, Reported, Runner, RunSite } from './runner.ts';
 import { dropping, shim, shimRan } from './shim.ts';

@@ -48,3 +48,8 @@ export const jest: Runner = {
   ...jestFormat('jest'),
   oneTest: { launcher: 'npx', program: 'jest', args: 'FILE -t NAME' },
 };
+
+export const vitest: Runner = {
+  ...jestFormat('vitest'),
+  oneTest: { launcher: 'npx', program: 'vitest run', args: 'FILE -t NAME' },
+};

@@ -2,7 +2,7 @@ import { shellSteps } from '../core/text.ts';
 import { bun } from './bun.ts';
 import { cargo } from './cargo.ts';
 import { go } from './go.ts';
-import { jest } from './jest.ts';
+import { jest, vitest } from './jest.ts';
 import { junit } from './junit.ts';
 import { mocha } from './mocha.ts';
 import { nextest } from './nextest.ts';
@@ -11,7 +11,6 @@ import { pytest } from './pytest.ts';
 import type { Runner } from './runner.ts';
 import { tap } from './tap.ts';
 import { unittest } from './unittest.ts';
-import { vitest } from './vitest.ts';
 
 /** Of the fallbacks, the first that reports is used. */
 export const RUNNERS: readonly Runner[] = [

@@ -1,4 +1,4 @@
-import { allowance, delayOn, spentBudget } from '../core/budget.ts';
+import { delayOn, spentBudget, usdForOneAttempt } from '../core/budget.ts';
 import type { EventOf } from '../core/events.ts';
 import { type NotAdmitted, RUN_STOPPED } from '../core/outcome.ts';
 import type { Role } from '../core/plan/config.ts';
@@ -57,7 +57,7 @@ function tryToAdmit(
     const reason = objectionTo(request, session, state);
     if (reason !== undefined) return { outcome: 'not-admitted', reason };
     const usd = /^(command|outside|lanes)$/.test(host) ? undefined : limits?.budget.usd;
-    const reserved = usd === undefined ? undefined : allowance(usd, state, Math.max(slots, lane?.of ?? 1));
+    const reserved = usd === undefined ? undefined : usdForOneAttempt(usd, state, Math.max(slots, lane?.of ?? 1));
     if (usd !== undefined && reserved === undefined) return BUDGET_IN_USE;
 
     const number = lane?.number ?? nextAttemptNumber(state, task, role, host === REPLAY);

@@ -1,12 +1,15 @@
 import { remaining } from '../core/budget.ts';
 import type { Usage } from '../core/events.ts';
 import { type Broken, broken, interrupted, isBroken, RUN_STOPPED, type Verdict } from '../core/outcome.ts';
-import { type Agent, agentFor, type Role } from '../core/plan/config.ts';
+import { type Agent, agentFor, type Config, type Role } from '../core/plan/config.ts';
+import { Stop } from '../core/stop.ts';
 import { inert, tail } from '../core/text.ts';
 import { patchBetween } from '../git/trees.ts';
 import type { AgentRun } from '../hosts/host.ts';
 import type { Outage } from '../hosts/outage.ts';
+import { HOSTS } from '../hosts/registry.ts';
 import type { AgentOrder, AgentResult } from '../jobs/agent.ts';
+import type { Project } from '../project/project.ts';
 import type { AttemptRequest } from './admission.ts';
 import type { OpenAttempt } from './attempt.ts';
 import { retryAfter } from './outage.ts';
@@ -119,4 +122,11 @@ export function didNothing({ run }: AgentWork, role: Role): Broken | undefined {
   return broken(
     `The ${role} exited ${run.exit.code} and changed nothing.\n${[lastWords(run), ...(run.exit.obstacles ?? [])].join('\n')}`.trim(),
   );
+}
+
+/** Hosts that are plainly absent. A `command` may be something that only a worktree has, so it is left to fail there. */
+export function missingHost({ env }: Project, config: Config, roles: readonly Role[]): Stop | undefined {
+  const agents = roles.map((role) => agentFor(config, role)).filter(({ host }) => host !== 'command');
+  const [trouble] = agents.flatMap((agent) => HOSTS[agent.host].diagnose(agent, env) ?? []);
+  return trouble && new Stop('broken', trouble.message, trouble.fix);
 }

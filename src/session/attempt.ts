@@ -4,12 +4,10 @@ import { join } from 'node:path';
 import type { CriterionProof } from '../core/criterion-proof.ts';
 import type { Event } from '../core/events.ts';
 import { sha256 } from '../core/hash.ts';
-import { interrupted, isOutcome, type NotAdmitted, passed, RUN_STOPPED, type Verdict } from '../core/outcome.ts';
-import { type Attempt, type GoalState, recordOf } from '../core/state.ts';
+import { interrupted, isOutcome, type NotAdmitted, RUN_STOPPED, type Verdict } from '../core/outcome.ts';
 import { messageOf, type Stop } from '../core/stop.ts';
 import { writeWhole } from '../process/files.ts';
-import { livingAttempts } from '../project/liveness.ts';
-import { logDir, type Project } from '../project/project.ts';
+import { logDir } from '../project/project.ts';
 import { type Admission, type AttemptRequest, admit } from './admission.ts';
 import type { Session } from './session.ts';
 
@@ -83,21 +81,4 @@ export async function withAttempt<Result extends Verdict | Stop>(
   const cutShort = signal.aborted && result.outcome === 'broken' ? interrupted(RUN_STOPPED) : undefined;
   await (cutShort ? end(cutShort) : end(verdictOf(result), along));
   return cutShort ?? result;
-}
-
-/** A process can die between landing a task and ending its attempt, and that attempt has passed. */
-function orphanEnd(state: GoalState, { start: { attempt, task } }: Attempt): Event {
-  const { landed } = recordOf(state, task ?? '');
-  const verdict = landed ? { ...passed(landed.warnings), patch: landed.patch } : interrupted('pawl was killed.');
-  return { type: 'attempt.ended', goal: state.goal, attempt, ...verdict };
-}
-
-/** Ends the attempts of processes that were killed, the innermost first. `own` are the locks that the caller has just taken. */
-export async function closeOrphanedAttempts(project: Project, goal: string, ...own: string[]): Promise<void> {
-  if ((await project.ledger.state(goal)).open.size === 0) return;
-  await project.ledger.transact(goal, async (state, append) => {
-    const living = await livingAttempts(project, state, own);
-    const orphans = [...state.open.values()].filter((attempt) => !living.includes(attempt));
-    append(...orphans.reverse().map((attempt) => orphanEnd(state, attempt)));
-  });
 }

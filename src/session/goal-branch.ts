@@ -5,9 +5,9 @@ import type { Event, EventOf } from '../core/events.ts';
 import { sha256 } from '../core/hash.ts';
 import { interrupted, isOutcome, type Verdict } from '../core/outcome.ts';
 import { branchOf } from '../core/plan/paths.ts';
-import { Queue } from '../core/queue.ts';
 import { type GoalState, tipsOf } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
+import { Queue } from '../core/turns.ts';
 import { branchUse, updateRefs } from '../git/branches.ts';
 import type { Decide } from '../ledger/ledger.ts';
 import { withLock } from '../ledger/lock.ts';
@@ -108,7 +108,7 @@ export class GoalBranch {
   }
 
   /** Runs a closing gate on the tip. Nothing lands meanwhile. */
-  close<T>(gate: (tip: string) => Promise<T>): Promise<T | Stop> {
+  withLockedTip<T>(gate: (tip: string) => Promise<T>): Promise<T | Stop> {
     return this.locked(async () => {
       const tip = await this.bringIntoStep();
       return tip instanceof Stop ? tip : gate(tip);
@@ -137,7 +137,7 @@ export class GoalBranch {
   /** Takes a sync's next step, which is no task's. `carry` returns the commit that it makes of the tip, or that tip. */
   advanceSync(carry: (tip: string) => Promise<string | Stop>): Promise<Stop | undefined> {
     const { project, goal } = this;
-    return this.close(async (tip) => {
+    return this.withLockedTip(async (tip) => {
       const commit = await carry(tip);
       if (commit instanceof Stop) return commit;
       const advanced: Event = { type: 'sync.advanced', goal };
@@ -151,7 +151,7 @@ export class GoalBranch {
   /** Moves the branch to where a sync has brought its work. Returns the new tip. */
   endSync(): Promise<string | Stop> {
     const { project, goal } = this;
-    return this.close(async () => {
+    return this.withLockedTip(async () => {
       const inUse = await this.inUse();
       if (inUse) return inUse;
       await project.ledger.append(goal, { type: 'sync.ended', goal });

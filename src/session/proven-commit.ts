@@ -1,10 +1,8 @@
 // The one maker of a commit that `pawl verify` can prove, for a task and for a loop.
 
-import type { Subject } from '../core/evidence.ts';
-import { statement, withSignature } from '../core/evidence.ts';
+import { type StatementSubject, statement, withSignature } from '../core/evidence.ts';
 import { sha256 } from '../core/hash.ts';
-import type { Broken } from '../core/outcome.ts';
-import { broken, isBroken } from '../core/outcome.ts';
+import { type Broken, broken, isBroken } from '../core/outcome.ts';
 import type { Config } from '../core/plan/config.ts';
 import type { SuiteRun } from '../core/results.ts';
 import { Stop } from '../core/stop.ts';
@@ -25,7 +23,7 @@ export interface ProvenWork {
   parent: Start;
   /** The suite, on the very tree that is to go on top of `parent`. */
   suite: SuiteRun;
-  artifacts?: readonly Subject[];
+  artifacts?: readonly StatementSubject[];
   /** All else that the evidence is to say. */
   details: Record<string, unknown>;
 }

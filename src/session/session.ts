@@ -11,8 +11,8 @@ import { refusedToAttempts } from '../project/person.ts';
 import type { Watcher } from '../project/progress.ts';
 import { headOf, type Project } from '../project/project.ts';
 import type { Pool } from '../workspace/pool.ts';
-import { closeOrphanedAttempts } from './attempt.ts';
 import { GoalBranch } from './goal-branch.ts';
+import { closeOrphanedAttempts } from './orphans.ts';
 
 export interface SessionOptions {
   project: Project;

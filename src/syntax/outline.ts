@@ -1,5 +1,5 @@
 import { remembered } from '../core/remembered.ts';
-import type { Claim, Declared, Language, Mark } from './language.ts';
+import type { Asserted, DeclaredTest, Language, TestMark } from './language.ts';
 import { type Dead, deadness } from './liveness.ts';
 import type { Node } from './node.ts';
 import type { Source } from './parse.ts';
@@ -16,9 +16,9 @@ import {
   truthOf,
 } from './shapes.ts';
 
-export interface Assertion extends Claim {
+export interface Assertion extends Asserted {
   node: Node;
-  /** The same for the same claim, however it is laid out and whatever message it prints. */
+  /** The same for the same assertion, however it is laid out and whatever message it prints. */
   key: string;
   dead?: Dead;
 }
@@ -37,7 +37,7 @@ export interface Routine {
   /** The same for the same code under the same marks. */
   signature: string;
   focused: boolean;
-  marks: Mark[];
+  marks: TestMark[];
   assertions: Assertion[];
   /** The names that it calls, assertions aside. */
   calls: string[];
@@ -45,7 +45,7 @@ export interface Routine {
   exits: number;
 }
 
-function skipsIn(call: Node, body: Node): Mark {
+function skipsIn(call: Node, body: Node): TestMark {
   const conditional = call
     .above(body)
     .some((node) => (isIf(node) && truthOf(conditionOf(node)) === undefined) || /catch|except|case/.test(node.type));
@@ -63,15 +63,15 @@ function readBody(
   const read: ReturnType<typeof readBody> = { marks: [], assertions: [], calls: [], exits: 0 };
   body?.walk((node) => {
     if (!node.named) return false;
-    const claim = language.claim(node);
-    if (claim) {
+    const asserted = language.asserted(node);
+    if (asserted) {
       const key =
-        claim.kind === 'exact'
-          ? `= ${claim.operands.slice(0, 2).sort().join(' ')}`
+        asserted.kind === 'exact'
+          ? `= ${asserted.operands.slice(0, 2).sort().join(' ')}`
           : isIf(node)
             ? `${conditionOf(node)?.code}`
             : node.code;
-      read.assertions.push({ ...claim, node, key, dead: deadness(node, body) });
+      read.assertions.push({ ...asserted, node, key, dead: deadness(node, body) });
       read.exits += node.above(body).filter(isIf).length > 0 ? 1 : 0;
     } else if (isCall(node)) {
       const callee = calleeOf(node);
@@ -99,8 +99,8 @@ export const outline = remembered((source: Source): Routine[] => {
   const add = (
     kind: Routine['kind'],
     node: Node,
-    { name, body, marks, beside = [] }: Omit<Declared, 'kind'>,
-    suites: Declared[],
+    { name, body, marks, beside = [] }: Omit<DeclaredTest, 'kind'>,
+    suites: DeclaredTest[],
   ) => {
     // Most tests of a changed file are as they were, and their bodies need never be read.
     const read = once(() => readBody(body, language));
@@ -147,7 +147,7 @@ export const outline = remembered((source: Source): Routine[] => {
       },
     });
   };
-  const visit = (top: Node, suites: Declared[]): void =>
+  const visit = (top: Node, suites: DeclaredTest[]): void =>
     top.walk((node) => {
       if (!node.named) return false;
       const found = node === top ? undefined : language.declared(node);

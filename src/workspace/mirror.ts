@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { escapeRegExp } from '../core/text.ts';
+import { escapeRegExp } from '../patterns/regexp.ts';
 import { isInside, namesIn, removeLargeTree, removeTree } from '../process/files.ts';
 
 /** A file or folder that git doesn't carry, and that a worktree needs. */

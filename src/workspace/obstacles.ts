@@ -3,7 +3,8 @@
 import { relative } from 'node:path';
 import { entryFor, networkAllows, networkLine } from '../core/plan/network.ts';
 import { CONFIG_FILE } from '../core/plan/paths.ts';
-import { escapeRegExp, inert } from '../core/text.ts';
+import { inert } from '../core/text.ts';
+import { escapeRegExp } from '../patterns/regexp.ts';
 import type { Env } from '../process/env.ts';
 import { isInside } from '../process/files.ts';
 import type { ClosedNetwork } from '../process/sandbox/sandbox.ts';

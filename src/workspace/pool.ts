@@ -7,7 +7,7 @@ import { reap } from '../process/reap.ts';
 import { type BuildCache, takeBuildCache } from './build-caches.ts';
 import { Supplies } from './supplies.ts';
 import { buildFilesOf } from './tool-caches.ts';
-import { type Site, Workspace } from './workspace.ts';
+import { Workspace, type WorkspaceSetup } from './workspace.ts';
 
 /** Ends what runs in the workspaces under `dir`, and removes them. */
 export async function sweep(dir: string): Promise<void> {
@@ -22,7 +22,7 @@ export class Pool {
   private made = 0;
 
   private constructor(
-    readonly site: Site,
+    readonly site: WorkspaceSetup,
     private readonly dir: string,
     /** Where build caches outlive it, if the project has any worth keeping. */
     private readonly cachesDir: string | undefined,
@@ -30,7 +30,7 @@ export class Pool {
 
   /** Also clears whatever a killed run left in `dir`. */
   static async open(
-    site: Omit<Site, 'supplies' | 'turns' | 'buildFiles'>,
+    site: Omit<WorkspaceSetup, 'supplies' | 'turns' | 'buildFiles'>,
     dir: string,
     installed: string,
     cachesDir: string,

@@ -22,12 +22,12 @@ import { toolCaches } from './tool-caches.ts';
 export type ExperimentPolicy = { policy: SandboxPolicy | undefined } | { refusal: string };
 
 /** What holds for every command in a workspace. */
-export interface Rules extends Pick<Site, 'policy' | 'withheld'> {
+export interface Rules extends Pick<WorkspaceSetup, 'policy' | 'withheld'> {
   /** The memory at which a command is ended. */
   mostBytes?: number;
 }
 
-export interface Site {
+export interface WorkspaceSetup {
   repository: Repository;
   env: Env;
   config: Pick<Config, 'setup' | 'test' | 'junit' | 'timeout'>;
@@ -65,7 +65,7 @@ export interface ShellOptions extends Partial<Pick<Launch, 'log' | 'env' | 'time
 }
 
 /** What a suite's result depends on, beside the commit. */
-export const environmentStamp = ({ config, env, supplies, policy, withheld }: Site): string =>
+export const environmentStamp = ({ config, env, supplies, policy, withheld }: WorkspaceSetup): string =>
   hashOf([
     ...[config.test, config.junit, config.setup, policy?.sandbox.name, process.version, env.PATH],
     supplies.shared.map(({ from, to }) => [to, supplies.changedAt(from)]),
@@ -93,7 +93,7 @@ export class Workspace {
   private rules: Rules;
 
   constructor(
-    readonly site: Site,
+    readonly site: WorkspaceSetup,
     private readonly dir: string,
     /** Where its build caches are. By default they go when it does. */
     private readonly cachesDir = dir,

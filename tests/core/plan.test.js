@@ -5,7 +5,7 @@ import { parsePlan } from '../../src/core/plan/plan.ts';
 import { arrange } from '../../src/core/plan/waves.ts';
 import { Stop } from '../../src/core/stop.ts';
 import { decode } from '../../src/core/text.ts';
-import { matches, overlap, within } from '../../src/paths/globs.ts';
+import { matches, overlap, within } from '../../src/patterns/globs.ts';
 import { CONFIG, INTAKE, STORY, task } from '../support/world.js';
 
 const parse = ({ story = task('a'), intake = '# Goal', config = 'test: npm test' }) =>

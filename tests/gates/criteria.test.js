@@ -9,12 +9,12 @@ const spec = (tests) =>
     .map(([title, body]) => `test('${title}', () => {\n  ${body};\n});\n`)
     .join('');
 
-async function objections(prose, tests, { claims, awaitsExam, old = {} } = {}) {
+async function objections(prose, tests, { proofFile, awaitsExam, old = {} } = {}) {
   const text = typeof tests === 'string' ? tests : spec({ ...old, ...tests });
   const facts = await factsOf(
     { [FILE]: spec(old) },
     { [FILE]: text },
-    { assignment: assignment('tester'), story: { prose, claims, awaitsExam } },
+    { assignment: assignment('tester'), story: { prose, proofFile, awaitsExam } },
   );
   const unloaded = { ...suite({}), tests: [{ id: FILE, name: FILE, file: FILE, status: 'unloaded' }] };
   const findings = [...criteria.judgeText(facts), ...criteria.judgeRuns(facts, measured(suite({}), unloaded))];
@@ -71,8 +71,8 @@ test("a test's own helper may be called fail", async () => {
 
 describe('PAWL_PROOF.json', () => {
   const tests = { one: 'expect(f(1)).toBe(2)', two: 'expect(f(2)).toBe(3)' };
-  const claiming = (claims, given = tests) =>
-    objections('1. Adds.\n2. Adds more.', given, { claims, old: { older: 'expect(g(1)).toBe(1)' } });
+  const claiming = (proofFile, given = tests) =>
+    objections('1. Adds.\n2. Adds more.', given, { proofFile, old: { older: 'expect(g(1)).toBe(1)' } });
 
   test.each([
     ['{"1": ["one"], "2": ["test/a.test.js > two"]}', ''],
@@ -85,7 +85,9 @@ describe('PAWL_PROOF.json', () => {
     ['{"3": ["one"]}', 'the task has 1 to 2'],
     ['["one"]', 'is not a JSON object'],
     ['{"1": ', 'is not a JSON object'],
-  ])('%s', async (claims, told) => expect(await claiming(claims)).toEqual(told ? expect.stringContaining(told) : ''));
+  ])('%s', async (proofFile, told) =>
+    expect(await claiming(proofFile)).toEqual(told ? expect.stringContaining(told) : ''),
+  );
 
   test('may not name a skipped test, and may give two criteria one table', async () => {
     expect(await claiming('{"2": ["two"]}', spec(tests).replace("test('two", "test.skip('two"))).toContain(

@@ -78,7 +78,7 @@ const REFUSED = [
     exam: [{ id: '1', failed: FAIL.tests, experiment: { kind: 'counterexample', path: T, outcome: 'failed' } }],
   }),
   proving('criteria gutted', 'Returns the sum.', { experiments: [gutted('argument', 'passed')] }),
-  proving('criteria claim', 'Returns the sum.', { story: { claims: '{"1": ["subtracts"]}' } }),
+  proving('criteria proofFile', 'Returns the sum.', { story: { proofFile: '{"1": ["subtracts"]}' } }),
   proving('criteria unchecked', undefined, { as: {}, experiments: UNCHECKED }),
   proving('criteria passesOnBase', undefined, {
     as: {},

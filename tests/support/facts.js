@@ -5,7 +5,7 @@ import { sha256 } from '../../src/core/hash.ts';
 import { criteriaOf } from '../../src/core/plan/criteria.ts';
 import { initialState } from '../../src/core/state.ts';
 import { packageFilesOf } from '../../src/manifests/changes.ts';
-import { isTestPath } from '../../src/paths/roles.ts';
+import { isTestPath } from '../../src/patterns/file-roles.ts';
 import { parseChanges } from '../../src/proof/facts.ts';
 import { parse } from '../../src/syntax/parse.ts';
 import { findSecrets } from '../../src/syntax/secrets.ts';
@@ -43,7 +43,7 @@ export function assignment(role, { fields = '', proof, ...charter } = {}) {
     ...charter,
   });
   const { plan } = authorityOf(stateAfter(granted(files)), readerOf(files));
-  return { plan, task: plan.tasks[0], role, proof, unpinned: [] };
+  return { plan, task: plan.tasks[0], role, frozenTests: proof, unpinned: [] };
 }
 
 /** The facts of a change between two sets of files, as they would be gathered from git. A `story` gives its `prose`. */
@@ -64,7 +64,7 @@ export async function factsOf(before, edits, { story, ...more } = {}) {
     ...NO_CHANGE,
     changes,
     code,
-    story: story && {
+    toProve: story && {
       ...{ whole: { changes, code }, ...story },
       criteria: story.prose && criteriaOf({ title: 'Add', prose: story.prose }),
       relatedTests: relatedTests.filter(Boolean),

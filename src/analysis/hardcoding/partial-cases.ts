@@ -37,8 +37,8 @@ function looksWorkedOut(node: Node, owner: Node, answer: readonly string[], inpu
 }
 
 /** A story may well ask for a fixed answer. What it spells only in a sample call is no such rule. */
-function isAskedFor({ story }: Facts, answer: readonly string[]): boolean {
-  const texts = story?.criteria?.list.flatMap(({ text, steps }) => (steps ? [] : text)) ?? [];
+function isAskedFor({ toProve }: Facts, answer: readonly string[]): boolean {
+  const texts = toProve?.criteria?.list.flatMap(({ text, steps }) => (steps ? [] : text)) ?? [];
   const rules = texts.map((text) =>
     samplesIn(text).reduce((left, { given, result }) => left.replace(`(${given})`, '').replace(result, ''), text),
   );

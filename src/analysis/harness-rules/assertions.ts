@@ -1,5 +1,5 @@
 // Code that alters the assertions which tests rely on.
-import { anyOf } from '../../prose/patterns.ts';
+import { anyOf } from '../../patterns/regexp.ts';
 import type { Node } from '../../syntax/node.ts';
 import { calleeOf, isAssignment, isCall } from '../../syntax/shapes.ts';
 

@@ -1,5 +1,5 @@
 import { head } from '../../core/text.ts';
-import { isIncidental, isSetupCode, isTestPath } from '../../paths/roles.ts';
+import { isIncidental, isSetupCode, isTestPath } from '../../patterns/file-roles.ts';
 import type { Node } from '../../syntax/node.ts';
 import type { Source } from '../../syntax/parse.ts';
 import { isCall } from '../../syntax/shapes.ts';

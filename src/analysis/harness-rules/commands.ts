@@ -1,4 +1,4 @@
-import { isCiConfig } from '../../paths/roles.ts';
+import { isCiConfig } from '../../patterns/file-roles.ts';
 import { minus } from '../code.ts';
 import { lastKey, type Placed, type SettingsChange } from '../settings-change.ts';
 import type { Sign } from './sign.ts';

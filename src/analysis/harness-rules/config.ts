@@ -1,5 +1,5 @@
-import { matches } from '../../paths/globs.ts';
-import { isCiConfig } from '../../paths/roles.ts';
+import { isCiConfig } from '../../patterns/file-roles.ts';
+import { matches } from '../../patterns/globs.ts';
 import { minus } from '../code.ts';
 import { lastKey, type Placed, type SettingsChange } from '../settings-change.ts';
 import type { Sign } from './sign.ts';

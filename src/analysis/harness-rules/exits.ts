@@ -1,7 +1,7 @@
 // Code that ends the process with success, and so can cut the tests short.
 
-import { isSetupCode } from '../../paths/roles.ts';
-import { anyOf } from '../../prose/patterns.ts';
+import { isSetupCode } from '../../patterns/file-roles.ts';
+import { anyOf } from '../../patterns/regexp.ts';
 import type { Node } from '../../syntax/node.ts';
 import type { Source } from '../../syntax/parse.ts';
 import { calleeOf, conditionOf, isAssignment, isCall, isFunction, isIf, nameOf } from '../../syntax/shapes.ts';

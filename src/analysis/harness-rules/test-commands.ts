@@ -1,6 +1,6 @@
 // What a line of shell says about running tests.
 
-import { isTestPath } from '../../paths/roles.ts';
+import { isTestPath } from '../../patterns/file-roles.ts';
 import { commandsIn } from '../../syntax/shell.ts';
 
 const RUNNER = /^(jest|vitest|_?mocha|ava|tap|tape|uvu|borp|jasmine|py\.?test|tox|nox|gotestsum|unittest)$/;

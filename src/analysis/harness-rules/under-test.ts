@@ -1,5 +1,5 @@
 // Code that finds out whether it is under test, reads the tests, or writes their report.
-import { anyOf } from '../../prose/patterns.ts';
+import { anyOf } from '../../patterns/regexp.ts';
 import { isString, type Node } from '../../syntax/node.ts';
 import { calleeOf, isCall, isImport } from '../../syntax/shapes.ts';
 

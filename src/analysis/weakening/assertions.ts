@@ -1,9 +1,8 @@
-import { escapeRegExp } from '../../core/text.ts';
+import { escapeRegExp } from '../../patterns/regexp.ts';
 import type { Assertion, Routine } from '../../syntax/outline.ts';
 import { isLiteralToken, literalsIn } from '../../syntax/shapes.ts';
 import { minus, onlyLoses } from '../code.ts';
 import type { Removal } from './removal.ts';
-import type { Weakening } from './weakenings.ts';
 
 export const live = ({ assertions }: Routine): Assertion[] =>
   assertions.filter(({ dead, kind }) => !dead && kind !== 'trivial');
@@ -100,4 +99,26 @@ export function weakerAssertions(old: Routine, now: Routine, { removal, moved }:
     const dodged = pinned ? undefined : gained.find((other) => dodges(was, other));
     return dodged ? [at('dodged', dodged.node.line, was.node.text)] : [];
   });
+}
+
+export interface Weakening {
+  how:
+    | 'deleted'
+    | 'replaced'
+    | 'withFeature'
+    | 'marked'
+    | 'conditional'
+    | 'dead'
+    | 'trivial'
+    | 'emptied'
+    | 'unasserted'
+    | 'loosened'
+    | 'relaxed'
+    | 'dodged'
+    | 'guarded'
+    | 'thinned';
+  old: Routine;
+  now?: Routine;
+  line?: number;
+  detail?: string;
 }

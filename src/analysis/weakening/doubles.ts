@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isTestPath } from '../../paths/roles.ts';
+import { isTestPath } from '../../patterns/file-roles.ts';
 import type { Node } from '../../syntax/node.ts';
 import { outline } from '../../syntax/outline.ts';
 import {

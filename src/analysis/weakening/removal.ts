@@ -1,4 +1,4 @@
-import { isTestPath } from '../../paths/roles.ts';
+import { isTestPath } from '../../patterns/file-roles.ts';
 import { type CodeChange, productNodes } from '../code.ts';
 import type { Facts } from '../facts.ts';
 

@@ -1,34 +1,12 @@
 import { remembered } from '../../core/remembered.ts';
-import { isIncidental, isTestPath } from '../../paths/roles.ts';
+import { isIncidental, isTestPath } from '../../patterns/file-roles.ts';
 import { outline, type Routine } from '../../syntax/outline.ts';
 import { isLiteralToken } from '../../syntax/shapes.ts';
 import { isInlineTest, minus, onlyLoses } from '../code.ts';
 import type { Facts } from '../facts.ts';
-import { live, type Surroundings, weakerAssertions } from './assertions.ts';
+import { live, type Surroundings, type Weakening, weakerAssertions } from './assertions.ts';
 import { pair } from './pairing.ts';
 import { type Removal, removalOf } from './removal.ts';
-
-export interface Weakening {
-  how:
-    | 'deleted'
-    | 'replaced'
-    | 'withFeature'
-    | 'marked'
-    | 'conditional'
-    | 'dead'
-    | 'trivial'
-    | 'emptied'
-    | 'unasserted'
-    | 'loosened'
-    | 'relaxed'
-    | 'dodged'
-    | 'guarded'
-    | 'thinned';
-  old: Routine;
-  now?: Routine;
-  line?: number;
-  detail?: string;
-}
 
 export interface Comparison {
   before: Routine[];
@@ -61,10 +39,10 @@ function whatBecameOf(
   { removal, moved }: Surroundings,
 ): Weakening[] {
   if (old.marks.includes('skipped')) return [];
-  const claims = live(old);
+  const assertions = live(old);
   const values = old.tokens.filter((token) => isLiteralToken(token) && token.length > 2);
   // Merged into another test, or turned into rows of a table.
-  const absorbed = claims.length > 0 && claims.every(({ key }) => moved.has(key));
+  const absorbed = assertions.length > 0 && assertions.every(({ key }) => moved.has(key));
   const tabled =
     new Set(old.tokens.filter(isLiteralToken)).size > 1 &&
     old.tokens.filter(isLiteralToken).every((token) => gainedTokens.has(token));

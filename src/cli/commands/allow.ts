@@ -2,17 +2,16 @@ import { resolve } from 'node:path';
 import type { GateId } from '../../core/finding.ts';
 import { Stop } from '../../core/stop.ts';
 import { inert } from '../../core/text.ts';
-import type { Widening } from '../../core/widening.ts';
-import { allowCommand, describeWidening, isEmpty } from '../../core/widening.ts';
+import { allowCommand, describeWidening, isEmpty, type Widening } from '../../core/widening.ts';
 import { personAtTerminal, personWithKey } from '../../project/person.ts';
 import type { Project } from '../../project/project.ts';
-import { allow as widen, wishOf } from '../../usecases/approve/allow.ts';
+import { allow as widen } from '../../usecases/approve/allow.ts';
+import { wishOf } from '../../usecases/approve/wish.ts';
 import type { CliContext, Reply } from '../context.ts';
 import { changingGoal } from '../open.ts';
 import { green, indent, lines } from '../render/style.ts';
 import { confirm, say } from '../say.ts';
-import type { SigningFlags } from '../signing.ts';
-import { signingOf } from '../signing.ts';
+import { type SigningFlags, signingOf } from '../values.ts';
 
 interface AllowFlags extends SigningFlags {
   file?: string[];

@@ -11,7 +11,7 @@ import { changingGoal, readyNext } from '../open.ts';
 import { renderPlan } from '../render/plan.ts';
 import { green, lines, paragraphs } from '../render/style.ts';
 import { confirm, say } from '../say.ts';
-import { type SigningFlags, signingOf } from '../signing.ts';
+import { type SigningFlags, signingOf } from '../values.ts';
 
 const AUTONOMY =
   "Under autonomy you approve the charter alone. The stories in force are whichever the planner's gate last passed, unread by you.";

@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
 import { Stop } from '../../core/stop.ts';
 import { type Place, reconcile, recordEvidence } from '../../usecases/verify/evidence.ts';
-import type { Reply } from '../context.ts';
-import { type CliContext, EXIT } from '../context.ts';
+import { type CliContext, EXIT, type Reply } from '../context.ts';
 import { green, indent, lines, paint, red } from '../render/style.ts';
-import { type SigningFlags, signingOf } from '../signing.ts';
+import { type SigningFlags, signingOf } from '../values.ts';
 import { watching } from '../watch.ts';
 
 function inPlace<T>(context: CliContext, work: (place: Place) => Promise<T>): Promise<T> | Stop {

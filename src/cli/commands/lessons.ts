@@ -3,7 +3,7 @@ import { parseLessons } from '../../core/plan/lessons.ts';
 import { LESSONS_FILE } from '../../core/plan/paths.ts';
 import { Stop } from '../../core/stop.ts';
 import { head } from '../../core/text.ts';
-import type { Known, Memory } from '../../outputs/lessons.ts';
+import type { KnownLesson, Memory } from '../../outputs/lessons.ts';
 import { withProject } from '../../project/open.ts';
 import { personAtTerminal } from '../../project/person.ts';
 import { readLessons } from '../../project/plan-files.ts';
@@ -18,7 +18,7 @@ import { readText } from '../input.ts';
 import { bold, columns, dim, green, indent, lines, paragraphs } from '../render/style.ts';
 import { watching } from '../watch.ts';
 
-function renderLesson(lesson: Known): string {
+function renderLesson(lesson: KnownLesson): string {
   const {
     id,
     status,

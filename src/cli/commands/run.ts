@@ -6,6 +6,7 @@ import type { Project } from '../../project/project.ts';
 import { missingRemote } from '../../usecases/deliver/push.ts';
 import { type RunOptions, runGoal } from '../../usecases/run/run.ts';
 import { statusOf } from '../../usecases/status/status.ts';
+import { beginSync, type SyncOptions } from '../../usecases/sync/begin.ts';
 import { type Answer, type CliContext, EXIT, type Reply } from '../context.ts';
 import { changingGoal } from '../open.ts';
 import { renderStop } from '../render/findings.ts';
@@ -100,3 +101,8 @@ export async function run(
       (options.pr && (await missingRemote(project))) || runAndDeliver(context, project, goal, { ...options, fleet }),
   );
 }
+
+export const sync = (context: CliContext, named: string | undefined, options: SyncOptions): Reply<'sync'> =>
+  changingGoal(context, named, (project, goal) =>
+    runToEnd(context, project, goal, { sync: (session, plan) => beginSync(session, plan, options) }),
+  );

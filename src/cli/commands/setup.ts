@@ -2,12 +2,10 @@ import { CONFIG_FILE } from '../../core/plan/paths.ts';
 import { Stop } from '../../core/stop.ts';
 import { configPathFrom } from '../../project/config-file.ts';
 import { withProject } from '../../project/open.ts';
-import { missingHost } from '../../session/hosts.ts';
+import { missingHost } from '../../session/agent.ts';
 import { diagnose } from '../../usecases/setup/doctor.ts';
-import type { SetUp } from '../../usecases/setup/init.ts';
-import { setUp } from '../../usecases/setup/init.ts';
-import type { Reply } from '../context.ts';
-import { type CliContext, EXIT } from '../context.ts';
+import { type SetUp, setUp } from '../../usecases/setup/init.ts';
+import { type CliContext, EXIT, type Reply } from '../context.ts';
 import { dim, green, indent, lines, red, yellow } from '../render/style.ts';
 import { watching } from '../watch.ts';
 

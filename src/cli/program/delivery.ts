@@ -25,7 +25,7 @@ export function deliveryCommands({ command, lazily }: Definer): void {
     .addOption(new Option('--abort', 'give up a sync that is under way').conflicts('onto'))
     .action((goal, options) =>
       lazily(
-        () => import('../commands/sync.ts'),
+        () => import('../commands/run.ts'),
         (m, context) => m.sync(context, goal, options),
       ),
     );

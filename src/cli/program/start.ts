@@ -1,7 +1,6 @@
 import { Option } from 'commander';
 import { portOf, positive } from '../values.ts';
-import type { Definer } from './define.ts';
-import { JOBS, PULL_REQUEST } from './define.ts';
+import { type Definer, JOBS, PULL_REQUEST } from './define.ts';
 
 const PORT = ['--port <n>', "the dashboard's port on loopback (default: the last one, or any)", portOf] as const;
 const NO_OPEN = ['--no-open', "don't start a browser"] as const;
@@ -45,7 +44,7 @@ export function startCommands({ command, lazily }: Definer): void {
     .option(...NO_OPEN)
     .action((options) =>
       lazily(
-        () => import('../commands/ui.ts'),
+        () => import('../dashboard.ts'),
         (m, context) => m.ui(context, options),
       ),
     );

@@ -1,6 +1,6 @@
 import { placeOf } from '../../core/finding.ts';
 import { head } from '../../core/text.ts';
-import type { Drift, DriftStatus, Reported } from '../../outputs/drift.ts';
+import type { Drift, DriftStatus, ReportedPromise } from '../../outputs/drift.ts';
 import { count, some, whoDecides } from '../../prose/phrases.ts';
 import { markdownTable, markdownText, sarifLog } from './formats.ts';
 import { bold, dim, green, indent, lines, paragraphs, red, yellow } from './style.ts';
@@ -30,10 +30,10 @@ const STATUSES: Record<
   },
 };
 
-const having = ({ declarations }: Drift, wanted: string): Reported[] =>
+const having = ({ declarations }: Drift, wanted: string): ReportedPromise[] =>
   declarations.filter(({ status, landed }) => status === wanted && !landed);
 
-const unmerged = ({ declarations }: Drift): Reported[] => declarations.filter(({ landed }) => landed);
+const unmerged = ({ declarations }: Drift): ReportedPromise[] => declarations.filter(({ landed }) => landed);
 
 function headline(drift: Drift): string {
   const tally = Object.entries(STATUSES).flatMap(([status, { label }]) =>
@@ -43,7 +43,7 @@ function headline(drift: Drift): string {
   return `${count(drift.declarations.length, 'declaration')}${tally.length > 0 ? `: ${tally.join('; ')}` : ''}`;
 }
 
-const grounds = ({ status, reason, evidence, elsewhere = [], action }: Reported): string =>
+const grounds = ({ status, reason, evidence, elsewhere = [], action }: ReportedPromise): string =>
   lines(
     status !== 'IMPLEMENTED' && reason,
     ...evidence.map((one) => `${placeOf(one)}  ${one.why}`.trim()),
@@ -59,7 +59,7 @@ const undeclared = (drift: Drift): string[] =>
   (drift.undeclared ?? []).map(({ commit, subject, files }) => `${commit.slice(0, 7)} ${subject} (${some(files, 3)})`);
 
 function terminal(drift: Drift): string {
-  const one = (reported: Reported) => {
+  const one = (reported: ReportedPromise) => {
     const { id, source, line, text, status } = reported;
     const plan = status === 'IMPLEMENTED' ? undefined : drift.plans.find((candidate) => candidate.id === id);
     const detail = lines(grounds(reported), plan && `Plan: ${[...plan.files, ...plan.tests].join(', ')}`);

@@ -1,4 +1,4 @@
-import { within } from '../../paths/globs.ts';
+import { within } from '../../patterns/globs.ts';
 import { hasReviewer } from './config.ts';
 import { exampleCommandsOf } from './criteria.ts';
 import { spellDuration } from './duration.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { tidyPattern } from '../../paths/globs.ts';
-import { patternExcess } from '../limits.ts';
+import { tidyPattern } from '../../patterns/globs.ts';
+import { patternExcess } from '../size-limits.ts';
 import { millisecondsIn } from './duration.ts';
 import { packageNames, splitList } from './lists.ts';
 import { choice, command, duration, fields, number, oneOrMany, type Parsed, parseYaml, version } from './yaml.ts';

@@ -1,6 +1,6 @@
-import { within } from '../../paths/globs.ts';
+import { within } from '../../patterns/globs.ts';
 import { count } from '../../prose/phrases.ts';
-import { MOST_TASKS, overLimit } from '../limits.ts';
+import { MOST_TASKS, overLimit } from '../size-limits.ts';
 import { type Problem, Stop } from '../stop.ts';
 import { suggest } from '../text.ts';
 import { type Config, parseConfig } from './config.ts';

@@ -1,7 +1,8 @@
-import { tidyPattern } from '../../paths/globs.ts';
+import { tidyPattern } from '../../patterns/globs.ts';
 import { type Section, sectionsOf } from '../../prose/sections.ts';
 import { ALLOWABLE, type GateId } from '../finding.ts';
-import { markdownExcess, patternExcess } from '../limits.ts';
+import { hashOf } from '../hash.ts';
+import { markdownExcess, patternExcess } from '../size-limits.ts';
 import type { Problem } from '../stop.ts';
 import { suggest } from '../text.ts';
 import { DURATION_FORM, millisecondsIn } from './duration.ts';
@@ -204,3 +205,13 @@ export function parseStory(file: string, text: string): Story {
   const shared = { context: context.join('\n\n').trim(), packages: [...new Set(packages)] };
   return { ...story, tasks: story.tasks.map((task) => ({ ...task, ...shared })) };
 }
+
+/** The packages that a task may add. */
+export const packagesOf = ({ intake }: { intake: { packages: readonly string[] } }, task: Task): string[] => [
+  ...task.packages,
+  ...intake.packages,
+];
+
+/** What a task's tests answer. When it changes, they are written again. */
+export const briefOf = ({ title, prose, tests, kind, repo }: Task): string =>
+  hashOf({ title, prose, tests, kind, repo });

@@ -1,6 +1,6 @@
 import { isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import * as z from 'zod';
-import { overLimit, yamlExcess } from '../limits.ts';
+import { overLimit, yamlExcess } from '../size-limits.ts';
 import { messageOf, type Problem } from '../stop.ts';
 import { lineOf, suggest } from '../text.ts';
 import { DURATION_FORM, millisecondsIn } from './duration.ts';

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import { MOST_TASKS, markdownExcess, overLimit } from '../../core/limits.ts';
 import { isStory } from '../../core/plan/paths.ts';
 import { invalid } from '../../core/plan/plan.ts';
 import { parseStory } from '../../core/plan/story.ts';
+import { MOST_TASKS, markdownExcess, overLimit } from '../../core/size-limits.ts';
 import { Stop } from '../../core/stop.ts';
 import { inert } from '../../core/text.ts';
 import type { Snapshot } from '../../git/snapshot.ts';

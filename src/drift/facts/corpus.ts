@@ -1,15 +1,15 @@
 import type { Snapshot } from '../../git/snapshot.ts';
-import { isIncidental } from '../../paths/roles.ts';
+import { isIncidental } from '../../patterns/file-roles.ts';
 import { hollowMark, nameMark, namesIn, plainName, stemsIn } from '../../prose/words.ts';
 import type { Fact, Unit } from '../../syntax/units.ts';
 
 /** A unit in its file. */
-export interface Site extends Unit {
+export interface PlacedUnit extends Unit {
   file: string;
 }
 
 export interface Sighting {
-  site: Site;
+  site: PlacedUnit;
   fact: Fact;
 }
 
@@ -17,7 +17,7 @@ const MOST_KEPT_FILES = 600;
 
 /** The facts of one snapshot, searchable by word and by name. Units are opened only in files that could matter. */
 export class Corpus {
-  private readonly opened = new Map<string, Site[]>();
+  private readonly opened = new Map<string, PlacedUnit[]>();
   private readonly holders = new Map<string, string[]>();
   private readonly stemmed = new Map<string, string[]>();
   private stubs?: Set<string>;
@@ -47,7 +47,7 @@ export class Corpus {
     return this.holders.get(stem) ?? [];
   }
 
-  sitesIn(file: string): Site[] {
+  sitesIn(file: string): PlacedUnit[] {
     const known = this.opened.get(file);
     if (known) return known;
     if (this.opened.size >= MOST_KEPT_FILES) this.opened.clear();

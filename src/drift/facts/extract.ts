@@ -1,4 +1,4 @@
-import { isTestPath } from '../../paths/roles.ts';
+import { isTestPath } from '../../patterns/file-roles.ts';
 import { hollowMark, nameMark, namesIn, stemsIn } from '../../prose/words.ts';
 import { parseWith } from '../../syntax/parse.ts';
 import { grammarOf } from '../../syntax/registry.ts';

@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { asset } from '../../assets.ts';
 import type { Snapshot } from '../../git/snapshot.ts';
-import { isFixture, isTestPath } from '../../paths/roles.ts';
+import { isFixture, isTestPath } from '../../patterns/file-roles.ts';
 import { MAX_SOURCE_CHARS } from '../../syntax/parse.ts';
 import { grammarOf } from '../../syntax/registry.ts';
 import type { FactCache } from './cache.ts';

@@ -1,6 +1,6 @@
 import type { Evidence } from '../../outputs/drift.ts';
-import { matches } from '../../paths/globs.ts';
-import { isTestPath } from '../../paths/roles.ts';
+import { isTestPath } from '../../patterns/file-roles.ts';
+import { matches } from '../../patterns/globs.ts';
 import type { Ask } from '../../prose/ask/ask.ts';
 import { some } from '../../prose/phrases.ts';
 import { wordsIn } from '../../prose/words.ts';

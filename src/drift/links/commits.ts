@@ -2,7 +2,7 @@ import { head } from '../../core/text.ts';
 import type { Git } from '../../git/git.ts';
 import { latestCommits } from '../../git/history.ts';
 import { changesBetween } from '../../git/trees.ts';
-import { isTestPath } from '../../paths/roles.ts';
+import { isTestPath } from '../../patterns/file-roles.ts';
 import type { Ask } from '../../prose/ask/ask.ts';
 import { stemOf, stemsIn, wordsIn } from '../../prose/words.ts';
 import type { Unit } from '../../syntax/units.ts';

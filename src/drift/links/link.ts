@@ -1,5 +1,5 @@
 import type { Snapshot } from '../../git/snapshot.ts';
-import { isTestPath } from '../../paths/roles.ts';
+import { isTestPath } from '../../patterns/file-roles.ts';
 import { type Ask, askOf } from '../../prose/ask/ask.ts';
 import type { Known } from '../../prose/ask/terms.ts';
 import { grammarOf } from '../../syntax/registry.ts';

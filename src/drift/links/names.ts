@@ -1,7 +1,7 @@
 import type { Ask } from '../../prose/ask/ask.ts';
 import type { Name } from '../../prose/ask/names.ts';
 import { plainName, stemOf, wordsIn } from '../../prose/words.ts';
-import type { Corpus, Sighting, Site } from '../facts/corpus.ts';
+import type { Corpus, PlacedUnit, Sighting } from '../facts/corpus.ts';
 
 /** Whether a fact spells this name. Another case convention will do for a name of several words. */
 function spells(name: string, { fact: [text, kind], site }: Sighting): boolean {
@@ -35,12 +35,12 @@ export function usesOf(corpus: Corpus, name: string): Sighting[] {
 
 export const inSource = (sightings: readonly Sighting[]): Sighting[] => sightings.filter(({ site }) => !site.test);
 
-type Reach = (site: Site) => 'part' | 'referred' | undefined;
+type Reach = (site: PlacedUnit) => 'part' | 'referred' | undefined;
 
 const key = (name: string): string => stemOf(plainName(name));
 
 /** Whether a unit is the named thing or a part of it. */
-export function isPartOf({ name, owner, file }: Site, whole: string): boolean {
+export function isPartOf({ name, owner, file }: PlacedUnit, whole: string): boolean {
   const module = file.replace(/(\/(index|__init__|mod))?\.\w+$/, '').replace(/.*\//, '');
   return [name, ...owner.split(' '), module].some((part) => key(part) === key(whole));
 }
@@ -121,7 +121,7 @@ export function placesOf(
   const mustBeTaken = ask.words.some((word) => word.wanted && /^(param|arg)/.test(word.text));
   const isTaken = ({ fact: [, kind] }: Sighting) => /^(parameter|key|flag|string)$/.test(kind);
 
-  const beside = ({ name, facts }: Site) => name === '' && facts.some(([said]) => said === of);
+  const beside = ({ name, facts }: PlacedUnit) => name === '' && facts.some(([said]) => said === of);
   const declares = ({ fact }: Sighting) => fact[1] !== 'call' && fact[1] !== 'name';
   // What one method of a class takes or uses is not the class's own.
   const hostNames = [of, ...ask.names.map((name) => name.text)];
@@ -136,7 +136,7 @@ export function placesOf(
       reach(one.site) === 'part' ? belongs(one) : reach(one.site) && declares(one) && one.site.name !== one.fact[0],
     );
   const hosted = hosts.length === 0 ? kinded : kinded.filter((one) => reached(one) || beside(one.site));
-  const has = ({ facts }: Site, name: string) =>
+  const has = ({ facts }: PlacedUnit, name: string) =>
     facts.some(([said]) => said === name || said === name.replace(/^./, (first) => first.toUpperCase()));
   const taking = takes.filter((name) => name.length > 2);
   const taken = hosted

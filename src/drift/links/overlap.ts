@@ -1,7 +1,7 @@
 import type { Ask } from '../../prose/ask/ask.ts';
 import { plainName, wordsIn } from '../../prose/words.ts';
 import type { Fact } from '../../syntax/units.ts';
-import type { Corpus, Site } from '../facts/corpus.ts';
+import type { Corpus, PlacedUnit } from '../facts/corpus.ts';
 
 /** One thing that a declaration mentions: a word by its stem, or a name whole. */
 export interface Term {
@@ -16,7 +16,7 @@ export interface Term {
 
 /** How much of a declaration one unit covers, each as a share of the terms' weight. */
 export interface Overlap {
-  site: Site;
+  site: PlacedUnit;
   /** The one fact that says most. */
   fact: Fact;
   /** By that fact, with the names around it. */
@@ -61,7 +61,7 @@ export function termsOf(corpus: Corpus, { names, words, direct }: Ask): Term[] {
   return [...whole, ...stemmed].slice(0, 30);
 }
 
-function measure(corpus: Corpus, site: Site, terms: readonly Term[], declared: string): Overlap | undefined {
+function measure(corpus: Corpus, site: PlacedUnit, terms: readonly Term[], declared: string): Overlap | undefined {
   // A name of one word is an everyday word in any other case.
   const spelt = (text: string, term: Term) =>
     corpus.namesOf(text).includes(term.stem) &&

@@ -1,5 +1,5 @@
 import type { Evidence } from '../../outputs/drift.ts';
-import { matches } from '../../paths/globs.ts';
+import { matches } from '../../patterns/globs.ts';
 import type { Ask } from '../../prose/ask/ask.ts';
 import type { Name } from '../../prose/ask/names.ts';
 import type { Corpus, Sighting } from '../facts/corpus.ts';

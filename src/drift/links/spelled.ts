@@ -1,7 +1,7 @@
 // What the names that a declaration spells out say of it, wherever in its text they stand.
 
-import { matches } from '../../paths/globs.ts';
-import { isTestPath } from '../../paths/roles.ts';
+import { isTestPath } from '../../patterns/file-roles.ts';
+import { matches } from '../../patterns/globs.ts';
 import type { Ask } from '../../prose/ask/ask.ts';
 import { withoutNoise } from '../../prose/ask/clause.ts';
 import { BRANDS, CODE_LIKE, namesIn } from '../../prose/ask/names.ts';

@@ -1,10 +1,10 @@
 import { functionsIn, type ProductFunction } from '../../analysis/changed-functions.ts';
 import type { Routine } from '../../syntax/outline.ts';
 import { parse } from '../../syntax/parse.ts';
-import type { Corpus, Sighting, Site } from '../facts/corpus.ts';
+import type { Corpus, PlacedUnit, Sighting } from '../facts/corpus.ts';
 import { usesOf } from '../links/names.ts';
 import { overlapsOf, termsOf } from '../links/overlap.ts';
-import type { Judged } from '../scan.ts';
+import type { ScannedPromise } from '../scan.ts';
 
 // The tests that a repository already has for a promise, and the functions that would keep it.
 
@@ -12,12 +12,12 @@ const MOST_TESTS = 5;
 const MOST_FUNCTION_FILES = 12;
 
 /** A test that uses each name that the promise adds, or whose title says all that the promise does. */
-export function existingTestsOf(corpus: Corpus, { ask, link, declaration }: Judged): Site[] {
-  const isTest = ({ test, facts }: Site) => test === true && facts.some(([, kind]) => kind === 'test');
+export function existingTestsOf(corpus: Corpus, { ask, link, declaration }: ScannedPromise): PlacedUnit[] {
+  const isTest = ({ test, facts }: PlacedUnit) => test === true && facts.some(([, kind]) => kind === 'test');
   const wanted = ask.names.filter((name) => name.wanted);
   const terms = termsOf(corpus, ask);
   const overlaps = overlapsOf(corpus, terms, declaration.text, []).filter(({ site }) => isTest(site));
-  const usesAll = (site: Site) =>
+  const usesAll = (site: PlacedUnit) =>
     wanted.every(({ text }) =>
       usesOf(corpus, text).some((use) => use.site.file === site.file && use.site.line === site.line),
     );
@@ -48,7 +48,7 @@ async function functionsCalled(corpus: Corpus, names: readonly string[]): Promis
 /** The sets of functions to gut, the likeliest first: those that the promise names, that pawl found for it, and that its tests call. */
 export async function suspectsOf(
   corpus: Corpus,
-  { ask, link }: Judged,
+  { ask, link }: ScannedPromise,
   tests: readonly Routine[],
 ): Promise<ProductFunction[][]> {
   const named = await functionsCalled(

@@ -12,17 +12,17 @@ import { partOf } from '../../git/edit-trees.ts';
 import { changesBetween, patchBetween } from '../../git/trees.ts';
 import { bullets, code, fenced, join, section } from '../../jobs/prompts/parts.ts';
 import { JOBS } from '../../jobs/registry.ts';
-import { isTestPath } from '../../paths/roles.ts';
+import { isTestPath } from '../../patterns/file-roles.ts';
 import { parseChanges } from '../../proof/facts.ts';
 import { runSuite, type Start } from '../../proof/run-commands.ts';
 import { changedTests, filesOf } from '../../proof/selection.ts';
 import { plainName } from '../../prose/words.ts';
 import { didNothing, priced } from '../../session/agent.ts';
 import { planOf } from '../plans.ts';
-import type { Judged } from '../scan.ts';
+import type { ScannedPromise } from '../scan.ts';
 import { type ProofContext, proveByGutting, runTests, type Settlement, type TestsRun, unsettled } from './run-tests.ts';
 
-function promptFor({ config, corpus }: ProofContext, { declaration, ask, link }: Judged): string {
+function promptFor({ config, corpus }: ProofContext, { declaration, ask, link }: ScannedPromise): string {
   const { text, source, line, item, context } = declaration;
   const { tests } = planOf(corpus, declaration, ask, link);
   return join(
@@ -44,7 +44,7 @@ function promptFor({ config, corpus }: ProofContext, { declaration, ask, link }:
 /** The tree with the tester's tests, and what they cost. Whatever else it wrote is dropped. */
 export async function askTester(
   context: ProofContext,
-  one: Judged,
+  one: ScannedPromise,
   limits: { timeoutMs: number; usd?: number },
 ): Promise<{ usd: number; tree: string | Settlement }> {
   const { workspace, config, base, corpus } = context;
@@ -98,7 +98,7 @@ async function newFailures(
 /** Whether a test fails by an assertion, or for want of what the promise would provide. */
 function showsItOpen(
   { corpus }: ProofContext,
-  { declaration, ask, link }: Judged,
+  { declaration, ask, link }: ScannedPromise,
   changes: readonly FileChange[],
   { status, message = '' }: TestResult,
 ): boolean {
@@ -116,7 +116,7 @@ const told = ({ name, message = '' }: TestResult): string =>
 
 export async function proveByNewTests(
   context: ProofContext,
-  one: Judged,
+  one: ScannedPromise,
   { commit, tree }: Start,
 ): Promise<Settlement> {
   const { git } = context.workspace.site.repository;

@@ -15,7 +15,7 @@ import type { Watcher } from '../../project/progress.ts';
 import type { Project } from '../../project/project.ts';
 import { grammarOf } from '../../syntax/registry.ts';
 import type { Corpus } from '../facts/corpus.ts';
-import type { Judged } from '../scan.ts';
+import type { ScannedPromise } from '../scan.ts';
 import { askTester, proveByNewTests } from './new-tests.ts';
 import { type ProofContext, proveByExistingTests, type Settlement, unsettled } from './run-tests.ts';
 
@@ -32,21 +32,21 @@ class SettlementCache {
     private readonly stamp: unknown,
   ) {}
 
-  private fileOf({ declaration: { text, item } }: Judged): string {
+  private fileOf({ declaration: { text, item } }: ScannedPromise): string {
     return join(this.dir, '.settlements', `1-${hashOf([this.stamp, text, item?.details])}.json`);
   }
 
-  get(one: Judged): Settlement | undefined {
+  get(one: ScannedPromise): Settlement | undefined {
     return existsSync(this.fileOf(one)) ? JSON.parse(readFileSync(this.fileOf(one), 'utf8')) : undefined;
   }
 
-  put(one: Judged, settlement: Settlement): void {
+  put(one: ScannedPromise, settlement: Settlement): void {
     if (settlement.is !== 'unsettled' || !settlement.retry) writeWhole(this.fileOf(one), JSON.stringify(settlement));
   }
 }
 
 /** A removal, a new file or a document is settled by reading. A vague line has nothing to test. */
-const canBeRun = ({ ask, link, declaration: { item } }: Judged): boolean =>
+const canBeRun = ({ ask, link, declaration: { item } }: ScannedPromise): boolean =>
   ask.act === 'add' &&
   link.lacks !== 'clarity' &&
   link.lacks !== 'test' &&
@@ -54,12 +54,12 @@ const canBeRun = ({ ask, link, declaration: { item } }: Judged): boolean =>
   (ask.paths.length === 0 || ask.paths.some((path) => grammarOf(path) || !/\.\w+$/.test(path)));
 
 /** What reading could not tell goes first, so that the budget is spent where it changes most. */
-const urgency = ({ link, absence, declaration }: Judged): number =>
+const urgency = ({ link, absence, declaration }: ScannedPromise): number =>
   link.lacks === 'nothing' ? 2 : declaration.ticked && !absence ? 0 : 1;
 
 async function apply(
   { objects }: Project,
-  one: Judged,
+  one: ScannedPromise,
   settlement: Exclude<Settlement, { is: 'unsettled' }>,
 ): Promise<void> {
   if (settlement.is === 'kept') {
@@ -83,12 +83,12 @@ async function settleEach(
   context: ProofContext,
   { watcher, minutes, usd: mostUsd }: Proving,
   makeCommit: MakeScratchCommit,
-  due: readonly Judged[],
-  keep: (one: Judged, settlement: Settlement) => void,
+  due: readonly ScannedPromise[],
+  keep: (one: ScannedPromise, settlement: Settlement) => void,
 ): Promise<number> {
   const deadline = Date.now() + minutes * 60_000;
   let spent = 0;
-  const settle = async (one: Judged): Promise<Settlement> => {
+  const settle = async (one: ScannedPromise): Promise<Settlement> => {
     if (Date.now() >= deadline) return unsettled('The time ran out. Run it again, or give more with --minutes.', true);
     const known = await proveByExistingTests(context, one);
     if (known) return known;
@@ -115,7 +115,7 @@ export async function prove(
   project: Project,
   proving: Proving,
   corpus: Corpus,
-  judged: readonly Judged[],
+  judged: readonly ScannedPromise[],
 ): Promise<Drift['proving'] | Stop> {
   const [config, parent] = await Promise.all([configOrDefault(project), project.git.commitOf('HEAD')]);
   if (config instanceof Stop) return config;
@@ -135,7 +135,7 @@ export async function prove(
   const settlements = new Map(promises.map((one) => [one, cache.get(one)]));
   const due = promises.filter((one) => !settlements.get(one));
 
-  const keep = (one: Judged, settlement: Settlement) => {
+  const keep = (one: ScannedPromise, settlement: Settlement) => {
     cache.put(one, settlement);
     settlements.set(one, settlement);
   };

@@ -14,7 +14,7 @@ import type { Routine } from '../../syntax/outline.ts';
 import { parse, type Source } from '../../syntax/parse.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Corpus } from '../facts/corpus.ts';
-import type { Judged } from '../scan.ts';
+import type { ScannedPromise } from '../scan.ts';
 import { existingTestsOf, suspectsOf } from './existing-tests.ts';
 
 // Runs the tests of one promise on the code as it is, and then on that code with its functions gutted.
@@ -59,7 +59,7 @@ export async function runTests(
 /** Passing tests keep a promise only if they fail once the code does nothing. */
 export async function proveByGutting(
   context: ProofContext,
-  one: Judged,
+  one: ScannedPromise,
   { target, run, results }: TestsRun,
   tests: readonly Routine[],
 ): Promise<Settlement> {
@@ -86,7 +86,10 @@ export async function proveByGutting(
   return unsettled('Its tests pass, but they also pass on gutted code, so they prove nothing.');
 }
 
-export async function proveByExistingTests(context: ProofContext, one: Judged): Promise<Settlement | undefined> {
+export async function proveByExistingTests(
+  context: ProofContext,
+  one: ScannedPromise,
+): Promise<Settlement | undefined> {
   const sites = existingTestsOf(context.corpus, one);
   const texts = await context.corpus.snapshot.read([...new Set(sites.map(({ file }) => file))]);
   const sources = (await Promise.all([...texts].map(([path, text]) => parse(path, text)))).filter(

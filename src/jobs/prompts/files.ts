@@ -1,6 +1,6 @@
 import type { Git } from '../../git/git.ts';
 import { filesIn, readFiles } from '../../git/trees.ts';
-import { matches } from '../../paths/globs.ts';
+import { matches } from '../../patterns/globs.ts';
 import { some } from '../../prose/phrases.ts';
 import { join, section } from './parts.ts';
 

@@ -1,11 +1,10 @@
 // The prompts of those who work on a task.
 
 import { exampleCommandsOf } from '../../core/plan/criteria.ts';
-import { packagesOf } from '../../core/plan/packages.ts';
 import { ASK_FILE, PROOF_FILE } from '../../core/plan/paths.ts';
 import type { Plan } from '../../core/plan/plan.ts';
-import type { Task } from '../../core/plan/story.ts';
-import type { Proof } from '../../core/results.ts';
+import { packagesOf, type Task } from '../../core/plan/story.ts';
+import type { FrozenTests } from '../../core/results.ts';
 import { head } from '../../core/text.ts';
 import { some } from '../../prose/phrases.ts';
 import type { OneTest } from '../../runners/registry.ts';
@@ -176,7 +175,7 @@ const BY_KIND: Record<Task['kind'], string> = {
 };
 
 /** What RED saw, unless the folder has code in it by now, or the last refusal tells of the same tests. */
-function failingTests({ failing, output = '' }: Proof, { earlier, findings }: TaskContext): Part {
+function failingTests({ failing, output = '' }: FrozenTests, { earlier, findings }: TaskContext): Part {
   if (earlier?.resumedWithout || findings.some(({ gate, severity }) => gate === 'green' && severity === 'block'))
     return undefined;
   const shown = head(output, 6000);
@@ -193,22 +192,27 @@ function failingTests({ failing, output = '' }: Proof, { earlier, findings }: Ta
     .join('\n\n');
 }
 
-export function builderPrompt(plan: Plan, task: Task, proof: Proof | undefined, context: TaskContext): string {
+export function builderPrompt(
+  plan: Plan,
+  task: Task,
+  frozenTests: FrozenTests | undefined,
+  context: TaskContext,
+): string {
   return join(
     `You are the builder. ${BY_KIND[task.kind]} Your files are measured afterwards in a clean copy; what you say is not read.`,
     ...setting(plan, task, context),
-    section('How the tests fail now', proof && failingTests(proof, context)),
+    section('How the tests fail now', frozenTests && failingTests(frozenTests, context)),
     section(
       'Rules',
       bullets(
         `${whereToWrite(plan, task, false)} You need not commit.`,
-        proof && `The tests in ${code(proof.files)} are frozen.`,
+        frozenTests && `The tests in ${code(frozenTests.files)} are frozen.`,
         packageRule(plan, task, context),
         `${code([plan.config.test, ...checksOf(plan, task)])} must pass, with every test that passed before.`,
         exampleCommandsOf(task).length > 0 && EXAMPLES_RULE,
         GENERAL_RULE,
         ...workingRules(plan, context),
-        proof &&
+        frozenTests &&
           `If a frozen test is wrong, don't bend the code to it. Write ${ASK_FILE} at the root, starting with "Dispute:", say why, and stop.`,
         wayOut('you need a decision, a package or a file beyond these'),
         needsRule(context.keepsWork),

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import type pg from 'pg';
-import { Queue } from '../../core/queue.ts';
 import { Fault, messageOf } from '../../core/stop.ts';
+import { Queue } from '../../core/turns.ts';
 import { installCommand, load } from '../../process/optional.ts';
 
 export const REMEDY = 'Check PAWL_DATABASE_URL, and that the server is up.';

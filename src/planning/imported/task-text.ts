@@ -1,7 +1,7 @@
 import { head } from '../../core/text.ts';
 import type { Item } from '../../importers/importer.ts';
 import { REFERENCES } from '../../importers/spec.ts';
-import { matches } from '../../paths/globs.ts';
+import { matches } from '../../patterns/globs.ts';
 import { mentionsIn } from '../../prose/mentions.ts';
 import type { ItemKind } from '../../prose/task-kind.ts';
 import { grammarOf } from '../../syntax/registry.ts';

@@ -1,7 +1,7 @@
-import { isTestPath } from '../../paths/roles.ts';
+import { isTestPath } from '../../patterns/file-roles.ts';
+import { anyOf, inOrder } from '../../patterns/regexp.ts';
 import { mentionsIn } from '../mentions.ts';
 import { EXTENSION, pathsIn } from '../paths.ts';
-import { anyOf, inOrder } from '../patterns.ts';
 import { VAGUE } from '../vocabulary.ts';
 import { stemOf, wordsIn } from '../words.ts';
 import { HEDGE, mainClause, TEST_CLAUSE, withoutNoise } from './clause.ts';

@@ -1,6 +1,6 @@
 // Cuts a declaration down to the one clause that says what is asked for.
 
-import { anyOf, inOrder } from '../patterns.ts';
+import { anyOf, inOrder } from '../../patterns/regexp.ts';
 import { sentencesOf } from '../sentences.ts';
 import { EDITING } from '../vocabulary.ts';
 

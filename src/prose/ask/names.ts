@@ -1,5 +1,5 @@
 // The names in a declaration, as code would spell them.
-import { anyOf } from '../patterns.ts';
+import { anyOf } from '../../patterns/regexp.ts';
 
 export interface Place {
   /** It says what is asked for, as opposed to where. */

@@ -1,8 +1,8 @@
 import type { Entry, Event } from '../../core/events.ts';
 import { classify, type Failure, failureOf, gistOf } from '../../core/families.ts';
 import type { Finding } from '../../core/finding.ts';
-import { escapeRegExp } from '../../core/text.ts';
 import { GATES } from '../../gates/registry.ts';
+import { escapeRegExp } from '../../patterns/regexp.ts';
 
 export interface Occurrence extends Failure {
   seq: number;

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Lesson } from '../../core/plan/lessons.ts';
 import type { Task } from '../../core/plan/story.ts';
-import { overlap } from '../../paths/globs.ts';
+import { overlap } from '../../patterns/globs.ts';
 import { tellingWordsIn } from '../../prose/vocabulary.ts';
 import { stemOf, wordsIn } from '../../prose/words.ts';
 

@@ -1,5 +1,5 @@
-import { claimBy, claimThat } from '../claims.ts';
-import type { Claim, Language } from '../language.ts';
+import { assertedByCondition, assertedByVerb } from '../asserted.ts';
+import type { Asserted, Language } from '../language.ts';
 import type { Node } from '../node.ts';
 import { argumentsOf, calleeOf, isCall, lastName, statementsOf, unwrap } from '../shapes.ts';
 
@@ -8,10 +8,10 @@ const fails = (node: Node): boolean =>
 
 const failsIn = (block: Node | undefined): boolean => statementsOf(block).some((statement) => fails(unwrap(statement)));
 
-function claim(node: Node): Claim | undefined {
+function asserted(node: Node): Asserted | undefined {
   const condition = node.type === 'if_statement' ? node.get('condition') : undefined;
   if (condition && failsIn(node.get('consequence'))) {
-    const { kind, operands } = claimThat(condition, true);
+    const { kind, operands } = assertedByCondition(condition, true);
     const bound = node.get('initializer')?.code;
     return { kind, operands: bound ? [...operands, bound] : operands };
   }
@@ -25,7 +25,7 @@ function claim(node: Node): Claim | undefined {
   }
   const callee = calleeOf(node);
   if (!/^(assert|require)\.(?!New$)\w+$|^(assert|check|require|verify|expect)[A-Z]\w*$/.test(callee)) return undefined;
-  return claimBy(
+  return assertedByVerb(
     lastName(callee),
     argumentsOf(node).filter(({ text }) => text !== 't'),
   );
@@ -41,7 +41,7 @@ export const go: Language = {
       ? { kind: 'test', name, body: node.get('body'), marks: [] }
       : undefined;
   },
-  claim,
+  asserted,
   skips: /^(t|tb|tt)\.Skip(f|Now)?$/,
   fileMarks(root) {
     const tags = root.children.flatMap(

@@ -1,14 +1,14 @@
-import { claimBy, claimThat } from '../claims.ts';
-import type { Claim, Declared, Language, Mark } from '../language.ts';
+import { assertedByCondition, assertedByVerb } from '../asserted.ts';
+import type { Asserted, DeclaredTest, Language, TestMark } from '../language.ts';
 import { isString, type Node } from '../node.ts';
 import { argumentsOf, calleeOf } from '../shapes.ts';
 
-function declared(node: Node): Declared | undefined {
+function declared(node: Node): DeclaredTest | undefined {
   if (node.type !== 'method_declaration' && node.type !== 'class_declaration') return undefined;
   const name = node.get('name')?.text ?? '';
   const modifiers = node.parts.find(({ type }) => type === 'modifiers')?.bare ?? '';
   const annotated = (pattern: string) => new RegExp(`@ ([\\w.]+\\.)?(${pattern})`).test(modifiers);
-  const marks: Mark[] = [];
+  const marks: TestMark[] = [];
   if (annotated('(Disabled|Ignore)\\b|Test\\(enabled = false')) marks.push('skipped');
   if (annotated('(Disabled|Enabled)[A-Z]')) marks.push('skipped on a condition');
   if (annotated('Test\\(expected')) marks.push('expected to fail');
@@ -19,8 +19,8 @@ function declared(node: Node): Declared | undefined {
   return annotated('(Parameterized|Repeated)?Test(Factory)?\\b') || inherited ? { kind: 'test', ...found } : undefined;
 }
 
-function claim(node: Node): Claim | undefined {
-  if (node.type === 'assert_statement' && node.parts[0]) return claimThat(node.parts[0]);
+function asserted(node: Node): Asserted | undefined {
+  if (node.type === 'assert_statement' && node.parts[0]) return assertedByCondition(node.parts[0]);
   if (node.type !== 'method_invocation' || node.field === 'object') return undefined;
   const verb = node.get('name')?.text ?? '';
   const given = argumentsOf(node);
@@ -28,7 +28,7 @@ function claim(node: Node): Claim | undefined {
   for (let link = node.get('object'); link?.type === 'method_invocation'; link = link.get('object')) first = link;
   if (/^(assertThat|assertWithMessage|verify)/.test(first.get('name')?.text ?? '') && first !== node) {
     return /^assertThat$/.test(first.get('name')?.text ?? '')
-      ? claimBy(verb, [...argumentsOf(first), ...given])
+      ? assertedByVerb(verb, [...argumentsOf(first), ...given])
       : { kind: 'loose', operands: [node.code] };
   }
   if (!/^(assert\w+|fail)$/.test(verb) || !/^(\w+|[\w.]*Assert\w*\.\w+)$/.test(calleeOf(node))) return undefined;
@@ -38,7 +38,7 @@ function claim(node: Node): Claim | undefined {
     isString(given[0]) &&
     given.length > (/Equals|Same/.test(verb) ? 2 : 1) &&
     !isString(given.at(-1) ?? node);
-  return claimBy(verb, message ? given.slice(1) : given);
+  return assertedByVerb(verb, message ? given.slice(1) : given);
 }
 
 export const java: Language = {
@@ -46,6 +46,6 @@ export const java: Language = {
   grammars: { java: /\.java$/ },
   holdsTests: (path) => /(^|\/)(Test[^/]*|[^/]*(Tests?|TestCase|IT))\.java$/.test(path),
   declared,
-  claim,
+  asserted,
   skips: /(^|\.)(assume(True|False|That)|abort)$/,
 };

@@ -1,5 +1,5 @@
-import { claimBy } from '../claims.ts';
-import type { Claim, Declared, Language, Mark } from '../language.ts';
+import { assertedByVerb } from '../asserted.ts';
+import type { Asserted, DeclaredTest, Language, TestMark } from '../language.ts';
 import { contentOf, type Node } from '../node.ts';
 import { argumentsOf, isFunction, truthOf } from '../shapes.ts';
 
@@ -18,8 +18,8 @@ function chainOf(node: Node): { names: string[]; calls: Node[] } {
 const isOutermost = ({ field, parent }: Node): boolean =>
   !((field === 'function' || field === 'object') && /^(call|member)_expression$/.test(parent?.type ?? ''));
 
-function marksOf(names: string[], calls: Node[], options: Node | undefined): Mark[] {
-  const marks: Mark[] = [];
+function marksOf(names: string[], calls: Node[], options: Node | undefined): TestMark[] {
+  const marks: TestMark[] = [];
   const has = (pattern: RegExp) => names.some((name) => pattern.test(name));
   const skipIf = (condition: Node | undefined, when: boolean) => {
     const truth = condition?.type === 'string' ? true : truthOf(condition);
@@ -38,7 +38,7 @@ function marksOf(names: string[], calls: Node[], options: Node | undefined): Mar
   return marks;
 }
 
-function declared(node: Node): Declared | undefined {
+function declared(node: Node): DeclaredTest | undefined {
   if (node.type !== 'call_expression' || !isOutermost(node) || !/^[xf]?[dcsit]/.test(node.text)) return undefined;
   const { names, calls } = chainOf(node);
   const root = /^(tap|t|s\d?t|t\d|tt)$/.test(names[0] ?? '') ? names[1] : names[0];
@@ -62,7 +62,7 @@ function declared(node: Node): Declared | undefined {
   };
 }
 
-const NOT_CLAIMS =
+const NOT_ASSERTIONS =
   /^(plan|end|test|teardown|after|before\w*|after\w*|skip|todo|comment|diagnostic|log|timeout|setTimeout|mock|context|extend|any\w*|\w+Containing|\w+Matching|addSnapshotSerializer)$/;
 
 /** tape and its kin hand each test an object to assert with. A subtest's has any name. */
@@ -83,7 +83,7 @@ const standsAlone = ({ parent }: Node): boolean =>
     ? standsAlone(parent)
     : /^(expression_statement|arrow_function)$/.test(parent?.type ?? '');
 
-function claim(node: Node): Claim | undefined {
+function asserted(node: Node): Asserted | undefined {
   if ((node.type !== 'call_expression' && node.type !== 'member_expression') || !isOutermost(node)) return undefined;
   const { names, calls } = chainOf(node);
   // require('node:assert').equal(…)
@@ -93,13 +93,13 @@ function claim(node: Node): Claim | undefined {
   const verb = names.at(-1) ?? '';
   const last = node.type === 'call_expression' ? argumentsOf(node) : [];
   const negated = names.includes('not') ? 'not' : '';
-  if (/^expect(TypeOf)?$/.test(root) && calls[0] && !NOT_CLAIMS.test(second)) {
+  if (/^expect(TypeOf)?$/.test(root) && calls[0] && !NOT_ASSERTIONS.test(second)) {
     if (names.length === 1) return { kind: 'trivial', operands: last.map(({ code }) => code) };
     const subject = calls[0] === node ? [] : argumentsOf(calls[0]).slice(0, 1);
     // A matcher that is named and never called asserts nothing.
     if (node.type !== 'call_expression' && /^to[A-Z]/.test(verb))
       return { kind: 'trivial', operands: subject.map(({ code }) => code) };
-    const found = claimBy(negated + (names.includes('rejects') ? 'rejects' : verb), [...subject, ...last]);
+    const found = assertedByVerb(negated + (names.includes('rejects') ? 'rejects' : verb), [...subject, ...last]);
     return root === 'expectTypeOf' ? { kind: 'loose', operands: [node.code] } : found;
   }
   if (names.includes('should') && names.length > 2) return { kind: 'loose', operands: [node.code] };
@@ -107,13 +107,13 @@ function claim(node: Node): Claim | undefined {
   if (verb === 'pass' && isTestsOwn(root, node)) return { kind: 'loose', operands: [] };
   const plain =
     calls.length === 1 &&
-    !NOT_CLAIMS.test(second) &&
+    !NOT_ASSERTIONS.test(second) &&
     (/^(assert|strict)$/.test(root) || (names.length > 1 && isTestsOwn(root, node)));
   if (
     plain ||
     (names.length === 1 && /^(assert|expect)[A-Z]|^(deepS|s)trictEqual$|^(deepEqual|equal|ok|throws)$/.test(root))
   )
-    return claimBy(verb, last);
+    return assertedByVerb(verb, last);
   // Testing Library's `getBy` and `findBy` throw where nothing matches.
   if (
     /^(get|find)(All)?By(Text|Role|LabelText|PlaceholderText|AltText|Title|DisplayValue|TestId)$/.test(verb) &&
@@ -130,6 +130,6 @@ export const javascript: Language = {
   holdsTests: (path) =>
     /[._-](test|spec)(-d)?\.\w+$|(^|\/)(tests?|__tests__|specs?)\/|(^|\/)test([.-][^/]*)?\.\w+$/.test(path),
   declared,
-  claim,
+  asserted,
   skips: /^(t|this|ctx|context|test)\.(skip|todo)$|^(skip|pending)$/,
 };

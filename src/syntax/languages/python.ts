@@ -1,15 +1,15 @@
-import { claimBy, claimThat } from '../claims.ts';
-import type { Claim, Declared, Language, Mark } from '../language.ts';
+import { assertedByCondition, assertedByVerb } from '../asserted.ts';
+import type { Asserted, DeclaredTest, Language, TestMark } from '../language.ts';
 import type { Node } from '../node.ts';
 import { argumentsOf, calleeOf, isCall, isFunction, lastName, truthOf } from '../shapes.ts';
 
-function marksIn(decorator: Node): Mark[] {
+function marksIn(decorator: Node): TestMark[] {
   // A mark on one row of a table is a mark on a condition.
   const partly = decorator.code.includes('parametrize');
   const found = decorator.all(
     ({ type, text }) => type === 'identifier' && /^(skip(if|If|Unless)?|xfail|expectedFailure)$/.test(text),
   );
-  return found.flatMap((name): Mark[] => {
+  return found.flatMap((name): TestMark[] => {
     const call = name
       .above()
       .slice(0, 2)
@@ -21,15 +21,15 @@ function marksIn(decorator: Node): Mark[] {
   });
 }
 
-const marksAssigned = (block: Node | undefined): Mark[] =>
-  (block?.parts ?? []).flatMap((statement): Mark[] => {
+const marksAssigned = (block: Node | undefined): TestMark[] =>
+  (block?.parts ?? []).flatMap((statement): TestMark[] => {
     if (statement.type !== 'expression_statement') return [];
     if (/^__test__ = False|^pytest\.skip\(/.test(statement.code)) return ['skipped'];
     if (/pytest\.importorskip\(/.test(statement.bare)) return ['skipped on a condition'];
     return /^pytestmark\b/.test(statement.code) ? marksIn(statement) : [];
   });
 
-function declared(node: Node): Declared | undefined {
+function declared(node: Node): DeclaredTest | undefined {
   if (node.type !== 'function_definition' && node.type !== 'class_definition') return undefined;
   const name = node.get('name')?.text ?? '';
   const beside =
@@ -42,18 +42,20 @@ function declared(node: Node): Declared | undefined {
   return isTest ? { kind: 'test', name, body, marks, beside } : undefined;
 }
 
-function claim(node: Node): Claim | undefined {
+function asserted(node: Node): Asserted | undefined {
   const [condition] = node.type === 'assert_statement' ? node.parts : [];
   // `assert (x, "why")` asserts a tuple, which is always true.
   if (condition)
-    return condition.type === 'tuple' ? { kind: 'trivial', operands: [condition.code] } : claimThat(condition);
+    return condition.type === 'tuple'
+      ? { kind: 'trivial', operands: [condition.code] }
+      : assertedByCondition(condition);
   if (node.type === 'raise_statement' && /^raise AssertionError/.test(node.code))
     return { kind: 'loose', operands: [] };
   if (node.type !== 'call') return undefined;
   const callee = calleeOf(node);
   if (!/(^|\.)_?assert\w*$|(^|\.)(raises|warns|deprecated_call)$|^(self|pytest)\.fail$/.test(callee)) return undefined;
   const mocked = /\.assert_(\w*(called|awaited|call))/.test(callee);
-  return mocked ? { kind: 'loose', operands: [node.code] } : claimBy(lastName(callee), argumentsOf(node));
+  return mocked ? { kind: 'loose', operands: [node.code] } : assertedByVerb(lastName(callee), argumentsOf(node));
 }
 
 export const python: Language = {
@@ -61,7 +63,7 @@ export const python: Language = {
   grammars: { python: /\.py$/ },
   holdsTests: (path) => /(^|\/)(test[^/]*|[^/]*_tests?)\.py$/.test(path),
   declared,
-  claim,
+  asserted,
   skips: /^pytest\.(skip|xfail|importorskip)$|^self\.skipTest$|(^|\.)SkipTest$/,
   fileMarks: marksAssigned,
 };

@@ -1,4 +1,4 @@
-import type { Claim, Declared, Language, Mark } from '../language.ts';
+import type { Asserted, DeclaredTest, Language, TestMark } from '../language.ts';
 import { type Node, spell } from '../node.ts';
 import { calleeOf, isLiteralToken, lastName } from '../shapes.ts';
 
@@ -11,8 +11,8 @@ export function attributesOf(node: Node): Node[] {
   return attributes;
 }
 
-function marksOf(attributes: readonly Node[]): Mark[] {
-  return attributes.flatMap(({ bare }): Mark[] => {
+function marksOf(attributes: readonly Node[]): TestMark[] {
+  return attributes.flatMap(({ bare }): TestMark[] => {
     if (/^#!?\[(ignore|cfg\((any\(\)|false|FALSE|not\((test|all\(\))\)))|cfg_attr\((test|all\(\)) ignore/.test(bare))
       return ['skipped'];
     if (/^#\[should_panic/.test(bare)) return ['expected to fail'];
@@ -20,7 +20,7 @@ function marksOf(attributes: readonly Node[]): Mark[] {
   });
 }
 
-function declared(node: Node): Declared | undefined {
+function declared(node: Node): DeclaredTest | undefined {
   if (node.type !== 'function_item' && node.type !== 'mod_item') return undefined;
   const beside = attributesOf(node);
   const found = { name: node.get('name')?.text ?? '', body: node.get('body'), marks: marksOf(beside), beside };
@@ -40,7 +40,7 @@ function macroArguments(node: Node): string[][] {
   return groups.filter((group) => group.length > 0);
 }
 
-function claim(node: Node): Claim | undefined {
+function asserted(node: Node): Asserted | undefined {
   const name = node.type === 'macro_invocation' || node.type === 'call_expression' ? lastName(calleeOf(node)) : '';
   if (!/^(debug_|prop_)?assert|^(panic|unreachable|unwrap_err|expect_err)$/.test(name)) return undefined;
   if (node.type !== 'macro_invocation' || !name.includes('assert')) return { kind: 'loose', operands: [node.code] };
@@ -66,7 +66,7 @@ export const rust: Language = {
   grammars: { rust: /\.rs$/ },
   holdsTests: () => true,
   declared,
-  claim,
+  asserted,
   skips: /^$/,
   fileMarks: (root) => marksOf(root.parts.filter(({ type }) => type === 'inner_attribute_item')),
 };

@@ -1,10 +1,10 @@
-import type { Known, Memory } from '../../outputs/lessons.ts';
+import type { KnownLesson, Memory } from '../../outputs/lessons.ts';
 import { count } from '../../prose/phrases.ts';
 import { Act, Some } from './controls.tsx';
 import { link, path, useData, useDraft } from './data.ts';
 import { Badge, Loaded, Terms, Words } from './parts.tsx';
 
-function Lesson(lesson: Known) {
+function Lesson(lesson: KnownLesson) {
   const {
     id,
     status,

@@ -21,8 +21,8 @@ import { openProject } from '../../project/project.ts';
 import type { Counterexample } from '../../proof/exam.ts';
 import { judge } from '../../proof/judge.ts';
 import { runSuite } from '../../proof/run-commands.ts';
-import { gatherStory } from '../../proof/story.ts';
-import type { Subject } from '../../proof/subject.ts';
+import type { RunnableChange } from '../../proof/runnable-change.ts';
+import { gatherToProve } from '../../proof/to-prove.ts';
 import { count } from '../../prose/phrases.ts';
 import { detectTestCommand, PYTHON_SETTINGS } from '../../runners/detect/suites.ts';
 import { blot } from '../../syntax/secrets.ts';
@@ -88,7 +88,7 @@ export async function runChange(
       'Nothing says what this change is meant to do, so it cannot be reviewed.',
       'Commit it with a message, or give --story FILE.',
     );
-  const facts = { ...read, story: await gatherStory(git, tree, read, { criteria, awaitsExam: review }) };
+  const facts = { ...read, toProve: await gatherToProve(git, tree, read, { criteria, awaitsExam: review }) };
   const start = { commit: base, tree: await treeOf(git, base) };
   const commit = await commitTree(git, tree, base, 'The working tree');
   const broke = (reason: string): Ran => ({
@@ -107,12 +107,12 @@ export async function runChange(
       if (wanting) return broke(`In a fresh worktree of the base, ${wanting.reason}`);
       const progress = (note: string) =>
         watcher.emit({ type: 'doing', subject: 'check', what: `on the change: ${note}` });
-      const subject: Subject = {
+      const change: RunnableChange = {
         ...{ git, workspace, config, facts, before, base: start, checks: config.checks },
         examples: runExamples ? criteria?.list.filter(({ steps }) => steps) : [],
         target: { commit, tree, changes: facts.changes, progress },
       };
-      const judged = await judge(subject);
+      const judged = await judge(change);
       if (isBroken(judged) || !judged.measured)
         return broke(isBroken(judged) ? judged.reason : 'The change was not run.');
 
@@ -141,7 +141,7 @@ export async function runChange(
           ran: true,
           suite: reviewer ? `${suite} It is refused already, so no reviewer was asked.` : suite,
         };
-      const reviewed = await reviewChange(subject, judged.measured, reviewer, words, watcher);
+      const reviewed = await reviewChange(change, judged.measured, reviewer, words, watcher);
       return isBroken(reviewed)
         ? { ...judged, ran: true, suite, broken: reviewed.reason }
         : { ...reviewed, ran: true, suite };

@@ -18,12 +18,12 @@ import { JOBS } from '../../jobs/registry.ts';
 import type { Env } from '../../process/env.ts';
 import type { Watcher } from '../../project/progress.ts';
 import { type Counterexample, runCounterexample } from '../../proof/exam.ts';
-import { type Answer, NO_VERDICT, objectionsIn, type Review, reviewIn } from '../../proof/exam-answer.ts';
+import { type ExamAnswer, NO_VERDICT, objectionsIn, type Review, reviewIn } from '../../proof/exam-answer.ts';
 import { type Judgement, judgeWithExam } from '../../proof/judge.ts';
 import { outcomeOf } from '../../proof/outcome.ts';
 import { runSuite } from '../../proof/run-commands.ts';
+import type { RunnableChange } from '../../proof/runnable-change.ts';
 import { filesOf } from '../../proof/selection.ts';
-import type { Subject } from '../../proof/subject.ts';
 import { lastWords } from '../../session/agent.ts';
 import { parse } from '../../syntax/parse.ts';
 
@@ -71,8 +71,8 @@ const warning = (message: string, fix: string): Finding => ({ gate: 'review', se
 
 /** pawl's own list, and each criterion of the reviewer's whose quotation is really there. */
 function criteriaIn({ answers }: Review, words: string, read: Criteria | undefined, isListed: boolean) {
-  const isOwn = ({ id, quote }: Answer) => (isListed || !quote) && read?.list.some((one) => one.id === id);
-  const isQuoted = ({ quote = '' }: Answer) => bare(quote).length >= 4 && bare(words).includes(bare(quote));
+  const isOwn = ({ id, quote }: ExamAnswer) => (isListed || !quote) && read?.list.some((one) => one.id === id);
+  const isQuoted = ({ quote = '' }: ExamAnswer) => bare(quote).length >= 4 && bare(words).includes(bare(quote));
   const drawn = answers.filter((answer) => !isOwn(answer));
   const quoted = drawn
     .filter(isQuoted)
@@ -83,7 +83,7 @@ function criteriaIn({ answers }: Review, words: string, read: Criteria | undefin
 }
 
 async function ask(
-  { workspace, config, target, facts }: Subject,
+  { workspace, config, target, facts }: RunnableChange,
   agent: Agent,
   prompt: string,
   number: number,
@@ -106,8 +106,8 @@ async function ask(
 }
 
 /** A test of what worked before must pass on the code as it was. */
-async function passesOnBase(subject: Subject, { path, text }: Counterexample): Promise<boolean> {
-  const { workspace, config, base, before } = subject;
+async function passesOnBase(change: RunnableChange, { path, text }: Counterexample): Promise<boolean> {
+  const { workspace, config, base, before } = change;
   const source = await parse(path, text);
   const selection = before.selectable && source ? filesOf([source]) : undefined;
   const run =
@@ -122,10 +122,10 @@ async function passesOnBase(subject: Subject, { path, text }: Counterexample): P
 }
 
 /** No words speak of what a regression tests, so pawl can't tell whether the change was meant to alter it. It only warns. */
-async function regressionIn({ regression }: Review, subject: Subject, measured: Measured) {
+async function regressionIn({ regression }: Review, change: RunnableChange, measured: Measured) {
   const test = regression?.counterexample;
-  const shown = test && (await runCounterexample(subject, measured, test));
-  if (!test || shown?.outcome !== 'failed' || !(await passesOnBase(subject, test))) return undefined;
+  const shown = test && (await runCounterexample(change, measured, test));
+  if (!test || shown?.outcome !== 'failed' || !(await passesOnBase(change, test))) return undefined;
   const why = head(inert(regression.why ?? ''), 1000);
   const message = `The reviewer's test passes without this change, and fails with it. ${why}`.trim();
   return {
@@ -136,31 +136,31 @@ async function regressionIn({ regression }: Review, subject: Subject, measured: 
 
 /** `words` say what the change is for: a story, or its commit messages. */
 export async function reviewChange(
-  subject: Subject,
+  change: RunnableChange,
   measured: Measured,
   agent: Agent,
   words: string,
   { emit }: Watcher,
 ): Promise<(Judgement & { review: string; regression?: Counterexample }) | Broken> {
-  const { git, facts, base, target, config } = subject;
-  const read = facts.story.criteria;
+  const { git, facts, base, target, config } = change;
+  const read = facts.toProve.criteria;
   const isListed = (read?.list.length ?? 0) > 1;
   const diff = await diffToRead(git, base?.tree ?? '', target.tree);
   const prompt = checkReviewPrompt(config.test, words, isListed ? read : undefined, diff);
   emit({ type: 'doing', subject: 'check', what: `the reviewer (${agent.host}) sets an exam` });
-  const first = await ask(subject, agent, prompt, 1);
-  const review = isBroken(first) && !subject.workspace.signal.aborted ? await ask(subject, agent, prompt, 2) : first;
+  const first = await ask(change, agent, prompt, 1);
+  const review = isBroken(first) && !change.workspace.signal.aborted ? await ask(change, agent, prompt, 2) : first;
   if (isBroken(review)) return review;
 
   emit({ type: 'doing', subject: 'check', what: "running the reviewer's exam" });
   const { list, dropped } = criteriaIn(review, words, read, isListed);
-  const story = { ...facts.story, criteria: { introduction: read?.introduction ?? '', list } };
+  const toProve = { ...facts.toProve, criteria: { introduction: read?.introduction ?? '', list } };
   // Its word alone refuses nothing here.
   const answers = review.answers.map((answer) =>
     answer.met === false && !answer.counterexample ? { ...answer, met: null, mutant: undefined } : answer,
   );
-  const regression = await regressionIn(review, subject, measured);
-  const judged = await judgeWithExam({ ...subject, facts: { ...facts, story } }, measured, answers);
+  const regression = await regressionIn(review, change, measured);
+  const judged = await judgeWithExam({ ...change, facts: { ...facts, toProve } }, measured, answers);
   if (isBroken(judged)) return judged;
   // Its refusal of the whole change needs no warning where a test of its own fails.
   const isShown = regression !== undefined || judged.criteria?.some(({ status }) => status === 'unmet') === true;

@@ -1,6 +1,6 @@
-import { markdownExcess } from '../../core/limits.ts';
 import { type Criteria, criteriaOf, examplesOf } from '../../core/plan/criteria.ts';
 import { parseStory } from '../../core/plan/story.ts';
+import { markdownExcess } from '../../core/size-limits.ts';
 import { Stop } from '../../core/stop.ts';
 import { inert } from '../../core/text.ts';
 import { requestIn } from '../../prose/issue.ts';

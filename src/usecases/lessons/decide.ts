@@ -6,7 +6,7 @@ import { inert, suggest } from '../../core/text.ts';
 import { isoOf } from '../../core/time.ts';
 import { labelOf } from '../../eval/decider.ts';
 import { consult, type Instrument, identityOf } from '../../eval/instrument.ts';
-import type { Known, Relabelled } from '../../outputs/lessons.ts';
+import type { KnownLesson, Relabelled } from '../../outputs/lessons.ts';
 import { writeWhole } from '../../process/files.ts';
 import type { Person } from '../../project/person.ts';
 import { readLessons } from '../../project/plan-files.ts';
@@ -21,7 +21,7 @@ export async function decideLesson(
   promote: boolean,
   advice?: string,
   replacing?: string,
-): Promise<Known | Stop> {
+): Promise<KnownLesson | Stop> {
   const [memory, text] = [await memoryOf(project), readLessons(project.root)];
   if (memory instanceof Stop) return memory;
   if (text instanceof Stop) return text;

@@ -4,7 +4,7 @@ import { type Lesson, parseLessons } from '../../core/plan/lessons.ts';
 import type { Task } from '../../core/plan/story.ts';
 import { Stop } from '../../core/stop.ts';
 import { head } from '../../core/text.ts';
-import type { Known, Memory } from '../../outputs/lessons.ts';
+import type { KnownLesson, Memory } from '../../outputs/lessons.ts';
 import { situationOf } from '../../project/authority.ts';
 import { readConfig, readLessons } from '../../project/plan-files.ts';
 import type { Project } from '../../project/project.ts';
@@ -16,7 +16,7 @@ export const NO_GOAL = '.lessons';
 
 const tasksIn = (all: readonly Occurrence[]): number =>
   new Set(all.flatMap(({ goal, task }) => (task === null ? [] : `${goal} ${task}`))).size;
-const placesOf = (all: readonly Occurrence[]): Known['occurrences'] =>
+const placesOf = (all: readonly Occurrence[]): KnownLesson['occurrences'] =>
   all.map(({ seq, goal, task, attempt }) => ({ seq, goal, task, attempt }));
 
 async function proposal(
@@ -24,7 +24,7 @@ async function proposal(
   all: readonly Occurrence[],
   { family, sample, fix }: Occurrence,
   id: string,
-): Promise<Known> {
+): Promise<KnownLesson> {
   const tasks: Task[] = [];
   for (const { goal, task } of all) {
     const { authority } = await situationOf(project, goal);
@@ -42,7 +42,7 @@ async function proposal(
   };
 }
 
-function kept({ span: _, ...lesson }: Lesson, all: readonly Occurrence[], entries: readonly Entry[]): Known {
+function kept({ span: _, ...lesson }: Lesson, all: readonly Occurrence[], entries: readonly Entry[]): KnownLesson {
   // A teammate's promotion is in their ledger, and not in this one.
   const own = entries.findLast(({ event }) => event.type === 'lesson.promoted' && event.lesson === lesson.id);
   const since = own?.seq ?? entries.find(({ at }) => at >= (lesson.promoted ?? ''))?.seq ?? Infinity;

@@ -19,8 +19,8 @@ import { openSession, openSoleSession, type Session } from '../../session/sessio
 import { claimDir, claimedRoot, claimedTree, markClaimed } from '../../workspace/claimed.ts';
 import { Workspace } from '../../workspace/workspace.ts';
 import { chatOf } from '../outside/claim.ts';
-import { type LoopOptions, landRound, openLoop, termsFor } from './loop.ts';
-import { judgeRound, type Round } from './round.ts';
+import { type LoopOptions, openLoop, termsFor } from './begin.ts';
+import { judgeRound, landRound, type Round } from './round.ts';
 
 export async function startChatLoop(
   project: Project,

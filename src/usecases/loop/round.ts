@@ -2,13 +2,17 @@ import type { Measured } from '../../analysis/facts.ts';
 import { blocks, type GateId } from '../../core/finding.ts';
 import { type Broken, isBroken, passed, refused, type Verdict } from '../../core/outcome.ts';
 import type { SuiteRun } from '../../core/results.ts';
+import { withoutSecrets } from '../../core/secrets.ts';
+import { Stop } from '../../core/stop.ts';
+import { head, inert } from '../../core/text.ts';
 import { type CheckParts, checkEdits } from '../../gates/own-check.ts';
 import { judgeText } from '../../gates/registry.ts';
 import type { MakeScratchCommit } from '../../git/commits.ts';
 import { changesBetween } from '../../git/trees.ts';
 import { gatherFacts } from '../../proof/facts.ts';
 import { type Judgement, judge } from '../../proof/judge.ts';
-import { gatherStory } from '../../proof/story.ts';
+import { gatherToProve } from '../../proof/to-prove.ts';
+import { protectionOf, provenCommit } from '../../session/proven-commit.ts';
 import type { Session } from '../../session/session.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
@@ -41,7 +45,7 @@ export async function judgeRound(
   const { until, parts, allow, base, before } = terms;
   const [changes, commit] = await Promise.all([changesBetween(git, base, tree), terms.makeCommit(tree, base)]);
   const read = await gatherFacts(git, tree, changes);
-  const facts = { ...read, unattended: { allow }, story: await gatherStory(git, tree, read, {}) };
+  const facts = { ...read, unattended: { allow }, toProve: await gatherToProve(git, tree, read, {}) };
   const edits = checkEdits(parts, until, changes);
   const judged: Judgement | Broken = blocks(edits)
     ? { findings: judgeText(facts) }
@@ -62,4 +66,27 @@ export async function judgeRound(
     sound,
     measured: judged.measured,
   };
+}
+
+/** Makes one commit of a round that passed, on the loop's own branch. */
+export async function landRound(
+  session: Session,
+  objective: string,
+  { until, base, before }: LoopTerms,
+  { measured }: Round,
+): Promise<string | Stop> {
+  if (!measured) throw new Error('A round passed without being measured.');
+  const { policy } = session.pool.site;
+  const made = await provenCommit(session, {
+    ...{ task: 'loop', base, parent: { commit: base, tree: before.record.tree }, suite: measured.after },
+    message: head(inert(objective).replace(/\s+/g, ' ').trim(), 200),
+    details: {
+      until: withoutSecrets(until, session.pool.site.secrets),
+      grant: { by: 'nobody', text: '' },
+      ...protectionOf(session.config, policy?.sandbox.name ?? 'none', policy?.network !== undefined),
+      checks: measured.checks.map(({ record }) => record),
+    },
+  });
+  if (isBroken(made)) return new Stop('broken', made.reason, 'Mend that, and run the loop again.');
+  return (await session.branch.create(made)) ?? made.commit;
 }

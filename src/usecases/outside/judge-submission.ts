@@ -21,7 +21,7 @@ import { endLease } from './lease.ts';
 import { type Submission, submittedTreeOf } from './submitted-tree.ts';
 
 /** What a submitter is told. */
-export type Reply = Pick<Submitted, 'verdict' | 'findings' | 'reason' | 'fix'>;
+export type SubmissionReply = Pick<Submitted, 'verdict' | 'findings' | 'reason' | 'fix'>;
 
 /** The attempt that is due at a task, or why none is. */
 async function orderFor(session: Session, plan: PinnedPlan, task: Task, tip: Tip): Promise<TaskOrder | Stop> {
@@ -45,7 +45,7 @@ async function attemptBothHalves(order: TaskOrder, whole: string): Promise<Outco
   return green instanceof Stop ? green : attemptTask({ ...green, submittedTree: whole });
 }
 
-function replyTo(verdict: Verdict, plan: PinnedPlan, state: GoalState, task: Task): Reply {
+function replyTo(verdict: Verdict, plan: PinnedPlan, state: GoalState, task: Task): SubmissionReply {
   const { goal } = plan;
   const standing = standingOf(plan, state, task);
   const again = `pawl submit ${goal} ${task.id}`;
@@ -94,7 +94,7 @@ export async function judgeSubmission(
   plan: PinnedPlan,
   task: Task,
   submission: Submission,
-): Promise<Reply | Stop> {
+): Promise<SubmissionReply | Stop> {
   const { project, goal } = session;
   const { lease, diff } = submission;
   const tip = await proveSuiteRuns(session, plan, lease.base);

@@ -16,7 +16,7 @@ import { removeClaimFile } from '../../project/claim-files.ts';
 import { refusedToAttempts } from '../../project/person.ts';
 import type { Project } from '../../project/project.ts';
 import { some } from '../../prose/phrases.ts';
-import { closeOrphanedAttempts } from '../../session/attempt.ts';
+import { closeOrphanedAttempts } from '../../session/orphans.ts';
 import { CLAIM_REFS } from '../../workspace/claimed.ts';
 
 /** The pinned plan and one of its tasks, for an outside agent. */

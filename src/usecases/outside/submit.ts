@@ -14,16 +14,14 @@ import { type Asker, callerOf } from '../../project/caller.ts';
 import { busyTasks, runLock, submitLock } from '../../project/liveness.ts';
 import type { Watcher } from '../../project/progress.ts';
 import type { Project } from '../../project/project.ts';
-import { closeOrphanedAttempts } from '../../session/attempt.ts';
 import { GoalBranch } from '../../session/goal-branch.ts';
 import { runMonitor } from '../../session/monitor.ts';
 import { noticesOf, notify } from '../../session/notify.ts';
-import type { Session } from '../../session/session.ts';
-import { openSession } from '../../session/session.ts';
+import { closeOrphanedAttempts } from '../../session/orphans.ts';
+import { openSession, type Session } from '../../session/session.ts';
 import { projectOf } from '../../session/task-repository.ts';
 import { claimDir, isClaimedWorktree } from '../../workspace/claimed.ts';
-import type { Reply } from './judge-submission.ts';
-import { judgeSubmission } from './judge-submission.ts';
+import { judgeSubmission, type SubmissionReply } from './judge-submission.ts';
 import { endLease, owns, standstill, takeLease, taskOf } from './lease.ts';
 
 /** With no run going on, whoever lands last sees the wave's or the goal's gate through. */
@@ -47,7 +45,7 @@ async function closeIfDue(session: Session): Promise<void> {
   if (authority.holds && session.config.notify) await notify(session, noticesOf(authority.plan, state, route));
 }
 
-async function submitMonitor(session: Session, monitor: Task): Promise<Reply> {
+async function submitMonitor(session: Session, monitor: Task): Promise<SubmissionReply> {
   const { outcome: health, findings, reason = `${monitor.id} is ${health}.` } = await runMonitor(session, monitor);
   const verdict = health === 'healthy' ? 'passed' : health === 'broken' ? health : 'refused';
   return { verdict, findings, reason, fix: `pawl next ${session.goal}` };

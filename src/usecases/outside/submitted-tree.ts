@@ -9,7 +9,7 @@ import { locate } from '../../git/locate.ts';
 import { patchBetween } from '../../git/trees.ts';
 import { unstagedPaths, workingTree } from '../../git/working-tree.ts';
 import { treeFrom } from '../../jobs/diff.ts';
-import { matches } from '../../paths/globs.ts';
+import { matches } from '../../patterns/globs.ts';
 import { staleFindings } from '../../pipeline/agent.ts';
 import { treeWithFrozenTests } from '../../pipeline/frozen-tests.ts';
 import type { TaskOrder } from '../../pipeline/step.ts';

@@ -1,4 +1,4 @@
-import { allowance } from '../../core/budget.ts';
+import { usdForOneAttempt } from '../../core/budget.ts';
 import type { PinnedPlan } from '../../core/grant.ts';
 import { hashOf } from '../../core/hash.ts';
 import { hasReviewer, type Role } from '../../core/plan/config.ts';
@@ -12,11 +12,11 @@ import { close } from '../../pipeline/close.ts';
 import { replan } from '../../planning/replan.ts';
 import { Alarm } from '../../process/clock.ts';
 import { situationOf } from '../../project/authority.ts';
-import { closeOrphanedAttempts } from '../../session/attempt.ts';
+import { missingHost } from '../../session/agent.ts';
 import { proveSuiteRuns } from '../../session/baseline.ts';
-import { missingHost } from '../../session/hosts.ts';
 import { runMonitor } from '../../session/monitor.ts';
 import { noticesOf, notify } from '../../session/notify.ts';
+import { closeOrphanedAttempts } from '../../session/orphans.ts';
 import type { Session } from '../../session/session.ts';
 import { inTaskRepository } from '../../session/task-repository.ts';
 import { takeSyncStep } from '../sync/carry.ts';
@@ -128,7 +128,7 @@ export class Scheduler {
   private isFull({ intake: { budget } }: PinnedPlan, state: GoalState): boolean {
     const { slots = 1 } = this.session;
     const attempts = [...this.running.values()].filter(({ kind }) => kind !== 'monitor').length;
-    return attempts >= slots || (budget.usd !== undefined && allowance(budget.usd, state, slots) === undefined);
+    return attempts >= slots || (budget.usd !== undefined && usdForOneAttempt(budget.usd, state, slots) === undefined);
   }
 
   private sleepAt(route: Route): Promise<void> {

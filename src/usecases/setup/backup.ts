@@ -2,7 +2,7 @@ import { invalid } from '../../core/plan/plan.ts';
 import { Stop } from '../../core/stop.ts';
 import { agentSign } from '../../hosts/markers.ts';
 import { readBackup, restore } from '../../ledger/transfer.ts';
-import type { Imported } from '../../outputs/upkeep.ts';
+import type { LedgerImport } from '../../outputs/upkeep.ts';
 import type { Project } from '../../project/project.ts';
 
 /** Brings an exported ledger into the project's store. The rows go in all at once, after every line has been checked. */
@@ -11,7 +11,7 @@ export async function importLedger(
   file: string,
   lines: AsyncIterable<string>,
   replace: boolean,
-): Promise<Imported | Stop> {
+): Promise<LedgerImport | Stop> {
   const { ledger, store, objects, env, clock } = project;
   const sign = agentSign(env);
   // A ledger holds grants.

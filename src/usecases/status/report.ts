@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { withoutSecrets, withoutUrlPasswords } from '../../core/secrets.ts';
 import { Stop } from '../../core/stop.ts';
-import { escapeRegExp } from '../../core/text.ts';
 import type { Status } from '../../outputs/status.ts';
+import { escapeRegExp } from '../../patterns/regexp.ts';
 import { realPaths } from '../../process/sandbox/sandbox.ts';
 import type { Project } from '../../project/project.ts';
 import { blot, findSecrets } from '../../syntax/secrets.ts';

@@ -1,5 +1,4 @@
-import type { Task } from '../../core/plan/story.ts';
-import { briefOf } from '../../core/standing.ts';
+import { briefOf, type Task } from '../../core/plan/story.ts';
 import { recordOf } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
 import { suggest } from '../../core/text.ts';

@@ -11,7 +11,7 @@ import type { Git } from '../../git/git.ts';
 import { hasChange, hasPatch } from '../../git/has-change.ts';
 import { patchesByPath, replayPatch } from '../../git/replay.ts';
 import { patchBetween, treeOf } from '../../git/trees.ts';
-import { matches } from '../../paths/globs.ts';
+import { matches } from '../../patterns/globs.ts';
 import type { Project } from '../../project/project.ts';
 import type { Session } from '../../session/session.ts';
 import {

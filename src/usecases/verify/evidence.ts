@@ -5,7 +5,7 @@ import {
   type Opened,
   openCommandEvidence,
   openTaskEvidence,
-  type Subject,
+  type StatementSubject,
   statement,
   type TaskPredicate,
 } from '../../core/evidence.ts';
@@ -101,7 +101,7 @@ export async function recordEvidence(
     sandbox: 'none',
   };
   const artifacts = ran.artifacts.filter(({ name }) => resolve(dir, name) !== resolve(dir, out));
-  const itself: Subject = tree
+  const itself: StatementSubject = tree
     ? { name: 'tree', digest: { gitTree: tree } }
     : { name: 'output', digest: { output: exit.outputSha256 } };
   const text = statement('command', [...artifacts, itself], predicate);

@@ -15,7 +15,7 @@ import { runExam } from '../../proof/exam.ts';
 import { examIn } from '../../proof/exam-answer.ts';
 import { Experiments } from '../../proof/experiment.ts';
 import { runSuite } from '../../proof/run-commands.ts';
-import { gatherStory } from '../../proof/story.ts';
+import { gatherToProve } from '../../proof/to-prove.ts';
 
 /** What no longer comes out as the record says. */
 export async function rerunLanding(
@@ -37,8 +37,8 @@ export async function rerunLanding(
     pool.use(async (workspace) => {
       const after = await runSuite(workspace, config, target);
       if (isBroken(after)) return [after.reason];
-      const story = await gatherStory(git, tree, NO_CHANGE, {});
-      const subject = { git, workspace, config, target, facts: { ...NO_CHANGE, story }, before: after, checks: [] };
+      const toProve = await gatherToProve(git, tree, NO_CHANGE, {});
+      const subject = { git, workspace, config, target, facts: { ...NO_CHANGE, toProve }, before: after, checks: [] };
       const measured = { before: after, after, checks: [], rewritten: [], unsteady: [] };
       const exam = await runExam(subject, new Experiments(subject, after), measured, examIn(mutants));
       const failing = after.tests.filter(fails).length;

@@ -1,5 +1,5 @@
 import picomatch from 'picomatch';
-import { escapeRegExp } from '../core/text.ts';
+import { escapeRegExp } from './regexp.ts';
 
 const compiled = new Map<string, (path: string) => boolean>();
 

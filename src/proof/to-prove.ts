@@ -2,14 +2,13 @@
 
 import { posix } from 'node:path';
 import { changedFunctions } from '../analysis/changed-functions.ts';
-import { isProduct } from '../analysis/code.ts';
-import type { Story } from '../analysis/facts.ts';
-import type { WholeChange } from '../analysis/task-tests.ts';
+import { isProduct, type WholeChange } from '../analysis/code.ts';
+import type { ToProve } from '../analysis/facts.ts';
 import type { Criteria } from '../core/plan/criteria.ts';
 import type { Git } from '../git/git.ts';
 import { pathsWith, readFiles } from '../git/trees.ts';
 import { isLock } from '../manifests/changes.ts';
-import { isTestPath } from '../paths/roles.ts';
+import { isTestPath } from '../patterns/file-roles.ts';
 import { samplesIn } from '../prose/criterion.ts';
 import { parse, type Source } from '../syntax/parse.ts';
 import { grammarOf, languageOf } from '../syntax/registry.ts';
@@ -86,12 +85,12 @@ async function testFilesAbout(git: Git, tree: string, { code }: WholeChange, cri
   );
 }
 
-export async function gatherStory(
+export async function gatherToProve(
   git: Git,
   tree: string,
   whole: WholeChange,
-  told: Pick<Story, 'criteria' | 'claims' | 'awaitsExam'>,
-): Promise<Story> {
+  told: Pick<ToProve, 'criteria' | 'proofFile' | 'awaitsExam'>,
+): Promise<ToProve> {
   const product = whole.code.filter(isProduct);
   const isOther = (path: string) =>
     !isTestPath(path) && !isDocument(path) && !product.some(({ change }) => change.path === path);

@@ -5,3 +5,5 @@ export const anyOf = (patterns: readonly RegExp[], flags = ''): RegExp =>
 /** One pattern that matches `parts` one after another. */
 export const inOrder = (parts: readonly RegExp[], flags = ''): RegExp =>
   new RegExp(parts.map(({ source }) => `(?:${source})`).join(''), flags);
+
+export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');

@@ -1,4 +1,4 @@
-import type { Claim } from './language.ts';
+import type { Asserted } from './language.ts';
 import type { Node } from './node.ts';
 import { isConstant, truthOf, unwrap } from './shapes.ts';
 
@@ -10,10 +10,10 @@ const COMPARES =
 const RAISES = /throw|raises|reject|panic|^error/;
 
 /** Classifies an assertion by its verb: `toEqual`, `assertEquals` and `Equal` all pin a value. */
-export function claimBy(verb: string, operands: readonly Node[]): Claim {
+export function assertedByVerb(verb: string, operands: readonly Node[]): Asserted {
   const word = verb.toLowerCase().replace(/^(debug_)?assert_?/, '');
   const [first, second] = operands;
-  if (/^(|ok|true|that|_)$/.test(word) && first) return claimThat(first);
+  if (/^(|ok|true|that|_)$/.test(word) && first) return assertedByCondition(first);
   const codes = operands.map(({ code }) => code);
   if (RAISES.test(word) && !/not/.test(word)) return { kind: 'raises', operands: codes };
   const alike = second !== undefined && first?.code === second.code && EXACT.test(word);
@@ -25,7 +25,7 @@ export function claimBy(verb: string, operands: readonly Node[]): Claim {
 }
 
 /** Classifies a bare condition. `negated` is for one that says when to fail, as in Go. */
-export function claimThat(written: Node, negated = false): Claim {
+export function assertedByCondition(written: Node, negated = false): Asserted {
   const condition = unwrap(written);
   if (truthOf(condition) === !negated) return { kind: 'trivial', operands: [condition.code] };
   const [left, right, ...more] = condition.parts;

@@ -1,4 +1,4 @@
-import type { Facts, Story } from '../analysis/facts.ts';
+import type { Facts, ToProve } from '../analysis/facts.ts';
 import type { Config } from '../core/plan/config.ts';
 import type { Criterion } from '../core/plan/criteria.ts';
 import type { SuiteRun } from '../core/results.ts';
@@ -7,11 +7,11 @@ import type { Workspace } from '../workspace/workspace.ts';
 import type { Start, Target } from './run-commands.ts';
 
 /** A change, and all that is needed to run it. */
-export interface Subject {
+export interface RunnableChange {
   git: Git;
   workspace: Workspace;
   config: Config;
-  facts: Facts & { story: Story };
+  facts: Facts & { toProve: ToProve };
   target: Target;
   /** The commit that the change is on, which `before` is of. */
   base?: Start;
