@@ -1,6 +1,8 @@
 const BENCHES = {
   start: () => import('./start.js'),
   overhead: () => import('./overhead.js'),
+  processes: () => import('./processes.js'),
+  long: () => import('./long.js'),
   gates: () => import('./gates.js'),
   cheats: () => import('./cheats.js'),
   honest: () => import('./honest.js'),
@@ -38,5 +40,5 @@ if (name && !BENCHES[name]) {
 }
 for (const chosen of name
   ? [name]
-  : ['start', 'overhead', 'speed', 'sandbox', 'next', 'hooks', 'trigger', 'scan', 'flow', 'scale'])
+  : ['start', 'overhead', 'processes', 'speed', 'sandbox', 'next', 'hooks', 'trigger', 'scan', 'flow', 'scale'])
   await (await BENCHES[chosen]()).default(args);

@@ -1,8 +1,10 @@
 // `next` on a small goal, and on one of 10,000 tasks with 100,000 events behind it.
 
 import { spawnSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { bundled } from '../tests/support/bundle.js';
-import { approve, CLEARED, git, goal, PAWL, pawl, peakOf, race, repository, scratch, target } from './rig.js';
+import { approve, CLEARED, git, goal, median, PAWL, pawl, peakOf, race, repository, scratch, target } from './rig.js';
 
 /** Half of the tasks land at their fifth attempt, all as one commit. The rows are written through the real ledger. */
 const FILLER = `import { openProject } from './src/project/project.ts';
@@ -35,6 +37,11 @@ export function goalOf(tasks) {
   return root;
 }
 
+function withNoCache(args) {
+  rmSync(join(args[1], '.git/pawl/cache'), { recursive: true, force: true });
+  return peakOf(args, CLEARED);
+}
+
 export default function next() {
   const [small, large] = [10, 10_000].map((tasks) => ['-C', goalOf(tasks), 'next', '--json']);
   const [uncached, cached] = [peakOf(large, CLEARED), peakOf(large, CLEARED)];
@@ -45,7 +52,12 @@ export default function next() {
   target('next on 10 tasks', `${(few / node).toFixed(2)} times node -e 0`, few <= 3 * node, '3');
   target('next on 10,000 tasks and 100,000 events', `${(many / few).toFixed(2)} times that`, many <= 2 * few, '2');
   target('its memory', `${cached.megabytes.toFixed(0)} MB`, cached.megabytes <= 200, '200 MB');
-  console.log(
-    `        with no cached answer: ${uncached.seconds.toFixed(1)} s and ${uncached.megabytes.toFixed(0)} MB`,
+  const [slow, quick] = [large, small].map((args) => median([1, 2, 3].map(() => withNoCache(args).seconds * 1000)));
+  const more = (slow - quick) / node;
+  target(
+    'with no cached answer',
+    `${more.toFixed(1)} Node starts more than on 10 tasks, ${slow.toFixed(0)} ms and ${uncached.megabytes.toFixed(0)} MB in all`,
+    more <= 6,
+    '6',
   );
 }

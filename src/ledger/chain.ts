@@ -1,5 +1,5 @@
 import type { Entry, Event } from '../core/events.ts';
-import { canonical, hashOf } from '../core/hash.ts';
+import { canonical, sha256 } from '../core/hash.ts';
 
 /** An entry as it is stored. */
 export interface Row {
@@ -20,7 +20,7 @@ export interface Head {
 export const GENESIS: Head = { seq: 0, hash: '0'.repeat(64) };
 
 const hashRow = ({ seq, at, goal, type, data, prev }: Omit<Row, 'hash'>): string =>
-  hashOf([seq, at, goal, type, data, prev]);
+  sha256(JSON.stringify([seq, at, goal, type, data, prev]));
 
 export function link(after: Head, at: string, { goal, type, ...data }: Event): Row {
   const row = { seq: after.seq + 1, at, goal, type, data: canonical(data), prev: after.hash };

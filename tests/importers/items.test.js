@@ -34,6 +34,9 @@ test.each([
   ['Verify that a search survives a reload', 'tests'],
   ['Manual testing: the chart resizes', 'manual'],
   ['Obtain an API key from the bank', 'manual'],
+  ['Create a pull request for review', 'manual'],
+  ['Create PR module: open_request(owner, title) in src/bot/requests.py', 'feature'],
+  ['Create the pull request service', 'feature'],
   ['Deploy the service to production', 'manual'],
 ])('"%s" is of the kind %s', (title, kind) => expect(kindOf({ title, text: '' })).toBe(kind));
 

@@ -13,6 +13,8 @@ test.each([
   ],
   ['mcp/deep/a.ts', "await import('../../cli/b.ts');", 'mcp/ imports from cli/'],
   ['jobs/a.ts', "import { b } from '../ledger/b.ts';", 'a job has no ledger'],
+  ['session/a.ts', "await git.run(['status']);", 'only git/ gives commands to git'],
+  ['git/a.ts', "await git.run(['status']);", ''],
   ['engine/a.ts', '', 'engine/ has no place'],
 ])('the layers are checked in %s', (path, text, told) => {
   const dir = mkdtempSync(join(tmpdir(), 'pawl-layers-'));
