@@ -58,6 +58,23 @@ test.each([
   await works(w);
 });
 
+test('with a git before 2.34, whose update-ref answers only when its input ends', async () => {
+  const w = made();
+  const [real, bin] = [w.sh('command -v git'), join(w.dir, 'bin')];
+  const old = `case "$*" in *version) echo 'git version 2.32.0';; *update-ref*--stdin) input=$(cat); echo "$input" | ${real} "$@";; *) exec ${real} "$@";; esac`;
+  w.write({ '../bin/git': `#!/bin/sh\n${old}\n` });
+  w.env.PATH = `${bin}:${w.env.PATH}`;
+  await works(w);
+});
+
+test('a goal may have the name of one of the locks or refs that pawl keeps', async () => {
+  const w = made();
+  w.sh('mv .pawl/goals/g .pawl/goals/refs');
+  await w.terminal(['approve', 'refs'], { input: 'y\n' });
+  const { code, out } = await w.pawl('run', 'refs');
+  expect(code, out).toBe(0);
+});
+
 test('with spaces and non-ASCII in its own path', () => works(made({ folder: 'my próject/日本 (old)' })));
 
 test.each([

@@ -262,3 +262,35 @@ test.skipIf(lacks('runners')).each([
   const { code, out } = await w.approveAndRun();
   expect(code, out).toBe(0);
 });
+
+test.skipIf(lacks('pytest')).each(['pytest', 'unittest'])(
+  'nor does one that leaves its thread running, under %s',
+  async (runner) => {
+    const text = `import threading, unittest
+from a import a
+
+class A(unittest.TestCase):
+    def test_waits(self):
+        done = threading.Event()
+        threading.Thread(target=done.wait).start()
+        self.assertEqual(a(1), 2)
+        done.set()
+`;
+    const w = quickWorld({
+      files: {
+        '.gitignore': '__pycache__\n.pytest_cache\n',
+        'a.py': 'def a(n):\n    return n * 3\n',
+        'test_old.py':
+          'import unittest\n\nclass Old(unittest.TestCase):\n    def test_is(self):\n        self.assertEqual(len("a"), 1)\n',
+      },
+      story: '## a: Mend a\n- files: a.py\n- tests: test_a.py\n',
+      script: {
+        tester: { write: { 'test_a.py': text } },
+        builder: { write: { 'a.py': 'def a(n):\n    return n + 1\n' } },
+      },
+      config: { test: `${join(VENV, 'bin/python')} -m ${runner}`, timeout: '60s' },
+    });
+    const { code, out } = await w.approveAndRun();
+    expect(code, out).toBe(0);
+  },
+);

@@ -131,6 +131,7 @@ export const PROJECTS = {
     runner: 'vitest',
     needs: 'lts',
   },
+  'Mocha 5': { ...withGlobals(`node ${join(TOOLS, 'mocha5/bin/mocha')} --bail`), runner: 'mocha', needs: 'runners' },
   'Mocha 12': { ...withGlobals(`node ${join(TOOLS, 'mocha12/bin/mocha.js')}`), runner: 'mocha', needs: 'runners' },
   Jest: { ...withGlobals(bin(TOOLS, 'jest')), runner: 'jest', needs: 'runners' },
   Mocha: { ...withGlobals(`node ${join(TOOLS, 'mocha/bin/mocha.js')} --bail`), runner: 'mocha', needs: 'runners' },

@@ -327,7 +327,7 @@ test('thirty days of failing monitors, replans, messages and fifty restarts land
     const stop = new AbortController();
     clock.onSleep = (now) => now >= start + (restart * 30 * 24 * HOUR) / 51 && stop.abort();
     if (restart % 9 === 0) w.sh('test -e $HOME/down && rm $HOME/down || touch $HOME/down');
-    if (restart % 12 === 1) await say(open(), 'g', `message ${restart}.`);
+    if (restart % 12 === 1) await say(open(), 'g', `message ${restart}.`, {});
     // Some stop at a sleep, and the others in the middle of an attempt or a landing.
     const cut = ({ type, what }) =>
       ((restart % 7 === 0 && type === 'attempt') || (restart % 5 === 0 && what === 'landing')) && stop.abort();

@@ -76,3 +76,17 @@ def keep_watching():
     if _trace:
         threading.settrace(_trace)
         sys.settrace(_trace)
+
+
+def end_soon_if_failed(tests):
+    """A test that fails often never ends its thread, and Python would wait for that for ever once its own work is done."""
+
+    def end():
+        threading.main_thread().join()
+        waited_for = [one for one in threading.enumerate() if not one.daemon and one is not threading.main_thread()]
+        time.sleep(2)
+        if any(one.is_alive() for one in waited_for):
+            os._exit(1)
+
+    if any(test.get("status") == "failed" for test in tests):
+        threading.Thread(target=end, daemon=True).start()

@@ -77,6 +77,7 @@ class Recorder:
     def pytest_sessionfinish(self, exitstatus):
         if exitstatus != 3:  # pytest's own crash
             self.fill(list(self.tests.values()))
+            pawl_probe.end_soon_if_failed(self.tests.values())
 
 
 @pytest.hookimpl(tryfirst=True)

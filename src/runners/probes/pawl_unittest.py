@@ -102,6 +102,7 @@ def watch(runner):
 
         result = run(self, recorded)
         fill(list(tests.values()))
+        pawl_probe.end_soon_if_failed(tests.values())
         os.environ["PAWL_PYTHON_REPORTS"] = reports
         return result
 
