@@ -34,14 +34,12 @@ export default function projects(args) {
   const chosen = PROJECTS.filter((one) => new RegExp(only).test(one.repository) && (!earlier || one.earlier));
   const outcomes = chosen.flatMap(({ repository, commit, earlier: more }) => {
     const root = resolve(clones, basename(repository));
-    forget(root);
-    git(root, 'checkout', '-qf', '--detach', `${commit}^`);
-    const { problem, config } = initialised(root);
-    console.log(
-      `${repository}: ${JSON.stringify({ test: config?.test, setup: config?.setup, checks: config?.checks })}`,
-    );
     const commits = replayable(root, commit).slice(...(earlier ? [1, 1 + more] : [0, 1]));
     return commits.map((one) => {
+      forget(root);
+      git(root, 'checkout', '-qf', '--detach', `${one.id}^`);
+      const { problem, config } = initialised(root);
+      console.log(JSON.stringify({ test: config?.test, setup: config?.setup, checks: config?.checks }));
       const result = problem
         ? { outcome: 'stopped by init', why: [problem] }
         : replayOne(root, scratch(), one, { config, probes: !earlier });

@@ -82,7 +82,7 @@ test.skipIf(lacks('browser'))("the dashboard's button allows it", async () => {
     const page = await browser.newPage();
     await page.goto(url);
     await page.getByRole('button', { name: 'Allow it to write my notes.txt' }).click();
-    await page.getByText('Nothing needs you.').waitFor();
+    await page.getByRole('button', { name: 'Start the run' }).waitFor();
   } finally {
     await browser.close();
   }
