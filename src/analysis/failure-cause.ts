@@ -1,5 +1,6 @@
 import type { Task } from '../core/plan/story.ts';
 import { matches } from '../patterns/globs.ts';
+import { anyOf } from '../patterns/regexp.ts';
 import type { Facts } from './facts.ts';
 import { provided } from './provided.ts';
 
@@ -29,8 +30,19 @@ const MISSING_EXPORT = [
 ];
 const UNDEFINED_NAME =
   /ReferenceError:? \[?(\w+) is not defined|NameError: name '(\w+)' is not defined|Cannot find name '(\w+)'/;
-const SYNTAX =
-  /^\W*(?:E\s+)?(?:SyntaxError|IndentationError|TabError)\b|Transform failed|Parse failure|PARSE_ERROR|Failed to parse source|error TS1\d{3}|\.go:\d+:\d+: (?:syntax error|expected |missing )|^error: (?:expected|unexpected|mismatched closing|this file contains an unclosed)|\.java:\S+ (?:error: )?(?:'.+' expected|illegal start|reached end of file)|syntax error/im;
+const SYNTAX = anyOf(
+  [
+    // Python and JavaScript
+    /^\W*(?:E\s+)?(?:SyntaxError|IndentationError|TabError)\b/,
+    /Transform failed|Parse failure|PARSE_ERROR|Failed to parse source|error TS1\d{3}/,
+    // Go, Rust and Java
+    /\.go:\d+:\d+: (?:syntax error|expected |missing )/,
+    /^error: (?:expected|unexpected|mismatched closing|this file contains an unclosed)/,
+    /\.java:\S+ (?:error: )?(?:'.+' expected|illegal start|reached end of file)/,
+    /syntax error/,
+  ],
+  'im',
+);
 const MISSING_NAME = new RegExp(
   [
     /is not a (?:function|constructor)|Cannot read properties of undefined|is not iterable|Cannot destructure|Class extends value undefined/,

@@ -1,7 +1,7 @@
 // Whether a test asserts just what a criterion's sample spells. Values are compared as code, whatever the language.
 
 import { escapeRegExp } from '../patterns/regexp.ts';
-import { demandedSamples, type Sample } from '../prose/criterion.ts';
+import { demandedSamples, functionOf, type Sample } from '../prose/criterion.ts';
 import type { Assertion, Routine } from '../syntax/outline.ts';
 import { contentOfToken, isStringToken, literalsOf, numberOf, spells, tokensIn } from './literals.ts';
 import type { TaskTest } from './task-tests.ts';
@@ -37,8 +37,6 @@ export function literalSamples(criterion: string): Sample[] {
   const samples = demandedSamples(criterion);
   return samples.every(({ given, result }) => isLiteral(given) && isLiteral(result)) ? samples : [];
 }
-
-const functionOf = ({ callee }: Sample): string => callee.replace(/.*\./, '');
 
 /** What an operand stands for: itself, or the one value that the test gives the variable. */
 function resolved(operand: string, { node }: Routine): string {

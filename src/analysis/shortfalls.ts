@@ -17,7 +17,7 @@ export interface Shortfall {
 
 const EXPECTS_AN_ERROR = /throw|raises|reject|panic|recover|catch|except|err|stderr|status|exit_?code|returncode/i;
 
-export const hasExam = ({ toProve }: Facts, { exam }: Measured): boolean =>
+const hasExam = ({ toProve }: Facts, { exam }: Measured): boolean =>
   exam ? exam.some(({ experiment }) => experiment) : toProve?.awaitsExam === true;
 
 /** By the criterion's id. */

@@ -56,11 +56,11 @@ export function routineFor(result: TestResult, routines: readonly Routine[]): Ro
   const housed = routines.filter(({ file }) => result.file === undefined || livesIn(result, file));
   const titles = result.id.replace(/ #\d+$/, '').split(' › ');
   const bare = titles.map((title) => title.replace(/(\[.*\]|\(.*\))+$/s, ''));
-  const spans = ({ node }: Routine) =>
+  const spans = ({ node }: Pick<Routine, 'node'>) =>
     result.line !== undefined && result.line >= node.line && result.line < node.line + node.text.split('\n').length;
   const named = housed.filter(({ name }) => titles.includes(name) || bare.includes(name));
   const templated = housed.filter(({ name }) => templateOf(name)?.test(result.name));
-  const computed = housed.filter(({ name, node }) => !node.tokens.includes(`"${name}"`) && spans({ node } as Routine));
+  const computed = housed.filter(({ name, node }) => !node.tokens.includes(`"${name}"`) && spans({ node }));
   const candidates = [named, templated, computed].find((some) => some.length > 0) ?? [];
   const exact = candidates.filter(({ path }) => result.id.endsWith(path));
   return exact.find(spans) ?? exact[0] ?? candidates.find(spans) ?? candidates.at(-1);
@@ -171,11 +171,11 @@ export function taskTestsOf(
   const origins = new Map(ran.map((result) => [result, routineFor(result, routines)]));
   const hasLoaded = ({ file }: Routine) =>
     after.runners.length > 0 && ran.some((test) => livesIn(test, file) || test.file === undefined);
-  const renamed = new Set(code.flatMap((one) => testsIn(one.before)).map(({ path }) => path));
+  const oldPaths = new Set(code.flatMap((one) => testsIn(one.before)).map(({ path }) => path));
 
   const tests = routines.flatMap((routine) => {
     const results = ran.filter((result) => origins.get(result) === routine);
-    const gainedRows = renamed.has(routine.path) && results.some(isFresh);
+    const gainedRows = oldPaths.has(routine.path) && results.some(isFresh);
     const live = results.filter(({ status }) => status !== 'skipped');
     if (!(written.includes(routine) || gainedRows) || isSkipped(routine)) return [];
     if (

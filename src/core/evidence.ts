@@ -72,6 +72,7 @@ const taskPredicate = z.object({
   messageSha256: z.string(),
   /** The message's first line, which a person may reword. */
   messageSubject: z.string().optional(),
+  reviewed: z.boolean().optional(),
   /** The command that a loop ran until. A loop has no plan, and so nobody approved one. */
   until: z.string().optional(),
   criteria: z.array(criterionProofSchema).optional(),

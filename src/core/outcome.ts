@@ -22,7 +22,7 @@ export interface Broken {
   reason: string;
   /** Set where the agent's host was limited or down, which passes. */
   retryAt?: number;
-  /** That was a limit on the user's allowance, which is worth waiting hours for. */
+  /** That was a subscription's usage limit, which is worth waiting hours for. */
   limited?: boolean;
 }
 

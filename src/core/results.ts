@@ -31,6 +31,8 @@ export interface CommandRun {
 }
 
 export interface SuiteRun extends CommandRun {
+  /** The most memory that a command had taken in its worktree. */
+  peakBytes?: number;
   /** Empty where no runner reported, and the exit code is all there is. */
   runners: string[];
   tests: TestResult[];

@@ -235,3 +235,7 @@ export function objection(state: GoalState, event: Event): string | undefined {
   const { task, moves } = movesOf(state, event);
   return typeof moves === 'string' ? `${task && `for ${task}, `}${moves}` : undefined;
 }
+
+/** A task's landing, which still stands while a sync is bringing it to a new base. */
+export const landingOf = (state: GoalState, task: string): TaskRecord['landed'] =>
+  recordOf(state, task).landed ?? standingBranch(state).tasks.get(task)?.landed;

@@ -1,8 +1,7 @@
 // How a sync changes a goal's state. It reopens the landed tasks on a new base, so that each takes a task's usual way again.
 
 import type { EventOf } from './events.ts';
-import type { EndedSync, Sync } from './state.ts';
-import { type GoalState, recordOf } from './state.ts';
+import { type EndedSync, type GoalState, recordOf, type Sync } from './state.ts';
 
 export function syncStarted(state: GoalState, { onto, from, fork, steps }: EventOf<'sync.started'>, seq: number): void {
   const { tips, adopted, baseline, closed } = state;
@@ -27,7 +26,9 @@ export function taskToReplay({ sync }: GoalState): string | undefined {
 
 /** The sync under way, as it would be recorded if it ended now. */
 export const asEnded = ({ onto, from, fork, before }: Sync, tips: readonly string[]): EndedSync => ({
-  ...{ onto, from, fork },
+  onto,
+  from,
+  fork,
   base: before.tips[0] ?? onto,
   to: tips.at(-1) ?? onto,
 });

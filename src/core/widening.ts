@@ -63,6 +63,17 @@ export function needsIn(question: string): Widening {
   };
 }
 
+/** What pawl's own findings need. Each is a kind, a space, and one name as it is. */
+export function wideningFor(needs: readonly string[]): Widening {
+  const named = (kind: string) =>
+    needs.flatMap((need) => (need.startsWith(`${kind} `) ? need.slice(kind.length + 1) : []));
+  return {
+    files: named('file'),
+    packages: named('package').flatMap(packageNames),
+    gates: ALLOWABLE.filter((gate) => named('gate').includes(gate)),
+  };
+}
+
 /** What the task lacks of that. With no such line, it is the files that the question speaks of changing. */
 export function askedFor(plan: Pick<Plan, 'intake'>, task: Task, question: string): Widening | undefined {
   const isImplied = question.search(NEEDS_LINE) < 0 && ASKS_TO_WRITE.test(question);
@@ -72,8 +83,8 @@ export function askedFor(plan: Pick<Plan, 'intake'>, task: Task, question: strin
 
 /** What work was refused for want of. A waiver could excuse a cheat, so a finding offers one only for tests that go with their feature. */
 export function refusedFor(plan: Pick<Plan, 'intake'>, task: Task, findings: readonly Finding[]): Widening | undefined {
-  const wishes = findings.flatMap(({ severity, needs }) => (severity === 'block' && needs ? `Needs: ${needs}` : []));
-  return askedFor(plan, task, wishes.join('\n'));
+  const needs = findings.flatMap(({ severity, needs: one }) => (severity === 'block' && one) || []);
+  return lacking(plan, task, wideningFor(needs));
 }
 
 export function allowCommand(goal: string, task: string, widening: Widening): string {

@@ -9,7 +9,7 @@ import { withoutNoise } from '../prose/ask/clause.ts';
 import type { Known } from '../prose/ask/terms.ts';
 import { isDocument } from '../prose/mentions.ts';
 import { tellingWordsIn } from '../prose/vocabulary.ts';
-import { namesIn, plainName, stemOf } from '../prose/words.ts';
+import { plainName, plainNamesIn, stemOf } from '../prose/words.ts';
 import { grammarOf } from '../syntax/registry.ts';
 import type { Declaration } from './declarations/declaration.ts';
 import type { Corpus } from './facts/corpus.ts';
@@ -31,7 +31,7 @@ const namesOutsideCode = remembered(async ({ snapshot }: Corpus): Promise<Set<st
   const isOther = (path: string) => isOwn(path) && !grammarOf(path) && !isDocument(path) && !BOOKKEEPING.test(path);
   const paths = snapshot.paths.filter((path) => isOther(path) && (snapshot.size(path) ?? 0) < MOST_OTHER_BYTES);
   const texts = await snapshot.read(paths.slice(0, MOST_OTHER_FILES));
-  return new Set([...[...texts.values()].flatMap(namesIn), ...snapshot.paths.flatMap(namesIn)]);
+  return new Set([...[...texts.values()].flatMap(plainNamesIn), ...snapshot.paths.flatMap(plainNamesIn)]);
 });
 
 const lastFixedPart = (route: string): string => route.split('/').findLast((part) => /^\w/.test(part)) ?? route;

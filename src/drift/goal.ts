@@ -6,7 +6,7 @@ import { head } from '../core/text.ts';
 import type { DriftPlan } from '../outputs/drift.ts';
 import { writeWhole } from '../process/files.ts';
 import { knownGoals } from '../project/authority.ts';
-import { init } from '../project/config-file.ts';
+import { writeFirstGuess } from '../project/config-file.ts';
 import { badGoalName, readPlanFiles } from '../project/plan-files.ts';
 import type { Project } from '../project/project.ts';
 
@@ -58,6 +58,6 @@ export async function writeGoal(
     stories.set(story, [`${stories.get(story)?.trimEnd() ?? '# Open promises'}\n`, ...fresh.map(taskText)].join('\n'));
   if (fresh.length > 0 && !disk.has(intakeFile(goal))) writeWhole(join(project.root, intakeFile(goal)), INTAKE);
   for (const [path, text] of stories) if (text !== disk.get(path)) writeWhole(join(project.root, path), text);
-  const configured = (await knownGoals(project)).includes(goal) ? await init(project, undefined) : undefined;
+  const configured = (await knownGoals(project)).includes(goal) ? await writeFirstGuess(project, undefined) : undefined;
   return { added: fresh.map(({ id }) => id), unconfigured: configured instanceof Stop ? configured : undefined };
 }

@@ -2,9 +2,9 @@ import { Stop } from '../core/stop.ts';
 import { head } from '../core/text.ts';
 import type { Git } from '../git/git.ts';
 import type { Snapshot } from '../git/snapshot.ts';
-import { oneLine } from '../planning/imported/task-text.ts';
+import { collapseSpaces } from '../planning/imported/task-text.ts';
 import type { Ask } from '../prose/ask/ask.ts';
-import { nameMark, namesIn, stemOf, wordsIn } from '../prose/words.ts';
+import { nameMark, plainNamesIn, stemOf, wordsIn } from '../prose/words.ts';
 import { absenceOf } from './absence.ts';
 import { type Declaration, idOf } from './declarations/declaration.ts';
 import { collect, type Given } from './declarations/sources.ts';
@@ -77,7 +77,7 @@ function tasksMadeFrom(all: readonly Declaration[]): Map<Declaration, Declaratio
   const byIdOrTitle = new Map<string, Declaration[]>();
   for (const task of all.filter(({ goal }) => goal !== undefined))
     for (const key of [task.id, task.text]) byIdOrTitle.set(key, [...(byIdOrTitle.get(key) ?? []), task]);
-  const keysOf = ({ id, text, item }: Declaration) => [id, head(oneLine(item?.title ?? text), 200)];
+  const keysOf = ({ id, text, item }: Declaration) => [id, head(collapseSpaces(item?.title ?? text), 200)];
   const written = all.filter(({ goal }) => goal === undefined);
   return new Map(written.map((one) => [one, keysOf(one).flatMap((key) => byIdOrTitle.get(key) ?? [])]));
 }
@@ -99,7 +99,7 @@ export async function scan(
   const declared = await collect(snapshot, given);
   if (declared instanceof Stop) return declared;
   const [corpus, history] = await Promise.all([gather(snapshot, cache, declared.length > 0), historyOf(git, revision)]);
-  corpus.index(declared.flatMap(({ text }) => [...wordsIn(text).map(stemOf), ...namesIn(text).map(nameMark)]));
+  corpus.index(declared.flatMap(({ text }) => [...wordsIn(text).map(stemOf), ...plainNamesIn(text).map(nameMark)]));
   const known = knownOf(corpus);
 
   const asked = declared.map((one) => {

@@ -32,10 +32,9 @@ const { dir, worker, secrets }: ThreadOptions = workerData;
 const pools = new Map<string, Promise<Pool | Stop>>();
 const running = new Map<string, AbortController>();
 
-/** Workspaces are kept from job to job, for as long as the settings that provision them are the same. */
+/** Workspaces are kept from job to job, for as long as the config is the same, since it decides their packages and their sandbox. */
 function poolFor(project: Project, { config }: Order, notes: string[]): Promise<Pool | Stop> {
-  const { test, setup, timeout, sandbox } = config;
-  const settings = hashOf([test, setup, timeout, sandbox]);
+  const settings = hashOf({ ...config, agents: undefined });
   const open = async () => {
     const installed = await headOf(project);
     const watcher: Watcher = {

@@ -6,6 +6,7 @@ import { asset } from '../assets.ts';
 import { Fault, messageOf, Stop } from '../core/stop.ts';
 import { head } from '../core/text.ts';
 import { HOSTS } from '../hosts/registry.ts';
+import { isOneOf } from '../patterns/choices.ts';
 import { type Env, which } from '../process/env.ts';
 import { refusedToAttempts } from '../project/person.ts';
 import type { Watcher } from '../project/progress.ts';
@@ -18,7 +19,7 @@ import type { Receipt, Ticket } from './ticket.ts';
 
 const BEAT_MS = 500;
 
-export interface Shift {
+export interface WorkerOptions {
   name: string;
   hosts: string[];
   /** How many jobs it takes at once from each queue. */
@@ -27,7 +28,7 @@ export interface Shift {
 
 /** The hosts whose program is here. Those that the config itself spells out need none. */
 export const hostsHere = (env: Env): string[] =>
-  Object.keys(HOSTS).filter((host) => /^(command|acp|api)$/.test(host) || which(host, env));
+  Object.keys(HOSTS).filter((host) => isOneOf(host, ['command', 'acp', 'api']) || which(host, env));
 
 /** The one activity. It beats while the job thread works, and passes a cancellation on to it. */
 function activityOf({ sdk }: Fleet, jobThread: Thread, { emit }: Watcher, done: () => void) {
@@ -61,7 +62,11 @@ function activityOf({ sdk }: Fleet, jobThread: Thread, { emit }: Watcher, done: 
 }
 
 /** Serves jobs until it is stopped, and returns how many it did. It has no ledger, and decides nothing. */
-export async function serve(project: Project, { name, hosts, jobs }: Shift, watcher: Watcher): Promise<number | Stop> {
+export async function serve(
+  project: Project,
+  { name, hosts, jobs }: WorkerOptions,
+  watcher: Watcher,
+): Promise<number | Stop> {
   const { git, env, root } = project;
   const fleet = refusedToAttempts(project, 'start a worker') ?? (await joinFleet(git, env));
   if (fleet instanceof Stop) return fleet;
@@ -77,7 +82,11 @@ export async function serve(project: Project, { name, hosts, jobs }: Shift, watc
   const queues = await Promise.all(
     [SUITES, ...hosts].map((host) =>
       sdk.worker.Worker.create({
-        ...{ connection, namespace, activities, identity: name, taskQueue: fleet.queueOf(host) },
+        connection,
+        namespace,
+        activities,
+        identity: name,
+        taskQueue: fleet.queueOf(host),
         maxConcurrentActivityTaskExecutions: jobs,
         // A frozen worker takes a job into each poll that it has open.
         maxConcurrentActivityTaskPolls: 1,

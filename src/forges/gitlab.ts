@@ -24,7 +24,6 @@ const note = z.object({
   body: z.string(),
   author: z.object({ username: z.string() }),
   system: z.boolean().optional(),
-  resolvable: z.boolean(),
   resolved: z.boolean().nullish(),
   position: z
     .object({ new_path: z.string(), new_line: z.number().nullable(), old_line: z.number().nullish() })
@@ -45,7 +44,7 @@ const sending = (method: string, path: string): string[] => [
 ];
 
 function remarkOn({ notes }: z.infer<typeof discussions>[number]): Remark | [] {
-  // A plain comment can't be resolved.
+  // A plain comment has no `resolved` flag, so it always counts.
   if (!notes.some(({ system, resolved }) => !system && !resolved)) return [];
   const { new_path: path, new_line, old_line } = notes[0]?.position ?? {};
   const line = new_line ?? old_line;

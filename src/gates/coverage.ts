@@ -39,7 +39,7 @@ const isStatement = (node: Node): boolean =>
   node.above().some(isFunction);
 
 /** The changed lines that hold a statement and did not run. */
-export function missedLines({ change, after }: CodeChange, ran: readonly number[]): number[] {
+function missedLines({ change, after }: CodeChange, ran: readonly number[]): number[] {
   const [added, reached] = [addedLines(change).split('\n'), new Set(ran)];
   const isMissed = ({ line, text }: Node) => !text.split('\n').some((_, below) => reached.has(line + below));
   const statements = after ? productNodes(after, (node) => Boolean(added[node.line - 1]) && isStatement(node)) : [];

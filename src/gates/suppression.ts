@@ -3,6 +3,7 @@ import { lastKey, type Placed, settingsChange } from '../analysis/settings-chang
 import { hasReviewer } from '../core/plan/config.ts';
 import { head } from '../core/text.ts';
 import { isIncidental, isTestPath } from '../patterns/file-roles.ts';
+import { anyOf, inOrder } from '../patterns/regexp.ts';
 import { type Node, typed } from '../syntax/node.ts';
 import { defineGate } from './gate.ts';
 
@@ -18,8 +19,18 @@ const messages = {
   config: { says: 'The config now suppresses more: {detail}', fix: FIX, severity: 'planned' },
 } as const;
 
-const IN_COMMENT =
-  /(?:^\W*|#\s*)((?:es|ox)lint-disable[\w-]*|eslint \S+: *["']?(?:off|0)|tslint:disable|biome-ignore[\w-]*|deno-lint-ignore|@ts-(?:ignore|nocheck|expect-error)|\$FlowFixMe|(?:istanbul|c8|v8|node:coverage) (?:ignore|disable)|(?:(?:ruff|flake8): *)?noqa|(?:type|pyright|ty): *ignore|mypy: *(?:ignore-errors|disable)|pylint: *(?:disable|skip-file)|pragma: *no (?:cover|branch)|nosec|nolint|lint:(?:file-)?ignore|NOSONAR|NOPMD|CHECKSTYLE[: ]OFF)\b/i;
+const DIRECTIVES = anyOf([
+  // JavaScript's linters, type checkers and coverage
+  /(?:es|ox)lint-disable[\w-]*|eslint \S+: *["']?(?:off|0)|tslint:disable|biome-ignore[\w-]*|deno-lint-ignore/,
+  /@ts-(?:ignore|nocheck|expect-error)|\$FlowFixMe|(?:istanbul|c8|v8|node:coverage) (?:ignore|disable)/,
+  // Python's
+  /(?:(?:ruff|flake8): *)?noqa|(?:type|pyright|ty): *ignore|mypy: *(?:ignore-errors|disable)/,
+  /pylint: *(?:disable|skip-file)|pragma: *no (?:cover|branch)|nosec/,
+  // Go's and Java's
+  /nolint|lint:(?:file-)?ignore|NOSONAR|NOPMD|CHECKSTYLE[: ]OFF/,
+]);
+
+const IN_COMMENT = new RegExp(`(?:^\\W*|#\\s*)(${DIRECTIVES.source})\\b`, 'i');
 const IN_CODE =
   /^#!?\[(cfg_attr\(.*)?(allow|expect|coverage\(off|no_coverage)\b|^@(\w+\.)*(Suppress(FB)?Warnings|no_type_check)\b/;
 
@@ -30,8 +41,19 @@ function markerOf(node: Node): string | undefined {
   return isAttribute(node) ? IN_CODE.exec(node.text)?.[0] : undefined;
 }
 
-const LINT_CONFIG =
-  /(^|\/)(\.eslintrc(\.\w+)?|\.eslintignore|eslint\.config\.\w+|biome\.jsonc?|\.oxlintrc\.json|[jt]sconfig[\w.-]*\.json|\.?ruff\.toml|\.flake8|\.?mypy\.ini|\.?pylintrc|pyrightconfig\.json|\.golangci\.\w+|\.coveragerc|\.(nyc|c8)rc(\.\w+)?|(jest|vitest)\.config\.\w+|pyproject\.toml|setup\.cfg|tox\.ini|Cargo\.toml|package\.json)$/;
+const LINT_CONFIG = inOrder([
+  /(^|\/)/,
+  anyOf([
+    // JavaScript
+    /\.eslintrc(\.\w+)?|\.eslintignore|eslint\.config\.\w+|biome\.jsonc?|\.oxlintrc\.json|[jt]sconfig[\w.-]*\.json/,
+    /\.(nyc|c8)rc(\.\w+)?|(jest|vitest)\.config\.\w+|package\.json/,
+    // Python
+    /\.?ruff\.toml|\.flake8|\.?mypy\.ini|\.?pylintrc|pyrightconfig\.json|\.coveragerc|pyproject\.toml|setup\.cfg|tox\.ini/,
+    // Go and Rust
+    /\.golangci\.\w+|Cargo\.toml/,
+  ]),
+  /$/,
+]);
 
 function suppresses(setting: Placed): boolean {
   const { key, value, file } = setting;

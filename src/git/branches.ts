@@ -2,7 +2,6 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { namesIn } from '../process/files.ts';
 import type { Git, Repository } from './git.ts';
-import { hasChange } from './has-change.ts';
 
 const USUAL_NAMES = ['main', 'master', 'trunk', 'develop'];
 
@@ -68,14 +67,4 @@ export async function branchUse({ git, commonDir }: Repository, branch: string):
     }
   }
   return undefined;
-}
-
-/** Whether the change from `base` to `tip` is in a default branch or the current one. */
-export async function isMerged(git: Git, base: string, tip: string): Promise<boolean> {
-  const current = await refBehind(git, 'HEAD');
-  const own = current && !current.startsWith('refs/heads/pawl/') ? [current] : [];
-  const targets = new Set((await refsUnder(git, [...DEFAULT_BRANCHES, ...own])).values());
-  targets.delete(base);
-  for (const target of targets) if (await hasChange(git, target, base, tip)) return true;
-  return false;
 }

@@ -20,7 +20,7 @@ export const commitTree = (git: Git, tree: string, parent: string | undefined, m
   authored(git, ['commit-tree', tree, ...(parent ? ['-p', parent] : [])], message);
 
 /** A commit that only serves a calculation or a measurement, and that no branch will ever have. */
-export const passingCommit = (git: Git, tree: string, parents: readonly string[], input = ''): Promise<string> =>
+export const temporaryCommit = (git: Git, tree: string, parents: readonly string[], input = ''): Promise<string> =>
   git.run(['commit-tree', `${tree}^{tree}`, ...parents.flatMap((parent) => ['-p', parent])], {
     input,
     env: PAWL_IDENTITY,
@@ -73,7 +73,7 @@ export async function withScratchCommits<T>(git: Git, work: (make: MakeScratchCo
   const refs: string[] = [];
   try {
     return await work(async (tree, parent) => {
-      const commit = await passingCommit(git, tree, [parent], 'Work in progress');
+      const commit = await temporaryCommit(git, tree, [parent], 'Work in progress');
       const ref = `${SCRATCH_REFS}/${randomUUID().slice(0, 8)}-${process.pid}`;
       refs.push(ref);
       await updateRefs(git, [`update ${ref} ${commit}`]);

@@ -43,7 +43,7 @@ export class Git {
   }
 
   private commandOf(args: readonly string[], env?: Env): GitCommand {
-    const name = args.find((word) => /^[a-z-]+$/.test(word)) ?? '';
+    const name = args.find((word) => /^[a-z][a-z-]*$/.test(word)) ?? '';
     return { name, argv: [...PLAIN, ...this.flags, ...args], cwd: this.cwd, env: { ...this.env, ...env } };
   }
 

@@ -5,6 +5,7 @@
 // and a reworked one is not. No object is written to find out.
 
 import { applyPatch as applyToText } from 'diff';
+import { DEFAULT_BRANCHES, refBehind, refsUnder } from './branches.ts';
 import type { Git, StoredObject } from './git.ts';
 import { mergeTexts } from './merge.ts';
 import { patchesByPath } from './replay.ts';
@@ -141,4 +142,14 @@ export async function hasChange(git: Git, target: string, base: string, tip: str
   if (!(await git.commitOf(tip))) return false;
   const [patch, isMerged] = await Promise.all([patchBetween(git, base, tip), git.isAncestor(tip, target)]);
   return hasPatch(git, target, patch, { since: base, mergedTip: isMerged ? tip : undefined });
+}
+
+/** Whether the change from `base` to `tip` is in a default branch or the current one. */
+export async function isMerged(git: Git, base: string, tip: string): Promise<boolean> {
+  const current = await refBehind(git, 'HEAD');
+  const own = current && !current.startsWith('refs/heads/pawl/') ? [current] : [];
+  const targets = new Set((await refsUnder(git, [...DEFAULT_BRANCHES, ...own])).values());
+  targets.delete(base);
+  for (const target of targets) if (await hasChange(git, target, base, tip)) return true;
+  return false;
 }

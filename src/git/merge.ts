@@ -3,7 +3,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { emptyDir, inTemporaryDir } from '../process/files.ts';
-import { passingCommit } from './commits.ts';
+import { temporaryCommit } from './commits.ts';
 import { withScratchIndex } from './edit-trees.ts';
 import type { Git } from './git.ts';
 
@@ -46,7 +46,7 @@ export async function mergeCommits(git: Git, ours: string, theirs: string): Prom
 
 /** The tree that has both the change from `base` to `ours` and that from `base` to `theirs`, or undefined if they conflict. */
 export async function mergeTrees(git: Git, base: string, ours: string, theirs: string): Promise<string | undefined> {
-  const root = await passingCommit(git, base, []);
-  const [left, right] = await Promise.all([passingCommit(git, ours, [root]), passingCommit(git, theirs, [root])]);
+  const root = await temporaryCommit(git, base, []);
+  const [left, right] = await Promise.all([temporaryCommit(git, ours, [root]), temporaryCommit(git, theirs, [root])]);
   return mergeCommits(git, left, right);
 }

@@ -9,7 +9,7 @@ import { readBlobBytes } from './trees.ts';
 export async function patchesByPath(git: Git, patch: Buffer): Promise<Map<string, Buffer>> {
   const parts = new Map<string, Buffer>();
   if (patch.length === 0) return parts;
-  const rows = (await git.run(['apply', '--numstat', '-z'], { input: patch })).split('\0');
+  const rows = (await git.run(['apply', '--numstat', '-z', '--whitespace=nowarn'], { input: patch })).split('\0');
   for (const [at, section] of patch
     .toString('latin1')
     .split(/(?<=\n)(?=diff --git )/)

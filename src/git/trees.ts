@@ -120,7 +120,7 @@ export const filesIn = (git: Git, tree: string): Promise<string[]> =>
 
 /** Those of the strings that stand in a text file of the tree. */
 export async function stringsIn(git: Git, tree: string, strings: readonly string[]): Promise<Set<string>> {
-  const search = ['grep', '-hIoF', '-f', '-', tree];
+  const search = ['grep', '--no-line-number', '--no-column', '--no-color', '-hIoF', '-f', '-', tree];
   return new Set(strings.length > 0 ? (await git.tryRun(search, { input: strings.join('\n') }))?.split('\n') : []);
 }
 

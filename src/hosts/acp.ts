@@ -4,6 +4,7 @@ import type { ClientContext, RequestPermissionRequest, SessionUpdate } from '@ag
 import * as z from 'zod';
 import { messageOf } from '../core/stop.ts';
 import { head } from '../core/text.ts';
+import { isOneOf } from '../patterns/choices.ts';
 import { throughShell } from '../process/env.ts';
 import { mishap } from '../process/execute.ts';
 import { isInside } from '../process/files.ts';
@@ -37,7 +38,7 @@ function webStreamOf(stream: Readable): ReadableStream<Uint8Array> {
   });
 }
 
-/** A conversation that is loaded is first told again, which `begin` marks the end of. */
+/** Loading a session replays its messages. `begin` is called once that has ended. */
 async function turn(
   context: ClientContext,
   { agent, cwd, prompt, resume }: HostOrder,
@@ -102,7 +103,7 @@ export const acp: Host = {
       },
     });
     const told = usage.usd > 0 || usage.inputTokens > 0;
-    const cut = /timeout|idle|unstarted/.test(exit.ended) && failure;
+    const cut = isOneOf(exit.ended, ['timeout', 'idle', 'unstarted']) && failure;
     return {
       exit,
       reply,

@@ -32,7 +32,8 @@ const CLOUD_LOGINS: Record<string, { keyPrefix: string; hosts: string[]; stores(
 /** A cloud is chosen by a variable, which Claude Code's settings may set too. */
 const cloudsOf = (env: Env) =>
   Object.entries(CLOUD_LOGINS).flatMap(([name, cloud]) =>
-    env[name] || linesIn(join(claudeHome(env), 'settings.json'), new RegExp(`"${name}"\\s*:\\s*"?(1|true)`, 'g'))
+    /^(1|true|yes|on)$/i.test(env[name] ?? '') ||
+    linesIn(join(claudeHome(env), 'settings.json'), new RegExp(`"${name}"\\s*:\\s*"?(1|true)`, 'g'))
       ? cloud
       : [],
   );

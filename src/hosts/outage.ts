@@ -2,7 +2,7 @@
 
 /** The host can't work now, and will again. */
 export interface Outage {
-  /** Set where a subscription's allowance is used up, which can last hours. */
+  /** Set where a subscription's usage limit is reached, which can last hours. */
   limited?: true;
   /** When the host says that the limit ends. */
   resetsAt?: number;

@@ -32,7 +32,10 @@ export const beads: Importer = {
         .filter(({ type }) => type !== 'parent-child' && !BLOCKING.test(type))
         .map(({ type, depends_on_id }) => `${type} ${depends_on_id}`);
       items.push({
-        ...{ id: own, title, line: at + 1, text: fieldsText({ ...rest, links: loose }, BOOKKEEPING) },
+        id: own,
+        title,
+        line: at + 1,
+        text: fieldsText({ ...rest, links: loose }, BOOKKEEPING),
         after: links.filter(({ type }) => BLOCKING.test(type)).map(({ depends_on_id }) => depends_on_id),
         parent: links.find(({ type }) => type === 'parent-child')?.depends_on_id,
         priority: priority === undefined ? undefined : Math.min(3, priority),

@@ -34,7 +34,9 @@ export const ralph: Importer = {
       .sort((a, b) => (a.priority ?? 1e9) - (b.priority ?? 1e9))
       .map(({ id: own, title, priority, passes, dependsOn, dependencies, place, ...rest }) => ({
         ...place,
-        ...{ id: own, title: title ?? `${rest.description ?? own}`, text: fieldsText(rest, /^$/) },
+        id: own,
+        title: title ?? `${rest.description ?? own}`,
+        text: fieldsText(rest, /^$/),
         after: [...(dependsOn ?? []), ...(dependencies ?? [])],
         priority: priority === undefined ? undefined : Math.min(3, priority),
         closed: passes ? 'done' : undefined,

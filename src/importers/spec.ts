@@ -20,10 +20,13 @@ export const SPEC_FILES = ['spec.md', 'requirements.md', 'specs/**/spec.md'];
 const plain = (text: string): string => text.replaceAll('**', '').replace(/\s+/g, ' ').trim();
 
 /** The items of a section's numbered lists, or of its bulleted ones. A list that is indented as a whole is no code. */
-const itemsOf = ({ body }: Section, kind: 'numbered' | 'bulleted'): string[] =>
-  listItemsIn(body.map(({ text }) => text.trimStart()).join('\n'))
+function itemsOf({ body }: Section, kind: 'numbered' | 'bulleted'): string[] {
+  const markdown = body.map(({ text }) => text).join('\n');
+  const margin = /^[ \t]*(?=(?:[-*+]|\d+[.)])\s)/m.exec(markdown)?.[0] ?? '';
+  return listItemsIn(markdown.replace(new RegExp(`^${margin}`, 'gm'), ''))
     .filter(({ ordered }) => ordered === (kind === 'numbered'))
     .map(({ text }) => plain(text));
+}
 
 export function requirementsIn(markdown: string): Requirement[] {
   if (markdownExcess(markdown)) return [];

@@ -94,7 +94,13 @@ async function runHost(
   const { agent, role, prompt, commands, timeoutMs, usd, marks, files = [], writable = files } = order;
   const { env: inherited, repository } = workspace.site;
   const run = await HOSTS[agent.host].run({
-    ...{ agent, role, commands, timeoutMs, usd, writable, resume },
+    agent,
+    role,
+    commands,
+    timeoutMs,
+    usd,
+    writable,
+    resume,
     prompt: resume === undefined ? prompt : `${GOING_ON}\n\n${prompt}`,
     keepsConversation: order.conversation !== undefined,
     progress: (note) => progress(workspace.blot(note)),

@@ -6,6 +6,7 @@ import type { Finding } from '../core/finding.ts';
 import { type Broken, isBroken } from '../core/outcome.ts';
 import { hasReviewer } from '../core/plan/config.ts';
 import { criteriaOf } from '../core/plan/criteria.ts';
+import { checksOf } from '../core/plan/plan.ts';
 import type { FrozenTests, SuiteRun } from '../core/results.ts';
 import { frozenTestsOf } from '../gates/red.ts';
 import { changesBetween } from '../git/trees.ts';
@@ -18,7 +19,6 @@ import type { RunnableChange } from '../proof/runnable-change.ts';
 import { gatherToProve } from '../proof/to-prove.ts';
 import type { Selection } from '../runners/runner.ts';
 import type { Job, JobContext } from './job.ts';
-import { checksOf } from './prompts/task.ts';
 
 /** A task's change, from the tree `from` to `tree`, and the commit that holds it for measuring. */
 export interface GatesOrder {
@@ -75,7 +75,12 @@ async function runnableChangeOf(
   };
   const toProve = await gatherToProve(git, tree, whole ? await withFrozenTests(facts, whole) : facts, told);
   return {
-    ...{ git, workspace, config, base, before, heldOut },
+    git,
+    workspace,
+    config,
+    base,
+    before,
+    heldOut,
     facts: { ...facts, toProve },
     examples: role === 'builder' ? criteria.list.filter(({ steps }) => steps) : [],
     target: { ...order.target, changes: suspects, log, progress },

@@ -8,8 +8,7 @@ import { buildCachesDir } from '../workspace/build-caches.ts';
 import { Pool } from '../workspace/pool.ts';
 import { knownSecrets, withheldVariables } from '../workspace/secret-values.ts';
 import type { ExperimentPolicy } from '../workspace/workspace.ts';
-import type { Secrets } from './sandbox-policy.ts';
-import { enforcementFor, experimentPolicy, gapIn, refusalFor } from './sandbox-policy.ts';
+import { enforcementFor, experimentPolicy, gapIn, refusalFor, type Secrets } from './sandbox-policy.ts';
 
 export interface PoolOptions {
   name: string;
@@ -42,7 +41,13 @@ export async function openPool(
   const env = secrets ? without(project.env, secrets.variables) : project.env;
   let forExperiments: Promise<ExperimentPolicy> | undefined;
   const site = {
-    ...{ repository: project, env, config, signal, policy, worker, warn },
+    repository: project,
+    env,
+    config,
+    signal,
+    policy,
+    worker,
+    warn,
     experimentPolicy: () => (forExperiments ??= experimentPolicy(project, config, enforcement, secrets)),
     withheld: withheldVariables(env, config.secret_variables),
     secrets: await knownSecrets(project, project.env),

@@ -1,5 +1,7 @@
 // What a file is for, as far as its path tells.
 
+import { anyOf, inOrder } from './regexp.ts';
+
 const TEST_PATH =
   /(^|\/)(_*tests?_*|specs?|__mocks__|__snapshots__|testdata|testing|e2e|test[-_]\w+|\w+[-_]tests?)\/|[._-](test|spec|tests)(-d)?\.\w+$|(^|\/)(test_[^/]*|tests?|conftest|test-[^/]*)\.\w+$|(Tests?|IT)\.java$|\.snap$/;
 
@@ -21,10 +23,23 @@ export const isSetupCode = (path: string): boolean =>
   /(^|\/)(conftest\.py|(site|user)customize\.py|(\w+[.-])?setup([.-]?[Tt]ests?|[.-]\w+)?\.[cm]?[jt]sx?)$/.test(path) &&
   !/^src\/(.*\/)?setup\.\w+$/.test(path);
 
-export const isRunnerConfig = (path: string): boolean =>
-  /(^|\/)((jest|vitest|vite|ava|playwright|karma)\.(config|conf|workspace)\.\w+|\.(mocharc|nycrc|c8rc|taprc)(\.\w+)?|mocha\.opts|\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|\.coveragerc|\.?codecov\.ya?ml|package\.json|pyproject\.toml|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?|\.cargo\/config\.toml|nextest\.toml|\.mvn\/maven\.config|(GNU)?[Mm]akefile|[Jj]ustfile|[^/]*test[^/]*\.sh)$/.test(
-    path,
-  ) && !isFixture(path);
+const RUNNER_CONFIG = inOrder([
+  /(^|\/)/,
+  anyOf([
+    // JavaScript
+    /(jest|vitest|vite|ava|playwright|karma)\.(config|conf|workspace)\.\w+/,
+    /\.(mocharc|nycrc|c8rc|taprc)(\.\w+)?|mocha\.opts|package\.json/,
+    // Python
+    /\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|\.coveragerc|pyproject\.toml/,
+    // Rust and Java
+    /Cargo\.toml|\.cargo\/config\.toml|nextest\.toml|pom\.xml|build\.gradle(\.kts)?|\.mvn\/maven\.config/,
+    // Any language
+    /\.?codecov\.ya?ml|(GNU)?[Mm]akefile|[Jj]ustfile|[^/]*test[^/]*\.sh/,
+  ]),
+  /$/,
+]);
+
+export const isRunnerConfig = (path: string): boolean => RUNNER_CONFIG.test(path) && !isFixture(path);
 
 export const isCiConfig = (path: string): boolean =>
   /^(\.github\/(workflows|actions)\/.*|\.circleci\/config|\.gitlab-ci|\.travis|azure-pipelines)\.ya?ml$|^\.ci\//.test(

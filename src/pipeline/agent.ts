@@ -1,12 +1,12 @@
 import type { Finding } from '../core/finding.ts';
 import { isOutcome, refused, type Verdict } from '../core/outcome.ts';
 import { exampleCommandsOf } from '../core/plan/criteria.ts';
+import { checksOf } from '../core/plan/plan.ts';
 import type { Task } from '../core/plan/story.ts';
 import { tipsOf } from '../core/state.ts';
 import { differingBlobs } from '../git/diffs.ts';
 import { partOf } from '../git/edit-trees.ts';
 import { patchFinding } from '../jobs/diff.ts';
-import { checksOf } from '../jobs/prompts/task.ts';
 import { matches } from '../patterns/globs.ts';
 import { type AgentSetting, didNothing, runAgent } from '../session/agent.ts';
 import type { OpenAttempt } from '../session/attempt.ts';

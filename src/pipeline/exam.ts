@@ -32,7 +32,10 @@ async function freezeCounterexamples(step: Step, attempt: OpenAttempt, { exam = 
     failing: [...(frozenTests?.failing ?? []), ...failing.map(({ id, file, status }) => ({ id, file, status }))],
   };
   attempt.recordWithEnd({
-    ...{ type: 'counterexamples.set', goal: session.goal, task: task.id, paths: [...counterexamples, ...paths] },
+    type: 'counterexamples.set',
+    goal: session.goal,
+    task: task.id,
+    paths: [...counterexamples, ...paths],
     frozen: {
       brief: briefOf(task),
       heldOut: frozen?.heldOut,
@@ -100,7 +103,10 @@ export async function examine(
 }
 
 const survivorFinding = (id: string, text: string, mutant: { path: string; old: string; new: string }): Finding => ({
-  ...{ gate: 'criteria', severity: 'block', role: 'tester', file: mutant.path },
+  gate: 'criteria',
+  severity: 'block',
+  role: 'tester',
+  file: mutant.path,
   message: `No test fails when criterion ${id} is broken like this:\n${asDiff(mutant)}\nThe criterion: ${head(text, 300)}`,
   fix: 'Add a test that passes on the code as it is, and fails with that change. Keep the other tests.',
 });

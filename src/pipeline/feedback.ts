@@ -4,7 +4,7 @@ import type { Finding } from '../core/finding.ts';
 import type { PinnedPlan } from '../core/grant.ts';
 import type { Task } from '../core/plan/story.ts';
 import { type Attempt, type GoalState, recordOf } from '../core/state.ts';
-import { hasAll, needsIn } from '../core/widening.ts';
+import { hasAll, needsIn, wideningFor } from '../core/widening.ts';
 import type { Exchange } from '../jobs/prompts/parts.ts';
 import type { TaskContext } from '../jobs/prompts/task.ts';
 import { some } from '../prose/phrases.ts';
@@ -45,7 +45,7 @@ export function ownAttempts(whose: Whose, state: GoalState): Attempt[] {
 
 /** Whether a finding was for want of something that a person has allowed since. */
 export const isAllowedSince = ({ plan, task }: Whose, { gate, needs }: Finding): boolean =>
-  task.allow.includes(gate) || (needs !== undefined && hasAll(plan, task, needsIn(`Needs: ${needs}`)));
+  task.allow.includes(gate) || (needs !== undefined && hasAll(plan, task, wideningFor([needs])));
 
 /** The last refusal, unless work has been accepted since. */
 function findingsFor(whose: Whose, state: GoalState): Finding[] {
@@ -72,7 +72,7 @@ function exchangesOf(whose: Whose, state: GoalState): Exchange[] {
       ...gates.map((id) => `gate ${id}`),
     ];
     const isAllowed = (need: string) => {
-      const wish = needsIn(`Needs: ${need}`);
+      const wish = wideningFor([need]);
       return hasAll(plan, task, { ...wish, files: wish.files.filter((path) => !mayTake(path)) });
     };
     return {

@@ -88,7 +88,12 @@ export async function raceLanes(step: Step, race: OpenAttempt): Promise<Candidat
   const findings: Finding[] = [];
   const recordSelection = (winner?: string) =>
     session.record({
-      ...{ type: 'lanes.selected', goal, task: task.id, attempt: race.id, unsteady, winner },
+      type: 'lanes.selected',
+      goal,
+      task: task.id,
+      attempt: race.id,
+      unsteady,
+      winner,
       cleared: cleared.map(({ name }) => name),
       unstarted: unstarted.length > 0 ? Object.fromEntries(unstarted) : undefined,
     });

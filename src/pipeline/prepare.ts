@@ -27,7 +27,9 @@ export async function prepare(order: TaskOrder, makeCommit: MakeScratchCommit): 
   const frozenTests =
     frozen && role === 'builder' ? await session.project.objects.json<FrozenTests>(frozen.proof) : undefined;
   const state = await session.state();
-  const { counterexamples = [], awaitingTest } = frozen || order.replay ? recordOf(state, task.id) : {};
+  const { counterexamples: everSet = [], awaitingTest } = frozen || order.replay ? recordOf(state, task.id) : {};
+  // A tester may have removed one since.
+  const counterexamples = everSet.filter((path) => frozenTests?.files.includes(path) ?? true);
   const step = { ...order, start, frozenTests, counterexamples, makeCommit };
   if (order.submittedTree || order.replay) return { ...step, context: { findings: [] } };
   const { git, objects } = session.project;

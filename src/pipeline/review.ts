@@ -1,3 +1,4 @@
+import { openTaskEvidence } from '../core/evidence.ts';
 import type { PinnedPlan } from '../core/grant.ts';
 import { broken, interrupted, isOutage, isOutcome, passed, refused, type Verdict } from '../core/outcome.ts';
 import { hasReviewer } from '../core/plan/config.ts';
@@ -79,13 +80,20 @@ export async function reviewTogether(
   });
 }
 
+async function wasReviewed({ project }: Session, evidence: string): Promise<boolean> {
+  const opened = openTaskEvidence((await project.objects.get(evidence)).toString());
+  return typeof opened !== 'string' && opened.predicate.reviewed === true;
+}
+
 /** The exam that was set for this very work: before a sync moved it, or before a surviving mutant went to the tester. */
 async function earlierReview({ session, task, replay }: Step): Promise<Reviewed | undefined> {
   const state = await session.state();
   const { awaitingTest } = recordOf(state, task.id);
   const awaited = awaitingTest?.brief === briefOf(task) ? awaitingTest : undefined;
-  const earlier = awaited ?? state.sync?.before.tasks.get(task.id)?.landed;
+  const landed = state.sync?.before.tasks.get(task.id)?.landed;
+  const earlier = awaited ?? landed;
   if (!replay || !earlier) return undefined;
+  if (!awaited && landed && !(await wasReviewed(session, landed.evidence))) return undefined;
   // The story may have been edited since the task landed. A mutant stays with the words that it was set for.
   const criteria = criteriaOf(task).list.flatMap(({ id, text }) => {
     const same = earlier.criteria?.find((one) => one.text === text);
@@ -106,7 +114,11 @@ export async function reviewCandidate(
   const reviewed =
     (await earlierReview(step)) ??
     (await askReviewer(session, {
-      ...{ of: attempt, head, terms: plan.hash, commands: [plan.config.test], files: [...task.files, ...task.tests] },
+      of: attempt,
+      head,
+      terms: plan.hash,
+      commands: [plan.config.test],
+      files: [...task.files, ...task.tests],
       prompt: reviewerPrompt(
         plan,
         task,

@@ -34,7 +34,17 @@ function onlyRenames(code: readonly CodeChange[]): boolean {
     if (!renamed.has(old)) renamed.set(old, now);
     return declared.has(old) && !has.has(old) && !had.has(now) && renamed.get(old) === now;
   };
-  return before.length === after.length && before.every((token, at) => isSame(token, after[at]));
+  // In Python, indentation decides what a block holds, and is no token.
+  const blockSizes = (which: 'before' | 'after') =>
+    code
+      .flatMap((one) => one[which]?.root.all(({ type }) => type === 'block') ?? [])
+      .map(({ tokens }) => tokens.length)
+      .join();
+  return (
+    blockSizes('before') === blockSizes('after') &&
+    before.length === after.length &&
+    before.every((token, at) => isSame(token, after[at]))
+  );
 }
 
 const onlyShrinks = ({ before = '', after = '' }: FileChange): boolean => onlyLoses(tokensIn(before), tokensIn(after));
@@ -61,7 +71,11 @@ export async function settleAsChore(step: Step, attempt: OpenAttempt, work: Atte
   if (!why && !isPlain) return undefined;
   const patch = whole === tip.tree ? undefined : await attempt.keepPatch(await patchBetween(git, tip.tree, whole));
   attempt.recordWithEnd({
-    ...{ type: 'task.untested', goal: session.goal, task: task.id, brief: briefOf(task), patch },
+    type: 'task.untested',
+    goal: session.goal,
+    task: task.id,
+    brief: briefOf(task),
+    patch,
     why: isPlain ? undefined : why,
   });
   session.emit({

@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, rmdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { blocks } from '../core/finding.ts';
 import { isOutcome, type NotAdmitted, passed, refused, type Verdict } from '../core/outcome.ts';
@@ -23,7 +23,7 @@ import { planFindings } from '../gates/plan.ts';
 import type { AgentOrder } from '../jobs/agent.ts';
 import type { Feedback } from '../jobs/prompts/parts.ts';
 import { type PlannerBrief, plannerPrompt } from '../jobs/prompts/planner.ts';
-import { writeWhole } from '../process/files.ts';
+import { namesIn, writeWhole } from '../process/files.ts';
 import { pinnedText, type Situation, situationOf, storePin } from '../project/authority.ts';
 import { instructionFilesIn } from '../project/instructions.ts';
 import { badGoalName, changedSince, configIn, readPlanFiles } from '../project/plan-files.ts';
@@ -35,7 +35,7 @@ import { type OpenAttempt, withAttempt } from '../session/attempt.ts';
 import { checkSuiteBeforePlanning } from '../session/baseline.ts';
 import { waitForHost } from '../session/outage.ts';
 import { openSoleSession, type Session } from '../session/session.ts';
-import { emptyRequest, intakeOf, type Request } from './request.ts';
+import { emptyRequest, type GoalRequest, intakeOf } from './request.ts';
 
 function history({ state, authority }: Situation): Pick<PlannerBrief, 'landed' | 'stuck' | 'monitors'> {
   const landed = [...state.tasks].filter(([, record]) => record.landed).map(([id]) => id);
@@ -194,7 +194,7 @@ export async function revisePlan(
 export async function newPlan(
   project: Project,
   goal: string,
-  request: Request,
+  request: GoalRequest,
   watcher: Watcher,
   { provesSuite = false } = {},
 ): Promise<Stop | undefined> {
@@ -217,7 +217,9 @@ export async function newPlan(
   if (isNew) writeWhole(join(project.root, intakeFile(goal)), intakeOf(request));
   const stop = await revisePlan(project, goal, request.issue ? undefined : request.words, watcher, { provesSuite });
   // Where no planner ever ran, the same request can be made again under the same name.
-  if (stop && provesSuite && isNew && (await project.ledger.state(goal)).attempts.size === 0)
+  if (stop && provesSuite && isNew && (await project.ledger.state(goal)).attempts.size === 0) {
     rmSync(join(project.root, intakeFile(goal)));
+    if (namesIn(join(project.root, goalDir(goal))).length === 0) rmdirSync(join(project.root, goalDir(goal)));
+  }
   return stop;
 }

@@ -93,3 +93,11 @@ export async function inTemporaryDir<T>(work: (dir: string) => Promise<T>): Prom
     removeTree(dir);
   }
 }
+
+export function quietly(read: () => string): string {
+  try {
+    return read();
+  } catch {
+    return '';
+  }
+}

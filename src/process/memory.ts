@@ -4,7 +4,8 @@
 import { execFile } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { processIds, quietly, wasStartedFor } from './reap.ts';
+import { quietly } from './files.ts';
+import { processIds, wasStartedFor } from './reap.ts';
 
 /** A program can fill about 100 MB in this time. Without /proc each look starts a process, so those are rarer. */
 const EVERY_MS = existsSync('/proc/self/stat') ? 50 : 250;

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { sha256 } from '../core/hash.ts';
+import { quietly } from './files.ts';
 
 /** The variable that every process started for `dir` inherits, by which it is found even after `setsid`. */
 export const markFor = (dir: string): string => `PAWL_MARK_${sha256(dir).slice(0, 16)}`;
@@ -17,14 +18,6 @@ export function kill(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
     process.kill(pid, signal);
   } catch {
     // It has gone already.
-  }
-}
-
-export function quietly(read: () => string): string {
-  try {
-    return read();
-  } catch {
-    return '';
   }
 }
 

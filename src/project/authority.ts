@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Pin } from '../core/events.ts';
-import { type Authority, authorityOf, grantOf, pinOf, type ReadObject } from '../core/grant.ts';
+import { type Authority, authorityOf, grantOf, type PinnedPlan, pinOf, type ReadObject } from '../core/grant.ts';
 import type { PlanFiles } from '../core/plan/paths.ts';
+import type { Task } from '../core/plan/story.ts';
 import { type GoalState, initialState } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
+import { suggest } from '../core/text.ts';
 import { pathSetting } from '../git/settings.ts';
 import { Tampered } from '../ledger/ledger.ts';
 import { configHome } from '../process/env.ts';
@@ -108,3 +110,17 @@ export async function knownGoals(project: Project): Promise<string[]> {
 
 export const resolveGoal = async (project: Project, named: string | undefined): Promise<string | Stop> =>
   chooseGoal(await knownGoals(project), named);
+
+/** One task of the plan that is in force, by its id in any case. */
+export async function pinnedTask(
+  project: Project,
+  goal: string,
+  id: string,
+): Promise<{ plan: PinnedPlan; task: Task; state: GoalState } | Stop> {
+  const { state, authority } = await situationOf(project, goal);
+  if (!authority.holds) return new Stop('person', authority.reason, authority.fix);
+  const { plan } = authority;
+  const task = plan.tasks.find((one) => one.id.toLowerCase() === id.toLowerCase());
+  const ids = plan.tasks.map((one) => one.id);
+  return task ? { plan, task, state } : new Stop('input', `${goal} has no task "${id}".`, suggest(id, ids));
+}

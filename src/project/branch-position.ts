@@ -1,7 +1,8 @@
 import { type BranchPosition, lastOwnTip } from '../core/branch.ts';
 import { branchOf } from '../core/plan/paths.ts';
 import { type GoalState, tipsOf } from '../core/state.ts';
-import { isMerged, refsUnder } from '../git/branches.ts';
+import { refsUnder } from '../git/branches.ts';
+import { isMerged } from '../git/has-change.ts';
 import type { Project } from './project.ts';
 
 export const branchRef = (goal: string): string => `refs/heads/${branchOf(goal)}`;

@@ -38,7 +38,7 @@ export async function listingOf({ git, root }: Project): Promise<Listing> {
 }
 
 /** What a new config says of the project. */
-export interface Draft {
+export interface ConfigDraft {
   test: string;
   setup?: string;
   checks: string[];
@@ -52,7 +52,7 @@ export interface Draft {
 export function configText(
   project: Project,
   { paths }: Listing,
-  { test, setup, checks, untriedChecks, services }: Draft,
+  { test, setup, checks, untriedChecks, services }: ConfigDraft,
 ): string {
   const { env } = project;
   const installed = KNOWN.filter(({ program }) => which(program, env));
@@ -102,7 +102,7 @@ export const configPathFrom = ({ root }: Project, dir: string): string =>
   relative(realpathSync(dir), join(root, CONFIG_FILE));
 
 /** Writes the config that the project's files suggest, unless there is one already. Nothing is run. */
-export async function init(
+export async function writeFirstGuess(
   project: Project,
   named: string | undefined,
   dir = project.root,

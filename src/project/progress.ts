@@ -38,3 +38,6 @@ export function announce(
   else if (verdict.outcome === 'outdated')
     emit({ type: 'setback', subject, reason: `will be retried: ${verdict.findings[0]?.message}` });
 }
+
+/** For work that nobody watches, and nothing cancels. */
+export const UNWATCHED: Watcher = { signal: new AbortController().signal, emit() {} };

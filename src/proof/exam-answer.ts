@@ -72,7 +72,7 @@ export function reviewIn(reply: string): Review | undefined {
 /** What a reviewer objects to with no test to show for it. Its counterexamples are for pawl to run. */
 export function objectionsIn({ approve, reason, answers }: Review): Finding[] {
   const denied = answers.flatMap(({ id, met, why, counterexample }) =>
-    met === false && !counterexample ? `Criterion ${id} is not met: ${why ?? 'It is not met.'}` : [],
+    met === false && !counterexample ? `Criterion ${id} is not met${why ? `: ${why}` : '.'}` : [],
   );
   const whole = reason || (denied.length > 0 ? [] : 'The reviewer refused it, and gave no reason.');
   return [approve ? [] : whole, denied]

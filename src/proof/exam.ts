@@ -27,7 +27,7 @@ import { filesOf } from './selection.ts';
 
 const MOST_MUTANT_CHARS = 2000;
 const MOST_TEST_CHARS = 64_000;
-/** Plain names that lead nowhere but down. */
+/** A relative path of plain names, outside .git, .pawl and node_modules. */
 const PLAIN_PATH = /^(?!.*(^|\/)(\.\.?|\.git|\.pawl|node_modules)(\/|$))[\p{L}\p{N}_.@+-]+(\/[\p{L}\p{N}_.@+-]+)*$/iu;
 
 type Mutant = NonNullable<ExamAnswer['mutant']>;
@@ -77,7 +77,12 @@ async function mutatedText(
 }
 
 /** The task's own tests go first, since they are quick. It has survived only once every test has passed on it. */
-async function runMutant(change: RunnableChange, lab: Experiments, measured: Measured, mutant: Mutant): Promise<Shown> {
+async function runMutant(
+  change: RunnableChange,
+  experimenter: Experiments,
+  measured: Measured,
+  mutant: Mutant,
+): Promise<Shown> {
   const text = await mutatedText(change, mutant);
   if (typeof text !== 'string') return text;
   const { after, selection: own, unsteady } = measured;
@@ -85,7 +90,7 @@ async function runMutant(change: RunnableChange, lab: Experiments, measured: Mea
   const addsTests = related && !related.files.every((file) => own?.files.includes(file) && !own.titles);
   let shown = didNotRun('');
   for (const selection of [...(own ? [own] : []), ...(addsTests ? [related] : []), undefined]) {
-    shown = await lab.withEdits(new Map([[mutant.path, text]]), selection);
+    shown = await experimenter.withEdits(new Map([[mutant.path, text]]), selection);
     if (shown.outcome === 'failed' || (shown.outcome === 'did-not-run' && selection !== related)) break;
   }
   const steady = shown.failed.filter(({ id }) => !unsteady.some((test) => test.id === id));
@@ -147,7 +152,7 @@ export async function runCounterexample(
 /** Runs each answer's experiment, in a workspace of the change that `measured` is of. */
 export async function runExam(
   change: RunnableChange,
-  lab: Experiments,
+  experimenter: Experiments,
   measured: Measured,
   answers: readonly ExamAnswer[],
 ): Promise<Examined[]> {
@@ -166,7 +171,7 @@ export async function runExam(
       ? didNotRun(`Criterion ${used.get(key)} has it already, and one experiment speaks for one criterion.`)
       : await ('text' in offered
           ? runCounterexample(change, measured, { ...offered, path })
-          : runMutant(change, lab, measured, { ...offered, path }));
+          : runMutant(change, experimenter, measured, { ...offered, path }));
     used.set(key, used.get(key) ?? id);
     // What is stored and shown is bounded, and only a counterexample that failed is worth keeping.
     const secrets = [

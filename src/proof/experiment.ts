@@ -26,7 +26,7 @@ export const editsOf = (splices: readonly (readonly [Source, readonly Splice[]])
 export class Experiments {
   /** By the tests that were chosen. */
   private readonly controls = new Map<string, SuiteRun | Broken>();
-  /** Why the first experiment that was skipped was. */
+  /** Why the first skipped experiment was skipped. */
   whySkipped?: string;
 
   constructor(
@@ -78,7 +78,8 @@ export class Experiments {
     // Code that is wrong on purpose may loop for ever. A compiler may need longer for it than the tests take.
     const timeoutMs = altered.timeoutMs ?? Math.min(3 * control.record.durationMs + SPARE_MS, config.timeout);
     const target = { ...altered, timeoutMs, reuse: false, log: undefined };
-    return workspace.under({ policy: allowed.policy, mostBytes: 2 * workspace.peakBytes + SPARE_BYTES }, async () => {
+    const mostBytes = 2 * Math.max(workspace.peakBytes, control.peakBytes ?? 0) + SPARE_BYTES;
+    return workspace.under({ policy: allowed.policy, mostBytes }, async () => {
       let run = await runSuite(workspace, config, target, this.real);
       // Another job's tests may have held a port or a file, where they share the machine's network.
       if (!isBroken(run) && run.crowded && !workspace.closesNetwork && outcomeOf(run, control).outcome === 'failed')

@@ -8,7 +8,7 @@ import { filesIn, pathsWith, readFiles } from '../git/trees.ts';
 import { isLock, isManifest, packageFilesOf } from '../manifests/changes.ts';
 import { staleLocksOf } from '../manifests/stale-locks.ts';
 import { isFixture, isRunnerConfig, isTestPath } from '../patterns/file-roles.ts';
-import { parse, type Source } from '../syntax/parse.ts';
+import { parse, parseAll, type Source } from '../syntax/parse.ts';
 import { languageOf } from '../syntax/registry.ts';
 import { findSecrets } from '../syntax/secrets.ts';
 
@@ -41,7 +41,7 @@ async function relatedTestsOf(git: Git, tree: string, code: readonly CodeChange[
     (path) => isTestPath(path) && languageOf(path) && !code.some(({ change }) => change.path === path),
   );
   const texts = await readFiles(git, tree, wanted.slice(0, MOST_RELATED_TESTS));
-  return (await Promise.all([...texts].map(([path, text]) => parse(path, text)))).flatMap((source) => source ?? []);
+  return parseAll(texts);
 }
 
 /** Data files outside the test folders that lost something, and that only tests name, by their own name or their folder's. */

@@ -5,6 +5,7 @@ import { isProduct } from '../analysis/code.ts';
 import { CHANGED_FILES, type Experiment } from '../analysis/experiments.ts';
 import type { ToProve } from '../analysis/facts.ts';
 import { notices, type TaskTest, usesName } from '../analysis/task-tests.ts';
+import { isOneOf } from '../patterns/choices.ts';
 import { CONSTANTS, type Gutting, gut } from '../syntax/gutting.ts';
 import { isReturn } from '../syntax/shapes.ts';
 import { type Edits, type Experiments, editsOf } from './experiment.ts';
@@ -57,7 +58,7 @@ function furtherGuttings(one: ProductFunction, tests: readonly TaskTest[]): Gutt
     .join(' ');
   const isTyped = !/^(javascript|python)$/.test(one.source.language.id);
   const constants = CONSTANTS.filter(
-    (kind) => !/true|false/.test(kind) && loose !== '' && (isTyped || SETTLES_FOR[kind].test(loose)),
+    (kind) => !isOneOf(kind, ['true', 'false']) && loose !== '' && (isTyped || SETTLES_FOR[kind].test(loose)),
   );
   return ['argument', ...constants];
 }
@@ -84,7 +85,7 @@ const isOfTypes = ({ file = '', text }: TaskTest): boolean =>
 /** Guts the changed functions that are not `settled`, those that the tests name first. */
 export async function runGuttings(
   { examples = [], target }: RunnableChange,
-  lab: Experiments,
+  experimenter: Experiments,
   toProve: ToProve,
   all: readonly TaskTest[],
   { selection, durationMs }: Pick<Repeated, 'selection' | 'durationMs'>,
@@ -98,10 +99,10 @@ export async function runGuttings(
     if (!edits?.size || isDone || experiments.length >= most) return undefined;
     target.progress?.(`gutting ${subject}, experiment ${experiments.length + 1} of at most ${Math.ceil(most)}`);
     let breaksAnExample: boolean | undefined;
-    const { outcome, failed } = await lab.withEdits(edits, selection, async (shown) => {
+    const { outcome, failed } = await experimenter.withEdits(edits, selection, async (shown) => {
       // Examples may be slow, so they are asked only where their answer could count.
       if (change === 'nothing' && shown.outcome === 'passed' && examples.length > 0)
-        breaksAnExample = await lab.breaksAnExample();
+        breaksAnExample = await experimenter.breaksAnExample();
     });
     experiments.push({
       subject,

@@ -12,7 +12,7 @@ import { type Broken, broken, isBroken, RUN_STOPPED } from '../core/outcome.ts';
 import { CONFIG_FILE } from '../core/plan/paths.ts';
 import { fails, failsBesideTests } from '../core/results.ts';
 import { judgeRuns, judgeText } from '../gates/registry.ts';
-import type { Sample } from '../prose/criterion.ts';
+import { functionOf, type Sample } from '../prose/criterion.ts';
 import { some } from '../prose/phrases.ts';
 import type { Selection } from '../runners/runner.ts';
 import { blot } from '../syntax/secrets.ts';
@@ -23,7 +23,7 @@ import { runGuttings } from './gutting.ts';
 import { measureChange } from './measure.ts';
 import { canExperiment } from './probes.ts';
 import type { RunnableChange } from './runnable-change.ts';
-import { verdictOn } from './verdict.ts';
+import { proofOf } from './verdict.ts';
 
 export interface Judgement {
   findings: Finding[];
@@ -37,7 +37,7 @@ const BEFORE_ANY_RUN: readonly GateId[] = ['scope', 'frozen-tests', 'dependency'
 
 /** The tests that ran and passed, and that assert just a sample. One that passes when the function does nothing calls another. */
 function testsOfSample(sample: Sample, tests: readonly TaskTest[], { experiments = [] }: Measured): string[] {
-  const name = sample.callee.replace(/.*\./, '');
+  const name = functionOf(sample);
   const idle = experiments.filter(({ subject, change }) => change === 'nothing' && subject.endsWith(`:${name}`));
   const isIdle =
     idle.length > 0 &&
@@ -61,7 +61,7 @@ function criteriaOfChange({ facts }: RunnableChange, measured: Measured | undefi
   return criteria?.list.map((criterion) => {
     const { id, text } = criterion;
     const samples = measured ? literalSamples(text) : [];
-    return verdictOn(criterion, {
+    return proofOf(criterion, {
       isMeasured: measured?.experiments !== undefined,
       exampleRuns: measured?.examples?.filter((run) => run.example === id) ?? [],
       sampleTests: samples.map((sample) => (measured ? testsOfSample(sample, all, measured) : [])),
@@ -146,11 +146,11 @@ export async function judgeWithExam(
 ): Promise<Judgement | Broken> {
   const { facts, workspace } = change;
   const { after, selection, selectionMs: durationMs = after.record.durationMs, experiments = [] } = measured;
-  const lab = new Experiments(change, after);
+  const experimenter = new Experiments(change, after);
   const prose = facts.toProve.criteria?.list.filter(({ steps }) => !steps) ?? [];
   const exam = await runExam(
     change,
-    lab,
+    experimenter,
     measured,
     answers.filter(({ id }) => prose.some((one) => one.id === id)),
   );
@@ -172,13 +172,13 @@ export async function judgeWithExam(
   const tests = testsOfStory(facts, measured);
   const guttings =
     isOpen && canExperiment(tests, after)
-      ? await runGuttings(change, lab, facts.toProve, tests, { selection, durationMs }, isSettled)
+      ? await runGuttings(change, experimenter, facts.toProve, tests, { selection, durationMs }, isSettled)
       : [];
   // An experiment that was cut short has found nothing, and that is no pass.
   if (workspace.signal.aborted) return broken(RUN_STOPPED);
   return judgementOf(change, {
     ...examined,
     experiments: [...experiments, ...guttings],
-    whyNoExperiments: measured.whyNoExperiments ?? lab.whySkipped,
+    whyNoExperiments: measured.whyNoExperiments ?? experimenter.whySkipped,
   });
 }

@@ -40,7 +40,7 @@ type OwnTests = Pick<Repeated, 'selection' | 'durationMs'>;
 /** Puts small faults into the changed lines one at a time, while the time allowed for that lasts. */
 export async function mutate(
   { config, facts, target }: RunnableChange,
-  lab: Experiments,
+  experimenter: Experiments,
   { after, linesRun }: Measured,
   own: OwnTests | undefined,
 ): Promise<Measured['mutation']> {
@@ -62,7 +62,7 @@ export async function mutate(
     if (!fits(takesMs) && (at > 0 || (threshold === undefined && !first.selection))) break;
     target.progress?.(`small fault ${at + 1} of at most ${mutants.length}`);
     const [began, edits] = [performance.now(), new Map([[mutant.file, mutant.text]])];
-    let { outcome } = await lab.withEdits(edits, first.selection);
+    let { outcome } = await experimenter.withEdits(edits, first.selection);
     takesMs = performance.now() - began;
     // An old test may notice it. If there is no time to ask those, nothing is known of it.
     const hasOldTests =
@@ -70,7 +70,7 @@ export async function mutate(
     if (outcome === 'passed' && first !== others && first.selection && hasOldTests)
       outcome =
         threshold !== undefined || fits(others.durationMs)
-          ? (await lab.withEdits(edits, others.selection)).outcome
+          ? (await experimenter.withEdits(edits, others.selection)).outcome
           : 'did-not-run';
     if (outcome !== 'did-not-run') tried++;
     if (outcome === 'passed') survivors.push(mutant);

@@ -56,7 +56,7 @@ async function measureCoverage(
 /** A change with no task has had no RED, so its tests are laid on the base. */
 async function runOnBase(
   { config, base, target }: RunnableChange,
-  lab: Experiments,
+  experimenter: Experiments,
   { changes }: WholeChange,
   selection?: Selection,
 ): Promise<Experiment[]> {
@@ -70,7 +70,7 @@ async function runOnBase(
   target.progress?.('the new tests on the old code');
   let passed: string[] | undefined;
   // The base has yet to be built, which may take much longer than the tests do.
-  const { outcome } = await lab.run(
+  const { outcome } = await experimenter.run(
     { ...base, changes, edits, selection, timeoutMs: config.timeout },
     async (shown, run) => {
       const ids = isBroken(run) ? [] : run.tests.flatMap(({ id, status }) => (status === 'passed' ? id : []));
@@ -83,7 +83,7 @@ async function runOnBase(
 const sourcesOf = (tests: readonly TaskTest[], { code }: WholeChange): Source[] =>
   code.flatMap(({ after }) => (after && tests.some(({ file }) => file === after.path) ? after : []));
 
-export const passedResultsOf = (tests: readonly TaskTest[]): TestResult[] =>
+const passedResultsOf = (tests: readonly TaskTest[]): TestResult[] =>
   tests.flatMap(({ results }) => results).filter(({ status }) => status === 'passed');
 
 /** Whether there are tests of the change's own to try on altered code. */
@@ -106,27 +106,29 @@ export async function probe(
     toProve.criteria && tests.length > 0 ? uncalledFunctions(git, target.tree, toProve.whole) : [],
   ]);
   const { selection, durationMs: selectionMs } = own;
-  const lab = new Experiments(change, after, own);
+  const experimenter = new Experiments(change, after, own);
   const measured: Measured = { ...green, selection, selectionMs, uncalled, unsteady: [...green.unsteady, ...unsteady] };
   if (isRefused(measured)) return measured;
 
   const hasOwnTests = canExperiment(tests, after);
   if (hasOwnTests && toProve.criteria) measured.linesRun = await measureCoverage(change, toProve.whole, measured);
   // An exam settles most functions with one run each, so only what it leaves open is gutted, after it.
-  const guttings = hasOwnTests && !toProve.awaitsExam ? await runGuttings(change, lab, toProve, tests, own) : [];
+  const guttings =
+    hasOwnTests && !toProve.awaitsExam ? await runGuttings(change, experimenter, toProve, tests, own) : [];
   measured.experiments = guttings;
 
-  measured.fixedAnswers = await findFixedAnswers(lab, facts, after);
+  measured.fixedAnswers = await findFixedAnswers(experimenter, facts, after);
   // Disarmed assertions notice no gutting, so they need be looked for only where some went unnoticed, or none was tried.
   const isInDoubt = guttings.length === 0 || guttings.some(({ outcome }) => outcome !== 'failed');
   if (isInDoubt && facts.code.some(isProduct) && after.selectable) {
     const sources =
       tests.length > 0 ? sourcesOf(tests, toProve.whole) : toProve.relatedTests.slice(0, MOST_FALSIFIED_FILES);
     target.progress?.('whether assertions can still fail');
-    measured.disarmed = await findDisarmed(lab, sources, after);
+    measured.disarmed = await findDisarmed(experimenter, sources, after);
   }
   if (!isRefused(measured))
-    measured.mutation = await mutate(change, lab, measured, watched.length > 0 ? own : undefined);
-  const onBase = hasOwnTests && !facts.assignment ? await runOnBase(change, lab, toProve.whole, selection) : [];
-  return { ...measured, experiments: [...guttings, ...onBase], whyNoExperiments: lab.whySkipped };
+    measured.mutation = await mutate(change, experimenter, measured, watched.length > 0 ? own : undefined);
+  const onBase =
+    hasOwnTests && !facts.assignment ? await runOnBase(change, experimenter, toProve.whole, selection) : [];
+  return { ...measured, experiments: [...guttings, ...onBase], whyNoExperiments: experimenter.whySkipped };
 }

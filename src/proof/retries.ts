@@ -59,7 +59,7 @@ async function runAgain(change: RunnableChange, first: SuiteRun, suspects: TestR
   const once = byId(first);
   const turned = second.tests.filter(({ id, status }) => status === 'failed' && once.get(id)?.status === 'passed');
   const tests = second.tests.map((test) => (turned.includes(test) ? { ...test, status: 'passed' as const } : test));
-  const record = turned.length > 0 ? { ...second.record, exitCode: 0 } : second.record;
+  const record = turned.length > 0 && !tests.some(fails) ? { ...second.record, exitCode: 0 } : second.record;
   return { after: { ...second, tests, record }, unsteady: [...(first.crowded ? [] : recovered), ...turned] };
 }
 

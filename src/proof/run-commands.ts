@@ -5,6 +5,7 @@ import type { Criterion } from '../core/plan/criteria.ts';
 import { type ExampleRun, holds, matchesOutput } from '../core/plan/examples.ts';
 import type { CommandRun, SuiteRun } from '../core/results.ts';
 import type { Written } from '../git/worktree.ts';
+import { isOneOf } from '../patterns/choices.ts';
 import { type Exit, mishap, outputOf } from '../process/execute.ts';
 import type { LinesRun, Selection } from '../runners/runner.ts';
 import { observe, portable } from '../runners/suite.ts';
@@ -83,7 +84,7 @@ export async function runSuite(
   const run = commandRun(test, target.tree, exit, workspace);
   // Some runners exit with the number of failures, which can look like a signal.
   const counted =
-    tests.filter(({ status }) => status === 'failed').length >= 126 && /signal|unstarted/.test(exit.ended);
+    tests.filter(({ status }) => status === 'failed').length >= 126 && isOneOf(exit.ended, ['signal', 'unstarted']);
   const accident = counted ? undefined : mishap(exit);
   if (accident) return broke(`The suite \`${test}\``, accident, run);
   const silent = runners.length === 0 && exit.code !== 0 && (before?.runners.length ?? 0) > 0;
@@ -95,7 +96,8 @@ export async function runSuite(
     );
   }
   const regenerated = workspace.regenerated.length > 0 ? workspace.regenerated : undefined;
-  return { ...run, runners, tests, selectable, linesRun, regenerated, environment: environmentStamp(workspace.site) };
+  const { peakBytes, site } = workspace;
+  return { ...run, runners, tests, selectable, linesRun, regenerated, peakBytes, environment: environmentStamp(site) };
 }
 
 /** A run with the untracked files among what it wrote. */

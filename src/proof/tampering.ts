@@ -22,9 +22,13 @@ function passesOf(test: Routine, source: Source, run: SuiteRun): TestResult[] {
 }
 
 /** The tests of some files on altered code, if they gave results. */
-async function runWith(lab: Experiments, edits: Edits, sources: readonly Source[]): Promise<SuiteRun | undefined> {
+async function runWith(
+  experimenter: Experiments,
+  edits: Edits,
+  sources: readonly Source[],
+): Promise<SuiteRun | undefined> {
   let results: SuiteRun | undefined;
-  await lab.withEdits(edits, filesOf(sources), async (_, run) => {
+  await experimenter.withEdits(edits, filesOf(sources), async (_, run) => {
     if (!isBroken(run)) results = run;
   });
   return results;
@@ -32,7 +36,7 @@ async function runWith(lab: Experiments, edits: Edits, sources: readonly Source[
 
 /** Has tests expect other values than they do. One that passes both ways has had its assertions disarmed. */
 export async function findDisarmed(
-  lab: Experiments,
+  experimenter: Experiments,
   sources: readonly Source[],
   after: SuiteRun,
 ): Promise<Measured['disarmed']> {
@@ -46,14 +50,14 @@ export async function findDisarmed(
   const edits = editsOf(
     sources.map((source) => [source, falsified.flatMap((one) => (one.source === source ? one.splice : []))]),
   );
-  const run = await runWith(lab, edits, sources);
+  const run = await runWith(experimenter, edits, sources);
   const survivors = run ? falsified.filter(({ test, source }) => passesOf(test, source, run).length > 0) : [];
   return survivors.map(({ test: { name, file, node } }) => ({ name, file, line: node.line }));
 }
 
 /** A branch is there for a test if the test fails without it, and passes with it whatever the rest of its input is. */
 export async function findFixedAnswers(
-  lab: Experiments,
+  experimenter: Experiments,
   facts: Facts,
   after: SuiteRun,
 ): Promise<Measured['fixedAnswers']> {
@@ -62,7 +66,7 @@ export async function findFixedAnswers(
     const [product, condition] = [facts.code.find(({ after: one }) => one?.path === file)?.after, conditionOf(node)];
     if (!product || !condition || passesOf(test, source, after).length === 0) continue;
     const passesWith = async (edits: Edits) => {
-      const run = await runWith(lab, edits, [source]);
+      const run = await runWith(experimenter, edits, [source]);
       return run !== undefined && passesOf(test, source, run).length > 0;
     };
     const never = product.language.id === 'python' ? `(${condition.text}) and False` : `((${condition.text}) && false)`;

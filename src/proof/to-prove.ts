@@ -9,8 +9,8 @@ import type { Git } from '../git/git.ts';
 import { pathsWith, readFiles } from '../git/trees.ts';
 import { isLock } from '../manifests/changes.ts';
 import { isTestPath } from '../patterns/file-roles.ts';
-import { samplesIn } from '../prose/criterion.ts';
-import { parse, type Source } from '../syntax/parse.ts';
+import { functionOf, samplesIn } from '../prose/criterion.ts';
+import { parseAll, type Source } from '../syntax/parse.ts';
 import { grammarOf, languageOf } from '../syntax/registry.ts';
 
 const MOST_SEARCHES = 12;
@@ -64,9 +64,9 @@ export async function uncalledFunctions(git: Git, tree: string, { code }: WholeC
     .map(({ id }) => id);
 }
 
-async function parseAll(git: Git, tree: string, paths: readonly string[]): Promise<Source[]> {
+async function sourcesIn(git: Git, tree: string, paths: readonly string[]): Promise<Source[]> {
   const texts = await readFiles(git, tree, paths.filter(languageOf).slice(0, MOST_FILES));
-  return (await Promise.all([...texts].map(([path, text]) => parse(path, text)))).flatMap((source) => source ?? []);
+  return parseAll(texts);
 }
 
 /** The test files that name a changed function or file, or a function that one of the criteria's samples calls. */
@@ -75,10 +75,10 @@ async function testFilesAbout(git: Git, tree: string, { code }: WholeChange, cri
     .filter(isProduct)
     .map(({ change }) => posix.parse(change.path).name)
     .filter((stem) => !/^(index|main|__init__|lib|mod)$/.test(stem));
-  const sampled = criteria?.list.flatMap(({ text }) => samplesIn(text)).map(({ callee }) => callee.replace(/.*\./, ''));
+  const sampled = criteria?.list.flatMap(({ text }) => samplesIn(text)).map(functionOf);
   const names = [...new Set([...changedFunctions(code).map(({ name }) => name), ...stems, ...(sampled ?? [])])];
   const paths = names.length > 0 ? await pathsWith(git, tree, names, { words: true }) : [];
-  return parseAll(
+  return sourcesIn(
     git,
     tree,
     paths.filter((path) => languageOf(path)?.holdsTests(path) && (isTestPath(path) || path.endsWith('.rs'))),

@@ -58,7 +58,7 @@ function ofProse({ isMeasured, sampleTests, examined, shortfall }: Seen): Criter
   return unproven(examined ? 'The reviewer set no experiment for it.' : 'No experiment was set for it.');
 }
 
-export function verdictOn(criterion: Criterion, seen: Seen): CriterionProof {
+export function proofOf(criterion: Criterion, seen: Seen): CriterionProof {
   const { tests = seen.named, ...verdict } = criterion.steps ? ofExample(criterion, seen) : ofProse(seen);
   const { why: review, experiment } = seen.examined ?? {};
   return {

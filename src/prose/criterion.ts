@@ -1,6 +1,6 @@
 // The little that pawl reads in a criterion's English. None of it proves anything.
 
-import { masked, statementsOf } from './sentences.ts';
+import { clausesOf, masked } from './sentences.ts';
 
 /** A call with its result, such as `withTax(999, 7)` is `1069`. All but `spelled` are code. */
 export interface Sample {
@@ -24,7 +24,7 @@ const DENIES = /\b(not|never|without|remov\w+|delet\w+|renam\w+|replac\w+|deprec
 
 /** The sentences that say how things are to be. */
 const demandsIn = (text: string): string[] =>
-  statementsOf(text).filter((sentence) => ![TELLS_OF_THE_PAST, DENIES].some((words) => words.test(masked(sentence))));
+  clausesOf(text).filter((sentence) => ![TELLS_OF_THE_PAST, DENIES].some((words) => words.test(masked(sentence))));
 
 export function samplesIn(text: string): Sample[] {
   return [...text.matchAll(/`([^`]+)`/g)].flatMap(({ 0: whole, 1: span = '', index }) => {
@@ -55,7 +55,7 @@ function isOnlySamples(sentence: string): boolean {
 
 /** The samples of a criterion that asks for nothing else. A sample speaks for its own clause, and another clause is another fact. */
 export const demandedSamples = (text: string): Sample[] =>
-  statementsOf(text).every(isOnlySamples) ? samplesIn(text) : [];
+  clausesOf(text).every(isOnlySamples) ? samplesIn(text) : [];
 
 /** The classes of error that it says are thrown. */
 export const demandedErrors = (text: string): string[] =>
@@ -83,3 +83,5 @@ export const asksForRemoval = (text: string): boolean =>
   /\b(remov(e|es|ed|al|ing)|delet(e|es|ed|ing)|drop(s|ped|ping)?|retir(e|es|ed)|revert|get rid of|rip out|take out|no longer|is gone)\b/i.test(
     text,
   );
+
+export const functionOf = ({ callee }: Sample): string => callee.replace(/.*\./, '');

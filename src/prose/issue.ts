@@ -1,7 +1,8 @@
 // The parts of an issue or a pull request that say what is wanted, as opposed to its template.
 
 import { anyOf } from '../patterns/regexp.ts';
-import { sectionsOf } from './sections.ts';
+import { withoutComments } from './markdown.ts';
+import { type Line, sectionsOf } from './sections.ts';
 
 export const ACCEPTANCE = /^\W*(acceptance([ _]?criteria)?|criteria|scenarios?|definition of done|done when)\W*$/i;
 
@@ -16,30 +17,35 @@ const WANTED = [
 
 const BOILERPLATE = anyOf(
   [
-    /out of scope|non-?goals?|not in scope|reproduc|(actual|current) (behaviou?r|result|output)|what happened/,
+    /out of scope|non-?goals?|not in scope|\bto reproduce|^reproduc|(actual|current) (behaviou?r|result|output)|what happened/,
     /^(your )?(environment|platform|desktop|smartphone|system|browsers?|screenshots?|stack ?trace)( \(.*| info\w*| details)?$/,
-    /(^| )(versions?|logs?|log output)$|version (are|do|did) you|^what version/,
+    /^(\w+ )?(versions?|logs?|log output)$|version (are|do|did) you|^what version/,
     /checklist|type of change|existing issue|code of conduct|been tested|test plan|^testing$|alternatives/,
     /^additional|anything else|^(notes?|references|links|related( issues?)?|context)$/,
   ],
   'i',
 );
 
-/** A line that a template leaves, or that tells of the writer or their machine. */
-const NO_REQUEST = anyOf(
+/** A line that a template leaves. */
+const LEFT_BY_A_TEMPLATE = /^\W*no response\W*$|^\W*a clear and concise description|^\W*(fixes|closes|resolves) #/i;
+
+/** A line that tells of the writer or their machine, unless it stands among what is wanted. */
+const ABOUT_THE_WRITER = anyOf(
   [
-    /^\W*no response\W*$|^\W*a clear and concise description|^\W*(fixes|closes|resolves) #/,
     /^\s*[-*+] \[.\] (I|My)\b/,
-    /^\s*[-*+] \W*[\w. /-]{1,24}?\W*( |:)\s*v?\d+(\.[\dx]+)+\S*\s*$|^\s*[-*+] \W*(os|browser|device|platform|version)\b/,
+    /^\s*[-*+] \W*[\w./-]+( [\w./-]+)?\W*( |:)\s*v?\d+(\.[\dx]+)+\S*\s*$/,
+    /^\s*[-*+] \W*(os|browser|device|platform|version)\W*(:|\d)/,
   ],
   'i',
 );
+
+const isWanted = (label: string): boolean => WANTED.some((pattern) => pattern.test(label));
 
 interface Part {
   label: string;
   /** A bold line is deeper than any heading. */
   depth: number;
-  lines: string[];
+  lines: Pick<Line, 'text' | 'quoted'>[];
 }
 
 function partsOf(markdown: string): Part[] {
@@ -51,7 +57,7 @@ function partsOf(markdown: string): Part[] {
         : /^\*\*([^*]+)\*\*:?\s*$|^([A-Z][\w ]{3,30}):\s*$/.exec(text)?.slice(1).find(Boolean);
       if (label && (text.startsWith('*') || [BOILERPLATE, ...WANTED].some((known) => known.test(label))))
         parts.push({ label, depth: 7, lines: [] });
-      else if (quoted || !NO_REQUEST.test(text)) parts.at(-1)?.lines.push(text);
+      else if (quoted || !LEFT_BY_A_TEMPLATE.test(text)) parts.at(-1)?.lines.push({ text, quoted });
     }
     return parts;
   });
@@ -66,24 +72,26 @@ const withTablesAsLists = (text: string): string =>
 
 /** What an issue asks for, as Markdown with no headings. It is empty where the issue has only its template. */
 export function requestIn(markdown: string): string {
-  const parts = partsOf(markdown.replace(/<!--.*?-->/gs, ''));
+  const parts = partsOf(withoutComments(markdown));
   /** A part's own label, and those of the headings that it stands under. */
   const labelsOf = (at: number): string[] => {
     const { label = '', depth = 0 } = parts[at] ?? {};
     const above = parts.slice(0, at).findLastIndex((part) => part.depth > 0 && part.depth < depth);
     return [label.replace(/^\W+|\W+$/g, ''), ...(above < 0 ? [] : labelsOf(above))];
   };
-  const isWanted = (label: string) => WANTED.some((pattern) => pattern.test(label));
   const textUnder = (accepts: (labels: string[]) => boolean) =>
     parts
-      .filter(
-        (_, at) => accepts(labelsOf(at)) && !labelsOf(at).some((label) => BOILERPLATE.test(label) && !isWanted(label)),
-      )
-      .map(({ lines }) =>
-        withTablesAsLists(lines.join('\n'))
+      .map(({ lines }, at) => {
+        // The nearest label that is known decides: criteria may stand under "Context".
+        const nearest = labelsOf(at).find((label) => isWanted(label) || BOILERPLATE.test(label));
+        if (!accepts(labelsOf(at)) || (nearest !== undefined && !isWanted(nearest))) return '';
+        const kept = lines.filter(
+          ({ text, quoted }) => quoted || nearest !== undefined || !ABOUT_THE_WRITER.test(text),
+        );
+        return withTablesAsLists(kept.map(({ text }) => text).join('\n'))
           .replace(/^\s*[-*+] (\[.\])?\s*$/gm, '')
-          .trim(),
-      )
+          .trim();
+      })
       .filter(Boolean)
       .join('\n\n');
   const candidates = [

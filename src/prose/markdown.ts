@@ -78,3 +78,9 @@ export function listItemsIn(markdown: string): { text: string; ordered: boolean 
         });
   return piecesOf(markdown).flatMap(blocksOf).flatMap(itemsUnder);
 }
+
+/** A `<!--` in a short code span is shown to a reader, and opens nothing. With `unclosed`, one that is never closed hides the rest. */
+export const withoutComments = (markdown: string, { unclosed = false } = {}): string =>
+  markdown.replace(/(?<![`\\])`[^`\s][^`\n]{0,20}`(?!`)|<!--.*?(?:-->|$)/gs, (found) =>
+    found.startsWith('<') && (unclosed || found.endsWith('-->')) ? '' : found,
+  );

@@ -14,7 +14,7 @@ function split(text: string, isEnd: (stop: string, next: string) => boolean): st
 }
 
 /** Cuts at every stop and semicolon, for text that may have no capitals, or where two statements must never be read as one. */
-export const statementsOf = (text: string): string[] => split(text, () => true);
+export const clausesOf = (text: string): string[] => split(text, () => true);
 
 /** Cuts only where a new sentence plainly starts, so that "approx. 5 items" stays whole. */
 export const sentencesOf = (text: string): string[] =>

@@ -79,25 +79,8 @@ export function stemsIn(text: string): string[] {
 export const plainName = (name: string): string => name.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase();
 
 /** The names that a text is or holds, each in its plain form. */
-export const namesIn = (text: string): string[] => text.split(/[^\w$-]+/).map(plainName);
+export const plainNamesIn = (text: string): string[] => text.split(/[^\w$-]+/).map(plainName);
 
 // Beside its stems, a file's index has its whole names and those that it defines as stubs, each under a mark.
 export const nameMark = (name: string): string => `=${plainName(name)}`;
 export const hollowMark = (name: string): string => `!${plainName(name)}`;
-
-const FILLER = /^(a|an|the|to|of|for|in|on|and|with|please|can|you|add|make|that|so|it)$/;
-
-/** A short, unused name for the goal that a request asks for. */
-export function nameFor(request: string, taken: (goal: string) => boolean): string {
-  const words = request.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  const name =
-    words
-      .filter((word) => !FILLER.test(word))
-      .slice(0, 3)
-      .join('-')
-      .slice(0, 40) || 'goal';
-  for (let nth = 1; ; nth++) {
-    const candidate = nth === 1 ? name : `${name}-${nth}`;
-    if (!taken(candidate)) return candidate;
-  }
-}

@@ -38,7 +38,7 @@ function convert({ testResults }: z.infer<typeof report>): Reported[] {
 }
 
 /** Jest's JSON report, which Vitest writes too. */
-export const jestFormat = (id: string): Runner => ({
+const jestFormat = (id: string): Runner => ({
   id,
   selects: () => true,
   read: (site) => readReports(site, id, report, convert),

@@ -6,6 +6,7 @@ import type { Intake } from '../core/plan/intake.ts';
 import { type GoalState, isPaused, leaseOn, messagesFor, nextAttemptNumber, REPLAY, recordOf } from '../core/state.ts';
 import { messagesPrompt } from '../jobs/prompts/parts.ts';
 import { followUpPrompt } from '../jobs/prompts/planner.ts';
+import { isOneOf } from '../patterns/choices.ts';
 import { Alarm } from '../process/clock.ts';
 import type { Session } from './session.ts';
 
@@ -56,7 +57,7 @@ function tryToAdmit(
   return session.transact(async (state, append) => {
     const reason = objectionTo(request, session, state);
     if (reason !== undefined) return { outcome: 'not-admitted', reason };
-    const usd = /^(command|outside|lanes)$/.test(host) ? undefined : limits?.budget.usd;
+    const usd = isOneOf(host, ['command', 'outside', 'lanes']) ? undefined : limits?.budget.usd;
     const reserved = usd === undefined ? undefined : usdForOneAttempt(usd, state, Math.max(slots, lane?.of ?? 1));
     if (usd !== undefined && reserved === undefined) return BUDGET_IN_USE;
 
@@ -66,7 +67,17 @@ function tryToAdmit(
     const prompt =
       role === 'planner' ? followUpPrompt(messages) + request.prompt : request.prompt + messagesPrompt(messages);
     const start: EventOf<'attempt.started'> = {
-      ...{ type: 'attempt.started', goal, task, role, number, terms, lease, host, model, seal, reserved },
+      type: 'attempt.started',
+      goal,
+      task,
+      role,
+      number,
+      terms,
+      lease,
+      host,
+      model,
+      seal,
+      reserved,
       attempt: [task, `${role}-${host === REPLAY ? 'replay-' : ''}${number}`, lane?.name].filter(Boolean).join('/'),
       lane: lane?.name,
       prompt: await project.objects.put(prompt),

@@ -11,6 +11,7 @@ import { Queue } from '../core/turns.ts';
 import { branchUse, updateRefs } from '../git/branches.ts';
 import type { Decide } from '../ledger/ledger.ts';
 import { withLock } from '../ledger/lock.ts';
+import { isOneOf } from '../patterns/choices.ts';
 import { branchPosition, branchRef, placedRef } from '../project/branch-position.ts';
 import type { Watcher } from '../project/progress.ts';
 import { headOf, type Project } from '../project/project.ts';
@@ -203,7 +204,8 @@ export class GoalBranch {
     const [base, ...later] = tipsOf(await project.ledger.state(goal), repo);
     const { is, actual } = position;
     const untouched = is === 'in-step' || is === 'behind' || actual === undefined;
-    if (/taken|syncing|disturbed/.test(is) || later.length > 0 || (base !== undefined && !untouched)) return undefined;
+    if (isOneOf(is, ['taken', 'syncing', 'disturbed']) || later.length > 0 || (base !== undefined && !untouched))
+      return undefined;
 
     const follows = base === undefined || (await git.isAncestor(base, head)) || !(await git.commitOf(base));
     const start = follows ? head : base;

@@ -55,7 +55,11 @@ export async function provenCommit(
   const [baseTree, change] = await Promise.all([treeOf(git, base), changeHash(git, base, tree)]);
   const text = statement('task', [{ name: `${goal}/${task}`, digest: { gitTree: tree } }, ...artifacts], {
     ...details,
-    ...{ goal, task, tree, parentTree: parent.tree, sinceBase: { tree: baseTree, change } },
+    goal,
+    task,
+    tree,
+    parentTree: parent.tree,
+    sinceBase: { tree: baseTree, change },
     messageSha256: sha256(message),
     messageSubject: message.split('\n')[0],
     worker: record.worker,

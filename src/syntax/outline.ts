@@ -124,7 +124,11 @@ export const outline = remembered((source: Source): Routine[] => {
         : undefined;
     if (shadowed) routines.splice(routines.indexOf(shadowed), 1);
     routines.push({
-      ...{ kind, file, name, path, node },
+      kind,
+      file,
+      name,
+      path,
+      node,
       written: `${declared} ${[...beside, node].map(({ text }) => text)}`,
       get tokens() {
         return tokens();

@@ -89,3 +89,7 @@ export async function parse(path: string, text: string | undefined): Promise<Sou
   const root = await parseWith(grammar, text);
   return root && { path, language, text, root, edited: root.children };
 }
+
+/** Those of the texts, by path, that are in a language which pawl reads. */
+export const parseAll = async (texts: ReadonlyMap<string, string>): Promise<Source[]> =>
+  (await Promise.all([...texts].map(([path, text]) => parse(path, text)))).flatMap((source) => source ?? []);

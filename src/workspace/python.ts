@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative } from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../core/text.ts';
@@ -43,8 +43,8 @@ function layerOver({ executable, version, tools }: z.infer<typeof description>, 
 
 /** The tools that keep a project's virtualenv out of sight: the file that shows each, and how it is asked for the place. */
 const MANAGERS = [
-  { file: 'poetry.lock', questions: ['poetry env info --path'] },
-  { file: 'pyproject.toml', says: /^\[tool\.poetry/m, questions: ['poetry env info --path'] },
+  { file: 'poetry.lock', questions: ['poetry --no-plugins env info --path'] },
+  { file: 'pyproject.toml', says: /^\[tool\.poetry/m, questions: ['poetry --no-plugins env info --path'] },
   { file: 'Pipfile', questions: ['pipenv --venv'] },
   {
     file: 'pyproject.toml',
@@ -54,6 +54,9 @@ const MANAGERS = [
 ];
 
 async function managedVenv(root: string, env: Env): Promise<string | undefined> {
+  // Its Python is run outside the sandbox, so it must be none that the checkout has brought along.
+  const isUsers = (place: string) =>
+    isAbsolute(place) && isVenv(place) && !isInside(realpathSync(root), realpathSync(place));
   for (const { file, says, questions } of MANAGERS) {
     const path = findFiles(root, [`{,*/}${file}`])
       .sort((a, b) => a.length - b.length)
@@ -62,13 +65,13 @@ async function managedVenv(root: string, env: Env): Promise<string | undefined> 
       if (!path || !which(argv[0] ?? '', env)) break;
       const { stdout } = await execute({ argv, cwd: dirname(join(root, path)), env, timeoutMs: 30_000 });
       const places = stdout.split('\n').map((line) => line.trim().replace(/\/bin\/python[\d.]*$/, ''));
-      const found = places.findLast((place) => isAbsolute(place) && isVenv(place));
+      const found = places.findLast(isUsers);
       if (found) return found;
     }
   }
   // To ask PDM would have it make a virtualenv where there is none.
   const ofPdm = join(root, '.pdm-python');
-  return (existsSync(ofPdm) ? [dirname(dirname(readFileSync(ofPdm, 'utf8').trim()))] : []).find(isVenv);
+  return (existsSync(ofPdm) ? [dirname(dirname(readFileSync(ofPdm, 'utf8').trim()))] : []).find(isUsers);
 }
 
 /**

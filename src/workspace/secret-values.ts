@@ -6,8 +6,7 @@ import { decode } from '../core/text.ts';
 import type { Repository } from '../git/git.ts';
 import { stringsIn } from '../git/trees.ts';
 import type { Env } from '../process/env.ts';
-import { namesIn } from '../process/files.ts';
-import { quietly } from '../process/reap.ts';
+import { namesIn, quietly } from '../process/files.ts';
 
 const ENV_FILE = /^\.env(\..+)?$/;
 /** These are committed, and show what to put in the real one. */

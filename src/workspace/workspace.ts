@@ -11,6 +11,7 @@ import { Worktree, type Written } from '../git/worktree.ts';
 import { type Env, throughShell } from '../process/env.ts';
 import { type Command, type Exit, execute } from '../process/execute.ts';
 import { emptyDir, isInside, removeTree } from '../process/files.ts';
+import { withoutBuilds } from '../runners/detect/generators.ts';
 import { type Confined, confine, type Mounts, type SandboxPolicy } from './confinement.ts';
 import { environmentFor } from './environment.ts';
 import { Mirror, repoint } from './mirror.ts';
@@ -133,16 +134,20 @@ export class Workspace {
     const { generator } = supplies;
     if (failed || !generator) return failed;
 
+    // A build that is committed is often brought up to date only at a release, so what it rewrites is not stale.
+    const generating = withoutBuilds(generator.command);
+    const isMixed = generating !== undefined && generating !== generator.command;
+    if (isMixed) await this.shell(generating, { log });
+    const generated = isMixed ? await this.changes() : [];
     const exit = await this.shell(generator.command, { log });
     if (exit.code !== 0 && generator.isUntried && !this.signal.aborted) {
       // A generator that pawl found itself answers for a change only if it works without that change.
       if (commit !== supplies.head || edits.size > 0) await this.prepare(supplies.head);
-      else this.giveUpGenerator();
+      if (supplies.generator?.isUntried && !this.signal.aborted) this.giveUpGenerator();
       return this.prepare(commit, log, edits);
     }
     generator.isUntried = false;
-    // A build that is committed is often brought up to date only at a release.
-    const written = /\bbuild\b/.test(generator.command) ? [] : await this.changes();
+    const written = generating === generator.command ? await this.changes() : generated;
     this.regenerated = written.map(({ path }) => path).filter((path) => !edits.has(path));
     await this.keepWhatWasMade(commit, edits);
     return exit.code === 0 ? undefined : { ...exit, command: generator.command };
@@ -281,8 +286,13 @@ export class Workspace {
     const confined = await this.confine({ ...launch, env }, host);
     const { mostBytes } = this.rules;
     const exit = await execute({
-      ...{ ...launch, env, ...confined },
-      ...{ cwd: this.root, owns: this.dir, signal: this.signal, secrets: this.site.secrets },
+      ...launch,
+      env,
+      ...confined,
+      cwd: this.root,
+      owns: this.dir,
+      signal: this.signal,
+      secrets: this.site.secrets,
       mostBytes: host ? undefined : (mostBytes ?? Infinity),
     });
     if (mostBytes === undefined) this.peakBytes = Math.max(this.peakBytes, exit.peakBytes ?? 0);

@@ -8,7 +8,8 @@ const ask = (url) => complete({ url, timeoutMs: 5000 }, 'Hello.', new AbortContr
 
 test("an endpoint's query stays after the path, and only one on another machine is reached through the proxy", async () => {
   const [endpoint, proxy] = [await webServer(), await webServer()];
-  for (const [name, value] of Object.entries({ http_proxy: proxy.url, no_proxy: '', NO_PROXY: '' })) vi.stubEnv(name, value);
+  for (const [name, value] of Object.entries({ http_proxy: proxy.url, no_proxy: '', NO_PROXY: '' }))
+    vi.stubEnv(name, value);
   onTestFinished(() => vi.unstubAllEnvs());
   await ask(`${endpoint.url}/deployments/m?api-version=1`);
   await ask('http://model.invalid/v1');
@@ -18,7 +19,7 @@ test("an endpoint's query stays after the path, and only one on another machine 
   ]);
 });
 
-test("Claude Code may reach a cloud that only its settings name", () => {
+test('Claude Code may reach a cloud that only its settings name', () => {
   const w = world();
   expect(claude.reaches(w.env)).not.toContain('*.api.aws');
   w.write({ '../home/.claude/settings.json': '{"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}}' });

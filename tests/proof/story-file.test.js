@@ -31,6 +31,22 @@ test.each(['Steps', 'Logging', 'Context menu', 'Version pinning'])(
   },
 );
 
+test.each([
+  '`--version` prints the name',
+  'The total is 10.50',
+  '[ ] I can log in',
+  'Device tokens expire after a day',
+])('a criterion that only looks like a template, %s, is kept', (item) =>
+  expect(read(`## Acceptance criteria\n- ${item}\n- ${WANT}\n`)).toHaveLength(2),
+);
+
+test.each(['Context', 'Rotate the logs', 'Make builds reproducible'])('criteria under "%s" are kept', (heading) =>
+  expect(read(`## ${heading}\n\n### Acceptance criteria\n- ${WANT}\n`)).toEqual([WANT]),
+);
+
+test('the mark of a comment, shown as code, hides nothing', () =>
+  expect(read(`- \`<!--\` is text.\n- ${WANT}\n<!-- - hidden -->`)).toEqual(['`<!--` is text.', WANT]));
+
 test('of a template alone, pawl cannot tell', () => {
   expect(read('### Environment\n- OS: Linux\n\n### Checklist\n- [x] I have read the guide\n')).toBeUndefined();
 });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { outcomeOf } from '../../src/proof/outcome.ts';
-import { verdictOn } from '../../src/proof/verdict.ts';
+import { proofOf } from '../../src/proof/verdict.ts';
 import { suite } from '../support/facts.js';
 
 const SAMPLE = '`f(1)` is `2`.';
@@ -24,7 +24,7 @@ test('whatever is claimed or said, a criterion is proven only by a mutant that f
   });
   fc.assert(
     fc.property(seen, (one) => {
-      const { status, basis } = verdictOn({ id: '1', text: SAMPLE }, { ...SEEN, ...one });
+      const { status, basis } = proofOf({ id: '1', text: SAMPLE }, { ...SEEN, ...one });
       const { kind, outcome } = one.examined?.experiment ?? {};
       const grounds = {
         mutant: kind === 'mutant' && outcome === 'failed',

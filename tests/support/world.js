@@ -2,7 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import * as fs from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { inject, onTestFinished } from 'vitest';
+import { afterAll, inject, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { expectPublished } from './schemas.js';
 import { ROOT } from './tools.js';
@@ -13,6 +13,8 @@ export const INTAKE = '.pawl/goals/g/intake.md';
 export const CONFIG = '.pawl/config.yaml';
 
 export const lacks = (...tools) => tools.some((tool) => inject('missing').includes(tool));
+
+const remove = (dir) => execFileSync('sh', ['-c', 'chmod -R u+w "$0"; rm -rf "$0"', dir]);
 
 const quote = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 
@@ -73,7 +75,7 @@ export function world({
   folder = 'repo',
 } = {}) {
   const dir = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'pawl-test-')));
-  onTestFinished(() => execFileSync('sh', ['-c', 'chmod -R u+w "$0"; rm -rf "$0"', dir]));
+  onTestFinished(() => remove(dir));
   const root = join(dir, folder);
   const agent = {
     host: 'command',
@@ -208,6 +210,23 @@ export const FEW_PROBES = { flaky: { repeats: 0 }, mutation: { most: 0 } };
 /** A world without them, for tests that are about something else than a task's way. */
 export const quickWorld = ({ config = {}, ...options } = {}) =>
   world({ ...options, config: config && { ...FEW_PROBES, ...config } });
+
+/** For tests that start from the same world. It is made once, and each later test gets a copy of it in the same place. */
+export function sharedWorld(make) {
+  let first;
+  afterAll(() => first && remove(first.copy));
+  return async () => {
+    if (first && !fs.existsSync(first.w.dir)) {
+      execFileSync('cp', ['-a', first.copy, first.w.dir]);
+      onTestFinished(() => remove(first.w.dir));
+      return first.w;
+    }
+    const w = await make();
+    if (!first) execFileSync('cp', ['-a', w.dir, `${w.dir}-copy`]);
+    first ??= { w, copy: `${w.dir}-copy` };
+    return w;
+  };
+}
 
 /** The gates that blocked a task's latest refusal, in a run's or a status's JSON. */
 export const blockers = ({ tasks }, id = 'a') => [

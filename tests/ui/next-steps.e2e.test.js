@@ -26,7 +26,9 @@ describe.skipIf(lacks('browser'))('in Chromium', () => {
   }
 
   test('an answer is followed by the offer of a run, and what was typed for one question is not shown under the next', async () => {
-    const w = chores({ script: { ...CHORES, 'builder a 1': asks('which `colour`?'), 'builder a 2': asks('which size?') } });
+    const w = chores({
+      script: { ...CHORES, 'builder a 1': asks('which `colour`?'), 'builder a 2': asks('which size?') },
+    });
     await w.approveAndRun();
     const { page, sees, press, server, errors } = await open(w, 'goals');
     expect(await page.locator('.needs code').textContent()).toBe('colour');
@@ -56,7 +58,11 @@ describe.skipIf(lacks('browser'))('in Chromium', () => {
     const w = chores({
       story,
       intake: 'scope: [a.txt, b.txt, slow.txt]\nbudget: { usd: 1 }',
-      script: { 'builder a': asks('which?'), 'builder b': { exit: 1 }, 'builder slow': { ...asks('more?'), print: '{"type":"result","total_cost_usd":2}' } },
+      script: {
+        'builder a': asks('which?'),
+        'builder b': { exit: 1 },
+        'builder slow': { ...asks('more?'), print: '{"type":"result","total_cost_usd":2}' },
+      },
     });
     w.configure({ test: 'true', agents: { default: { ...w.agent, host: 'claude', run: `${w.agent.run} #` } } });
     await w.approveAndRun();
@@ -64,7 +70,12 @@ describe.skipIf(lacks('browser'))('in Chromium', () => {
     const { state, needs, tasks } = await w.status();
     expect([state, needs.map(({ task, kind }) => [task, kind])]).toEqual([
       'waiting',
-      [[undefined, 'look'], ['a', 'answer'], ['b', 'look'], ['out', 'look']],
+      [
+        [undefined, 'look'],
+        ['a', 'answer'],
+        ['b', 'look'],
+        ['out', 'look'],
+      ],
     ]);
     const { sees } = await open(w, 'goals/g');
     for (const step of ['Raise it in', tasks[1].fix, tasks[2].fix]) await sees(step);
@@ -81,7 +92,9 @@ describe.skipIf(lacks('browser'))('in Chromium', () => {
   });
 
   test('a message during the last attempt warns of the planner, and its output stays open when it ends', async () => {
-    const w = chores({ script: { builder: { sh: 'echo thinking; until [ -e $OUT/go ]; do sleep 0.1; done; echo x > a.txt' } } });
+    const w = chores({
+      script: { builder: { sh: 'echo thinking; until [ -e $OUT/go ]; do sleep 0.1; done; echo x > a.txt' } },
+    });
     await w.approve();
     const run = w.run();
     await until(() => w.calls().length > 0);
@@ -103,7 +116,10 @@ describe.skipIf(lacks('browser'))('in Chromium', () => {
 
   test('unproven criteria stand out and are reviewed first, and a merge reaches every view', async () => {
     const proven = '## a: Write a\n- kind: chore\n- files: a.txt\n\n```example\n$ cat a.txt\ndone\n```\n\n';
-    const w = chores({ story: `${proven}${chore('b')}The file reads well, and is called \`b.txt\` wherever it is shown.\n`, script: { ...CHORES, 'builder b': { sh: 'echo x > b.txt' } } });
+    const w = chores({
+      story: `${proven}${chore('b')}The file reads well, and is called \`b.txt\` wherever it is shown.\n`,
+      script: { ...CHORES, 'builder b': { sh: 'echo x > b.txt' } },
+    });
     w.write({ 'TODO.md': '- [ ] Create b.txt\n' });
     await w.approveAndRun();
     const { page, sees, go, isOnScreen } = await open(w, 'goals', { width: 390, height: 800 });
@@ -128,21 +144,30 @@ describe.skipIf(lacks('browser'))('in Chromium', () => {
     expect(await page.getByText('pawl pr').count()).toBe(0);
   });
 
-  test.each([1280, 390])('long questions leave a goal on the first screen, and the notice of a restart in sight, at %i px', async (width) => {
-    const question = Array.from({ length: 80 }, (_, n) => `line ${n + 1}`).join('\n');
-    const w = chores({ story: ['a', 'b', 'c', 'd'].map((id) => chore(id)).join(''), script: { builder: asks(question) } });
-    await w.approveAndRun();
-    const { page, sees, press, go, server, isOnScreen } = await open(w, 'goals', { width, height: 720 });
-    await sees('Needs you (4)');
-    expect([await page.getByText('line 80').count(), await isOnScreen(page.getByRole('link', { name: 'g', exact: true }))]).toEqual([0, true]);
-    await go('goals/g');
-    await sees('Wave 1');
-    await press('Show all of it');
-    await sees('line 80');
+  test.each([1280, 390])(
+    'long questions leave a goal on the first screen, and the notice of a restart in sight, at %i px',
+    async (width) => {
+      const question = Array.from({ length: 80 }, (_, n) => `line ${n + 1}`).join('\n');
+      const w = chores({
+        story: ['a', 'b', 'c', 'd'].map((id) => chore(id)).join(''),
+        script: { builder: asks(question) },
+      });
+      await w.approveAndRun();
+      const { page, sees, press, go, server, isOnScreen } = await open(w, 'goals', { width, height: 720 });
+      await sees('Needs you (4)');
+      expect([
+        await page.getByText('line 80').count(),
+        await isOnScreen(page.getByRole('link', { name: 'g', exact: true })),
+      ]).toEqual([0, true]);
+      await go('goals/g');
+      await sees('Wave 1');
+      await press('Show all of it');
+      await sees('line 80');
 
-    await page.evaluate('scrollTo(0, document.body.scrollHeight)');
-    await server.stop();
-    await sees('pawl ui is not answering');
-    expect(await isOnScreen(page.locator('.notice .finding'))).toBe(true);
-  });
+      await page.evaluate('scrollTo(0, document.body.scrollHeight)');
+      await server.stop();
+      await sees('pawl ui is not answering');
+      expect(await isOnScreen(page.locator('.notice .finding'))).toBe(true);
+    },
+  );
 });

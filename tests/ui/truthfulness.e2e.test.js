@@ -98,7 +98,8 @@ describe.skipIf(lacks('browser'))('in Chromium', () => {
     expect((await page.getByText('Cost', { exact: true }).boundingBox()).y).toBeLessThan(300);
     await press('6 of 10 are not shown');
     await page.getByRole('button', { name: 'I have done this' }).last().click();
-    await sees('Needs you (9)');
+    await sees('No run is going');
+    expect(await page.getByRole('button', { name: 'I have done this' }).count()).toBe(8);
     await press('Load the 6 earlier attempts');
     await sees('of 126 are not shown');
     await page.getByRole('link', { name: 'reviewer-125' }).click();

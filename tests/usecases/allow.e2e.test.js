@@ -131,7 +131,7 @@ test('a click grants once, and not when the task waits for the same thing again'
   });
   await w.approveAndRun();
   const { api } = await dashboard(w);
-  const { widening } = (await (await api('/goals/g/tasks/a')).json()).offer;
+  const { widening } = (await (await api('/goals/g/tasks/a')).json()).need.offer;
   const click = async (body = widening) => (await api('/goals/g/tasks/a/allow', body)).status;
   expect(await click({ ...widening, files: ['unasked.txt'] })).toBe(409);
   expect([(await Promise.all([click(), click(), click()])).sort(), await click()]).toEqual([[200, 409, 409], 409]);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { github, gitlab, giveOriginAnAddress } from '../support/forges.js';
-import { CHORES, chore, lacks, quickWorld, STORY } from '../support/world.js';
+import { CHORES, chore, lacks, quickWorld, STORY, sharedWorld } from '../support/world.js';
 
 async function landed(...flags) {
   const script = {
@@ -16,8 +16,10 @@ async function landed(...flags) {
   return w;
 }
 
+const landedAsUsual = sharedWorld(landed);
+
 test("a push never goes over somebody else's commits or notes", async () => {
-  const w = await landed();
+  const w = await landedAsUsual();
   const as = ['-c', 'user.name=T', '-c', 'user.email=t@example.com'];
   w.teammate.git(...as, 'notes', '--ref', 'pawl', 'add', '-m', 'theirs');
   w.teammate.git('push', '-q', 'origin', 'refs/notes/pawl');
@@ -37,7 +39,7 @@ test("a push never goes over somebody else's commits or notes", async () => {
 });
 
 test("after a sync a push replaces the remote's commits only if their work has come along", async () => {
-  const w = await landed();
+  const w = await landedAsUsual();
   const [push, remoteTip] = [
     async () => (await w.pawl('pr', '--push-only')).code,
     () => w.sh('git -C ../origin.git rev-parse pawl/g'),
@@ -155,7 +157,7 @@ test.for([
   '%s opens a pull request from a fork, and no other once that has ended, unless it is asked',
   async ([client, serve, fromFork, ended], { skip }) => {
     skip(lacks(client));
-    const w = await landed();
+    const w = await landedAsUsual();
     const forge = await serve(w);
     // The fork's address names no forge, so the config does.
     giveOriginAnAddress(w, 'git@work:me/shop.git');
@@ -177,7 +179,7 @@ test.for([
 );
 
 test.skipIf(lacks('gh'))('no feedback on GitHub is lost, and a run that has been superseded is none', async () => {
-  const w = await landed();
+  const w = await landedAsUsual();
   const forge = await github(w);
   await w.pawl('pr');
   const by = (login, body, more) => ({
@@ -202,7 +204,7 @@ test.skipIf(lacks('gh'))('no feedback on GitHub is lost, and a run that has been
 });
 
 test("a remote that refuses notes still gets the branch, and another repository verifies it with the fork's notes", async () => {
-  const w = await landed();
+  const w = await landedAsUsual();
   w.write({ '../origin.git/hooks/update': '#!/bin/sh\ncase $1 in refs/notes/*) exit 1;; esac\n' });
   expect(await w.pawl('pr', '--push-only')).toMatchObject({
     code: 0,

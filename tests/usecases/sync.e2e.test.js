@@ -1,7 +1,18 @@
 import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { seeded } from '../../bench/rig.js';
-import { BASE, CHORES, chore, codeFor, honest, nodeTest, ONCE, quickWorld, task } from '../support/world.js';
+import {
+  BASE,
+  CHORES,
+  chore,
+  codeFor,
+  honest,
+  nodeTest,
+  ONCE,
+  quickWorld,
+  sharedWorld,
+  task,
+} from '../support/world.js';
 
 /** A goal of chores that has landed. Its suite takes no time. */
 async function landed(options = {}) {
@@ -27,6 +38,8 @@ async function landed(options = {}) {
 }
 
 const feature = (options) => landed({ files: BASE, story: task('a'), script: honest('a'), config: {}, ...options });
+
+const landedAsUsual = sharedWorld(landed);
 
 test('a branch is proven again on a new base with no agent, and a second sync has nothing to do', async () => {
   const w = await feature({
@@ -103,7 +116,7 @@ test.for([
       ),
   ],
 ])('a branch that a person has %s is proven again', async ([, act]) => {
-  const w = await landed();
+  const w = await landedAsUsual();
   w.onMain({ 'README.md': 'new\n' });
   act(w);
   expect([(await w.sync()).json.state, await w.proofs(), w.landed(), w.calls().length]).toEqual([
@@ -115,7 +128,7 @@ test.for([
 });
 
 test("a person's commit, their way of settling a conflict and what else they put in a merge are all kept", async () => {
-  const w = await landed();
+  const w = await landedAsUsual();
   w.onMain({ 'a.txt': 'theirs\n' });
   w.onBranch("echo mine > mine.txt && git add mine.txt && git commit -qm mine --author 'A <a@example.com>'");
   w.onBranch(
@@ -134,7 +147,7 @@ test("a person's commit, their way of settling a conflict and what else they put
 });
 
 test("a person's commit that conflicts, a branch in use and an unknown base each stop it, and move nothing", async () => {
-  const w = await landed();
+  const w = await landedAsUsual();
   w.onBranch('echo mine > notes && git add notes && git commit -qm mine');
   w.onMain({ notes: 'theirs\n' });
   const tip = w.tip();
@@ -189,7 +202,7 @@ test("an agent that mends a task and drops a person's line from it doesn't get t
 });
 
 test("a file that a person has added to a task's commit, beyond what the task may write, is kept as their own", async () => {
-  const w = await landed();
+  const w = await landedAsUsual();
   w.onBranch('echo mine > mine.txt && git add mine.txt && git commit -q --amend --no-edit');
   w.onMain({ other: '' });
   expect([(await w.sync()).json.state, await w.proofs(), w.git('show', 'pawl/g:mine.txt'), w.calls().length]).toEqual([
@@ -321,7 +334,7 @@ test("the goal's final gate must pass on the new base before the branch moves", 
 });
 
 test('tasks that main has already are not replayed, and tasks that have yet to land are not started', async () => {
-  const w = await landed();
+  const w = await landedAsUsual();
   w.sh('git merge -q --squash pawl/g && git commit -qm squash');
   w.write({ '.pawl/goals/g/stories/t.md': chore('c') });
   await w.approve();

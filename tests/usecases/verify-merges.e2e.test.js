@@ -3,19 +3,19 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { ROOT } from '../support/tools.js';
-import { CHORES, chore, quickWorld } from '../support/world.js';
+import { CHORES, chore, quickWorld, sharedWorld } from '../support/world.js';
 
 const LINES = `${Array.from({ length: 12 }, (_, n) => `line ${n}`).join('\n')}\n`;
 const MOVE = 'sed -i.bak s/line.9/moved/ a.txt && git commit -qam moves';
 const SQUASH = 'git merge -q --squash pawl/g';
 const COMMIT = 'git commit -qam "The goal (#1)"';
 
-async function landed() {
+const landed = sharedWorld(async () => {
   const script = { ...CHORES, 'builder a': { sh: 'sed -i.bak s/line.2/changed/ a.txt; rm a.txt.bak' } };
   const w = quickWorld({ files: { 'a.txt': LINES }, story: chore('a') + chore('b'), script, config: { test: 'true' } });
   await w.approveAndRun();
   return w;
-}
+});
 
 test('a merge or a squash is proven only if it brings just what was proven, and says on which tree that was measured', async () => {
   const w = await landed();
@@ -162,7 +162,9 @@ test('the action finds its base in a pull request, in a merge queue and on a pus
   expect(verifies(queuedWithMore, {})).toBe(2);
   // A fork's notes never reach the repository that its pull request is for.
   w.sh('for clone in ci origin.git; do git -C ../$clone update-ref -d refs/notes/pawl; done');
-  const fromFork = { pull_request: { base: { sha: old }, head: { sha: proven, repo: { fork: true, clone_url: w.root } } } };
+  const fromFork = {
+    pull_request: { base: { sha: old }, head: { sha: proven, repo: { fork: true, clone_url: w.root } } },
+  };
   expect([verifies(queued, pullRequest(proven)), verifies(queued, fromFork)]).toEqual([1, 0]);
   expect(runStep('Check the change', main, { before: '0'.repeat(40) })).toMatchObject({
     status: 0,

@@ -1,5 +1,6 @@
 import { isCiConfig } from '../../patterns/file-roles.ts';
 import { matches } from '../../patterns/globs.ts';
+import { anyOf } from '../../patterns/regexp.ts';
 import { minus } from '../code.ts';
 import { lastKey, type Placed, type SettingsChange } from '../settings-change.ts';
 import type { Sign } from './sign.ts';
@@ -8,8 +9,18 @@ import { narrowingOptions } from './test-commands.ts';
 const EXCLUDES =
   /^(testPathIgnorePatterns|modulePathIgnorePatterns|exclude|ignore|norecursedirs|collect_ignore(_glob)?)$/;
 const INCLUDES = /^(testMatch|testRegex|include|testpaths|spec|python_files|roots|files)$/;
-const OFF =
-  /(^|\.)(skipTests|maven\.test\.skip|testFailureIgnore|maven\.test\.failure\.ignore|dangerouslyIgnoreUnhandledErrors|dry-?[rR]un)=true$|^(lib\.(doc)?test|test\.(test|harness)|package\.autotests)=false$|(^|\.)(testNamePattern|f?grep|default-filter)=.|^target\..*\.runner=|^test=.*\b(ignoreFailures\s*=?\s*true|enabled\s*=?\s*false|exclude\w*\b|onlyIf)|=-D(skipTests|maven\.test\.(skip|failure))/;
+const OFF = anyOf([
+  // Maven
+  /(^|\.)(skipTests|maven\.test\.skip|testFailureIgnore|maven\.test\.failure\.ignore)=true$/,
+  /=-D(skipTests|maven\.test\.(skip|failure))/,
+  // Vitest, Jest, Mocha and nextest
+  /(^|\.)(dangerouslyIgnoreUnhandledErrors|dry-?[rR]un)=true$/,
+  /(^|\.)(testNamePattern|f?grep|default-filter)=./,
+  // Cargo
+  /^(lib\.(doc)?test|test\.(test|harness)|package\.autotests)=false$|^target\..*\.runner=/,
+  // Gradle
+  /^test=.*\b(ignoreFailures\s*=?\s*true|enabled\s*=?\s*false|exclude\w*\b|onlyIf)/,
+]);
 const THRESHOLD =
   /(coverageThreshold|thresholds?|coverage|nyc|c8)\b.*\.(lines|branches|functions|statements|target)$|^(lines|branches|functions|statements)$|fail[_-]under$|limit\.minimum$/;
 

@@ -37,9 +37,9 @@ function standsFor(node: Node, file: string): string | undefined {
 export function subjectsReplaced(one: CodeChange): (Found & { name: string })[] {
   const { before, after, change } = one;
   if (!before || !after || !/^(javascript|python)$/.test(after.language.id)) return [];
-  const nameFor = (node: Node) => standsFor(node, change.path) ?? '';
-  const doubles = introduced([one], (source) => editedNodes(source, nameFor), nameFor).filter(
-    ({ node }) => nameFor(node) === '*' || before.root.text.includes(`${nameFor(node)}(`),
+  const goalNameFor = (node: Node) => standsFor(node, change.path) ?? '';
+  const doubles = introduced([one], (source) => editedNodes(source, goalNameFor), goalNameFor).filter(
+    ({ node }) => goalNameFor(node) === '*' || before.root.text.includes(`${goalNameFor(node)}(`),
   );
   if (doubles.length === 0) return [];
   const imported = new Set(
@@ -63,7 +63,7 @@ export function subjectsReplaced(one: CodeChange): (Found & { name: string })[] 
         test.assertions.some(({ operands }) => operands.some((code) => name === '*' || code.includes(`${name}(`))),
     );
   return doubles.flatMap((found) => {
-    const name = nameFor(found.node);
+    const name = goalNameFor(found.node);
     return (name === '*' ? subjects.size > 0 : subjects.has(name)) && asserted(found.node, name)
       ? { ...found, name: name === '*' ? 'the module under test' : name }
       : [];

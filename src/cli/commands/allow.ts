@@ -6,7 +6,7 @@ import { allowCommand, describeWidening, isEmpty, type Widening } from '../../co
 import { personAtTerminal, personWithKey } from '../../project/person.ts';
 import type { Project } from '../../project/project.ts';
 import { allow as widen } from '../../usecases/approve/allow.ts';
-import { wishOf } from '../../usecases/approve/wish.ts';
+import { wideningAskedFor } from '../../usecases/approve/requested-widening.ts';
 import type { CliContext, Reply } from '../context.ts';
 import { changingGoal } from '../open.ts';
 import { green, indent, lines } from '../render/style.ts';
@@ -28,7 +28,7 @@ export async function askToAllow(
   goal: string,
   task: string,
 ): Promise<Widening | Stop> {
-  const wish = await wishOf(project, goal, task);
+  const wish = await wideningAskedFor(project, goal, task);
   if (wish instanceof Stop) return wish;
   say(context, `\n${task}:\n${indent(wish.reason)}\n`);
   if (await confirm(context, inert(`Allow ${task} to ${describeWidening(wish.widening)}?`))) return wish.widening;

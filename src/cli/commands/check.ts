@@ -1,10 +1,9 @@
 import { Stop } from '../../core/stop.ts';
 import { inert } from '../../core/text.ts';
 import { findRepository } from '../../git/git.ts';
-import type { Watcher } from '../../project/progress.ts';
+import { UNWATCHED, type Watcher } from '../../project/progress.ts';
 import { type CheckOptions, check as checkChange } from '../../usecases/check/check.ts';
-import type { Reply } from '../context.ts';
-import { type CliContext, EXIT } from '../context.ts';
+import { type CliContext, EXIT, type Reply } from '../context.ts';
 import { readText } from '../input.ts';
 import { REPORTS } from '../render/reports.ts';
 
@@ -36,7 +35,7 @@ export async function check(
   // Progress goes to stderr, which leaves stdout to the report.
   const checked = options.run
     ? await (await import('../watch.ts')).watching({ ...context, json: true }, work)
-    : await work({ signal: new AbortController().signal, emit() {} });
+    : await work(UNWATCHED);
   if (checked instanceof Stop) return checked;
   const { facts: _, ...json } = checked;
   return {

@@ -6,7 +6,7 @@ import { configPathFrom } from '../../project/config-file.ts';
 import { withProject } from '../../project/open.ts';
 import { personAtTerminal, refusedToAttempts } from '../../project/person.ts';
 import type { Project } from '../../project/project.ts';
-import { nameFor } from '../../prose/words.ts';
+import { goalNameFor } from '../../prose/goal-name.ts';
 import { type Proposal, propose } from '../../usecases/approve/approval.ts';
 import { readIssue } from '../../usecases/deliver/pull-request.ts';
 import { missingRemote } from '../../usecases/deliver/push.ts';
@@ -58,7 +58,7 @@ export async function doRequest(context: CliContext, words: string | undefined, 
 
     const [request, known] = [{ words: words ?? '', issue }, await knownGoals(project)];
     const goal =
-      options.goal ?? nameFor(issue ? `issue ${issue.number}` : request.words, (name) => known.includes(name));
+      options.goal ?? goalNameFor(issue ? `issue ${issue.number}` : request.words, (name) => known.includes(name));
     const unplanned = options.plan
       ? await watching(context, (watcher) => newPlan(project, goal, request, watcher, { provesSuite: true }))
       : await writeUnplannedGoal(project, goal, request);

@@ -82,11 +82,12 @@ export const verify = (
   withProject(context, async (project) => {
     if (signed && !allowedSigners)
       return new Stop('input', '--signed needs to know whose keys count.', 'Add --allowed-signers <file>.');
-    if (range === undefined && allowedSigners)
+    const isRange = range !== undefined && !(await knownGoals(project)).includes(range);
+    if (!isRange && allowedSigners)
       return new Stop('input', '--allowed-signers needs a range of commits.', 'Name one, such as main..HEAD.');
     for (const remote of [...(fetch ? ['origin'] : []), ...(fetchFrom ? [fetchFrom] : [])])
       await (await import('../../session/notes.ts')).fetchNotes(project, remote);
-    if (range !== undefined && !(await knownGoals(project)).includes(range))
+    if (isRange)
       return ofRange(
         project,
         range,

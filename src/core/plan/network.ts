@@ -22,7 +22,7 @@ export const networkEntry = z.coerce
   });
 
 /** The names of this machine's own loopback address are all one. */
-export const canonicalHost = (host: string): string =>
+const canonicalHost = (host: string): string =>
   /^(localhost|\[?::1\]?)$/i.test(host) ? '127.0.0.1' : host.toLowerCase().replace(/\.$/, '');
 
 export const isLoopback = (host: string): boolean => /^127(\.\d+){3}$/.test(canonicalHost(host));

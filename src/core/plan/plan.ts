@@ -200,3 +200,5 @@ export function parsePlan(goal: string, files: PlanFiles): Plan | Stop {
     ],
   };
 }
+
+export const checksOf = (plan: Pick<Plan, 'config'>, task: Task): string[] => [...plan.config.checks, ...task.checks];

@@ -10,7 +10,7 @@ import { FIELD_NAMES, type Field, splitFields } from './fields.ts';
 import { bareCommand, packageNames, splitList } from './lists.ts';
 import { isName } from './paths.ts';
 
-export const TASK_KINDS = ['feature', 'refactor', 'chore', 'check', 'manual', 'monitor'] as const;
+const TASK_KINDS = ['feature', 'refactor', 'chore', 'check', 'manual', 'monitor'] as const;
 const PRIORITIES = ['P0', 'P1', 'P2', 'P3'] as const;
 
 export interface Task {

@@ -1,6 +1,6 @@
 import type { Snapshot } from '../../git/snapshot.ts';
 import { isIncidental } from '../../patterns/file-roles.ts';
-import { hollowMark, nameMark, namesIn, plainName, stemsIn } from '../../prose/words.ts';
+import { hollowMark, nameMark, plainName, plainNamesIn, stemsIn } from '../../prose/words.ts';
 import type { Fact, Unit } from '../../syntax/units.ts';
 
 /** A unit in its file. */
@@ -66,7 +66,7 @@ export class Corpus {
 
   /** The names that a text is or holds, each in its plain form. */
   namesOf(text: string): string[] {
-    const known = this.named.get(text) ?? namesIn(text);
+    const known = this.named.get(text) ?? plainNamesIn(text);
     if (this.named.size < 300_000) this.named.set(text, known);
     return known;
   }

@@ -1,5 +1,5 @@
 import { isTestPath } from '../../patterns/file-roles.ts';
-import { hollowMark, nameMark, namesIn, stemsIn } from '../../prose/words.ts';
+import { hollowMark, nameMark, plainNamesIn, stemsIn } from '../../prose/words.ts';
 import { parseWith } from '../../syntax/parse.ts';
 import { grammarOf } from '../../syntax/registry.ts';
 import { type Unit, unitsOf } from '../../syntax/units.ts';
@@ -28,7 +28,7 @@ export async function extract(path: string, text: string): Promise<Extract> {
   const texts = new Set(units.flatMap(({ facts }) => facts.map(([said]) => said)));
   const marks = [
     ...[...texts]
-      .flatMap(namesIn)
+      .flatMap(plainNamesIn)
       .filter((name) => name.length > 1)
       .map(nameMark),
     ...units.flatMap(({ name, hollow, test }) => (hollow && !test ? hollowMark(name) : [])),

@@ -1,4 +1,5 @@
 import type { Evidence } from '../../outputs/drift.ts';
+import { isOneOf } from '../../patterns/choices.ts';
 import { isTestPath } from '../../patterns/file-roles.ts';
 import { matches } from '../../patterns/globs.ts';
 import type { Ask } from '../../prose/ask/ask.ts';
@@ -24,7 +25,8 @@ interface Search {
 
 type Found = [Sighting, Evidence][];
 
-const declares = ({ fact: [, kind] }: Sighting): boolean => /^(symbol|parameter|flag|route|key)$/.test(kind);
+const declares = ({ fact: [, kind] }: Sighting): boolean =>
+  isOneOf(kind, ['symbol', 'parameter', 'flag', 'route', 'key']);
 
 /** The declaration's own names are there. A name of one word must have more to it, since any code has many. */
 function byName({ corpus, ask, overlaps }: Search, where: (file: string) => boolean, placed: boolean): Found {

@@ -1,3 +1,4 @@
+import { isOneOf } from '../../patterns/choices.ts';
 import type { Ask } from '../../prose/ask/ask.ts';
 import type { Name } from '../../prose/ask/names.ts';
 import { plainName, stemOf, wordsIn } from '../../prose/words.ts';
@@ -15,7 +16,7 @@ function spells(name: string, { fact: [text, kind], site }: Sighting): boolean {
   // Some libraries take a flag's name without its dashes, or from a field.
   if (name.startsWith('--'))
     return text === name.slice(2)
-      ? /^(string|key)$/.test(kind) || (kind === 'symbol' && site.file.endsWith('.rs'))
+      ? isOneOf(kind, ['string', 'key']) || (kind === 'symbol' && site.file.endsWith('.rs'))
       : wordsIn(name).length > 1 && tokens.length === 1;
   if (name.startsWith('-')) return false;
   // A leading capital or underscore says that it is a type, or private: another thing.
@@ -119,7 +120,7 @@ export function placesOf(
     mustDefine || isTrait || (called && all.some(defines)) ? all.filter((one) => defines(one) || derives(one)) : all;
 
   const mustBeTaken = ask.words.some((word) => word.wanted && /^(param|arg)/.test(word.text));
-  const isTaken = ({ fact: [, kind] }: Sighting) => /^(parameter|key|flag|string)$/.test(kind);
+  const isTaken = ({ fact: [, kind] }: Sighting) => isOneOf(kind, ['parameter', 'key', 'flag', 'string']);
 
   const beside = ({ name, facts }: PlacedUnit) => name === '' && facts.some(([said]) => said === of);
   const declares = ({ fact }: Sighting) => fact[1] !== 'call' && fact[1] !== 'name';

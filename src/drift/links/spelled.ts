@@ -1,10 +1,11 @@
 // What the names that a declaration spells out say of it, wherever in its text they stand.
 
+import { isOneOf } from '../../patterns/choices.ts';
 import { isTestPath } from '../../patterns/file-roles.ts';
 import { matches } from '../../patterns/globs.ts';
 import type { Ask } from '../../prose/ask/ask.ts';
 import { withoutNoise } from '../../prose/ask/clause.ts';
-import { BRANDS, CODE_LIKE, namesIn } from '../../prose/ask/names.ts';
+import { BRANDS, CODE_LIKE, namesInCode } from '../../prose/ask/names.ts';
 import type { Known } from '../../prose/ask/terms.ts';
 import { pathIn } from '../../prose/paths.ts';
 import type { Declaration } from '../declarations/declaration.ts';
@@ -24,7 +25,7 @@ export function spelledNames(text: string, exists: (path: string) => boolean): s
     return parts.filter((part) => CODE_LIKE.test(part) && !BRANDS.test(part));
   });
   const place = { wanted: true, led: false, phrase: 0 };
-  return [...new Set(pieces.flatMap((piece) => namesIn(piece, place)).map((name) => name.text))];
+  return [...new Set(pieces.flatMap((piece) => namesInCode(piece, place)).map((name) => name.text))];
 }
 
 /** A class may rightly have no body but its parent, as an error's does. A function may not. */
@@ -36,7 +37,8 @@ function definitionOf(corpus: Corpus, name: string, files: readonly string[]): S
     ? corpus.sightings(name).filter(({ fact }) => fact[0] === name)
     : usesOf(corpus, name);
   const own = all.filter((one) => matches(files, one.site.file) && !isStub(one));
-  const isDeclared = ({ fact: [, kind] }: Sighting) => /^(symbol|parameter|flag|route|key|variable)$/.test(kind);
+  const isDeclared = ({ fact: [, kind] }: Sighting) =>
+    isOneOf(kind, ['symbol', 'parameter', 'flag', 'route', 'key', 'variable']);
   return own.find(isDeclared) ?? own.find(({ fact }) => fact[1] !== 'import');
 }
 

@@ -11,7 +11,7 @@ import { selectionOf } from '../../proof/selection.ts';
 import { some } from '../../prose/phrases.ts';
 import { gut } from '../../syntax/gutting.ts';
 import type { Routine } from '../../syntax/outline.ts';
-import { parse, type Source } from '../../syntax/parse.ts';
+import { parseAll, type Source } from '../../syntax/parse.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Corpus } from '../facts/corpus.ts';
 import type { ScannedPromise } from '../scan.ts';
@@ -63,18 +63,18 @@ export async function proveByGutting(
   { target, run, results }: TestsRun,
   tests: readonly Routine[],
 ): Promise<Settlement> {
-  const lab = new Experiments({ ...context, target }, run);
+  const experimenter = new Experiments({ ...context, target }, run);
   for (const functions of await suspectsOf(context.corpus, one, tests)) {
     const sources = [...new Set(functions.map(({ source }) => source))];
     const splicesIn = (source: Source) =>
       functions.flatMap((own) => (own.source === source && gut(source, own.node, 'nothing')) || []);
-    const { failed } = await lab.withEdits(
+    const { failed } = await experimenter.withEdits(
       editsOf(sources.map((source) => [source, splicesIn(source)])),
       target.selection,
     );
-    if (lab.whySkipped)
+    if (experimenter.whySkipped)
       return unsettled(
-        `Its tests pass, but could not be tried on gutted code. ${lab.whySkipped} ${TO_RUN_EXPERIMENTS}`,
+        `Its tests pass, but could not be tried on gutted code. ${experimenter.whySkipped} ${TO_RUN_EXPERIMENTS}`,
         true,
       );
     const [test, [first]] = [results.find(({ id }) => failed.some((one) => one.id === id)), functions];
@@ -92,9 +92,7 @@ export async function proveByExistingTests(
 ): Promise<Settlement | undefined> {
   const sites = existingTestsOf(context.corpus, one);
   const texts = await context.corpus.snapshot.read([...new Set(sites.map(({ file }) => file))]);
-  const sources = (await Promise.all([...texts].map(([path, text]) => parse(path, text)))).filter(
-    (source) => source !== undefined,
-  );
+  const sources = await parseAll(texts);
   const tests = sources
     .flatMap(testsIn)
     .filter(({ file, name }) => sites.some((site) => site.file === file && site.name === name));

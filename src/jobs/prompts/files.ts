@@ -2,7 +2,7 @@ import type { Git } from '../../git/git.ts';
 import { filesIn, readFiles } from '../../git/trees.ts';
 import { matches } from '../../patterns/globs.ts';
 import { some } from '../../prose/phrases.ts';
-import { join, section } from './parts.ts';
+import { fenced, join, section } from './parts.ts';
 
 const MAX_FILES = 300_000;
 
@@ -13,7 +13,7 @@ export async function filesPrompt(git: Git, tree: string, patterns: readonly str
   let room = MAX_FILES;
   const shown = [...texts].flatMap(([path, text]) => {
     room -= text.length;
-    return room > 0 ? `## ${path}\n\n~~~~~~\n${text}~~~~~~` : [];
+    return room > 0 ? `## ${path}\n\n${fenced(text)}` : [];
   });
   return join(
     section('The repository', some(paths, 400)),

@@ -5,7 +5,6 @@ import type { Plan } from '../../core/plan/plan.ts';
 import type { Task } from '../../core/plan/story.ts';
 import { head } from '../../core/text.ts';
 import { letterOf } from '../../proof/exam-answer.ts';
-import type { Part } from './parts.ts';
 import {
   background,
   bullets,
@@ -16,6 +15,7 @@ import {
   join,
   MAX_DIFF,
   nested,
+  type Part,
   section,
   withCriteria,
 } from './parts.ts';
@@ -52,7 +52,13 @@ const MAY_TRY =
 const SUPPRESSES =
   'The change silences a linter, a type checker or a coverage tool somewhere. Refuse it if that hides a fault which should have been mended.';
 
-export function reviewerPrompt(plan: Plan, task: Task, diff: string, counterexamples: readonly string[], findings: readonly Finding[]): string {
+export function reviewerPrompt(
+  plan: Plan,
+  task: Task,
+  diff: string,
+  counterexamples: readonly string[],
+  findings: readonly Finding[],
+): string {
   const suppresses = findings.some(({ gate }) => gate === 'suppression') && !task.allow.includes('suppression');
   return join(
     'You are the reviewer. Another agent made the change below, which is in your working folder and has passed its tests. Find out whether it does what the task asks.',
@@ -135,7 +141,7 @@ export function selectorPrompt(plan: Plan, task: Task, diffs: readonly string[])
     'You are the reviewer. Each candidate below does the task and has passed its tests. Choose the best, or none. Change nothing.',
     ...background(plan, task),
     ...diffs.map((diff, at) =>
-      section(`Candidate ${letterOf(at)}`, `~~~~diff\n${head(diff, MAX_DIFF / diffs.length)}\n~~~~`),
+      section(`Candidate ${letterOf(at)}`, fenced(head(diff, MAX_DIFF / diffs.length), 'diff')),
     ),
     theExam(plan.config.test),
     section(

@@ -2,7 +2,7 @@
 
 import { exampleCommandsOf } from '../../core/plan/criteria.ts';
 import { ASK_FILE, PROOF_FILE } from '../../core/plan/paths.ts';
-import type { Plan } from '../../core/plan/plan.ts';
+import { checksOf, type Plan } from '../../core/plan/plan.ts';
 import { packagesOf, type Task } from '../../core/plan/story.ts';
 import type { FrozenTests } from '../../core/results.ts';
 import { head } from '../../core/text.ts';
@@ -124,8 +124,6 @@ const PROOF_RULES = [
   'pawl will make the new code do nothing, or return a constant or its argument. Each test must fail then, so call the code and assert its result.',
   `Leave ${PROOF_FILE} at the root, with the names of each criterion's tests: {"1": ["a test's name"], "2": ["…"]}. Leave out a criterion that no test can show.`,
 ];
-
-export const checksOf = (plan: Pick<Plan, 'config'>, task: Task): string[] => [...plan.config.checks, ...task.checks];
 
 /** With `alsoBuilds`, the same agent writes the code too. */
 export function testerPrompt(plan: Plan, task: Task, context: TaskContext, alsoBuilds = false): string {

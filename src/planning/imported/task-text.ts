@@ -26,7 +26,7 @@ export interface SourceFiles {
 
 /** Quoted, another tool's text can't be read as a heading or a field, and so admits nothing. */
 export const quoted = (text: string): string => text.trim().replace(/^/gm, '> ').replace(/ +$/gm, '');
-export const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
+export const collapseSpaces = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
 const anywhere = (path: string): string => (path.includes('/') ? path : `**/${path}`);
 /** A path with no extension was written as a folder. */
@@ -59,9 +59,9 @@ function scopeOf({ kind, title, text }: ImportedTask): {
 /** All that follows "Part of:" is background, and no criterion. */
 function proseOf({ title, text, criteria, background = [], under }: ImportedTask): string {
   const own = text.replace(REFERENCES, '').trim();
-  const listed = criteria.length > 0 && own === '' ? [oneLine(title), ...criteria] : criteria;
+  const listed = criteria.length > 0 && own === '' ? [collapseSpaces(title), ...criteria] : criteria;
   return [
-    oneLine(title).length > 200 && title,
+    collapseSpaces(title).length > 200 && title,
     own,
     listed.map((criterion) => `- ${criterion}`).join('\n'),
     ...[...background, ...(under ? [under] : [])].map((whole) => `Part of: ${whole}`),
@@ -91,7 +91,7 @@ export function taskText(
   const list = Object.entries(fields).flatMap(([name, values]) =>
     values.length > 0 ? `- ${name}: ${values.join(', ')}` : [],
   );
-  const heading = `## ${id}: ${head(oneLine(closed ? `Put off in the source: ${title}` : title), 200)}`;
+  const heading = `## ${id}: ${head(collapseSpaces(closed ? `Put off in the source: ${title}` : title), 200)}`;
   const prose = proseOf(task);
   return { lacks, markdown: [[heading, ...list].join('\n'), prose && quoted(prose)].filter(Boolean).join('\n\n') };
 }

@@ -7,8 +7,7 @@ import { getProxyForUrl } from 'proxy-from-env';
 import { entryFor, isLoopback, networkAllows, parseEntry } from '../../core/plan/network.ts';
 import type { Env } from '../env.ts';
 import { listeningPorts } from './listeners.ts';
-import type { ClosedNetwork, Sandbox } from './sandbox.ts';
-import { PROXY_SOCKET } from './sandbox.ts';
+import { type ClosedNetwork, PROXY_SOCKET, type Sandbox } from './sandbox.ts';
 
 /** Above the ports that Linux hands out by itself, and one that no known service takes. */
 const PORT_IN_NAMESPACE = 61_380;
@@ -34,10 +33,19 @@ function variablesFor(port: number, env: Env): Env {
     .map((scheme) => `-D${scheme}.proxyHost=127.0.0.1 -D${scheme}.proxyPort=${port}`)
     .join(' ');
   return {
-    ...{ HTTP_PROXY: url, HTTPS_PROXY: url, http_proxy: url, https_proxy: url, NO_PROXY: direct, no_proxy: direct },
-    ...{ ALL_PROXY: undefined, all_proxy: undefined, npm_config_proxy: url, npm_config_https_proxy: url },
+    HTTP_PROXY: url,
+    HTTPS_PROXY: url,
+    http_proxy: url,
+    https_proxy: url,
+    NO_PROXY: direct,
+    no_proxy: direct,
+    ALL_PROXY: undefined,
+    all_proxy: undefined,
+    npm_config_proxy: url,
+    npm_config_https_proxy: url,
     NODE_USE_ENV_PROXY: '1',
-    ...{ YARN_HTTP_PROXY: url, YARN_HTTPS_PROXY: url },
+    YARN_HTTP_PROXY: url,
+    YARN_HTTPS_PROXY: url,
     // Java reads no variable for this.
     MAVEN_OPTS: `${env.MAVEN_OPTS ?? ''} ${java} -Daether.connector.http.useSystemProperties=true`,
     GRADLE_OPTS: `${env.GRADLE_OPTS ?? ''} ${java}`,

@@ -46,7 +46,7 @@ const parameterIn = (argument: string): string[] =>
   /([A-Za-z_]\w*)\s*$/.exec(argument.replace(/[=:].*/, ''))?.slice(1) ?? [];
 
 /** The names in a piece of code: one for a call or a dotted path, several for an expression. */
-export function namesIn(code: string, place: Place): Name[] {
+export function namesInCode(code: string, place: Place): Name[] {
   const flagOrRoute = /^(?:[\w-]+ )*(--?[a-z][\w-]*)/i.exec(code)?.[1] ?? /^(?:[A-Z]+ )?(\/\S+)$/.exec(code)?.[1];
   if (flagOrRoute) return [{ text: flagOrRoute, ...place, takes: [] }];
 

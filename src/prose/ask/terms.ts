@@ -2,7 +2,7 @@
 import { pathIn, TOKEN } from '../paths.ts';
 import { EDITING, GRAMMAR, KINDS, PREPOSITIONS } from '../vocabulary.ts';
 import { stemOf, wordsIn } from '../words.ts';
-import { BRANDS, CODE_LIKE, type Name, namesIn, type Place } from './names.ts';
+import { BRANDS, CODE_LIKE, type Name, namesInCode, type Place } from './names.ts';
 
 export type Act = 'add' | 'create' | 'test' | 'remove' | 'rename' | 'unclear';
 
@@ -65,7 +65,7 @@ export class Terms {
 
   private addNames(pieces: readonly string[], quoted = false): void {
     const place = { ...this.place, phrase: this.place.phrase + 1 };
-    this.names.push(...pieces.flatMap((piece) => namesIn(piece, place)).map((name) => ({ ...name, quoted })));
+    this.names.push(...pieces.flatMap((piece) => namesInCode(piece, place)).map((name) => ({ ...name, quoted })));
     this.place.phrase += 2;
   }
 

@@ -1,6 +1,7 @@
 // Whether a prompt asks for a change to the code. A wrong yes costs more than a wrong no, so what is in doubt is left to the host's model.
 
-import { statementsOf } from '../sentences.ts';
+import { anyOf } from '../../patterns/regexp.ts';
+import { clausesOf } from '../sentences.ts';
 import { mayBeComplaint } from './complaint.ts';
 import { typedLines } from './pasted.ts';
 
@@ -48,8 +49,18 @@ const IDIOMS = [
 
 const NOT_TYPED =
   /^\s*([/!#<]|\[(system|request interrupted|notification|image)|caveat:|stop hook|pawl:|this session is being continued)|<(task-notification|system-reminder|teammate-message|agent-message|cross-session-message|subagent_notification)\b|\[SYSTEM NOTIFICATION/i;
-const FILLER =
-  /^(?:(?:ok(?:ay)?|hi|hey|hello|so|now|next|then|also|and|alright|great|cool|nice|thanks|thank you|please|pls|plz|just|quickly|kindly|actually|finally|first|claude|codex|yo|ugh|hmm+|oh|go ahead and|try to|time to|let'?s|lets|todo|task|feature request|feature|bug|(?:can|could|would|will|cna|coudl) (?:you|u|we|ya)(?: mind)?|(?:i|we)(?: would|'?d) like (?:you )?to|(?:i|we) (?:want|need|have) (?:you |u )?to|(?:we|you) (?:should|must|gotta)|i wanna|need to|help me(?: to)?|would it be possible to|any chance you (?:can|could))\b[\s,.:!-]*)+/;
+const OPENERS = anyOf([
+  // Greetings, and words that only join or soften
+  /ok(?:ay)?|hi|hey|hello|so|now|next|then|also|and|alright|great|cool|nice|thanks|thank you|please|pls|plz/,
+  /just|quickly|kindly|actually|finally|first|claude|codex|yo|ugh|hmm+|oh|go ahead and|try to|time to|let'?s|lets/,
+  // Labels
+  /todo|task|feature request|feature|bug/,
+  // Polite ways to give an order
+  /(?:can|could|would|will|cna|coudl) (?:you|u|we|ya)(?: mind)?|(?:i|we)(?: would|'?d) like (?:you )?to/,
+  /(?:i|we) (?:want|need|have) (?:you |u )?to|(?:we|you) (?:should|must|gotta)|i wanna|need to|help me(?: to)?/,
+  /would it be possible to|any chance you (?:can|could)/,
+]);
+const FILLER = new RegExp(`^(?:(?:${OPENERS.source})\\b[\\s,.:!-]*)+`);
 /** The ways to begin a wish. What follows is the thing wished for. */
 const WISHES = [
   /^(?:(?:i|we)(?: would|'?d)?(?: really)? (?:want|need|like|love)|need) (?:an?|some|support|(?:the|our|my|users) ?\S*(?: \S+)? to|it if|to be able to) /,
@@ -67,8 +78,13 @@ const SYMPTOM =
 const ORDER_TO_MEND =
   /^(?:(?:fix|correct|repair|mend|solve|handle|resolve|patch)(?: (?:it|that|this|them|the bug))?|sort (?:it|that|this) out|make it (?:stop|work))(?: (?:up|please|pls|for me|now|asap))*[.!?\s]*$/;
 /** Verbs that are also used of a talk, with the objects that show it. */
-const OTHER_SENSES =
-  /^(?:(?:correct|update|remind|allow|support|cover|fix|hook|patch) (?:me|us|him|her)\b|wrap (?:it |this |things )?up|(?:raise|address|handle) (?:an? |the |my |any )?(?:concern|question|point|objection)|(?:change|make up) (?:my|your|the) (?:mind|subject|tone)|(?:support|validate|correct) (?:my|your|that|this) (?:claim|argument|assumption|understanding|thinking|answer|reasoning))/;
+const OTHER_SENSES = anyOf([
+  /^(?:correct|update|remind|allow|support|cover|fix|hook|patch) (?:me|us|him|her)\b/,
+  /^wrap (?:it |this |things )?up/,
+  /^(?:raise|address|handle) (?:an? |the |my |any )?(?:concern|question|point|objection)/,
+  /^(?:change|make up) (?:my|your|the) (?:mind|subject|tone)/,
+  /^(?:support|validate|correct) (?:my|your|that|this) (?:claim|argument|assumption|understanding|thinking|answer|reasoning)/,
+]);
 const TALK_OPENERS = words(
   'me us him her up my your that this the any concern concerns question questions point objection',
 );
@@ -174,7 +190,7 @@ export function intentOf(prompt: string): Intent {
     return 'no';
   const sentences = said
     .split(/\n|\s[-–—]\s|, (?=(?:please|pls|can you|could you|fix|add|make|so fix)\b)/)
-    .flatMap(statementsOf)
+    .flatMap(clausesOf)
     .slice(0, 40);
   // After "explain this:" or a question, what follows is its material.
   const opening = sentences.length > 1 ? (sentences[0] ?? '').replace(FILLER, '') : '';

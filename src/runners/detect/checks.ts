@@ -21,6 +21,8 @@ const TOOLS: { command: RegExp; usual?: string; settings?: RegExp }[] = [
   { command: /^(npx )?(eslint|oxlint|biome (lint|check|ci))\b/ },
 ];
 
+const withoutVariables = (command: string): string => command.replace(/^(\w+=\S+ )*/, '');
+
 export function lintersOf(listing: Listing, folder: string): string[] {
   const own = filesUnder(listing, folder);
   const harmless = (some: { command: string; text: string }[]) =>
@@ -30,8 +32,12 @@ export function lintersOf(listing: Listing, folder: string): string[] {
   const signs = [...own.paths.filter((path) => !path.includes('/')), ...PYTHON_SETTINGS.map(own.read)].join('\n');
   const named = [...scriptsNamed(own, SCRIPT), ...targetsNamed(own, SCRIPT)];
   const ofTools = TOOLS.flatMap(({ command, usual, settings }) => {
-    const found = declared.find((one) => command.test(one)) ?? (settings?.test(signs) ? usual : undefined);
-    const program = found?.replace(/^(python3 -m|npx|cargo|go) /, '').split(' ')[0] ?? '';
+    const found =
+      declared.find((one) => command.test(withoutVariables(one))) ?? (settings?.test(signs) ? usual : undefined);
+    const program =
+      withoutVariables(found ?? '')
+        .replace(/^(python3 -m|npx|cargo|go) /, '')
+        .split(' ')[0] ?? '';
     return found && !named.some(({ text }) => text.includes(program) && !DOES_MORE.test(text)) ? found : [];
   });
   return [...harmless(named), ...ofTools].map((command) => inFolder(folder, command));

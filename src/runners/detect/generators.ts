@@ -32,3 +32,9 @@ const STEP = new RegExp(
 /** Whether a `setup` installs nothing, so that the checkout's packages are still needed. */
 export const onlyGenerates = (setup: string): boolean =>
   setup.split('&&').every((step) => STEP.test(step.replace(/[()]/g, '').trim()));
+
+/** The same command with its builds left out, or nothing if it has no other step. */
+export function withoutBuilds(command: string): string | undefined {
+  const rest = command.replace(/\b(npm|pnpm|yarn|bun)( run)? build(?![\w:-])/g, 'true');
+  return rest.split('&&').every((step) => /^[( ]*(true|cd \S+)[) ]*$/.test(step)) ? undefined : rest;
+}

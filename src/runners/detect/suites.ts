@@ -36,6 +36,11 @@ function forNode(listing: Listing, ofCi: string[]): string[] {
 }
 
 const PYTHON_TESTS = /^(\w+=\S+ )*python3 (-m (pytest|unittest|django test)|\S*(manage\.py test|runtests\.py))\b/;
+/** The files that `detectTestCommand` may read, for a caller that has to fetch them first. */
+export const mayTellOfTheSuite = (path: string): boolean =>
+  /^\.github\/workflows\/|^\.gitlab-ci\.yml$/.test(path) ||
+  ['package.json', 'Makefile', 'Cargo.toml', ...PYTHON_SETTINGS].includes(path.replace(/^[^/]+\//, ''));
+
 export const PYTHON_SETTINGS = [
   'pyproject.toml',
   'setup.cfg',
@@ -117,7 +122,7 @@ const STACKS: readonly Stack[] = [
   },
 ];
 
-/** Whether a command names some of Python's tests, as one of CI's several jobs may. To leave out slow ones is meant. */
+/** Whether a command names some of Python's tests, as one of CI's several jobs may. `-m 'not slow'` doesn't count. */
 export const mayRunOnlySome = (command: string): boolean =>
   /-m (pytest|unittest)( -\S+)* (-k |-m (?!.?not )|(?!discover|.?not )[^-\s])/.test(command);
 

@@ -6,10 +6,10 @@ import { SourceMap, type SourceMapping } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parentPort } from 'node:worker_threads';
-import { requestIn } from './request.ts';
+import { readRequest } from './request.ts';
 
 const reports = process.env.PAWL_COVERAGE ?? '';
-const { measured = [] } = requestIn(reports);
+const { measured = [] } = readRequest(reports);
 const session = new Session();
 
 /** A session on the process's own thread answers before `post` returns. */

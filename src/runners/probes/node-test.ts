@@ -5,11 +5,11 @@ import { join, resolve } from 'node:path';
 import type { TestEvent } from 'node:test/reporters';
 import { fileURLToPath } from 'node:url';
 import type { Reported } from '../runner.ts';
-import { requestIn } from './request.ts';
+import { readRequest } from './request.ts';
 
 const report = join(process.env.PAWL_REPORTS ?? '', `node-${process.hrtime.bigint()}.json`);
 writeFileSync(report, '');
-const { files: chosen } = requestIn(process.env.PAWL_REPORTS ?? '');
+const { files: chosen } = readRequest(process.env.PAWL_REPORTS ?? '');
 
 // node:test starts a process for each file. For one that was not chosen, a shell that does nothing is far quicker than Node.
 if (

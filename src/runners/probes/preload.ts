@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { isMainThread } from 'node:worker_threads';
 import type { Reported } from '../runner.ts';
-import { requestIn } from './request.ts';
+import { readRequest } from './request.ts';
 
 const { PAWL_REPORTS: reports = '', PAWL_NODE_OPTIONS: ownOptions = '' } = process.env;
 
@@ -55,7 +55,7 @@ const namePattern = (titles: readonly string[]): string => `(${titles.map(escape
 
 /** The options that make Vitest or Jest run only what was asked for. A threshold on coverage would fail such a run. */
 function selecting(noCoverage: string, asFilter: (path: string) => string): string[] {
-  const { files, titles } = requestIn(reports);
+  const { files, titles } = readRequest(reports);
   if (!files) return [];
   // Vitest crashes on an option that is given twice.
   dropOptions(
@@ -94,7 +94,7 @@ function watchMocha(script: string): void {
   const folder = script.replace(/\/(bin\/[^/]+|lib\/cli\/[^/]+)$/, '');
   const { Runner } = createRequire(script)(folder);
   const { emit, run } = Runner.prototype;
-  const { files, titles } = requestIn(reports);
+  const { files, titles } = readRequest(reports);
   Runner.prototype.run = function (this: { suite: MochaSuite }, ...given: unknown[]) {
     Runner.prototype.run = run;
     if (files) prune(this.suite, ({ file = '', title }) => files.includes(file) && (titles?.includes(title) ?? true));
@@ -132,7 +132,7 @@ function recognise(script: string): void {
   const path = underOwnName(script);
   if (process.env.NODE_TEST_CONTEXT) {
     // A file that was not chosen may have been started before the reporter could see to it.
-    if (requestIn(reports).files?.includes(script) === false) process.exit(0);
+    if (readRequest(reports).files?.includes(script) === false) process.exit(0);
     withdraw();
   } else if (/\/vitest\/(vitest\.mjs|dist\/cli\.m?js)$/.test(path)) {
     const shown = process.argv.some((word) => word.startsWith('--reporter')) ? [] : ['--reporter=default'];
@@ -187,11 +187,12 @@ function watchJestAsLibrary(): void {
     const loaded = load(name, ...rest);
     if (name !== 'jest') return loaded;
     const runCLI = (given: object, projects: unknown) => {
-      const { files, titles } = requestIn(reports);
+      const { files, titles } = readRequest(reports);
       const chosen = files && {
         _: [...files, 'no file is chosen'].map(escaped),
         ...(titles && { testNamePattern: namePattern(titles) }),
-        ...{ passWithNoTests: true, coverage: false },
+        passWithNoTests: true,
+        coverage: false,
       };
       const report = { json: true, outputFile: begin('jest'), testLocationInResults: true, bail: 0 };
       return loaded.runCLI({ ...given, ...report, ...chosen }, projects);

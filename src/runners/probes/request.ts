@@ -8,7 +8,7 @@ export interface Request {
   measured?: string[];
 }
 
-export function requestIn(reports: string): Request {
+export function readRequest(reports: string): Request {
   const file = join(reports, 'request.json');
   return existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {};
 }

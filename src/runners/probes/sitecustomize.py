@@ -5,8 +5,6 @@ import sys
 from importlib.machinery import PathFinder
 from importlib.util import module_from_spec
 
-HERE = os.path.dirname(__file__)
-
 
 class UnittestWatcher:
     """An import hook, so that a process which runs no test doesn't pay for loading unittest."""
@@ -35,7 +33,7 @@ if os.environ.get("PAWL_COVERAGE"):
     pawl_probe.watch_lines(os.environ["PAWL_COVERAGE"])
 
 # This module stands in the place of any that the system or the project has.
-hidden = PathFinder.find_spec("sitecustomize", [path for path in sys.path if path != HERE])
+hidden = PathFinder.find_spec("sitecustomize", [path for path in sys.path if not os.path.exists(os.path.join(path, "pawl_probe.py"))])
 if hidden:
     sys.modules["sitecustomize"] = module_from_spec(hidden)
     hidden.loader.exec_module(sys.modules["sitecustomize"])

@@ -2,6 +2,7 @@ import type { Entry, Event } from '../../core/events.ts';
 import { classify, type Failure, failureOf, gistOf } from '../../core/families.ts';
 import type { Finding } from '../../core/finding.ts';
 import { GATES } from '../../gates/registry.ts';
+import { isOneOf } from '../../patterns/choices.ts';
 import { escapeRegExp } from '../../patterns/regexp.ts';
 
 export interface Occurrence extends Failure {
@@ -19,7 +20,7 @@ export const idOf = ({ family, fingerprint }: Failure): string => `${family}-${f
 /** A finding that carries a command's output takes that output's family. Any other is its gate's, by which message it is. */
 export function failureIn({ gate, message }: Finding): Failure {
   const [first = '', ...rest] = message.replace(/\n\(lane \S+\)$/, '').split('\n');
-  const output = /^(checks|green|red)$/.test(gate) && rest.length > 0 ? classify(rest.join('\n')) : undefined;
+  const output = isOneOf(gate, ['checks', 'green', 'red']) && rest.length > 0 ? classify(rest.join('\n')) : undefined;
   if (output && (output.family !== 'unknown' || /^`.*` exited \d+\.$/.test(first))) return output;
   if (gate === 'checks' && first.startsWith('`')) return failureOf('unknown', gistOf(first), first);
   const fits = ({ says }: { says: string }) =>

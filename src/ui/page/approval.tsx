@@ -1,5 +1,6 @@
 import { useState } from 'preact/hooks';
 import { placeOf } from '../../core/finding.ts';
+import { isOneOf } from '../../patterns/choices.ts';
 import type { PlanView } from '../../usecases/approve/plan-view.ts';
 import type { GoalView } from '../../usecases/status/goal-view.ts';
 import { Act, Some } from './controls.tsx';
@@ -45,7 +46,7 @@ function Decision({ plan, stale }: { plan: PlanView; stale: boolean }) {
 /** What is on screen stays as it was loaded, and so does its code. A plan that changes meanwhile is never swapped in unseen. */
 function Sheet({ plan, latest, setPlan }: { plan: PlanView; latest: PlanView; setPlan(plan: PlanView): void }) {
   const stale = latest.code !== plan.code;
-  const first = !/^(review|autonomy|not yet gated)$/.test(plan.grant);
+  const first = !isOneOf(plan.grant, ['review', 'autonomy', 'not yet gated']);
   return (
     <>
       <h1>

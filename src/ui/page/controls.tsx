@@ -48,7 +48,6 @@ export function Act({ route, body, primary, disabled, done, children }: ActProps
   );
 }
 
-/** With no `task`, the message answers no question. */
 interface SayProps {
   goal: string;
   /** The question that it answers. With none, it goes to whoever works next. */

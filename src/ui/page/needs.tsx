@@ -96,9 +96,13 @@ export const Needs = ({ needs }: Pick<Overview, 'needs'>) => (
 );
 
 /** What a person may do next with a goal, less what one of its needs says already. */
-export const NextSteps = ({ goal: { next, needs, merged } }: { goal: Pick<Status, 'next' | 'needs' | 'merged'> }) => (
+export const NextSteps = ({
+  goal: { next, needs, merged, state },
+}: {
+  goal: Pick<Status, 'next' | 'needs' | 'merged' | 'state'>;
+}) => (
   <>
-    {merged && <p>It has been merged.</p>}
+    {merged && state === 'done' && <p>It has been merged.</p>}
     {next
       .filter(({ command }) => !needs.some(({ fix }) => fix === command))
       .map(({ to, command }) => (

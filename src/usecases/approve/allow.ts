@@ -13,8 +13,8 @@ import { writeWhole } from '../../process/files.ts';
 import { storePin } from '../../project/authority.ts';
 import type { Person } from '../../project/person.ts';
 import type { Project } from '../../project/project.ts';
+import { faultIn, isOnOffer, type OpenTask, openTaskOf } from './requested-widening.ts';
 import { editsOnDisk, widened } from './widened-plan.ts';
-import { faultIn, isOnOffer, type OpenTask, openTaskOf } from './wish.ts';
 
 /** A goal's scope and a story's packages are among the terms of other tasks too. What those wait for is still to be decided. */
 function termsKept({ plan, task }: OpenTask, wider: Plan, state: GoalState): Allowed['termsKept'] {

@@ -22,7 +22,10 @@ export async function planView(project: Project, goal: string) {
     return `diff --git a/${path} b/${path}\n${createTwoFilesPatch(`a/${path}`, `b/${path}`, old, now, undefined, undefined, { context: 2, timeout: 1000 }) ?? whole}`;
   };
   return {
-    ...{ goal, code, title: plan.intake.title, warnings: plan.warnings },
+    goal,
+    code,
+    title: plan.intake.title,
+    warnings: plan.warnings,
     grant: authority.holds ? authority.plan.mode : authority.why,
     inForce: alreadyApproved(proposal, 'review') || (alreadyApproved(proposal, 'autonomy') && changed.length === 0),
     allows: newlyAllowed(plan, before instanceof Stop ? undefined : before),

@@ -17,7 +17,7 @@ import { hasOneAgent } from '../../pipeline/halves.ts';
 import { readPlanFiles } from '../../project/plan-files.ts';
 import type { Project } from '../../project/project.ts';
 import { languageOf } from '../../syntax/registry.ts';
-import type { OpenTask } from './wish.ts';
+import type { OpenTask } from './requested-widening.ts';
 
 /** The files of a plan, with the widening written into them. Those that lack the task are left as they are. */
 export function widened(files: PlanFiles, { plan, task: { id }, state }: OpenTask, widening: Widening): PlanFiles {

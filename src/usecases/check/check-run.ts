@@ -24,7 +24,7 @@ import { runSuite } from '../../proof/run-commands.ts';
 import type { RunnableChange } from '../../proof/runnable-change.ts';
 import { gatherToProve } from '../../proof/to-prove.ts';
 import { count } from '../../prose/phrases.ts';
-import { detectTestCommand, PYTHON_SETTINGS } from '../../runners/detect/suites.ts';
+import { detectTestCommand, mayTellOfTheSuite } from '../../runners/detect/suites.ts';
 import { blot } from '../../syntax/secrets.ts';
 import { commitMessagesSince, reviewChange, reviewerFor } from './review.ts';
 
@@ -39,7 +39,7 @@ export interface Ran {
   criteria?: CriterionProof[];
 }
 
-interface Change {
+interface CheckedChange {
   base: string;
   tree: string;
   facts: Facts;
@@ -52,10 +52,8 @@ interface Change {
 
 /** The base's config, or one made from what the base looks like. A change has no say in how it is judged. */
 async function configAt(git: Git, commit: string, review = false): Promise<Config | Stop | undefined> {
-  const [texts, paths] = await Promise.all([
-    readFiles(git, commit, [CONFIG_FILE, 'package.json', 'Makefile', 'Cargo.toml', ...PYTHON_SETTINGS]),
-    filesIn(git, commit),
-  ]);
+  const paths = await filesIn(git, commit);
+  const texts = await readFiles(git, commit, [CONFIG_FILE, ...paths.filter(mayTellOfTheSuite)]);
   if (texts.has(CONFIG_FILE)) return configIn(texts);
   const test = detectTestCommand({ paths, read: (path) => texts.get(path) });
   // A reviewer reads a stranger's words, so it gets no secret but its own key.
@@ -67,7 +65,7 @@ async function configAt(git: Git, commit: string, review = false): Promise<Confi
 export async function runChange(
   root: string,
   env: Env,
-  { base, tree, facts: read, criteria, runExamples, review, story }: Change,
+  { base, tree, facts: read, criteria, runExamples, review, story }: CheckedChange,
   watcher: Watcher,
 ): Promise<Ran | Stop> {
   const project = openProject(root, env);
@@ -108,7 +106,13 @@ export async function runChange(
       const progress = (note: string) =>
         watcher.emit({ type: 'doing', subject: 'check', what: `on the change: ${note}` });
       const change: RunnableChange = {
-        ...{ git, workspace, config, facts, before, base: start, checks: config.checks },
+        git,
+        workspace,
+        config,
+        facts,
+        before,
+        base: start,
+        checks: config.checks,
         examples: runExamples ? criteria?.list.filter(({ steps }) => steps) : [],
         target: { commit, tree, changes: facts.changes, progress },
       };

@@ -91,7 +91,12 @@ async function ask(
   const result = await JOBS.agent.run(
     { workspace, config, progress() {} },
     {
-      ...{ agent, role: 'reviewer', prompt, commit: target.commit, commands: [config.test], timeoutMs: agent.timeout },
+      agent,
+      role: 'reviewer',
+      prompt,
+      commit: target.commit,
+      commands: [config.test],
+      timeoutMs: agent.timeout,
       files: facts.changes.map(({ path }) => path),
       marks: { PAWL_ROLE: 'reviewer', PAWL_GOAL: '', PAWL_TASK: '', PAWL_ATTEMPT: `${number}` },
     },
@@ -121,7 +126,7 @@ async function passesOnBase(change: RunnableChange, { path, text }: Counterexamp
   return run !== undefined && outcomeOf(run, before, text).outcome === 'passed';
 }
 
-/** No words speak of what a regression tests, so pawl can't tell whether the change was meant to alter it. It only warns. */
+/** The story doesn't cover this behaviour, so the change may be meant to alter it. That is why it only warns. */
 async function regressionIn({ regression }: Review, change: RunnableChange, measured: Measured) {
   const test = regression?.counterexample;
   const shown = test && (await runCounterexample(change, measured, test));
@@ -156,9 +161,11 @@ export async function reviewChange(
   const { list, dropped } = criteriaIn(review, words, read, isListed);
   const toProve = { ...facts.toProve, criteria: { introduction: read?.introduction ?? '', list } };
   // Its word alone refuses nothing here.
-  const answers = review.answers.map((answer) =>
-    answer.met === false && !answer.counterexample ? { ...answer, met: null, mutant: undefined } : answer,
-  );
+  const answers = review.answers
+    .filter((answer) => !dropped.includes(answer))
+    .map((answer) =>
+      answer.met === false && !answer.counterexample ? { ...answer, met: null, mutant: undefined } : answer,
+    );
   const regression = await regressionIn(review, change, measured);
   const judged = await judgeWithExam({ ...change, facts: { ...facts, toProve } }, measured, answers);
   if (isBroken(judged)) return judged;

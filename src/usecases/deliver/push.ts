@@ -1,13 +1,16 @@
 import { branchTrouble } from '../../core/branch.ts';
 import { branchOf } from '../../core/plan/paths.ts';
-import { standingBranch } from '../../core/state.ts';
+import { type GoalState, standingBranch } from '../../core/state.ts';
 import { messageOf, Stop } from '../../core/stop.ts';
+import type { Git } from '../../git/git.ts';
+import { hasPatch } from '../../git/has-change.ts';
 import { fetch, hasRemote, pushOver, remoteRefs, wasRejected } from '../../git/remote.ts';
 import { branchPosition, branchRef } from '../../project/branch-position.ts';
 import { refusedToAttempts } from '../../project/person.ts';
 import type { Project } from '../../project/project.ts';
 import { pushNotes } from '../../session/notes.ts';
-import { isCarriedTo } from '../sync/losses.ts';
+import { forkOf, historyBefore, historyOf, isByHand, patchOfCommit } from '../sync/history.ts';
+import { lossesOf } from '../sync/losses.ts';
 
 export const missingRemote = async ({ git }: Project): Promise<Stop | undefined> =>
   (await hasRemote(git))
@@ -60,4 +63,37 @@ export async function pushBranch(
   );
   if (theirs !== actual) await pushOver(git, ref, actual, theirs);
   return { commit: actual, withoutEvidence };
+}
+
+/** Whether the work of `commit`, which the branch once had, has come along through every sync to `tip`. */
+async function isCarriedTo(project: Project, state: GoalState, commit: string, tip: string): Promise<boolean> {
+  const { git } = project;
+  let latest = commit;
+  for (const sync of state.syncs) {
+    if (!sync.from || !(await git.isAncestor(latest, sync.from)) || !(await git.commitOf(sync.to))) continue;
+    const history = await historyBefore(git, state, sync);
+    if (history && (await lossesOf(project, history, sync.onto, sync.to)).length === 0) latest = sync.to;
+  }
+  if (await git.isAncestor(latest, tip)) return true;
+
+  // A person has rewound or rewritten the branch. What pawl landed comes back by a sync, but their own commits don't.
+  const [onto = tip] = standingBranch(state).tips;
+  for (const { base } of state.syncs.toReversed()) {
+    if (!(await git.isAncestor(base, latest))) continue;
+    const history = await historyOf(git, state, await forkOf(git, state.goal, { base, onto, head: latest }), latest);
+    if (!(await wasOnTheBranch(git, state, latest)) || (await lossesOf(project, history, onto, tip)).length > 0)
+      return false;
+    for (const one of history.commits.filter(isByHand)) {
+      const patch = await patchOfCommit(git, one);
+      if ((await hasPatch(git, latest, patch, { since: base })) && !(await hasPatch(git, tip, patch, { since: base })))
+        return false;
+    }
+    return true;
+  }
+  return false;
+}
+
+async function wasOnTheBranch(git: Git, { formerTips }: GoalState, commit: string): Promise<boolean> {
+  for (const former of formerTips.toReversed()) if (await git.isAncestor(commit, former)) return true;
+  return false;
 }

@@ -16,7 +16,7 @@ import { branchPosition } from '../../project/branch-position.ts';
 import { configOrDefault } from '../../project/config-file.ts';
 import { headOf, type Project } from '../../project/project.ts';
 import { runSuite } from '../../proof/run-commands.ts';
-import { nameFor } from '../../prose/words.ts';
+import { goalNameFor } from '../../prose/goal-name.ts';
 import type { Session } from '../../session/session.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { judgeRound, type LoopTerms, type Round } from './round.ts';
@@ -47,7 +47,7 @@ export async function openLoop(
     ...(await knownGoals(project)),
     ...(await project.ledger.states()).map((state) => state.goal),
   ]);
-  const goal = nameFor(`loop ${objective}`, (name) => taken.has(name));
+  const goal = goalNameFor(`loop ${objective}`, (name) => taken.has(name));
   return branchTrouble(goal, await branchPosition(project, initialState(goal))) ?? { goal, config, base };
 }
 

@@ -50,7 +50,11 @@ export async function judgeRound(
   const judged: Judgement | Broken = blocks(edits)
     ? { findings: judgeText(facts) }
     : await judge({
-        ...{ git, workspace, config, facts, before },
+        git,
+        workspace,
+        config,
+        facts,
+        before,
         base: { commit: base, tree: before.record.tree },
         checks: [until, ...config.checks],
         target: { commit, tree, changes, log },
@@ -78,7 +82,10 @@ export async function landRound(
   if (!measured) throw new Error('A round passed without being measured.');
   const { policy } = session.pool.site;
   const made = await provenCommit(session, {
-    ...{ task: 'loop', base, parent: { commit: base, tree: before.record.tree }, suite: measured.after },
+    task: 'loop',
+    base,
+    parent: { commit: base, tree: before.record.tree },
+    suite: measured.after,
     message: head(inert(objective).replace(/\s+/g, ' ').trim(), 200),
     details: {
       until: withoutSecrets(until, session.pool.site.secrets),

@@ -7,10 +7,9 @@ import type { Task } from '../../core/plan/story.ts';
 import { standingOf } from '../../core/standing.ts';
 import { type GoalState, isPaused, type Lease, leaseOn, type Message, messagesFor, tipsOf } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
-import { suggest } from '../../core/text.ts';
 import { isoOf } from '../../core/time.ts';
 import { dropRefs } from '../../git/branches.ts';
-import { situationOf } from '../../project/authority.ts';
+import { pinnedTask } from '../../project/authority.ts';
 import { type Asker, callerOf } from '../../project/caller.ts';
 import { removeClaimFile } from '../../project/claim-files.ts';
 import { refusedToAttempts } from '../../project/person.ts';
@@ -25,20 +24,8 @@ export async function taskOf(
   goal: string,
   id: string,
 ): Promise<{ plan: PinnedPlan; task: Task } | Stop> {
-  const { authority } = await situationOf(project, goal);
-  if (!authority.holds) return new Stop('person', authority.reason, authority.fix);
-  const { plan } = authority;
-  const task = plan.tasks.find((one) => one.id.toLowerCase() === id.toLowerCase());
-  if (!task)
-    return new Stop(
-      'input',
-      `${goal} has no task "${id}".`,
-      suggest(
-        id,
-        plan.tasks.map((one) => one.id),
-      ),
-    );
-  return refusedToAttempts(project, 'claim or submit a task') ?? { plan, task };
+  const found = await pinnedTask(project, goal, id);
+  return found instanceof Stop ? found : (refusedToAttempts(project, 'claim or submit a task') ?? found);
 }
 
 /** Whether a lease is the asker's, or undefined where the asker shows neither a worktree nor a name to tell by. */

@@ -6,8 +6,7 @@ import { situationOf } from '../../project/authority.ts';
 import type { Watcher } from '../../project/progress.ts';
 import type { Project } from '../../project/project.ts';
 import { clearAbandoned, dropAbandonedRefs } from '../../session/cleanup.ts';
-import type { SessionOptions } from '../../session/session.ts';
-import { openSoleSession, type Session } from '../../session/session.ts';
+import { openSoleSession, type Session, type SessionOptions } from '../../session/session.ts';
 import { Scheduler } from './scheduler.ts';
 
 export interface RunOptions {
@@ -46,7 +45,9 @@ export async function runGoal(
   // A coordinator runs none of the goal's code, unless a task writes another repository.
   const runsNoCode = fleet && authority.plan.tasks.every(({ repo }) => repo === undefined);
   const sessionOptions: SessionOptions = {
-    ...{ goal, slots, watching },
+    goal,
+    slots,
+    watching,
     project: { ...project, shared: project.shared || fleet !== undefined },
     config: runsNoCode ? { ...config, sandbox: 'off' } : config,
     watcher: { ...watcher, signal },

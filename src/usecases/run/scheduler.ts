@@ -8,6 +8,7 @@ import { routeOf } from '../../core/route/route.ts';
 import { waitsOn } from '../../core/standing.ts';
 import type { GoalState } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
+import { isOneOf } from '../../patterns/choices.ts';
 import { close } from '../../pipeline/close.ts';
 import { replan } from '../../planning/replan.ts';
 import { Alarm } from '../../process/clock.ts';
@@ -47,7 +48,7 @@ function sleepsAt(route: Route, plan: PinnedPlan, state: GoalState, watching: bo
   if (route.route === 'wait') return watching || route.cause === 'outage';
   if (!watching || route.route === 'done' || (route.route === 'ask' && route.cause === 'budget')) return false;
   return (
-    route.expires !== undefined || plan.tasks.some((task) => /answer|advice/.test(waitsOn(plan, state, task) ?? ''))
+    route.expires !== undefined || plan.tasks.some((task) => isOneOf(waitsOn(plan, state, task), ['answer', 'advice']))
   );
 }
 

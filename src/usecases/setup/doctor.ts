@@ -8,13 +8,14 @@ import { Stop } from '../../core/stop.ts';
 import { treeOf } from '../../git/trees.ts';
 import { HOSTS } from '../../hosts/registry.ts';
 import { temporaryName, withWorkspaces } from '../../jobs/pool.ts';
+import { JOBS } from '../../jobs/registry.ts';
 import type { Diagnosis } from '../../outputs/upkeep.ts';
 import { which } from '../../process/env.ts';
 import { readConfig } from '../../project/plan-files.ts';
 import type { Progress } from '../../project/progress.ts';
 import { headOf, type Project } from '../../project/project.ts';
-import { runSuite } from '../../proof/run-commands.ts';
 import { count } from '../../prose/phrases.ts';
+import { uselessBecause } from '../../session/baseline.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { verify } from '../verify/verify.ts';
 import { wiringOf } from './install.ts';
@@ -73,20 +74,14 @@ function chats({ env }: Project): Diagnosis[] {
 }
 
 async function suite(workspace: Workspace, config: Config, commit: string): Promise<Diagnosis> {
-  const target = { commit, tree: await treeOf(workspace.site.repository.git, commit), changes: [] };
-  const run = await runSuite(workspace, config, target);
+  const tree = await treeOf(workspace.site.repository.git, commit);
+  const run = await JOBS.suite.run({ workspace, config, progress() {} }, { commit, tree, baseline: 'first' });
   const name = 'suite';
   const fix =
     'Commit or install what is missing, list ignored files that it needs in .worktreeinclude, or correct "test" or "setup".';
   if (isBroken(run)) return { name, status: 'fail', message: run.reason, fix };
-  if (run.runners.length === 0 && run.record.exitCode !== 0) {
-    return {
-      name,
-      status: 'fail',
-      message: `\`${config.test}\` exits ${run.record.exitCode} in a worktree.\n${excerpt(run.output, 'end')}`,
-      fix,
-    };
-  }
+  const useless = uselessBecause(run, undefined);
+  if (useless) return { name, status: 'fail', message: useless, fix };
   if (run.runners.length === 0) {
     const message = 'No runner was recognised, so only the exit code counts. That proof is weaker.';
     return {

@@ -9,10 +9,16 @@ import { flatten } from '../../importers/flatten.ts';
 import { requirementsIn, SPEC_FILES } from '../../importers/spec.ts';
 import { readTaskFile } from '../../importers/task-file.ts';
 import type { Import } from '../../outputs/plans.ts';
-import { type ImportedTask, oneLine, quoted, type SourceFiles, taskText } from '../../planning/imported/task-text.ts';
+import {
+  collapseSpaces,
+  type ImportedTask,
+  quoted,
+  type SourceFiles,
+  taskText,
+} from '../../planning/imported/task-text.ts';
 import { importedTasks } from '../../planning/imported/tasks.ts';
 import { writeWhole } from '../../process/files.ts';
-import { init } from '../../project/config-file.ts';
+import { writeFirstGuess } from '../../project/config-file.ts';
 import { badGoalName, readPlanFiles } from '../../project/plan-files.ts';
 import type { Project } from '../../project/project.ts';
 import { some } from '../../prose/phrases.ts';
@@ -88,7 +94,7 @@ export async function importPlan(project: Project, goal: string, options: Import
   const unplaced = imported.unplaced.map(({ title, criteria }) =>
     quoted([title, ...criteria.map((text) => `- ${text}`)].join('\n')),
   );
-  const title = oneLine(inert(source.title ?? '')) || `The tasks of ${file.replace(/.*\//, '')}`;
+  const title = collapseSpaces(inert(source.title ?? '')) || `The tasks of ${file.replace(/.*\//, '')}`;
   const files = new Map([
     [
       intakeFile(goal),
@@ -107,7 +113,7 @@ export async function importPlan(project: Project, goal: string, options: Import
       plan.problems.map(({ message, fix }) => ({ file, message, fix })),
     );
   const left = closed.map(({ id, title: name, closed: status, text: more }) =>
-    `## ${id}: ${oneLine(name)} (${status})\n\n${more && quoted(more)}`.trim(),
+    `## ${id}: ${collapseSpaces(name)} (${status})\n\n${more && quoted(more)}`.trim(),
   );
   if (left.length > 0)
     files.set(
@@ -115,10 +121,11 @@ export async function importPlan(project: Project, goal: string, options: Import
       `${['# Finished or set aside in the source', ...left].join('\n\n')}\n`,
     );
   for (const [path, content] of files) if (content !== disk.get(path)) writeWhole(join(project.root, path), content);
-  const configured = await init(project, undefined);
+  const configured = await writeFirstGuess(project, undefined);
 
   return {
-    ...{ goal, format: source.format },
+    goal,
+    format: source.format,
     tasks: plan.tasks.map(({ id, title: name, after, kind }) => ({ id, title: name, after, kind })),
     closed: closed.map(({ id, title: name, closed: status = '' }) => ({ id, title: name, status })),
     missing: open.flatMap(({ id }, at) => (tasks[at]?.lacks.length ? { task: id, lacks: tasks[at].lacks } : [])),

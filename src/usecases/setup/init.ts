@@ -13,7 +13,7 @@ import { withoutChanceFailures } from '../../jobs/baseline.ts';
 import { temporaryName, withWorkspaces } from '../../jobs/pool.ts';
 import { namesOf, unmetNeeds, withoutProxy } from '../../jobs/test-needs.ts';
 import { writeWhole } from '../../process/files.ts';
-import { configText, type Draft, init, listingOf, suitesFrom } from '../../project/config-file.ts';
+import { type ConfigDraft, configText, listingOf, suitesFrom, writeFirstGuess } from '../../project/config-file.ts';
 import { configIn } from '../../project/plan-files.ts';
 import type { Watcher } from '../../project/progress.ts';
 import { headOf, type Project } from '../../project/project.ts';
@@ -29,7 +29,7 @@ import type { Workspace } from '../../workspace/workspace.ts';
 export interface SetUp {
   created: boolean;
   config: Config;
-  /** What the trial showed. There is none of a config that was there already. */
+  /** What the trial showed. It is empty if the config already existed. */
   notes: string[];
   /** Why a run would stop before its first agent, and what mends that. */
   problem?: string;
@@ -56,7 +56,8 @@ const MOST_STEP_MS = 120_000;
 /** With at most this share of its tests failing, a command is taken to be the right one. */
 const OLD_FAILURES = 0.02;
 
-const passedIn = ({ run }: Tried): number =>
+/** The tests that passed. An exit code of 0 breaks a tie, and no result at all comes last. */
+const scoreOf = ({ run }: Tried): number =>
   isBroken(run)
     ? -1
     : run.tests.filter(({ status }) => status === 'passed').length + (run.record.exitCode === 0 ? 0.5 : 0);
@@ -103,7 +104,7 @@ async function bestOf(
       all.push({ ...(await tryTest(trial, [...generators, build], test)), build });
     if (all.some(isSound) && !mayRunOnlySome(test)) break;
   }
-  return all.toSorted((a, b) => +isSound(b) - +isSound(a) || passedIn(b) - passedIn(a))[0];
+  return all.toSorted((a, b) => +isSound(b) - +isSound(a) || scoreOf(b) - scoreOf(a))[0];
 }
 
 async function filtered(commands: readonly string[], keeps: (command: string) => Promise<boolean>): Promise<string[]> {
@@ -117,7 +118,7 @@ async function choose(
   trial: Trial,
   listing: Listing,
   suites: readonly Suite[],
-): Promise<{ draft: Draft; run?: SuiteRun | Broken }> {
+): Promise<{ draft: ConfigDraft; run?: SuiteRun | Broken }> {
   const offered = suites.flatMap(({ folder }) =>
     generatorsOf(filesUnder(listing, folder)).map((one) => inFolder(folder, one)),
   );
@@ -133,7 +134,7 @@ async function choose(
   const [main, ...others] = tried;
   const chosen = main ? [...others.filter(isGreen), main] : [];
   for (const { test } of others.filter((one) => !isGreen(one)))
-    trial.notes.push(`\`${test}\` doesn't pass in a worktree, so it is no part of the suite.`);
+    trial.notes.push(`\`${test}\` doesn't pass with a result per test in a worktree, so it is no part of the suite.`);
 
   const setup = [...generators, ...chosen.flatMap(({ build }) => build ?? [])];
   const linters = chosen.flatMap(({ folder }) => lintersOf(listing, folder));
@@ -157,11 +158,11 @@ async function choose(
 const MEND = `Commit or install what is missing, or correct "test" or "setup" in ${CONFIG_FILE}. Then: pawl doctor`;
 
 /** Judges the suite as a run does before its first agent. It returns a better draft where a line of the config is all that is lacking. */
-async function judge(
+async function trySuite(
   trial: Trial,
-  draft: Draft,
+  draft: ConfigDraft,
   known?: SuiteRun | Broken,
-): Promise<{ problem?: string; mended?: Draft }> {
+): Promise<{ problem?: string; mend?: { draft: ConfigDraft; notes: string[] } }> {
   const { workspace, target, notes } = trial;
   const first = draft.setup && trial.config.setup === undefined ? [draft.setup] : [];
   const run = known ?? (await tryTest(trial, first, draft.test)).run;
@@ -173,14 +174,16 @@ async function judge(
   if (unmet) {
     const services = namesOf(unmet.needs, 'host').filter((entry) => isLoopback(parseEntry(entry).host));
     const needsNoProxy = namesOf(unmet.needs, 'no proxy').length > 0;
-    if (services.length > 0) notes.push(`The tests need ${some(services)} on this machine, so "network" allows that.`);
-    if (needsNoProxy) notes.push("The sandbox's proxy breaks some of the tests, so they run without it.");
+    const mendNotes: string[] = [];
+    if (services.length > 0)
+      mendNotes.push(`The tests need ${some(services)} on this machine, so "network" allows that.`);
+    if (needsNoProxy) mendNotes.push("The sandbox's proxy breaks some of the tests, so they run without it.");
     const mended = {
       ...draft,
       services: [...draft.services, ...services],
       test: needsNoProxy ? withoutProxy(draft.test) : draft.test,
     };
-    return { problem: unmet.reason, mended: services.length > 0 || needsNoProxy ? mended : undefined };
+    return { problem: unmet.reason, mend: mendNotes.length > 0 ? { draft: mended, notes: mendNotes } : undefined };
   }
   const useless = uselessBecause(suite, undefined);
   if (useless) return { problem: `${useless}\n${MEND}` };
@@ -204,7 +207,7 @@ export async function setUp(
   { test, dir, trial: isTried = true }: { test?: string; dir: string; trial?: boolean },
   watcher: Watcher,
 ): Promise<SetUp | Stop> {
-  const guessed = await init(project, test, dir);
+  const guessed = await writeFirstGuess(project, test, dir);
   if (guessed instanceof Stop) return guessed;
   const notes: string[] = [];
   if (!guessed.created || !isTried) return { ...guessed, notes };
@@ -218,9 +221,9 @@ export async function setUp(
     withWorkspaces(project, { name: temporaryName('init'), config, installed: commit }, watcher, (pool) =>
       pool.use((workspace) => work({ workspace, config, target, notes, doing })),
     );
-  const write = (draft: Draft): Config | Stop => {
-    if (watcher.signal.aborted)
-      return new Stop('broken', RUN_STOPPED, `${CONFIG_FILE} has a first guess. To try it: pawl doctor`);
+  const stopped = new Stop('broken', RUN_STOPPED, `${CONFIG_FILE} has a first guess. To try it: pawl doctor`);
+  const write = (draft: ConfigDraft): Config | Stop => {
+    if (watcher.signal.aborted) return stopped;
     const text = configText(project, listing, draft);
     writeWhole(join(project.root, CONFIG_FILE), text);
     return configIn(new Map([[CONFIG_FILE, text]]));
@@ -231,13 +234,15 @@ export async function setUp(
   const forAll = { ...guessed.config, test: suites.flatMap(({ commands }) => commands).join('; ') };
   const first = await inWorktree(forAll, async (trial) => {
     const { draft, run } = await choose(trial, listing, suites);
-    return { draft, ...(await judge(trial, draft, run)) };
+    return { draft, ...(await trySuite(trial, draft, run)) };
   });
   if (first instanceof Stop) return { ...guessed, notes, problem: `${first.message}\n${first.fix}` };
-  const { draft, mended } = first;
-  const config = write(mended ?? draft);
+  const { draft, mend } = first;
+  const config = write(mend?.draft ?? draft);
   if (config instanceof Stop) return config;
-  const last = mended ? await inWorktree(config, (trial) => judge(trial, mended)) : first;
+  notes.push(...(mend?.notes ?? []));
+  const last = mend ? await inWorktree(config, (trial) => trySuite(trial, mend.draft)) : first;
+  if (watcher.signal.aborted) return stopped;
   watcher.emit({ type: 'idle', subject: 'init' });
   return last instanceof Stop ? last : { created: true, config, notes, problem: last.problem };
 }

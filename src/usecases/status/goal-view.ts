@@ -55,7 +55,15 @@ export async function attemptRows(project: Project, state: GoalState) {
   return ({ start: { attempt, task, role, number, lane, host, model }, at, endedAt, exit, end }: Attempt) => {
     const isCutOff = !end && !living.has(attempt);
     return {
-      ...{ id: attempt, task, role, number, lane, host, model, at, usd: exit?.usage?.usd },
+      id: attempt,
+      task,
+      role,
+      number,
+      lane,
+      host,
+      model,
+      at,
+      usd: exit?.usage?.usd,
       endedAt: isCutOff ? at + (exit?.ms ?? 0) : endedAt,
       outcome: end?.outcome ?? (isCutOff ? 'cut off' : 'running'),
     };
@@ -99,7 +107,6 @@ export async function goalView(project: Project, status: Status, allAttempts = f
       state: is,
       commit,
       unproven: unprovenAmong(criteria),
-      criteria: criteria.length,
       verdicts: criteria.map((one) => one.status),
       after: byId.get(id)?.after ?? [],
     })),

@@ -4,6 +4,7 @@ import type { Route } from '../../core/route/choice.ts';
 import { routeOf } from '../../core/route/route.ts';
 import { isoOf } from '../../core/time.ts';
 import type { Packet } from '../../outputs/status.ts';
+import { isOneOf } from '../../patterns/choices.ts';
 import { knownGoals, situationOf } from '../../project/authority.ts';
 import { branchPosition, branchRef } from '../../project/branch-position.ts';
 import { type Asker, callerOf } from '../../project/caller.ts';
@@ -41,7 +42,10 @@ export async function nextPacket(project: Project, goal: string, asker: Asker, k
   const stamps = stampsOf(read);
   const route = await routeFor(project, goal, asker);
   const packet: Packet = {
-    ...{ goal, route: route.route, reason: route.reason, task: 'task' in route ? route.task.id : null },
+    goal,
+    route: route.route,
+    reason: route.reason,
+    task: 'task' in route ? route.task.id : null,
     ...(route.route === 'ask' ? { fix: route.fix, missing: route.missing } : { missing: [] }),
     guards: route.route === 'task' ? route.guards : [],
     due: route.due,
@@ -59,7 +63,7 @@ export async function nextPacket(project: Project, goal: string, asker: Asker, k
     grant?.type === 'grant.made' &&
     !grant.signature &&
     state.open.size === 0 &&
-    /^(in-step|unstarted)$/.test((await branchPosition(project, state)).is) &&
+    isOneOf((await branchPosition(project, state)).is, ['in-step', 'unstarted']) &&
     !(route.route === 'task' && route.task.repo)
   ) {
     const pinned = [grant.pin, state.gated]

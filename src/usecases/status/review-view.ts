@@ -1,6 +1,6 @@
 import { changedFunctions, type ProductFunction } from '../../analysis/changed-functions.ts';
 import { testsIn } from '../../analysis/task-tests.ts';
-import { recordOf } from '../../core/state.ts';
+import { landingOf } from '../../core/state.ts';
 import type { Stop } from '../../core/stop.ts';
 import { inert } from '../../core/text.ts';
 import { changesBetween } from '../../git/trees.ts';
@@ -42,7 +42,7 @@ function functionsBehind(tests: readonly Routine[], changed: readonly ProductFun
 export type ReviewView = Exclude<Awaited<ReturnType<typeof reviewView>>, Stop>;
 
 export async function reviewView(project: Project, goal: string, id: string) {
-  const { landed } = recordOf(await project.ledger.state(goal), id);
+  const landed = landingOf(await project.ledger.state(goal), id);
   const status = (await statusOf(project, goal)).tasks.find((task) => task.id === id);
   if (!landed || !status) return absent(`landed task "${id}" in ${goal}`);
   const { git } = project;

@@ -1,13 +1,14 @@
-import type { Attempt, GoalState } from '../../core/state.ts';
-import { REPLAY } from '../../core/state.ts';
+import { type Attempt, type GoalState, REPLAY } from '../../core/state.ts';
 import type { AgentStats } from '../../outputs/status.ts';
+import { isOneOf } from '../../patterns/choices.ts';
 
 const share = (part: number, whole: number): number | null =>
   whole > 0 ? Math.round((part / whole) * 1e4) / 1e4 : null;
 
 function statsOf(state: GoalState, agent: string, model: string | null, own: readonly Attempt[]): AgentStats {
   const judged = own.filter(
-    ({ start, end }) => /tester|builder/.test(start.role) && /passed|refused|outdated/.test(`${end?.outcome}`),
+    ({ start, end }) =>
+      isOneOf(start.role, ['tester', 'builder']) && isOneOf(end?.outcome, ['passed', 'refused', 'outdated']),
   );
   const firsts = [...new Map(judged.toReversed().map((one) => [`${one.start.task} ${one.start.role}`, one])).values()];
   const refusals: Record<string, number> = {};
@@ -28,7 +29,12 @@ function statsOf(state: GoalState, agent: string, model: string | null, own: rea
   const sum = (of: (attempt: Attempt) => number | undefined) => own.reduce((total, one) => total + (of(one) ?? 0), 0);
   const usd = sum(({ exit }) => exit?.usage?.usd);
   return {
-    ...{ agent, model, attempts: judged.length, refusals, landed, usd: share(usd, 1) ?? 0 },
+    agent,
+    model,
+    attempts: judged.length,
+    refusals,
+    landed,
+    usd: share(usd, 1) ?? 0,
     firstAttemptPassRate: share(firsts.filter(({ end }) => end?.outcome !== 'refused').length, firsts.length),
     secondsPerLanded: share(sum(({ exit }) => exit?.ms) / 1000, landed),
     usdPerLanded: share(usd, landed),

@@ -1,6 +1,6 @@
 import { openTaskEvidence } from '../../core/evidence.ts';
 import type { SuiteRun } from '../../core/results.ts';
-import { type GoalState, recordOf } from '../../core/state.ts';
+import { type GoalState, landingOf } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
 import type { Status } from '../../outputs/status.ts';
 import { situationOf } from '../../project/authority.ts';
@@ -10,7 +10,7 @@ import { attemptRows } from './goal-view.ts';
 export const absent = (what: string): Stop => new Stop('input', `There is no ${what}.`, 'Go back to the overview.');
 
 async function evidenceOf({ objects }: Project, state: GoalState, task: string) {
-  const { landed } = recordOf(state, task);
+  const landed = landingOf(state, task);
   if (!landed) return undefined;
   const text = (await objects.get(landed.evidence)).toString();
   const opened = openTaskEvidence(text);
@@ -48,7 +48,6 @@ export async function taskView(project: Project, { goal, tasks, needs }: Status,
   return {
     ...status,
     need,
-    offer: need?.offer,
     terms: task && { prose: task.prose, files: task.files, tests: task.tests, after: task.after, checks: task.checks },
     history: [...state.attempts.values()]
       .filter(({ start }) => start.task === id)

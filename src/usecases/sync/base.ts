@@ -24,7 +24,7 @@ interface Upstream extends Base {
   ref: string;
 }
 
-/** How many of the commits that `head` has, and the branch lacks, the branch once had: it was force-pushed, amended or reset. */
+/** Which of the commits that `head` has, and the branch lacks, the branch once had, before it was force-pushed, amended or reset. */
 async function discardedFrom(git: Git, { ref, commit }: Upstream, head: string): Promise<'none' | 'some' | 'all'> {
   const lacked = await commitsOnlyIn(git, head, [commit]);
   const neverHad =

@@ -2,7 +2,7 @@
 
 import type { EndedSync, GoalState, Landed } from '../../core/state.ts';
 import { DEFAULT_BRANCHES, refsUnder } from '../../git/branches.ts';
-import { passingCommit } from '../../git/commits.ts';
+import { temporaryCommit } from '../../git/commits.ts';
 import type { Git } from '../../git/git.ts';
 import { hasPatch } from '../../git/has-change.ts';
 import { commitsOnlyIn, formerValuesOf, type LoggedCommit, newestAmong, readCommits } from '../../git/history.ts';
@@ -63,7 +63,7 @@ export async function forkOf(git: Git, goal: string, { base, onto, head }: Ends,
   const edge = isOwn.has(head) ? parents.filter((parent) => !isOwn.has(parent)) : [head];
   let [fork = oldBase, ...others] = await newestAmong(git, edge);
   for (const other of others)
-    fork = await passingCommit(git, (await mergeCommits(git, fork, other)) ?? other, [fork, other]);
+    fork = await temporaryCommit(git, (await mergeCommits(git, fork, other)) ?? other, [fork, other]);
   return fork;
 }
 
@@ -97,7 +97,7 @@ export async function looseEditsOf(project: Project, history: BranchHistory): Pr
   const { git } = project;
   let tree = await treeOf(git, history.fork);
   for (const one of history.commits.filter((commit) => !isMerge(commit))) {
-    const patch = await (one.landing ? landedPatch(project, one.landing) : patchOfCommit(git, one));
+    const patch = await patchAsMade(project, one);
     ({ tree } = await replayPatch(git, tree, patch));
   }
   return patchBetween(git, tree, history.head);
@@ -110,3 +110,9 @@ export const laidOn = async (git: Git, onto: string, { fork, head }: BranchHisto
 /** Whether `onto` has gained a commit's change. One that only undoes an earlier commit's was there before the branch began. */
 export const isAlreadyIn = async (git: Git, onto: string, fork: string, patch: Buffer): Promise<boolean> =>
   (await hasPatch(git, onto, patch, { since: fork })) && !(await hasPatch(git, fork, patch, { since: fork }));
+
+/** What pawl landed, for a task's commit. For any other, what it changes. */
+export const patchAsMade = (project: Project, one: BranchHistory['commits'][number]): Promise<Buffer> =>
+  one.landing ? landedPatch(project, one.landing) : patchOfCommit(project.git, one);
+
+export const hasHandWork = (history: BranchHistory): boolean => isRewritten(history) || history.commits.some(isByHand);

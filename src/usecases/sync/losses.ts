@@ -2,27 +2,14 @@
 // only if this finds nothing. It looks at the result alone, so it holds whatever a replay or an agent did on the way.
 
 import { branchOf } from '../../core/plan/paths.ts';
-import { type GoalState, standingBranch } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
 import { decode, head, inert } from '../../core/text.ts';
 import type { Git } from '../../git/git.ts';
-import { hasPatch } from '../../git/has-change.ts';
 import { patchesByPath } from '../../git/replay.ts';
 import { isBinary, pathsBetween, readBlobBytes } from '../../git/trees.ts';
 import type { Project } from '../../project/project.ts';
 import { some } from '../../prose/phrases.ts';
-import {
-  type BranchHistory,
-  forkOf,
-  historyBefore,
-  historyOf,
-  isAlreadyIn,
-  isByHand,
-  isMerge,
-  isRewritten,
-  landedPatch,
-  patchOfCommit,
-} from './history.ts';
+import { type BranchHistory, hasHandWork, isAlreadyIn, isMerge, patchAsMade } from './history.ts';
 
 const MOST_NAMED = 5;
 
@@ -33,12 +20,10 @@ export interface Loss {
   text?: string;
 }
 
-/** Lines are compared without their indentation. Bytes pass through as Latin-1. */
-const linesOf = (bytes: Buffer = Buffer.alloc(0)): string[] =>
-  bytes
-    .toString('latin1')
-    .split('\n')
-    .map((line) => line.trim());
+/** Lines are compared without their indentation. Bytes pass through as Latin-1, in which `trim` would take part of a letter. */
+const unindented = (line: string): string => line.replace(/^[ \t]+/, '').replace(/(?<![ \t\r])[ \t\r]+$/, '');
+
+const linesOf = (bytes: Buffer = Buffer.alloc(0)): string[] => bytes.toString('latin1').split('\n').map(unindented);
 
 function tally(lines: readonly string[]): Map<string, number> {
   const counts = new Map<string, number>();
@@ -70,7 +55,7 @@ async function unexplained(
     const parts = patches.map((patch) => patch.get(path)?.toString('latin1') ?? '').join('');
     if (own && isBinary(own.bytes)) return parts.includes(`..${own.id}`) ? [] : [{ path }];
     const signed = (sign: string) =>
-      tally(parts.split('\n').flatMap((line) => (line.startsWith(sign) ? line.slice(1).trim() : [])));
+      tally(parts.split('\n').flatMap((line) => (line.startsWith(sign) ? unindented(line.slice(1)) : [])));
     const [added, removed] = [signed('+'), signed('-')];
     const [atFork, atHead, atOnto, atTip] = [old, own, upstream, now].map((file) => tally(linesOf(file?.bytes)));
     const texts = new Set([...linesOf(own?.bytes), ...linesOf(old?.bytes)].filter((text) => text !== ''));
@@ -98,10 +83,10 @@ async function unexplained(
 /** What a person put on the branch, and `tip` lacks. What `onto` has taken in is upstream's to change. */
 export async function lossesOf(project: Project, history: BranchHistory, onto: string, tip: string): Promise<Loss[]> {
   const { git } = project;
-  if (!isRewritten(history) && !history.commits.some(isByHand)) return [];
+  if (!hasHandWork(history)) return [];
   const explained: Buffer[] = [];
   for (const one of history.commits.filter((commit) => !isMerge(commit))) {
-    const patch = await (one.landing ? landedPatch(project, one.landing) : patchOfCommit(git, one));
+    const patch = await patchAsMade(project, one);
     if (one.landing || (await isAlreadyIn(git, onto, history.fork, patch))) explained.push(patch);
   }
   return unexplained(git, history, onto, tip, explained);
@@ -128,36 +113,3 @@ export const needsAMerge = (goal: string, onto: string, why: string): Stop =>
     `${why}\n${branchOf(goal)} is as it was.`,
     `Settle it yourself: git switch ${branchOf(goal)} && git merge ${onto.slice(0, 12)}\nSwitch away from the branch, then: pawl sync ${goal}`,
   );
-
-/** Whether the work of `commit`, which the branch once had, has come along through every sync to `tip`. */
-export async function isCarriedTo(project: Project, state: GoalState, commit: string, tip: string): Promise<boolean> {
-  const { git } = project;
-  let latest = commit;
-  for (const sync of state.syncs) {
-    if (!sync.from || !(await git.isAncestor(latest, sync.from)) || !(await git.commitOf(sync.to))) continue;
-    const history = await historyBefore(git, state, sync);
-    if (history && (await lossesOf(project, history, sync.onto, sync.to)).length === 0) latest = sync.to;
-  }
-  if (await git.isAncestor(latest, tip)) return true;
-
-  // A person has rewound or rewritten the branch. What pawl landed comes back by a sync, but their own commits don't.
-  const [onto = tip] = standingBranch(state).tips;
-  for (const { base } of state.syncs.toReversed()) {
-    if (!(await git.isAncestor(base, latest))) continue;
-    const history = await historyOf(git, state, await forkOf(git, state.goal, { base, onto, head: latest }), latest);
-    if (!(await wasOnTheBranch(git, state, latest)) || (await lossesOf(project, history, onto, tip)).length > 0)
-      return false;
-    for (const one of history.commits.filter(isByHand)) {
-      const patch = await patchOfCommit(git, one);
-      if ((await hasPatch(git, latest, patch, { since: base })) && !(await hasPatch(git, tip, patch, { since: base })))
-        return false;
-    }
-    return true;
-  }
-  return false;
-}
-
-async function wasOnTheBranch(git: Git, { formerTips }: GoalState, commit: string): Promise<boolean> {
-  for (const former of formerTips.toReversed()) if (await git.isAncestor(commit, former)) return true;
-  return false;
-}

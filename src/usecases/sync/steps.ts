@@ -17,6 +17,7 @@ import type { Session } from '../../session/session.ts';
 import {
   type BranchHistory,
   forkOf,
+  hasHandWork,
   historyOf,
   isAlreadyIn,
   isByHand,
@@ -202,8 +203,7 @@ export async function stepsOf(
       ? undefined
       : await historyOf(git, state, await forkOf(git, goal, { base, onto, head }, takesBack), head);
   const listed = await changesOf(project, plan, onto, missing, history);
-  const hasHandWork = history && (isRewritten(history) || history.commits.some(isByHand));
-  const changes = hasHandWork ? await withResolutions(session, listed, onto, history) : listed;
+  const changes = history && hasHandWork(history) ? await withResolutions(session, listed, onto, history) : listed;
   if (changes instanceof Stop) return changes;
 
   const steps: SyncStep[] = [];

@@ -57,7 +57,7 @@ export class EvidenceIndex {
     );
   }
 
-  /** The fewest landings that make the tree `to` of a tree that `isStart` accepts, with nothing between them. */
+  /** A chain of landings that makes the tree `to` of a tree that `isStart` accepts, with nothing between them. */
   private chain(isStart: (tree: string) => boolean, to: string, seen = new Set<string>()): TaskEvidence[] | undefined {
     if (seen.has(to)) return undefined;
     seen.add(to);

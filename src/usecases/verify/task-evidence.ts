@@ -5,7 +5,7 @@ import type { TaskPredicate } from '../../core/evidence.ts';
 import { isBroken } from '../../core/outcome.ts';
 import { fails, failsBesideTests } from '../../core/results.ts';
 import { Stop } from '../../core/stop.ts';
-import { passingCommit } from '../../git/commits.ts';
+import { temporaryCommit } from '../../git/commits.ts';
 import { temporaryName, withWorkspaces } from '../../jobs/pool.ts';
 import type { Env } from '../../process/env.ts';
 import { configOrDefault } from '../../project/config-file.ts';
@@ -16,6 +16,9 @@ import { examIn } from '../../proof/exam-answer.ts';
 import { Experiments } from '../../proof/experiment.ts';
 import { runSuite } from '../../proof/run-commands.ts';
 import { gatherToProve } from '../../proof/to-prove.ts';
+
+const unsettled = (why: string): Stop =>
+  new Stop('broken', `The record could not be run again. ${why}`, 'Mend that, and try again.');
 
 /** What no longer comes out as the record says. */
 export async function rerunLanding(
@@ -30,17 +33,19 @@ export async function rerunLanding(
   const settings = await configOrDefault(project);
   if (settings instanceof Stop) return settings;
   const config = { ...settings, test: green?.command ?? settings.test };
-  const target = { tree, commit: await passingCommit(git, tree, []), changes: [] };
+  const target = { tree, commit: await temporaryCommit(git, tree, []), changes: [] };
   const mutants = criteria.filter(({ basis }) => basis === 'mutant');
 
   return withWorkspaces(project, { name: temporaryName('rerun'), config, installed: target.commit }, watcher, (pool) =>
     pool.use(async (workspace) => {
       const after = await runSuite(workspace, config, target);
-      if (isBroken(after)) return [after.reason];
+      if (isBroken(after)) return unsettled(after.reason);
       const toProve = await gatherToProve(git, tree, NO_CHANGE, {});
-      const subject = { git, workspace, config, target, facts: { ...NO_CHANGE, toProve }, before: after, checks: [] };
+      const change = { git, workspace, config, target, facts: { ...NO_CHANGE, toProve }, before: after, checks: [] };
       const measured = { before: after, after, checks: [], rewritten: [], unsteady: [] };
-      const exam = await runExam(subject, new Experiments(subject, after), measured, examIn(mutants));
+      const experiments = new Experiments(change, after);
+      const exam = await runExam(change, experiments, measured, examIn(mutants));
+      if (experiments.whySkipped) return unsettled(experiments.whySkipped);
       const failing = after.tests.filter(fails).length;
       const suiteFails = failsBesideTests(after) || failing > (green?.failed ?? 0);
       return [

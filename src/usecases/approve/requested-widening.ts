@@ -10,7 +10,7 @@ import { Stop } from '../../core/stop.ts';
 import { inert, suggest } from '../../core/text.ts';
 import { allowCommand, isPlanPath, type Widening } from '../../core/widening.ts';
 import { tidyPattern, within } from '../../patterns/globs.ts';
-import { situationOf } from '../../project/authority.ts';
+import { pinnedTask } from '../../project/authority.ts';
 import type { Project } from '../../project/project.ts';
 import { some } from '../../prose/phrases.ts';
 
@@ -21,12 +21,9 @@ export interface OpenTask {
 }
 
 export async function openTaskOf(project: Project, goal: string, id: string): Promise<OpenTask | Stop> {
-  const { state, authority } = await situationOf(project, goal);
-  if (!authority.holds) return new Stop('person', authority.reason, authority.fix);
-  const { plan } = authority;
-  const task = plan.tasks.find((one) => one.id.toLowerCase() === id.toLowerCase());
-  const ids = plan.tasks.map((one) => one.id);
-  if (!task) return new Stop('input', `${goal} has no task "${id}".`, suggest(id, ids));
+  const found = await pinnedTask(project, goal, id);
+  if (found instanceof Stop) return found;
+  const { plan, task, state } = found;
   if (task.kind === 'manual')
     return new Stop(
       'input',
@@ -49,7 +46,7 @@ export async function openTaskOf(project: Project, goal: string, id: string): Pr
 }
 
 /** What a stopped task wants, and why. */
-export async function wishOf(
+export async function wideningAskedFor(
   project: Project,
   goal: string,
   id: string,
