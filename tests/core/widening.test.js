@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { withField } from '../../src/core/plan/edit.ts';
 import { parseStory } from '../../src/core/plan/story.ts';
-import { allowCommand, askedFor } from '../../src/core/widening.ts';
+import { allowCommand, askedFor, refusedFor } from '../../src/core/widening.ts';
 import { assignment } from '../support/facts.js';
 
 const { plan, task } = assignment('builder');
@@ -17,6 +17,12 @@ test.each([
 ])('%j asks for %s', (question, flags) => {
   const widening = askedFor(plan, task, question);
   expect(widening && allowCommand('g', 'a', widening)).toBe(flags && `pawl allow g a ${flags}`);
+});
+
+test('a refusal offers its own path whole, whatever words or commas are in it', () => {
+  const paths = ['docs/How to deploy.md', 'a, b.txt'];
+  const findings = paths.map((path) => ({ severity: 'block', needs: `file ${path}` }));
+  expect(refusedFor(plan, task, findings).files).toEqual(paths);
 });
 
 test.each([

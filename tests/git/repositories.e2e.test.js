@@ -46,6 +46,10 @@ test.each([
     'hooks that refuse everything',
     'for hook in pre-commit commit-msg post-checkout reference-transaction; do printf "#!/bin/sh\\nexit 1" > .git/hooks/$hook; chmod +x .git/hooks/$hook; done',
   ],
+  [
+    'settings that change what git prints',
+    'git config grep.lineNumber true; git config apply.whitespace error; git config color.ui always',
+  ],
   ['no identity', 'git config --remove-section user; git config user.useConfigOnly true'],
   ['autocrlf', 'git config core.autocrlf true; git config core.safecrlf true; rm src/old.txt; git checkout -q src'],
   [

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { flatten } from '../../src/importers/flatten.ts';
+import { requirementsIn } from '../../src/importers/spec.ts';
 import { readTaskFile } from '../../src/importers/task-file.ts';
 import { markOf, ticked } from '../../src/importers/tick.ts';
 import { mentionsIn } from '../../src/prose/mentions.ts';
@@ -138,3 +139,12 @@ test.each([
 ])('a tick changes only its own item, and a parent that is then done, in %j', (text, id, wanted) =>
   expect(ticked(text, markOf({ id, title: 'C' }))).toBe(wanted),
 );
+
+test.each(['', '    '])("a spec's numbered criteria are all read, past a note, with a margin of %j", (margin) => {
+  const list = '1. A\n\n   A note.\n2. B\n   wraps\n3. C'.replace(/^(?=.)/gm, margin);
+  expect(requirementsIn(`### Requirement 1\n\n${list}\n`).flatMap(({ criteria }) => criteria)).toEqual([
+    'A',
+    'B wraps',
+    'C',
+  ]);
+});

@@ -122,7 +122,7 @@ const GENERATED = {
   ...BASE,
   'package.json': JSON.stringify({
     type: 'module',
-    scripts: { generate: 'mkdir -p made && echo "export default $(cat schema.json)" > made/n.js' },
+    scripts: { generate: 'mkdir -p made && echo "export default $(cat schema.json)" > made/n.js', build: 'true' },
   }),
   'schema.json': '4\n',
   'test/old.test.js': nodeTest("import n from '../made/n.js';", ['is small', 'assert.ok(n < 9)']),
@@ -140,23 +140,26 @@ test('a change to the input of ignored, generated code is measured with its new 
   ]);
 });
 
-test('committed, generated code must follow its input, and a generator as setup keeps the installed packages', async () => {
-  const w = quickWorld({
-    files: { ...GENERATED, 'made/n.js': 'export default 4\n' },
-    config: { setup: 'npm run generate', test: 'test -e node_modules/mine && node --test' },
-    story: SCHEMA_TASK,
-    script: {
-      'builder a 1': { write: { 'schema.json': '5\n' } },
-      builder: { write: { 'schema.json': '5\n' }, sh: 'npm run generate' },
-    },
-  });
-  w.write({ 'node_modules/mine': '' });
-  const { code, json, out } = await w.approveAndRun();
-  expect([code, json.tasks[0].findings], out).toMatchObject([
-    0,
-    [{ file: 'made/n.js', message: expect.stringContaining('is generated') }],
-  ]);
-});
+test.each(['npm run generate', 'npm run generate && npm run build'])(
+  'committed, generated code must follow its input, and `%s` as setup keeps the installed packages',
+  async (setup) => {
+    const w = quickWorld({
+      files: { ...GENERATED, 'made/n.js': 'export default 4\n' },
+      config: { setup, test: 'test -e node_modules/mine && node --test' },
+      story: SCHEMA_TASK,
+      script: {
+        'builder a 1': { write: { 'schema.json': '5\n' } },
+        builder: { write: { 'schema.json': '5\n' }, sh: 'npm run generate' },
+      },
+    });
+    w.write({ 'node_modules/mine': '' });
+    const { code, json, out } = await w.approveAndRun();
+    expect([code, json.tasks[0].findings], out).toMatchObject([
+      0,
+      [{ file: 'made/n.js', message: expect.stringContaining('is generated') }],
+    ]);
+  },
+);
 
 test('a generator that pawl found itself, and that never works in a worktree, stops nothing', async () => {
   const w = quickWorld({

@@ -1,7 +1,16 @@
 // The reviewer's counterexamples and mutants are run, and only what they show counts. The reviewer here is scripted.
 import { relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { BASE, blockers, nodeTest, ONCE, quickWorld, STORY as STORY_FILE, until } from '../support/world.js';
+import {
+  BASE,
+  blockers,
+  FEW_PROBES,
+  nodeTest,
+  ONCE,
+  quickWorld,
+  STORY as STORY_FILE,
+  until,
+} from '../support/world.js';
 
 const PROSE = '1. Shipping costs five euros for a small order.\n2. It is free from fifty euros up.';
 const STORY = `## a: Charge for shipping\n- files: src/fee.js\n- tests: test/fee.test.js\n\n${PROSE}\n`;
@@ -252,6 +261,18 @@ test('tests that depend on nothing are still refused where the exam leaves their
   expect(blockers((await w.approveAndRun()).json)).toEqual(['criteria']);
 });
 
+test('work that landed with no reviewer is examined by a sync, once there is one', async () => {
+  const w = shop({ tester: STRONG, builder: RIGHT, reviewer: says({ 1: PAYS, 2: FREE }) }, { config: {} });
+  await w.approveAndRun();
+  w.configure({ ...FEW_PROBES, reviewer: true });
+  await w.approve();
+  w.git('commit', '-q', '--allow-empty', '-m', 'main moves');
+  expect([proofOf(await w.pawl('sync', '--json')), roles(w)]).toEqual([
+    ['mutant', 'mutant'],
+    'tester builder reviewer',
+  ]);
+});
+
 describe('check --review', () => {
   function branch(reviewer, { files = BASE, change = { ...WEAK.write, ...WRONG.write } } = {}) {
     const w = shop({ reviewer }, { story: null, files });
@@ -289,6 +310,13 @@ describe('check --review', () => {
       1,
       [{ status: 'unmet', quote: 'free from fifty euros up' }],
     ]);
+  });
+
+  test("a dropped criterion's exam is not run, though it has the number of the story's own", async () => {
+    const w = branch(says({ 1: { text: 'Free from forty.', quote: 'free from forty euros', ...counter() } }));
+    w.write({ '../story.md': 'Shipping is free from fifty euros up.\n' });
+    const checked = await w.check('--story', '../story.md', '--json');
+    expect([checked.code, proofOf(checked)]).toEqual([0, ['unproven']]);
   });
 
   test('warns of a regression, and only if its test passes on the base', async () => {

@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { MAVEN_FILES_WITH_JACOCO } from './maven-project.js';
+import { isQuickRun } from './tiers.js';
 import { MAVEN_REPOSITORY, METRICS, NEEDS, ROOT, STACKS, TOOLS, VENV } from './tools.js';
 
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
@@ -40,11 +41,18 @@ function installTools() {
 
 /** Installs what can be installed, and says what the tests will have to leave out. In CI nothing may be. */
 export default function install({ provide }) {
-  installTools();
-  const missing = Object.keys(NEEDS).filter((name) => !NEEDS[name]());
+  if (!isQuickRun) installTools();
+  const isLeftOut = (name) => (isQuickRun && name !== 'sandbox') || !NEEDS[name]();
+  const missing = Object.keys(NEEDS).filter(isLeftOut);
   if (missing.length > 0 && process.env.CI) throw new Error(`CI needs these, and lacks them: ${missing.join(', ')}`);
   provide('missing', missing);
-  return () => missing.length > 0 && console.warn(`Left out: the tests that need ${missing.join(', ')}.`);
+  return () => {
+    if (missing.length > 0) console.warn(`Left out: the tests that need ${missing.join(', ')}.`);
+    if (isQuickRun)
+      console.warn(
+        'So were the end-to-end tests that tests/support/tiers.js does not list. To run all: npm run test:all',
+      );
+  };
 }
 
 // `.ci/run` does this beside its other downloads.

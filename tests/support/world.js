@@ -12,7 +12,7 @@ export const STORY = '.pawl/goals/g/stories/s.md';
 export const INTAKE = '.pawl/goals/g/intake.md';
 export const CONFIG = '.pawl/config.yaml';
 
-export const lacks = (...tools) => tools.some((tool) => inject('missing').includes(tool));
+export const lacks = (...tools) => tools.some((tool) => inject('missing')?.includes(tool));
 
 const remove = (dir) => execFileSync('sh', ['-c', 'chmod -R u+w "$0"; rm -rf "$0"', dir]);
 
@@ -64,7 +64,9 @@ export const honest = (...ids) =>
 /** For a test that watches an agent's processes by their ids, or whose agent or suite must reach beyond its worktree. */
 export const UNSANDBOXED = { sandbox: 'off' };
 
-/** A real repository with a goal named `g`, a scripted agent, and the built pawl to run in it under its own defaults. */
+const GUARDS_OF_INIT = { secrets: 'hidden', secret_variables: [], network: [] };
+
+/** A real repository with a goal named `g`, a scripted agent, and the built pawl to run in it under the guards that `init` writes. */
 export function world({
   files = BASE,
   config = {},
@@ -73,6 +75,7 @@ export function world({
   script = honest('a'),
   env = {},
   folder = 'repo',
+  guards = GUARDS_OF_INIT,
 } = {}) {
   const dir = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'pawl-test-')));
   onTestFinished(() => remove(dir));
@@ -199,7 +202,7 @@ export function world({
   w.sh('git init -q -b main && git config user.name Test && git config user.email test@example.com');
   w.commit('start');
   w.script(script);
-  if (config) w.configure(config);
+  if (config) w.configure({ ...(config.sandbox === 'off' || lacks('sandbox') ? {} : guards), ...config });
   if (story !== null) w.write({ [INTAKE]: `---\n${intake}\n---\n# The goal\n`, [STORY]: `# Story\n\n${story}` });
   return w;
 }
@@ -207,9 +210,9 @@ export function world({
 /** Repeats and mutants are half the runs of a task. */
 export const FEW_PROBES = { flaky: { repeats: 0 }, mutation: { most: 0 } };
 
-/** A world without them, for tests that are about something else than a task's way. */
+/** A world without them, and without the guards, which cost a process for each command. It is for tests of something else than a task's way. */
 export const quickWorld = ({ config = {}, ...options } = {}) =>
-  world({ ...options, config: config && { ...FEW_PROBES, ...config } });
+  world({ guards: {}, ...options, config: config && { ...FEW_PROBES, ...config } });
 
 /** For tests that start from the same world. It is made once, and each later test gets a copy of it in the same place. */
 export function sharedWorld(make) {

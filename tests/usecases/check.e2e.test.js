@@ -121,3 +121,10 @@ test('a virtualenv that git was not told to ignore is no part of a change, and a
   expect((await check(branch(under({ ...key, 'bin/python': '' })), '--no-run')).json.files).toBe(0);
   expect(gates(await check(branch(under(key)), '--no-run'))).toEqual(['leak']);
 });
+
+test('with no config, the suite of a package in a folder is found', async () => {
+  const files = Object.fromEntries(Object.entries(BASE).map(([path, text]) => [`web/${path}`, text]));
+  const w = world({ files, config: null, story: null });
+  w.write({ 'web/src/old.js': 'export const double = (n) => n + n;\n' });
+  expect((await w.pawl('check', '--base', 'HEAD')).out).toContain('Ran `cd web && npm test`');
+});

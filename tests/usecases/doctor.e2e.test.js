@@ -68,3 +68,8 @@ test.skipIf(lacks('sandbox'))(
     expect(checks.filter(({ name }) => /sandbox|suite/.test(name)).map(({ status }) => status)).toEqual(['ok', 'ok']);
   },
 );
+
+test('a suite that a run would stop at is a failure', async () => {
+  const w = quickWorld({ files: { 'a.test.mjs': "import 'not-installed';\n" } });
+  expect(await check(w, 'suite')).toMatchObject({ status: 'fail', message: expect.stringContaining('runs no test') });
+});

@@ -133,3 +133,8 @@ describe("a task's check with artifacts", () => {
     expect(blockers((await w.approveAndRun()).json)).toEqual(['checks']);
   });
 });
+
+test("signers are never named in vain: a goal's name is no range of commits", async () => {
+  const { code, out } = await quickWorld().pawl('verify', 'g', '--allowed-signers', 'signers');
+  expect([code, out]).toEqual([2, expect.stringContaining('needs a range')]);
+});

@@ -82,6 +82,16 @@ test.for([
   ]);
 });
 
+test('in Python, a line that moves out of its block is no rename', async () => {
+  const code = (indent) => ({
+    'sum.py': `def total(xs):\n    n = 0\n    for x in xs:\n        n += x\n${indent}return n\n`,
+  });
+  const w = unplanned({ tester: { write: code('    ') } });
+  w.write(code('        '));
+  w.commit();
+  expect([(await type(w, 'Make it better')).code, blockers(await w.status(), 'change')]).toEqual([3, ['red']]);
+});
+
 test.for([
   ['new code with no test', codeFor('a'), 'red'],
   [
