@@ -24,6 +24,8 @@ export interface Broken {
   retryAt?: number;
   /** That was a subscription's usage limit, which is worth waiting hours for. */
   limited?: boolean;
+  /** Set where a command never started, or was cut off before it could answer. */
+  command?: 'unstarted' | 'cut off';
 }
 
 /** How an attempt ended, as the ledger records it. */

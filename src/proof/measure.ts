@@ -48,7 +48,7 @@ async function measureRed(change: RunnableChange): Promise<Measured | Broken> {
   const selection = before.selectable === false || heldOut ? undefined : changedTests(facts.code, facts.changes);
   const partial = selection && (await measure(change, selection));
   // Tests that hang would only hang again.
-  if (isBroken(partial) && /^The suite .* (timed out|was cancelled)/.test(partial.reason)) return partial;
+  if (isBroken(partial) && partial.command === 'cut off') return partial;
   const isTrusted =
     partial &&
     !isBroken(partial) &&

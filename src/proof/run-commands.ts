@@ -52,6 +52,14 @@ function commandRun(command: string, tree: string, exit: Exit, { root, site }: W
 const broke = (what: string, why: string, { output }: CommandRun): Broken =>
   broken(`${what} ${why}.\n${excerpt(output, 'end')}`.trim());
 
+/** Adds how the command ended, where a caller acts on that. */
+const withEnding = ({ ended }: Exit, result: Broken): Broken =>
+  ended === 'unstarted'
+    ? { ...result, command: 'unstarted' }
+    : isOneOf(ended, ['timeout', 'cancelled'])
+      ? { ...result, command: 'cut off' }
+      : result;
+
 /** A failure with no report is the change's doing only if it names one of the change's files. */
 function blames({ output }: CommandRun, { changes }: Target): boolean {
   const complaints = output.replace(/^\s*> .*/gm, '');
@@ -86,7 +94,7 @@ export async function runSuite(
   const counted =
     tests.filter(({ status }) => status === 'failed').length >= 126 && isOneOf(exit.ended, ['signal', 'unstarted']);
   const accident = counted ? undefined : mishap(exit);
-  if (accident) return broke(`The suite \`${test}\``, accident, run);
+  if (accident) return withEnding(exit, broke(`The suite \`${test}\``, accident, run));
   const silent = runners.length === 0 && exit.code !== 0 && (before?.runners.length ?? 0) > 0;
   if ((unreadable || silent) && !(exit.code !== 0 && blames(run, target))) {
     return broke(
@@ -160,7 +168,7 @@ export async function runChecks(
     const run = commandRun(command, target.tree, exit, workspace);
     const accident = mishap(exit);
     if (accident && !(exit.ended === 'unstarted' && blames(run, target)))
-      return broke(`The check \`${command}\``, accident, run);
+      return withEnding(exit, broke(`The check \`${command}\``, accident, run));
     runs.push(run);
   }
   return runs;

@@ -94,6 +94,7 @@ test('plan show tells how the text on disk differs from the pinned text', async 
 test('a refusal reads as it should', async () => {
   const manifest = BASE['package.json'].replace('"scripts"', '"dependencies": { "left-pad": "1" },\n  "scripts"');
   const w = world({
+    guards: {},
     intake: ONCE,
     story: task('a', '- files: package.json'),
     script: { ...honest('a'), 'builder a': { write: { 'package.json': manifest } } },

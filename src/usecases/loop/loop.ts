@@ -43,7 +43,7 @@ async function rounds(
   const { terms, first, leftovers } = begun;
   if (first.outcome === 'passed') return end('done', `\`${until}\` passes already, so no agent was started.`);
   // A check that can't even start may be waiting for a file that the agent is to make, but one that hangs will hang again.
-  if ('reason' in first && !first.reason.includes('could not be started')) return end('broken', first.reason);
+  if ('reason' in first && !(isBroken(first) && first.command === 'unstarted')) return end('broken', first.reason);
   if ('findings' in first) last = first;
 
   let from = base;
