@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { byId, type TestResult } from '../core/results.ts';
+import { escapeRegExp } from '../patterns/regexp.ts';
 import type { Facts, Measured } from './facts.ts';
 
 /** Whether a test lives in `path`. Go names only a test's folder. */
@@ -21,14 +22,15 @@ export function retiredTests({ changes }: Facts, { before, after }: Measured): T
     )
       return false;
     const homes = changes.filter(({ path }) => test.file === undefined || livesIn(test, path));
-    const title = test.name.replace(/\[.*\]$|\(.*\)$/s, '');
+    // A name that was made longer is another name.
+    const title = new RegExp(`(?<!\\w)${escapeRegExp(test.name.replace(/\[.*\]$|\(.*\)$/s, ''))}(?!\\w)`);
     const exact = homes.some(({ path }) => path === test.file);
     return (
       (exact && reported.has(test.file) && !unloaded.has(test.file)) ||
       (homes.length > 0 && now.has(test.id)) ||
       homes.some(
         (home) =>
-          (exact && home.status === 'removed') || (home.before?.includes(title) && !home.after?.includes(title)),
+          (exact && home.status === 'removed') || (title.test(home.before ?? '') && !title.test(home.after ?? '')),
       )
     );
   });
