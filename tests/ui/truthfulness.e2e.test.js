@@ -126,7 +126,7 @@ describe.skipIf(lacks('browser'))('in Chromium', () => {
     await sees('is not answering');
     w.write({ 'TODO.md': '- [ ] Add `later`\n' });
     const again = await dashboard(w);
-    await sees('Add `later`');
+    await sees('Add later');
     const fresh = await openPage(context, `${again.url}#/goals/g`);
     expect(await fresh.page.getByLabel('Your answer for a').inputValue()).toBe('Half a thought');
   });

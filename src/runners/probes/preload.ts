@@ -173,7 +173,8 @@ function mocha(script: string): void {
   const inherited = { PAWL_REPORTS: reports, PAWL_NODE_OPTIONS: ownOptions, NODE_OPTIONS: process.env.NODE_OPTIONS };
   children.spawn = (program: string, args: unknown, options?: object) => {
     const relaunch =
-      Array.isArray(args) && args.some((word) => /\/mocha\/lib\/cli\/cli(\.c?js)?$/.test(underOwnName(word)));
+      Array.isArray(args) &&
+      args.some((word) => /\/mocha\/(lib\/cli\/cli(\.c?js)?|bin\/_mocha)$/.test(underOwnName(word)));
     return spawn(program, args, relaunch ? { ...options, env: { ...process.env, ...inherited } } : options);
   };
   watchMocha(script);
