@@ -6,7 +6,8 @@ import { featuresIn } from './tasks.js';
 
 const TASKS = 300;
 /** All the tests in one process, so that the suite's time hardly grows with them. */
-const SUITE = `import { existsSync, readdirSync } from 'node:fs';
+const SUITE = `import 'node:test';
+import { existsSync, readdirSync } from 'node:fs';
 for (const name of existsSync('test') ? readdirSync('test') : []) await import(\`./test/\${name}\`);
 `;
 

@@ -5,8 +5,7 @@ import { approve, CLEARED, repository, write } from './rig.js';
 const AGENT = `if [ $PAWL_ROLE = tester ]; then mkdir -p test; cat > test/$PAWL_TASK.test.js <<END
 import assert from 'node:assert';
 import test from 'node:test';
-import { next } from '../src/$PAWL_TASK.js';
-test('$PAWL_TASK', () => assert.equal(next(1), 2));
+test('$PAWL_TASK', async () => assert.equal((await import('../src/$PAWL_TASK.js')).next(1), 2));
 END
 else mkdir -p src; echo 'export const next = (n) => n + 1;' > src/$PAWL_TASK.js; fi`;
 
