@@ -186,9 +186,10 @@ export function world({
     next: async (...flags) => (await w.pawl('next', 'g', '--json', ...flags)).json,
     status: async () => (await w.pawl('status', 'g', '--json')).json,
     events: async () => (await w.pawl('log', '--json')).json.events,
+    /** An agent may be in the middle of writing the last line. */
     timeline: () =>
       fs.existsSync(join(dir, 'out/calls.jsonl'))
-        ? fs.readFileSync(join(dir, 'out/calls.jsonl'), 'utf8').trim().split('\n').map(JSON.parse)
+        ? fs.readFileSync(join(dir, 'out/calls.jsonl'), 'utf8').split('\n').slice(0, -1).map(JSON.parse)
         : [],
     calls: (role) => w.timeline().filter((call) => !call.ended && (!role || call.role === role)),
     landed: () =>
