@@ -6,7 +6,7 @@ import { copyFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { glob } from 'tinyglobby';
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseJson } from '../core/text.ts';
 import type { Git } from '../git/git.ts';
 import { trackedFilesNamed } from '../git/working-tree.ts';

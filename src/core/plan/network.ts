@@ -1,6 +1,6 @@
 // The config's `network`: the hosts that a sandboxed command may reach.
 
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** A name or an address, which may begin with `*.` and may end with a port. */
 const ENTRY = /^(\*\.)?([\w-]+(?:\.[\w-]+)*|\[[\da-f:]+\])(?::(\d{1,5}))?$/;
