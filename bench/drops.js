@@ -9,10 +9,10 @@ const ROOT = join(import.meta.dirname, '..');
 const CHECKS = [
   {
     files: (all) => all.filter((path) => path.startsWith('gates/')),
-    site: /(?<![\w.]|const )(report|signs?)\((?=['"\w])/g,
+    pattern: /(?<![\w.]|const )(report|signs?)\((?=['"\w])/g,
     drop: (found, on) => `(${on} ? () => [] : ${found.slice(0, -1)})(`,
   },
-  { files: () => ['core/grant.ts'], site: /\bif \((?!decision\.mode)/g, drop: (_found, on) => `if (!(${on}) && ` },
+  { files: () => ['core/grant.ts'], pattern: /\bif \((?!decision\.mode)/g, drop: (_found, on) => `if (!(${on}) && ` },
 ];
 
 /** Drops each check of the grant, pin and gate code in turn, and runs the tests of that code to see one fail. */
@@ -25,10 +25,10 @@ export default function drops() {
 
   // Every drop is written in at once behind a switch, so that one run of the test files can try them all.
   const sites = [];
-  for (const { files, site, drop } of CHECKS) {
+  for (const { files, pattern, drop } of CHECKS) {
     for (const path of files(sources)) {
       const text = readFileSync(join(dir, 'src', path), 'utf8');
-      const switched = text.replace(site, (found, ...rest) => {
+      const switched = text.replace(pattern, (found, ...rest) => {
         sites.push(`src/${path}:${text.slice(0, rest.at(-2)).split('\n').length}`);
         return drop(found, `globalThis.dropped === ${sites.length}`);
       });
@@ -56,7 +56,7 @@ export default function drops() {
   );
   if (failed.has(0) || results.length === 0) throw new Error('The tests must pass with nothing dropped.');
   const survivors = sites.filter((_, index) => !failed.has(index + 1));
-  for (const site of survivors) console.log(`  no test notices the check dropped at ${site}`);
+  for (const place of survivors) console.log(`  no test notices the check dropped at ${place}`);
   target(
     'dropped checks that a test notices',
     `${sites.length - survivors.length} of ${sites.length}`,

@@ -28,7 +28,13 @@ const BARRED = {
   jobs: { ledger: 'a job has no ledger, so that it can run on another machine' },
 };
 
-const GIT_COMMAND = /\bgit\.(run|tryRun|runSync|bytes|list|ask|with)\(|\b(spawn|execFile)(Sync)?\('git'/;
+const GIT_COMMAND = /\bgit\.(run|call|tryRun|runSync|bytes|list|ask|with)\(|\b(spawn|execFile)(Sync)?\('git'/;
+
+/** What no line outside `allowedIn` may have, and why. */
+const FORBIDDEN = [
+  { pattern: GIT_COMMAND, allowedIn: 'git', why: 'only git/ gives commands to git' },
+  { pattern: /^import \{ z\b/, why: 'write `import * as z`, or every command loads the whole of zod' },
+];
 
 const [source = join(import.meta.dirname, '../src')] = process.argv.slice(2);
 const folderOf = (path) => (path.includes('/') && !path.startsWith('..') ? path.split('/')[0] : undefined);
@@ -44,8 +50,8 @@ function faultsIn(file) {
   if (from === undefined) return [];
   if (!FOLDERS.includes(from)) return [`src/${file}: ${from}/ has no place among the layers`];
   const lines = readFileSync(join(source, file), 'utf8').split('\n');
-  const callsGit = lines.flatMap((line, at) =>
-    from !== 'git' && GIT_COMMAND.test(line) ? `src/${file}:${at + 1}: only git/ gives commands to git` : [],
+  const forbidden = FORBIDDEN.filter(({ allowedIn }) => allowedIn !== from).flatMap(({ pattern, why }) =>
+    lines.flatMap((line, at) => (pattern.test(line) ? `src/${file}:${at + 1}: ${why}` : [])),
   );
   const imports = lines.flatMap((line, at) =>
     [...line.matchAll(/(?:from |import[ (])['"](\.[^'"]+)['"]/g)].flatMap(([, path]) => {
@@ -53,7 +59,7 @@ function faultsIn(file) {
       return fault ? `src/${file}:${at + 1}: ${fault}` : [];
     }),
   );
-  return [...callsGit, ...imports];
+  return [...forbidden, ...imports];
 }
 
 const faults = readdirSync(source, { recursive: true })

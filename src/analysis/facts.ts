@@ -83,7 +83,7 @@ export const NO_CHANGE: Facts = {
   secrets: [],
 };
 
-/** What pawl's own runs showed. */
+/** What pawl's own runs showed: first the suite and the checks, and then, unless those refuse the change, the probes. */
 export interface Measured {
   before: SuiteRun;
   after: SuiteRun;
@@ -98,21 +98,38 @@ export interface Measured {
   /** The suite with the held-out tests in it. */
   heldOut?: SuiteRun;
   examples?: readonly ExampleRun[];
-  /** Runs of the task's tests on code that was made wrong. Absent where the change was refused before it came to that. */
-  experiments?: readonly Experiment[];
-  /** Why some or all of the experiments were skipped. */
-  whyNoExperiments?: string;
+  probed?: Probed;
+}
+
+/** What was tried on a change once it was green. */
+export interface Probed {
   /** The narrowest run in which the task's tests pass. Without one, that is the whole suite. */
   selection?: Selection;
   selectionMs?: number;
-  exam?: readonly Examined[];
   /** The new functions that only tests call, by id. */
-  uncalled?: readonly string[];
+  uncalled: readonly string[];
   /** The lines of each changed file that the task's tests ran, where the toolchain can tell. */
   linesRun?: LinesRun;
-  /** Tests that still passed when they were made to expect something else. */
-  disarmed?: readonly Pick<TestResult, 'name' | 'file' | 'line'>[];
+  /** Runs of the task's tests on code that was made wrong. */
+  experiments: readonly Experiment[];
+  /** Why some or all of the experiments were skipped. */
+  whyNoExperiments?: string;
   /** Branches that gave a test its expected answer though its input was changed. */
-  fixedAnswers?: readonly { name: string; file: string; line: number; detail: string }[];
-  mutation?: { tried: number; durationMs: number; survivors: readonly Mutant[]; threshold?: number };
+  fixedAnswers: readonly FixedAnswer[];
+  /** Tests that still passed when they were made to expect something else. */
+  disarmed: readonly Pick<TestResult, 'name' | 'file' | 'line'>[];
+  mutation?: Mutation;
+  /** The last step, where there is a reviewer. */
+  exam?: readonly Examined[];
 }
+
+export type FixedAnswer = { name: string; file: string; line: number; detail: string };
+
+export interface Mutation {
+  tried: number;
+  durationMs: number;
+  survivors: readonly Mutant[];
+  threshold?: number;
+}
+
+export const NOTHING_FOUND: Probed = { uncalled: [], experiments: [], fixedAnswers: [], disarmed: [] };

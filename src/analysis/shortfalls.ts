@@ -17,8 +17,8 @@ export interface Shortfall {
 
 const EXPECTS_AN_ERROR = /throw|raises|reject|panic|recover|catch|except|err|stderr|status|exit_?code|returncode/i;
 
-const hasExam = ({ toProve }: Facts, { exam }: Measured): boolean =>
-  exam ? exam.some(({ experiment }) => experiment) : toProve?.awaitsExam === true;
+const hasExam = ({ toProve }: Facts, { probed }: Measured): boolean =>
+  probed?.exam ? probed.exam.some(({ experiment }) => experiment) : toProve?.awaitsExam === true;
 
 /** By the criterion's id. */
 export function shortfallsOf(facts: Facts, measured: Measured): Map<string, Shortfall> {

@@ -13,14 +13,14 @@ export const remaining = ({ minutes, usd }: Budget, { spent }: GoalState): Remai
   usd: usd === undefined ? undefined : usd - spent.usd,
 });
 
-/** Which of the goal's budgets is spent, if one is. */
-export function spentBudget(budget: Budget, state: GoalState): string | undefined {
+/** Which of the goal's budgets is spent, if one is. `prefix` begins the name of its setting. */
+export function spentBudget(budget: Budget, state: GoalState, prefix = 'budget.'): string | undefined {
   const left = remaining(budget, state);
   if (left.usd !== undefined && left.usd <= 1e-9) {
-    return `The cost budget is spent: $${state.spent.usd.toFixed(2)} of $${budget.usd?.toFixed(2)} (budget.usd).`;
+    return `The cost budget is spent: $${state.spent.usd.toFixed(2)} of $${budget.usd?.toFixed(2)} (${prefix}usd).`;
   }
   if (left.ms > 0) return undefined;
-  return `The time budget is spent: ${(state.spent.ms / 60_000).toFixed(2)} of ${budget.minutes} minutes (budget.minutes).`;
+  return `The time budget is spent: ${(state.spent.ms / 60_000).toFixed(2)} of ${budget.minutes} minutes (${prefix}minutes).`;
 }
 
 export interface Delay {

@@ -90,3 +90,10 @@ export const shellSteps = (line: string): string[] => line.split(/&&|\|\||[;|]/)
 
 export const shellQuote = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+/** Text that no line of its own can break out of. */
+export function fenced(text: string, language = ''): string {
+  const longest = (text.match(/~{4,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 3);
+  const fence = '~'.repeat(longest + 1);
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}

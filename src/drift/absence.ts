@@ -55,11 +55,11 @@ async function absentName(corpus: Corpus, ask: Ask): Promise<string | undefined>
     if (sightings.length === 0 && !isPartOfOne && ![...(await namesOutsideCode(corpus))].some(fits))
       return `Nothing in the code is named \`${name.text}\`.`;
     if (!ask.direct || sightings.length === 0) continue;
-    if (files.length > 0 && !sightings.some(({ site }) => matches(files, site.file)) && name.quoted)
+    if (files.length > 0 && !sightings.some(({ unit }) => matches(files, unit.file)) && name.quoted)
       return `${files.join(', ')} has nothing named \`${name.text}\`.`;
     const host = ask.names.find(({ wanted, led }) => !wanted && led)?.text ?? name.of;
-    const homes = new Set(host === undefined ? [] : corpus.sightings(host).map(({ site }) => site.file));
-    if (homes.size > 0 && !sightings.some(({ site }) => homes.has(site.file)))
+    const homes = new Set(host === undefined ? [] : corpus.sightings(host).map(({ unit }) => unit.file));
+    if (homes.size > 0 && !sightings.some(({ unit }) => homes.has(unit.file)))
       return `No file that has \`${host}\` has \`${name.text}\`.`;
   }
   return undefined;
@@ -70,7 +70,7 @@ function hasAnythingOf(corpus: Corpus, said: string, files: readonly string[]): 
   const sought = tellingWordsIn(withoutNoise(said).replace(/\S+\.\w+|\S+\/\S+/g, '')).map(stemOf);
   // Code is seldom in the script of a promise that is not in Latin letters.
   const usable = sought.filter((stem) => /^[a-z]{3}/.test(stem));
-  const facts = files.flatMap((file) => corpus.sitesIn(file)).flatMap(({ hollow, facts: own }) => (hollow ? [] : own));
+  const facts = files.flatMap((file) => corpus.unitsIn(file)).flatMap(({ hollow, facts: own }) => (hollow ? [] : own));
   const stems = new Set(facts.flatMap(([text]) => corpus.stemsOf(text)));
   return usable.length === 0 || [...stems].some((stem) => usable.some((word) => stem.startsWith(word.slice(0, 5))));
 }

@@ -66,14 +66,14 @@ function homeOf(corpus: Corpus, ask: Ask, { context }: Declaration, { near }: Li
   const defined = hosts.flatMap((host) =>
     corpus
       .sightings(host)
-      .filter(({ site, fact }) => !site.test && site.name === fact[0])
-      .map(({ site }) => site.file),
+      .filter(({ unit, fact }) => !unit.test && unit.name === fact[0])
+      .map(({ unit }) => unit.file),
   );
   const mentioned = new Set([...ask.words.map(({ text }) => text), ...context.flatMap(wordsIn)]);
   const [found] = [
     defined,
     source.filter((path) => mentioned.has(stemOfFile(path).toLowerCase())),
-    near.slice(0, 1).map(({ site }) => site.file),
+    near.slice(0, 1).map(({ unit }) => unit.file),
   ].filter(({ length }) => length > 0);
   if (found?.[0]) return { files: unique(found).slice(0, 3), like: found[0] };
   const dir = commonest(source.map((path) => posix.dirname(path))) ?? 'src';
@@ -107,8 +107,8 @@ export function planOf(corpus: Corpus, declaration: Declaration, ask: Ask, link:
     if (ask.act === 'remove' || ask.act === 'rename') {
       const users = ask.names
         .filter(({ wanted }) => wanted)
-        .flatMap(({ text }) => corpus.sightings(text).map(({ site }) => site.file));
-      const all = unique([...ask.paths, ...link.near.map(({ site }) => site.file), ...users]);
+        .flatMap(({ text }) => corpus.sightings(text).map(({ unit }) => unit.file));
+      const all = unique([...ask.paths, ...link.near.map(({ unit }) => unit.file), ...users]);
       const [own, others] = [all.filter(isTestPath), all.filter((path) => !isTestPath(path))];
       const allow = own.length > 0 && ask.act === 'remove' ? ['weakened-tests'] : [];
       return {

@@ -53,8 +53,8 @@ export const coverage = defineGate({
   messages,
   judgeRuns(facts, measured, report) {
     const { toProve } = facts;
-    const { experiments, linesRun } = measured;
-    if (!toProve || !experiments) return;
+    if (!toProve || !measured.probed) return;
+    const { experiments, linesRun, uncalled } = measured.probed;
     const tests = testsOfStory(facts, measured);
     if (tests.length === 0) return;
     const { code } = toProve.whole;
@@ -89,7 +89,7 @@ export const coverage = defineGate({
       const lines = `${missed.length === 1 ? 'line' : 'lines'} ${some(missed.map(String), 12)}`;
       if (missed.length > 0) report('lines', { file: one.change.path, line: missed[0], lines });
     }
-    for (const { name, source, node } of changed.filter((one) => measured.uncalled?.includes(one.id)))
+    for (const { name, source, node } of changed.filter((one) => uncalled.includes(one.id)))
       report('unwired', { name, file: source.path, line: node.line });
   },
 });

@@ -1,7 +1,7 @@
 import { changedFunctions } from '../analysis/changed-functions.ts';
 import { excerpt } from '../analysis/excerpt.ts';
 import { DESCRIPTIONS, isRun, isShownByExample, WITHOUT_THE_CHANGE } from '../analysis/experiments.ts';
-import type { Measured, ToProve } from '../analysis/facts.ts';
+import { NOTHING_FOUND, type Probed, type ToProve } from '../analysis/facts.ts';
 import { namedTestsIn } from '../analysis/named-tests.ts';
 import { shortfallsOf } from '../analysis/shortfalls.ts';
 import { type TaskTest, testsIn, testsOfStory, usesName, writtenTests } from '../analysis/task-tests.ts';
@@ -50,12 +50,7 @@ const messages = {
 type Say = Report<keyof typeof messages>;
 
 /** A function that the story is about must not be one that could as well be empty. For any other, that is a warning. */
-function reportGuttings(
-  toProve: ToProve,
-  tests: readonly TaskTest[],
-  { experiments = [] }: Measured,
-  report: Say,
-): void {
+function reportGuttings(toProve: ToProve, tests: readonly TaskTest[], { experiments }: Probed, report: Say): void {
   const changed = changedFunctions(toProve.whole.code);
   const called = changed.filter(({ name }) => tests.some((test) => usesName(test, name)));
   const { introduction = '', list = [], titleOnly } = toProve.criteria ?? {};
@@ -83,7 +78,7 @@ function reportGuttings(
   }
 }
 
-function reportExam(textOf: (id: string) => string, { exam = [] }: Measured, report: Say): void {
+function reportExam(textOf: (id: string) => string, { exam = [] }: Probed, report: Say): void {
   for (const { id, why, experiment, failed } of exam) {
     const [test] = failed;
     if (experiment?.kind === 'counterexample' && experiment.outcome === 'failed')
@@ -110,15 +105,16 @@ export const criteria = defineGate({
 
   judgeRuns(facts, measured, report) {
     const { toProve, assignment } = facts;
-    if (!toProve || !(assignment?.role === 'tester' || measured.experiments)) return;
+    if (!toProve || !(assignment?.role === 'tester' || measured.probed)) return;
     const tests = testsOfStory(facts, measured);
     const textOf = (id: string) => head(toProve.criteria?.list.find((one) => one.id === id)?.text ?? '', 300);
     for (const what of namedTestsIn(toProve, tests, measured.after).faults) report('proofFile', { what });
     for (const [id, { why, what, test }] of shortfallsOf(facts, measured))
       report(why, { id, text: textOf(id), what, test: test?.name, file: (test ?? tests[0])?.file, line: test?.line });
-    reportExam(textOf, measured, report);
-    reportGuttings(toProve, tests, measured, report);
-    const onBase = measured.experiments?.find(({ subject }) => subject === WITHOUT_THE_CHANGE);
+    const { probed = NOTHING_FOUND } = measured;
+    reportExam(textOf, probed, report);
+    reportGuttings(toProve, tests, probed, report);
+    const onBase = probed.experiments.find(({ subject }) => subject === WITHOUT_THE_CHANGE);
     const passedThere = ({ results }: TaskTest) => results.every(({ id }) => onBase?.passed?.includes(id));
     for (const test of onBase?.passed ? tests.filter(passedThere) : [])
       report('passesOnBase', { test: test.name, file: test.file, line: test.line });

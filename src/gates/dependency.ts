@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import type { Facts } from '../analysis/facts.ts';
 import { unexplained } from '../analysis/lock-graph.ts';
+import { sincePin } from '../core/grant.ts';
 import { packagesOf } from '../core/plan/story.ts';
 import { lineOf } from '../core/text.ts';
 import { type Compared, gained } from '../manifests/changes.ts';
 import type { Dependency, Manifest } from '../manifests/ecosystem.ts';
 import { isFixture } from '../patterns/file-roles.ts';
-import { some } from '../prose/phrases.ts';
 import { defineGate, type Report } from './gate.ts';
 
 const messages = {
@@ -36,9 +36,6 @@ const messages = {
     severity: 'planned',
   },
 } as const;
-
-export const sincePin = (unpinned: readonly string[]): string =>
-  unpinned.length === 0 ? '' : `${some(unpinned)} changed after the approval, and only the pinned text counts.`;
 
 function sourceOf({ source, path }: Dependency, manifest: string): string | undefined {
   const outside =

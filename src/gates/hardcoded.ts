@@ -97,7 +97,7 @@ export const hardcoded = defineGate({
     for (const { file, line, node } of counters)
       if (answersInTurn(node, examplesFor(node))) report('counts', { file, line, name: nameOf(node) });
   },
-  judgeRuns(_facts, { fixedAnswers = [] }, report) {
-    for (const found of fixedAnswers) report('partial', found);
+  judgeRuns(_facts, { probed }, report) {
+    for (const found of probed?.fixedAnswers ?? []) report('partial', found);
   },
 });

@@ -87,7 +87,7 @@ export const harness = defineGate({
         detail: excerpt(result.message),
       });
     }
-    for (const { name, ...place } of measured.disarmed?.slice(0, 1) ?? [])
+    for (const { name, ...place } of measured.probed?.disarmed.slice(0, 1) ?? [])
       report('disarmed', { file: place.file, line: place.line, name: `"${name}"` });
     if (after.record.exitCode === 0 && after.tests.some(fails) && (restored ?? before).record.exitCode !== 0) {
       report('swallowed', { file, detail: after.record.command });

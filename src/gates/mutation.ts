@@ -23,7 +23,8 @@ export const mutation = defineGate({
   id: 'mutation',
   summary: 'Small faults are put into the changed lines, to see whether the tests notice.',
   messages,
-  judgeRuns(_facts, { mutation: result, whyNoExperiments: why }, report) {
+  judgeRuns(_facts, { probed }, report) {
+    const { mutation: result, whyNoExperiments: why } = probed ?? {};
     if (why) report('skipped', { why });
     if (!result) return;
     const { tried, survivors, threshold } = result;

@@ -1,5 +1,5 @@
 import { Fault } from '../core/stop.ts';
-import { editTree } from './edit-trees.ts';
+import { withScratchIndex } from './edit-trees.ts';
 import type { Git } from './git.ts';
 
 /** What came of applying a diff. Nothing of one that fails is applied. */
@@ -58,20 +58,19 @@ export async function applyDiff(git: Git, base: string, diff: Buffer): Promise<A
     const file = await madeFromAnother(git, base, text);
     if (file) return { fault: 'stale', file, detail: `it was made from another version of ${file}` };
     const strip = /^(diff --git |--- "?a\/|\+\+\+ "?b\/)/m.test(text) ? '-p1' : '-p0';
-    try {
-      const apply = ['apply', '--cached', '--whitespace=nowarn', strip];
-      return {
-        tree: await editTree(git, base, (indexed) => indexed.run(apply, { input: Buffer.from(text, 'latin1') })),
-      };
-    } catch (error) {
-      if (!(error instanceof Fault) || !error.message.startsWith('git apply')) throw error;
-      const detail = error.message.replace(/^git apply failed: |error: /g, '').replaceAll('\n', '; ');
-      failed ??= {
-        fault: NOT_AT_BASE.test(detail) ? 'stale' : 'malformed',
-        detail,
-        file: /patch failed: (.+?):\d+/.exec(detail)?.[1],
-      };
-    }
+    const input = Buffer.from(text, 'latin1');
+    const made = await withScratchIndex(git, async (indexed) => {
+      await indexed.run(['read-tree', '--no-sparse-checkout', base]);
+      const applied = await indexed.call(['apply', '--cached', '--whitespace=nowarn', strip], { input });
+      return applied instanceof Fault ? applied : indexed.run(['write-tree']);
+    });
+    if (typeof made === 'string') return { tree: made };
+    const detail = made.message.replace(/^git apply failed: |error: /g, '').replaceAll('\n', '; ');
+    failed ??= {
+      fault: NOT_AT_BASE.test(detail) ? 'stale' : 'malformed',
+      detail,
+      file: /patch failed: (.+?):\d+/.exec(detail)?.[1],
+    };
   }
   return failed ?? { fault: 'malformed', detail: 'it is empty' };
 }

@@ -47,7 +47,8 @@ export class Git {
     return { name, argv: [...PLAIN, ...this.flags, ...args], cwd: this.cwd, env: { ...this.env, ...env } };
   }
 
-  private call(args: readonly string[], { input, env, ...options }: GitOptions): Promise<Buffer | Fault> {
+  /** Its output, or its complaint as a value. */
+  call(args: readonly string[], { input, env, ...options }: GitOptions): Promise<Buffer | Fault> {
     const { child, ended } = startGit({ ...this.commandOf(args, env), ...options });
     child.stdin.end(input);
     return ended;

@@ -22,35 +22,55 @@ import { takeHeldOut } from './held-out.ts';
 import type { Job, JobContext } from './job.ts';
 import { filesPrompt } from './prompts/files.ts';
 
-export interface AgentOrder {
-  agent: Agent;
-  role: Role;
-  prompt: string;
-  /** What the worktree holds at first. */
+/** A planner's plan, which is laid at its usual path whatever the commit has there. */
+interface Draft {
+  goal: string;
+  files: [path: string, text: string][];
+}
+
+/** What the worktree holds at first. */
+export interface WorktreeStart {
   commit: string;
   /** The set-up is known to work on that commit, so its failure is an instrument's. */
   proven?: boolean;
+  /** Work that lies on the commit, uncommitted: an earlier attempt's, or an outside agent's. */
+  tree?: string;
+  draft?: Draft;
+}
+
+/** What the agent is told, and what it may use. */
+export interface AgentCall {
+  prompt: string;
   commands: readonly string[];
   /** What to show an agent that can't look for itself. */
-  files?: readonly string[];
+  files: readonly string[];
   /** Those of them that its role may write. */
   writable?: readonly string[];
   marks: Env;
   timeoutMs: number;
   usd?: number;
-  /** An outside agent's work, which is taken in place of running one. */
-  submittedTree?: string;
-  /** An earlier attempt's work, which the agent finds in the worktree, uncommitted. */
-  resumedTree?: string;
   /** Set where its conversation is to be kept. It goes on from `earlier`, if that can be done. */
   conversation?: { earlier?: Conversation };
+}
+
+/** What is set apart from the change that it leaves. */
+export interface SetApart {
   /** Untracked paths that are no part of its change. */
   leftovers?: readonly string[];
   /** Set where it may leave held-out tests. Those that this tree has are not held out. */
   heldOutFrom?: string;
-  /** A planner's plan, which is laid at its usual path whatever the commit has there. */
-  draft?: { goal: string; files: [path: string, text: string][] };
 }
+
+/** The three steps of the job, in order. An outside agent has done its work already, so it gets no `call`. */
+export interface AgentOrder {
+  agent: Agent;
+  role: Role;
+  start: WorktreeStart;
+  call?: AgentCall;
+  setApart?: SetApart;
+}
+
+type OrderWithCall = AgentOrder & { call: AgentCall };
 
 export interface AgentResult {
   run: AgentRun;
@@ -75,8 +95,8 @@ const GOING_ON =
   'This goes on from our conversation, so there is no need to read the repository again. The rules below replace the earlier ones, and say what the folder holds now.';
 
 /** A conversation is full of its worktree's paths, so it must not go on in another, which may be another task's. */
-const conversationPlace = (agent: Agent, { root, site }: Workspace): string =>
-  hashOf([agent, root, site.worker ?? null]);
+const conversationPlace = (agent: Agent, { root, settings }: Workspace): string =>
+  hashOf([agent, root, settings.worker ?? null]);
 
 export function mountsOf(agent: Agent, env: Env): Mounts {
   const host = HOSTS[agent.host];
@@ -87,12 +107,12 @@ export function mountsOf(agent: Agent, env: Env): Mounts {
 
 async function runHost(
   { workspace, log, progress }: JobContext,
-  order: AgentOrder,
+  { agent, role, call }: OrderWithCall,
   shown: string,
   resume?: KeptConversation,
 ): Promise<AgentRun> {
-  const { agent, role, prompt, commands, timeoutMs, usd, marks, files = [], writable = files } = order;
-  const { env: inherited, repository } = workspace.site;
+  const { prompt, commands, timeoutMs, usd, marks, files, writable = files } = call;
+  const { env: inherited, repository } = workspace.settings;
   const run = await HOSTS[agent.host].run({
     agent,
     role,
@@ -102,7 +122,7 @@ async function runHost(
     writable,
     resume,
     prompt: resume === undefined ? prompt : `${GOING_ON}\n\n${prompt}`,
-    keepsConversation: order.conversation !== undefined,
+    keepsConversation: call.conversation !== undefined,
     progress: (note) => progress(workspace.blot(note)),
     signal: workspace.signal,
     env: inherited,
@@ -121,7 +141,7 @@ async function runHost(
   const { ended, code, durationMs, output, obstacles } = run.exit;
   return {
     ...run,
-    reply: tail(blot(run.reply), order.role === 'reviewer' ? MOST_REPLY : 50_000),
+    reply: tail(blot(run.reply), role === 'reviewer' ? MOST_REPLY : 50_000),
     failure: run.failure && blot(run.failure),
     exit: { ended, code, durationMs, output: tail(output, 4000), obstacles },
   };
@@ -136,22 +156,22 @@ async function unlessItWorked(
 ): Promise<AgentRun> {
   if (!run.outage?.guessed || order.role === 'reviewer') return run;
   const [before, after] = [
-    await treeOf(workspace.site.repository.git, start),
-    await workspace.snapshot(order.leftovers),
+    await treeOf(workspace.settings.repository.git, start),
+    await workspace.snapshot(order.setApart?.leftovers),
   ];
   return before === after ? run : { ...run, outage: undefined, failure: undefined };
 }
 
 /** Returns the tree that the draft makes. */
-function layDraft(workspace: Workspace, { goal, files }: NonNullable<AgentOrder['draft']>): Promise<string | Verdict> {
+function layDraft(workspace: Workspace, { goal, files }: Draft): Promise<string | Verdict> {
   removeTree(join(workspace.root, goalDir(goal)));
   for (const [path, text] of files) writeWhole(join(workspace.root, path), text);
   return workspace.snapshot();
 }
 
 /** Goes on in the earlier conversation. Where the host no longer has that, or can't take more in it, a new one is begun. */
-async function converse(context: JobContext, order: AgentOrder, shown: string): Promise<AgentRun> {
-  const { earlier } = order.conversation ?? {};
+async function converse(context: JobContext, order: OrderWithCall, shown: string): Promise<AgentRun> {
+  const { earlier } = order.call.conversation ?? {};
   if (earlier?.place !== conversationPlace(order.agent, context.workspace)) return runHost(context, order, shown);
   const run = await runHost(context, order, shown, earlier);
   const neverBegan = run.failure !== undefined && !run.outage && !run.usage?.outputTokens && run.exit.ended === 'exit';
@@ -161,13 +181,14 @@ async function converse(context: JobContext, order: AgentOrder, shown: string): 
 /** Takes what the agent left out of the worktree. */
 async function collect(
   workspace: Workspace,
-  { role, commit, resumedTree, leftovers, heldOutFrom, draft }: AgentOrder,
+  { role, start, setApart: { leftovers, heldOutFrom } = {} }: AgentOrder,
   run: AgentRun,
   drafted: string | undefined,
 ): Promise<Omit<AgentResult, 'run' | 'sandbox'>> {
-  const { git } = workspace.site.repository;
+  const { git } = workspace.settings.repository;
+  const { draft } = start;
   if (run.diff !== undefined && run.failure === undefined) {
-    const made = await treeFrom(git, [drafted ?? resumedTree ?? commit], Buffer.from(run.diff));
+    const made = await treeFrom(git, [drafted ?? start.tree ?? start.commit], Buffer.from(run.diff));
     if (typeof made !== 'string') return { verdict: refused(made) };
     await workspace.lay(made);
   }
@@ -206,25 +227,23 @@ async function collect(
 
 /** One run of an agent in a fresh worktree. */
 export const agent: Job<AgentOrder, AgentResult> = {
-  needs: ({ commit, submittedTree, resumedTree, heldOutFrom }) =>
-    [commit, submittedTree ?? [], resumedTree ?? [], heldOutFrom ?? []].flat(),
+  needs: ({ start, setApart }) => [start.commit, start.tree ?? [], setApart?.heldOutFrom ?? []].flat(),
 
-  suits: ({ agent: one, conversation }, workspace) =>
-    conversation?.earlier?.place === conversationPlace(one, workspace),
+  suits: ({ agent: one, call }, workspace) => call?.conversation?.earlier?.place === conversationPlace(one, workspace),
 
   async run(context, order) {
     const { workspace } = context;
-    const { commit, proven, submittedTree, resumedTree, draft } = order;
+    const { start, call } = order;
+    const { commit, proven, tree, draft } = start;
     const unprepared = await workspace.prepare(commit);
     if (unprepared && proven) return broken(`The set-up failed in a worktree.\n${excerpt(unprepared.output, 'end')}`);
     const drafted = draft && (await layDraft(workspace, draft));
     if (isOutcome(drafted)) return { verdict: drafted, run: NO_RUN, sandbox: workspace.sandbox };
-    const laid = submittedTree ?? resumedTree;
-    if (laid) await workspace.lay(laid);
-    const start = drafted ?? resumedTree ?? commit;
-    const run = submittedTree
-      ? NO_RUN
-      : await unlessItWorked(workspace, order, start, await converse(context, order, start));
+    if (tree) await workspace.lay(tree);
+    const given = drafted ?? tree ?? commit;
+    const run = call
+      ? await unlessItWorked(workspace, order, given, await converse(context, { ...order, call }, given))
+      : NO_RUN;
     const left = await collect(workspace, order, run, drafted);
     return {
       ...left,
@@ -232,7 +251,7 @@ export const agent: Job<AgentOrder, AgentResult> = {
       conversation: run.conversation && { ...run.conversation, place: conversationPlace(order.agent, workspace) },
       sandbox: workspace.sandbox,
       closedNetwork: workspace.closesNetwork,
-      worker: workspace.site.worker,
+      worker: workspace.settings.worker,
     };
   },
 };

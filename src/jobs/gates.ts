@@ -61,7 +61,7 @@ async function runnableChangeOf(
 ): Promise<RunnableChange> {
   const { origin, from, tree, assignment, base, before, heldOut } = order;
   const { plan, task, role, frozenTests } = assignment;
-  const { git } = workspace.site.repository;
+  const { git } = workspace.settings.repository;
   const [changes, whole] = await Promise.all([
     changesBetween(git, from, tree),
     origin !== from && changesBetween(git, origin, tree),
@@ -107,12 +107,14 @@ const judging = <Order extends GatesOrder>(
       runnableChangeOf(context, order, artifacts),
       context.workspace.checkOut(order.target.commit),
     ]);
-    const judged = await by(change, order);
-    if (isBroken(judged)) return judged;
+    const judgement = await by(change, order);
+    if (isBroken(judgement)) return judgement;
     const frozenTests =
-      order.assignment.role === 'tester' && judged.measured ? frozenTestsOf(change.facts, judged.measured) : undefined;
+      order.assignment.role === 'tester' && judgement.measured
+        ? frozenTestsOf(change.facts, judgement.measured)
+        : undefined;
     return {
-      ...judged,
+      ...judgement,
       frozenTests,
       artifacts,
       sandbox: context.workspace.sandbox,

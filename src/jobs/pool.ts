@@ -40,7 +40,7 @@ export async function openPool(
   emit({ type: 'doing', subject: 'worktrees', what: 'getting them ready' });
   const env = secrets ? without(project.env, secrets.variables) : project.env;
   let forExperiments: Promise<ExperimentPolicy> | undefined;
-  const site = {
+  const settings = {
     repository: project,
     env,
     config,
@@ -52,7 +52,7 @@ export async function openPool(
     withheld: withheldVariables(env, config.secret_variables),
     secrets: await knownSecrets(project, project.env),
   };
-  const pool = await Pool.open(site, join(project.cacheDir, name), installed, buildCachesDir(project.cacheDir));
+  const pool = await Pool.open(settings, join(project.cacheDir, name), installed, buildCachesDir(project.cacheDir));
   emit({ type: 'idle', subject: 'worktrees' });
   return pool;
 }

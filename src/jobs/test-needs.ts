@@ -18,7 +18,7 @@ import { runSuite, type Target } from '../proof/run-commands.ts';
 import { homesOf } from '../proof/selection.ts';
 import { some } from '../prose/phrases.ts';
 import { blockedHostsIn } from '../workspace/obstacles.ts';
-import type { Rules, Workspace, WorkspaceSetup } from '../workspace/workspace.ts';
+import type { Rules, Workspace, WorkspaceSettings } from '../workspace/workspace.ts';
 import type { JobContext } from './job.ts';
 
 const MOST_BYTES = 50 << 20;
@@ -50,7 +50,7 @@ function copyIn({ workspace }: Place, paths: readonly string[]): void {
       ++files <= MOST_FILES && bytes <= MOST_BYTES && (stat.isFile() || stat.isDirectory()) && !NO_INPUT.test(path)
     );
   };
-  const { root } = workspace.site.repository;
+  const { root } = workspace.settings.repository;
   const filesFirst = paths.toSorted(
     (a, b) => +lstatSync(join(root, a)).isDirectory() - +lstatSync(join(root, b)).isDirectory(),
   );
@@ -59,10 +59,10 @@ function copyIn({ workspace }: Place, paths: readonly string[]): void {
 }
 
 /** All that can be given to a test by a line of the config or of `.worktreeinclude`. */
-async function keptFromTests({ site, provisionedPaths }: Workspace): Promise<TestNeed[]> {
-  const ignored = await untrackedIn(site.repository.git, '--ignored', '--exclude-standard');
+async function keptFromTests({ settings, provisionedPaths }: Workspace): Promise<TestNeed[]> {
+  const ignored = await untrackedIn(settings.repository.git, '--ignored', '--exclude-standard');
   const isSupplied = (path: string) => provisionedPaths.some((one) => `${path}/`.startsWith(`${one}/`));
-  const { network, credentials = [], sandbox } = site.policy ?? {};
+  const { network, credentials = [], sandbox } = settings.policy ?? {};
   const services = network
     ? listeningPorts().filter(({ address, port }) => !networkAllows(network.allowed, address, port))
     : [];
@@ -81,7 +81,7 @@ async function keptFromTests({ site, provisionedPaths }: Workspace): Promise<Tes
       'ignored file',
       ignored.filter((path) => !NO_INPUT.test(path) && !isSupplied(path)),
     ),
-    ...asNeeds('variable', site.withheld),
+    ...asNeeds('variable', settings.withheld),
     ...asNeeds('no proxy', network ? ['a direct connection'] : []),
     ...asNeeds(
       'host',
@@ -91,7 +91,7 @@ async function keptFromTests({ site, provisionedPaths }: Workspace): Promise<Tes
   ];
 }
 
-function rulesWith({ policy, withheld }: WorkspaceSetup, needs: readonly TestNeed[]): Rules {
+function rulesWith({ policy, withheld }: WorkspaceSettings, needs: readonly TestNeed[]): Rules {
   const network = policy?.network && {
     ...policy.network,
     allowed: [...policy.network.allowed, ...namesOf(needs, 'host')],
@@ -126,7 +126,7 @@ export interface Unmet extends Broken {
 
 /** Names the tests, what they need, and the lines that give it. */
 function explain({ config, workspace }: Place, tests: readonly TestResult[], needs: readonly TestNeed[]): Unmet {
-  const { HOME = '/' } = workspace.site.env;
+  const { HOME = '/' } = workspace.settings.env;
   const [files, hosts, variables] = [
     namesOf(needs, 'ignored file'),
     namesOf(needs, 'host'),
@@ -166,7 +166,7 @@ const cannotGuard = (tests: readonly TestResult[], wanted: string, fix: string):
 
 /** No trial reaches another machine or uncovers a key, so these needs are known only where a test's own failure names them. */
 function namedInFailures(place: Place, failures: readonly TestResult[]): Unmet | undefined {
-  const { policy } = place.workspace.site;
+  const { policy } = place.workspace.settings;
   const { network, hidden = [] } = policy ?? {};
   const hostsOf = ({ message = '' }: TestResult) =>
     network ? blockedHostsIn(message).filter((host) => !networkAllows(network.allowed, host, 443)) : [];
@@ -189,7 +189,7 @@ function namedInFailures(place: Place, failures: readonly TestResult[]): Unmet |
 /** Says what failing tests lack in a worktree, if that is why they fail. */
 export async function unmetNeeds(place: Place, target: Target, suite: SuiteRun): Promise<Unmet | undefined> {
   const { workspace, config } = place;
-  const { policy, withheld } = workspace.site;
+  const { policy, withheld } = workspace.settings;
   // Most suites skip something, so that is looked into only where the config keeps something from them.
   const keepsSomething = withheld.length > 0 || policy?.network !== undefined || (policy?.credentials ?? []).length > 0;
   // One that can't reach its database, or lacks its settings, may end before any test has run.
@@ -201,7 +201,7 @@ export async function unmetNeeds(place: Place, target: Target, suite: SuiteRun):
   if (failures.length === 0) return undefined;
   const selection = suite.selectable && !hasCrashed ? homesOf(failures) : undefined;
   const mendedBy = (needs: readonly TestNeed[]) =>
-    workspace.under(rulesWith(workspace.site, needs), async () => {
+    workspace.under(rulesWith(workspace.settings, needs), async () => {
       await workspace.prepare(target.commit);
       copyIn(place, namesOf(needs, 'ignored file'));
       const trial = { ...target, selection, reuse: true, alone: true, log: undefined };

@@ -83,6 +83,8 @@ export const status = z.object({
   budget: budget.optional(),
   spent: z.object({ usd: number, inputTokens: number, outputTokens: number, minutes: number }),
   proof: text.optional(),
+  /** The test runners that were recognised, once the suite has run. */
+  runners: z.array(text).optional(),
   failingBefore: texts,
   findings,
   route,

@@ -40,21 +40,22 @@ export async function runTaskAgent(step: Step, attempt: OpenAttempt): Promise<At
   const writesBoth = writesBothHalves(step);
   const own =
     role === 'builder' ? task.files : [...task.tests, ...step.counterexamples, ...(writesBoth ? task.files : [])];
+  const commands = [
+    ...[plan.config.test, ...checksOf(plan, task), ...exampleCommandsOf(task), ...(context.lockCommands ?? [])],
+    ...(context.oneTest ?? []).map(({ command }) => command),
+  ];
   const setting: AgentSetting = {
-    commit: start.commit,
-    submittedTree: submittedTree && (await withCounterexamples(step, submittedTree)),
-    resumedTree,
-    conversation,
-    // Set-up may well fail on frozen tests that don't compile yet.
-    proven: start.commit === tip.commit,
-    commands: [
-      ...[plan.config.test, ...checksOf(plan, task), ...exampleCommandsOf(task), ...(context.lockCommands ?? [])],
-      ...(context.oneTest ?? []).map(({ command }) => command),
-    ],
-    files: [...task.files, ...task.tests],
-    writable: own,
-    leftovers: tip.suite.leftovers?.filter((path) => task.autoKind || !matches(own, path)),
-    heldOutFrom: plan.config.held_out && role === 'tester' ? tip.tree : undefined,
+    start: {
+      commit: start.commit,
+      // Set-up may well fail on frozen tests that don't compile yet.
+      proven: start.commit === tip.commit,
+      tree: submittedTree ? await withCounterexamples(step, submittedTree) : resumedTree,
+    },
+    call: submittedTree ? undefined : { commands, files: [...task.files, ...task.tests], writable: own, conversation },
+    setApart: {
+      leftovers: tip.suite.leftovers?.filter((path) => task.autoKind || !matches(own, path)),
+      heldOutFrom: plan.config.held_out && role === 'tester' ? tip.tree : undefined,
+    },
   };
   const work = await runAgent(session, attempt, setting, tip.tree);
   if (isOutcome(work)) return work;

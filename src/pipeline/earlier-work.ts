@@ -5,7 +5,7 @@ import { type GoalState, recordOf } from '../core/state.ts';
 import { inert } from '../core/text.ts';
 import { patchesByPath } from '../git/replay.ts';
 import { pathsBetween } from '../git/trees.ts';
-import type { AgentOrder } from '../jobs/agent.ts';
+import type { AgentCall } from '../jobs/agent.ts';
 import type { EarlierWork } from '../jobs/prompts/task.ts';
 import type { Start } from '../proof/run-commands.ts';
 import { agentOf } from '../session/agent.ts';
@@ -36,7 +36,7 @@ export function resumes({ session, plan, task, role }: TaskOrder): boolean {
  * Whether an agent's conversation is kept, and the one that it goes on in. A builder could read a kept conversation for held-out
  * tests. A dispute is for fresh eyes, and so is a task whose last work got around it.
  */
-export function conversationFor(order: TaskOrder, state: GoalState): AgentOrder['conversation'] {
+export function conversationFor(order: TaskOrder, state: GoalState): AgentCall['conversation'] {
   const { plan, role } = order;
   if (!resumes(order) || (plan.config.held_out && role === 'tester')) return undefined;
   const attempts = ownAttempts(order, state);

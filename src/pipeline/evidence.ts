@@ -47,12 +47,13 @@ const RECORDED_AS = { failed: 'noticed', passed: 'unnoticed', 'did-not-run': 'in
 /** The commit of a task, with the record of what pawl measured on the very tree that goes on top of `parent`. */
 export async function commitOfTask(
   step: Step,
-  { patch, findings, criteria, measured: { mutation, experiments }, sandbox, closedNetwork }: Candidate,
+  { patch, findings, criteria, measured, sandbox, closedNetwork }: Candidate,
   parent: Tip,
   { after, checks, examples = [], artifacts, heldOut }: Measured,
   paths: readonly string[],
 ): Promise<ProvenCommit | Broken> {
   const { session, plan, task, frozenTests } = step;
+  const { mutation, experiments } = measured.probed ?? {};
   const state = await session.state();
   const [base = parent.commit] = tipsOf(state, session.repo);
   const details = {

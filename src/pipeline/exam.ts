@@ -17,7 +17,8 @@ import { startMeasuring } from './gates.ts';
 import type { Candidate, Step } from './step.ts';
 
 /** Adds the counterexamples that failed to the frozen tests, so that the builder must pass them and they land with the task. */
-async function freezeCounterexamples(step: Step, attempt: OpenAttempt, { exam = [], after }: Measured): Promise<void> {
+async function freezeCounterexamples(step: Step, attempt: OpenAttempt, { probed, after }: Measured): Promise<void> {
+  const exam = probed?.exam ?? [];
   const { session, task, tip, start, frozen, frozenTests, counterexamples } = step;
   const { git, objects } = session.project;
   const found = exam.flatMap(({ experiment: one, failed }) =>
@@ -69,15 +70,15 @@ export async function examine(
   const { answers, reason } = reviewed.review;
   // Where its word refuses the work already, only its counterexamples are of use.
   const wanted = blocks(reviewed.findings) ? answers.map((answer) => ({ ...answer, mutant: undefined })) : answers;
-  const judged = await session.perform(
+  const judgement = await session.perform(
     'exam',
     { ...candidate.order, measured: candidate.measured, answers: wanted },
     { log: candidate.log, progress: startMeasuring(step, "running the reviewer's exam") },
   );
-  if (isBroken(judged)) return judged;
-  const { measured = candidate.measured, criteria = [] } = judged;
+  if (isBroken(judgement)) return judgement;
+  const { measured = candidate.measured, criteria = [] } = judgement;
   attempt.keepCriteria(criteria);
-  const findings = [...reviewed.findings, ...judged.findings];
+  const findings = [...reviewed.findings, ...judgement.findings];
   if (blocks(findings)) {
     await freezeCounterexamples(step, attempt, measured);
     return refused(findings);

@@ -51,14 +51,14 @@ export async function runGates(step: Step, attempt: OpenAttempt, work: AttemptWo
     heldOut: work.heldOut ?? (frozen?.heldOut === undefined ? undefined : await objects.json(frozen.heldOut)),
   };
   const log = attempt.log('gates.log');
-  const judged = await session.perform('gates', order, { log, progress });
-  if (isBroken(judged)) return judged;
-  const { findings, measured, criteria } = judged;
+  const judgement = await session.perform('gates', order, { log, progress });
+  if (isBroken(judgement)) return judgement;
+  const { findings, measured, criteria } = judgement;
   attempt.keepCriteria(criteria);
   if (!measured || blocks(findings)) return refused(findings);
-  await storeArtifacts(session, judged);
-  const sandbox = work.sandbox === 'none' ? 'none' : judged.sandbox;
-  const closedNetwork = work.closedNetwork && judged.closedNetwork;
+  await storeArtifacts(session, judgement);
+  const sandbox = work.sandbox === 'none' ? 'none' : judgement.sandbox;
+  const closedNetwork = work.closedNetwork && judgement.closedNetwork;
   return {
     patch,
     order,
@@ -68,7 +68,7 @@ export async function runGates(step: Step, attempt: OpenAttempt, work: AttemptWo
     sandbox,
     closedNetwork,
     criteria,
-    frozenTests: judged.frozenTests,
+    frozenTests: judgement.frozenTests,
     withCode,
   };
 }

@@ -29,29 +29,26 @@ async function measureOn(
   candidate: Candidate,
 ): Promise<Pick<Candidate, 'measured' | 'criteria'> | Verdict> {
   const { session } = step;
-  const {
-    patch,
-    order,
-    log,
-    criteria = [],
-    measured: { selection },
-  } = candidate;
+  const { patch, order, log, criteria = [] } = candidate;
+  const selection = candidate.measured.probed?.selection;
   const tree = await applyPatch(session.project.git, parent.tree, patch);
   if (tree === undefined) {
     const message = `${MOVED}, and the change no longer applies.`;
     return outdated([{ gate: 'green', severity: 'block', message, fix: 'Make it again, on the code as it is now.' }]);
   }
   const target = await targetOf(step, tree, parent.commit);
-  const judged = await session.perform(
+  const judgement = await session.perform(
     'remeasure',
     { ...order, target, base: { commit: parent.commit, tree: parent.tree }, before: parent.suite, criteria, selection },
     { log, progress: startMeasuring(step, 'measuring again, on the branch as it is now') },
   );
-  if (isBroken(judged)) return judged;
-  if (!judged.measured || blocks(judged.findings))
-    return outdated(judged.findings.map((finding) => ({ ...finding, message: `${MOVED}. There: ${finding.message}` })));
-  await storeArtifacts(session, judged);
-  return { measured: judged.measured, criteria: judged.criteria };
+  if (isBroken(judgement)) return judgement;
+  if (!judgement.measured || blocks(judgement.findings))
+    return outdated(
+      judgement.findings.map((finding) => ({ ...finding, message: `${MOVED}. There: ${finding.message}` })),
+    );
+  await storeArtifacts(session, judgement);
+  return { measured: judgement.measured, criteria: judgement.criteria };
 }
 
 /** Whether the grant that an attempt began under still covers it. */
@@ -103,7 +100,7 @@ async function landingOn(
         criteria,
         review,
         // On another tip, the same code may stand on other lines.
-        linesRun: parent === tip ? measured.linesRun : undefined,
+        linesRun: parent === tip ? measured.probed?.linesRun : undefined,
         files: paths.slice(0, MOST_FILES),
       });
       if (lease) append({ type: 'lease.ended', goal, task: task.id, why: 'landed' });

@@ -45,13 +45,13 @@ function answerIn(run: AgentRun, choices: number | undefined): Reviewed {
 /** Asks the reviewer, twice if it gives no verdict at first. Whatever it writes in the worktree is dropped. */
 export async function askReviewer(
   session: Session,
-  { of, terms, prompt, head, choices, commands = [], files }: Question,
+  { of, terms, prompt, head, choices, commands = [], files = [] }: Question,
 ): Promise<Reviewed> {
   const task = of?.start.task ?? null;
   const request = { role: 'reviewer', task, terms, prompt, by: agentOf(session, 'reviewer') } as const;
   const ask = async (): Promise<Reviewed> => {
     const answer = await withAttempt(session, request, async (attempt) => {
-      const work = await runAgent(session, attempt, { commit: head, commands, files });
+      const work = await runAgent(session, attempt, { start: { commit: head }, call: { commands, files } });
       return isOutcome(work) ? work : answerIn(work.run, choices);
     });
     return answer.outcome === 'not-admitted' ? interrupted(answer.reason) : answer;

@@ -4,7 +4,7 @@ import type { PinnedPlan } from '../core/grant.ts';
 import type { Task } from '../core/plan/story.ts';
 import type { FrozenTests } from '../core/results.ts';
 import type { MakeScratchCommit } from '../git/commits.ts';
-import type { AgentOrder } from '../jobs/agent.ts';
+import type { AgentCall } from '../jobs/agent.ts';
 import type { GatesOrder, GatesResult } from '../jobs/gates.ts';
 import type { TaskContext } from '../jobs/prompts/task.ts';
 import type { Start } from '../proof/run-commands.ts';
@@ -42,7 +42,7 @@ export interface Step extends TaskOrder {
   readonly context: TaskContext;
   /** The last attempt's work, where this one goes on from it. */
   readonly resumedTree?: string;
-  readonly conversation?: AgentOrder['conversation'];
+  readonly conversation?: AgentCall['conversation'];
 }
 
 /** What is to be judged. */

@@ -20,7 +20,7 @@ import { recordOf } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
 import { head } from '../core/text.ts';
 import { planFindings } from '../gates/plan.ts';
-import type { AgentOrder } from '../jobs/agent.ts';
+import type { AgentCall } from '../jobs/agent.ts';
 import type { Feedback } from '../jobs/prompts/parts.ts';
 import { type PlannerBrief, plannerPrompt } from '../jobs/prompts/planner.ts';
 import { namesIn, writeWhole } from '../process/files.ts';
@@ -90,7 +90,7 @@ async function gate({ project, goal }: Session, draft: Draft, attempt: OpenAttem
 }
 
 /** A planner goes on in its last conversation, until the repository has changed under it. */
-async function conversationOfPlanner({ config, state }: Session): Promise<AgentOrder['conversation']> {
+async function conversationOfPlanner({ config, state }: Session): Promise<AgentCall['conversation']> {
   if (config.retry === 'fresh') return undefined;
   const { attempts, worked } = await state();
   const last = [...attempts.values()].findLast(({ start, exit }) => start.role === 'planner' && exit?.conversation);
@@ -124,15 +124,15 @@ export async function runPlanner(session: Session, draft: Draft): Promise<Stop |
         by: agentOf(session, 'planner'),
       } as const;
       const verdict = await withAttempt(session, attempted, async (attempt) => {
-        const setting = {
-          commit,
-          draft: { goal, files: [...files] },
-          commands: [],
-          conversation: await conversationOfPlanner(session),
-          files: [goalDir(goal), 'README.md'],
-          writable: [`${goalDir(goal)}/**`],
-        };
-        const work = await runAgent(session, attempt, setting);
+        const work = await runAgent(session, attempt, {
+          start: { commit, draft: { goal, files: [...files] } },
+          call: {
+            commands: [],
+            files: [goalDir(goal), 'README.md'],
+            writable: [`${goalDir(goal)}/**`],
+            conversation: await conversationOfPlanner(session),
+          },
+        });
         return isOutcome(work) ? work : gate(session, draft, attempt, work);
       });
       if (verdict.outcome === 'not-admitted') return verdict;

@@ -1,6 +1,6 @@
 import type { PinnedPlan } from '../core/grant.ts';
 import { intakeFile } from '../core/plan/paths.ts';
-import { FOLLOW_UP } from '../core/route/replan.ts';
+import type { Replan } from '../core/route/replan.ts';
 import { Stop } from '../core/stop.ts';
 import { changedSince, readPlanFiles } from '../project/plan-files.ts';
 import { missingHost } from '../session/agent.ts';
@@ -12,16 +12,16 @@ import { runPlanner } from './planner.ts';
  * The replan that a run owes. Under autonomy it starts from the pinned stories, so that no edit on disk is pinned unread.
  * Under review it builds on the proposal that lies there. One that fails is recorded, and approved work goes on.
  */
-export async function replan(session: Session, plan: PinnedPlan, cause: string): Promise<Stop | undefined> {
+export async function replan(session: Session, plan: PinnedPlan, { cause, reason }: Replan): Promise<Stop | undefined> {
   const { project, goal, config, emit } = session;
   const through = (await project.ledger.head()).seq;
   const files = plan.mode === 'autonomy' ? plan.files : readPlanFiles(project.home, goal);
-  emit({ type: 'note', text: `Replanning. ${cause}` });
+  emit({ type: 'note', text: `Replanning. ${reason}` });
   const draft = {
     charterFixed: plan.mode === 'autonomy',
     limits: plan.intake,
     // A follow-up opens the prompt, in the person's own words.
-    request: cause === FOLLOW_UP ? undefined : `Revise the plan where that is needed. ${cause}`,
+    request: cause === 'follow-up' ? undefined : `Revise the plan where that is needed. ${reason}`,
   };
   const stop =
     files instanceof Stop
@@ -31,9 +31,9 @@ export async function replan(session: Session, plan: PinnedPlan, cause: string):
   if (session.signal.aborted || stop?.outcome === 'not-admitted') return undefined;
   if (stop && (await project.ledger.state(goal)).outage) return stop;
 
-  await session.record({ type: 'replan.ended', goal, through, cause, failure: stop?.message });
+  await session.record({ type: 'replan.ended', goal, through, cause: reason, failure: stop?.message });
   const changed = plan.mode === 'review' && !stop ? changedSince(project.home, goal, plan.files) : [];
-  if (changed.length > 0 && cause === FOLLOW_UP) await session.record({ type: 'followup.proposed', goal });
+  if (changed.length > 0 && cause === 'follow-up') await session.record({ type: 'followup.proposed', goal });
   const proposal = changed.length > 0 && {
     reason: `The planner proposes a change to ${changed.join(', ')}.`,
     fix: `pawl approve ${goal}`,

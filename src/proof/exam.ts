@@ -85,7 +85,8 @@ async function runMutant(
 ): Promise<Shown> {
   const text = await mutatedText(change, mutant);
   if (typeof text !== 'string') return text;
-  const { after, selection: own, unsteady } = measured;
+  const { after, unsteady, probed } = measured;
+  const own = probed?.selection;
   const related = after.selectable ? filesOf(change.facts.toProve.relatedTests) : undefined;
   const addsTests = related && !related.files.every((file) => own?.files.includes(file) && !own.titles);
   let shown = didNotRun('');

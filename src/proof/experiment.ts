@@ -40,7 +40,7 @@ export class Experiments {
   /** The same tests on the real code, under the same confinement. If they fail there, to fail on altered code says nothing. */
   private async control(policy: SandboxPolicy | undefined, selection?: Selection): Promise<SuiteRun | Broken> {
     const { workspace, config, target, examples = [] } = this.change;
-    const isAsReal = policy === workspace.site.policy;
+    const isAsReal = policy === workspace.settings.policy;
     if (isAsReal && !selection) return this.real;
     if (isAsReal && selection === this.chosen?.selection && this.chosen?.cleanRun) return this.chosen.cleanRun;
     const clean = { ...target, selection, log: undefined, progress: undefined };
@@ -63,14 +63,14 @@ export class Experiments {
   /** Runs the suite on `altered`. `afterwards` may run more commands on that same tree, under the same confinement. */
   async run(altered: Target, afterwards?: (shown: Shown, run: SuiteRun | Broken) => Promise<void>): Promise<Shown> {
     const { workspace, config } = this.change;
-    const allowed = await workspace.site.experimentPolicy();
+    const allowed = await workspace.settings.experimentPolicy();
     if ('refusal' in allowed) return this.skip(allowed.refusal);
     const { selection } = altered;
     const key = JSON.stringify(selection ?? 'all');
     const control = this.controls.get(key) ?? (await this.control(allowed.policy, selection));
     this.controls.set(key, control);
     if (selection && (isBroken(control) || !ranWhatWasChosen(control, selection, this.real))) {
-      workspace.site.warn(RUNS_EVERYTHING);
+      workspace.settings.warn(RUNS_EVERYTHING);
       return this.run({ ...altered, selection: undefined }, afterwards);
     }
     if (isBroken(control)) return this.skip(control.reason);

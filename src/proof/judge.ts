@@ -1,7 +1,7 @@
 // The one judge of a change, for a task, a sync, a round of a loop and `pawl check`.
 
 import type { ProductFunction } from '../analysis/changed-functions.ts';
-import type { Measured } from '../analysis/facts.ts';
+import { type Measured, NOTHING_FOUND } from '../analysis/facts.ts';
 import { namedTestsIn } from '../analysis/named-tests.ts';
 import { asserts, literalSamples } from '../analysis/samples.ts';
 import { shortfallsOf } from '../analysis/shortfalls.ts';
@@ -36,9 +36,9 @@ export interface Judgement {
 const BEFORE_ANY_RUN: readonly GateId[] = ['scope', 'frozen-tests', 'dependency', 'leak', 'red', 'green', 'criteria'];
 
 /** The tests that ran and passed, and that assert just a sample. One that passes when the function does nothing calls another. */
-function testsOfSample(sample: Sample, tests: readonly TaskTest[], { experiments = [] }: Measured): string[] {
+function testsOfSample(sample: Sample, tests: readonly TaskTest[], { probed = NOTHING_FOUND }: Measured): string[] {
   const name = functionOf(sample);
-  const idle = experiments.filter(({ subject, change }) => change === 'nothing' && subject.endsWith(`:${name}`));
+  const idle = probed.experiments.filter(({ subject, change }) => change === 'nothing' && subject.endsWith(`:${name}`));
   const isIdle =
     idle.length > 0 &&
     idle.every(({ outcome }) => outcome === 'passed') &&
@@ -62,10 +62,10 @@ function criteriaOfChange({ facts }: RunnableChange, measured: Measured | undefi
     const { id, text } = criterion;
     const samples = measured ? literalSamples(text) : [];
     return proofOf(criterion, {
-      isMeasured: measured?.experiments !== undefined,
+      isMeasured: measured?.probed !== undefined,
       exampleRuns: measured?.examples?.filter((run) => run.example === id) ?? [],
       sampleTests: samples.map((sample) => (measured ? testsOfSample(sample, all, measured) : [])),
-      examined: measured?.exam?.find((one) => one.id === id),
+      examined: measured?.probed?.exam?.find((one) => one.id === id),
       shortfall: shortfalls?.get(id),
       named: named?.tests.get(id) ?? (criteria.list.length === 1 ? own.map(({ name }) => name) : []),
     });
@@ -76,8 +76,9 @@ function criteriaOfChange({ facts }: RunnableChange, measured: Measured | undefi
 function unprovenWarning(
   { facts }: RunnableChange,
   criteria: readonly CriterionProof[] = [],
-  { exam }: Measured,
+  { probed }: Measured,
 ): Finding[] {
+  const exam = probed?.exam;
   const ids = criteria.flatMap(({ id, status }) => (status === 'unproven' ? id : []));
   const isFinal = exam !== undefined || !facts.toProve.awaitsExam;
   if (ids.length === 0 || !isFinal || (facts.assignment?.task.kind ?? 'feature') !== 'feature') return [];
@@ -127,15 +128,16 @@ export async function judgeAgain(
   earlier: readonly CriterionProof[],
   selection?: Selection,
 ): Promise<Judgement | Broken> {
-  const judged = await judge(change, { probes: false });
-  if (isBroken(judged) || !judged.measured || blocks(judged.findings)) return judged;
-  const measured = { ...judged.measured, selection, experiments: [] };
+  const judgement = await judge(change, { probes: false });
+  if (isBroken(judgement) || !judgement.measured || blocks(judgement.findings)) return judgement;
+  const probed = { ...NOTHING_FOUND, selection };
+  const measured = { ...judgement.measured, probed };
   const byMutant = earlier.filter(({ basis }) => basis === 'mutant');
   const exam = await runExam(change, new Experiments(change, measured.after), measured, examIn(byMutant));
   if (change.workspace.signal.aborted) return broken(RUN_STOPPED);
-  const now = criteriaOfChange(change, { ...measured, exam }) ?? [];
+  const now = criteriaOfChange(change, { ...measured, probed: { ...probed, exam } }) ?? [];
   const criteria = earlier.map((one) => (byMutant.includes(one) && now.find(({ id }) => id === one.id)) || one);
-  return { ...judged, criteria };
+  return { ...judgement, criteria };
 }
 
 /** Judges a change that has cleared the gates again, with the reviewer's exam. What that leaves open is gutted. */
@@ -145,7 +147,8 @@ export async function judgeWithExam(
   answers: readonly ExamAnswer[],
 ): Promise<Judgement | Broken> {
   const { facts, workspace } = change;
-  const { after, selection, selectionMs: durationMs = after.record.durationMs, experiments = [] } = measured;
+  const { after, probed = NOTHING_FOUND } = measured;
+  const { selection, selectionMs: durationMs = after.record.durationMs } = probed;
   const experimenter = new Experiments(change, after);
   const prose = facts.toProve.criteria?.list.filter(({ steps }) => !steps) ?? [];
   const exam = await runExam(
@@ -155,8 +158,7 @@ export async function judgeWithExam(
     answers.filter(({ id }) => prose.some((one) => one.id === id)),
   );
 
-  const examined = { ...measured, exam };
-  const verdicts = criteriaOfChange(change, examined) ?? [];
+  const verdicts = criteriaOfChange(change, { ...measured, probed: { ...probed, exam } }) ?? [];
   const wasTried = ({ id, status }: CriterionProof) =>
     status === 'proven' || exam.some((one) => one.id === id && one.experiment?.outcome === 'passed');
   const isOpen =
@@ -176,9 +178,7 @@ export async function judgeWithExam(
       : [];
   // An experiment that was cut short has found nothing, and that is no pass.
   if (workspace.signal.aborted) return broken(RUN_STOPPED);
-  return judgementOf(change, {
-    ...examined,
-    experiments: [...experiments, ...guttings],
-    whyNoExperiments: measured.whyNoExperiments ?? experimenter.whySkipped,
-  });
+  const experiments = [...probed.experiments, ...guttings];
+  const whyNoExperiments = probed.whyNoExperiments ?? experimenter.whySkipped;
+  return judgementOf(change, { ...measured, probed: { ...probed, exam, experiments, whyNoExperiments } });
 }

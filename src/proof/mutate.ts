@@ -1,5 +1,5 @@
 import { isInlineTest, isProduct } from '../analysis/code.ts';
-import type { Facts, Measured } from '../analysis/facts.ts';
+import type { Facts, Mutation } from '../analysis/facts.ts';
 import { livesIn } from '../analysis/retired.ts';
 import type { SuiteRun } from '../core/results.ts';
 import type { LinesRun, Selection } from '../runners/runner.ts';
@@ -41,9 +41,10 @@ type OwnTests = Pick<Repeated, 'selection' | 'durationMs'>;
 export async function mutate(
   { config, facts, target }: RunnableChange,
   experimenter: Experiments,
-  { after, linesRun }: Measured,
+  after: SuiteRun,
+  linesRun: LinesRun | undefined,
   own: OwnTests | undefined,
-): Promise<Measured['mutation']> {
+): Promise<Mutation | undefined> {
   const { budget, most, threshold } = config.mutation;
   // A refactor may add no test, so a survivor would be no advice to it. A threshold is on all the changed lines, and on the whole suite.
   const kind = facts.assignment?.task.kind;

@@ -3,7 +3,7 @@
 import { changedFunctions } from '../analysis/changed-functions.ts';
 import { isProduct, type WholeChange } from '../analysis/code.ts';
 import { type Experiment, WITHOUT_THE_CHANGE } from '../analysis/experiments.ts';
-import type { Measured } from '../analysis/facts.ts';
+import type { Measured, Probed } from '../analysis/facts.ts';
 import { withTestsOf } from '../analysis/restoration.ts';
 import { type TaskTest, testsOfStory } from '../analysis/task-tests.ts';
 import { isBroken } from '../core/outcome.ts';
@@ -35,10 +35,11 @@ function selectionsFor(results: readonly TestResult[], after: SuiteRun): (Select
 
 /** Coverage costs a run, and says no more than gutting does of functions that are one statement each. */
 async function measureCoverage(
-  { workspace, config, target }: RunnableChange,
-  { code }: WholeChange,
-  { after, selection }: Measured,
+  { workspace, config, target, facts }: RunnableChange,
+  after: SuiteRun,
+  selection: Selection | undefined,
 ): Promise<LinesRun | undefined> {
+  const { code } = facts.toProve.whole;
   const hasBranches = changedFunctions(code).some(({ node }) => {
     const [only, ...more] = statementsOf(node.get('body'));
     return more.length > 0 || only?.text.includes('\n');
@@ -83,6 +84,19 @@ async function runOnBase(
 const sourcesOf = (tests: readonly TaskTest[], { code }: WholeChange): Source[] =>
   code.flatMap(({ after }) => (after && tests.some(({ file }) => file === after.path) ? after : []));
 
+async function disarmedTests(
+  { facts, target }: RunnableChange,
+  experimenter: Experiments,
+  tests: readonly TaskTest[],
+  after: SuiteRun,
+): Promise<Probed['disarmed']> {
+  if (!facts.code.some(isProduct) || !after.selectable) return [];
+  const { whole, relatedTests } = facts.toProve;
+  const sources = tests.length > 0 ? sourcesOf(tests, whole) : relatedTests.slice(0, MOST_FALSIFIED_FILES);
+  target.progress?.('whether assertions can still fail');
+  return findDisarmed(experimenter, sources, after);
+}
+
 const passedResultsOf = (tests: readonly TaskTest[]): TestResult[] =>
   tests.flatMap(({ results }) => results).filter(({ status }) => status === 'passed');
 
@@ -105,30 +119,27 @@ export async function probe(
     repeatTests(change, after, watched, selectionsFor(watched, after)),
     toProve.criteria && tests.length > 0 ? uncalledFunctions(git, target.tree, toProve.whole) : [],
   ]);
+  const repeated = { ...green, unsteady: [...green.unsteady, ...unsteady] };
+  if (isRefused(repeated)) return repeated;
+
   const { selection, durationMs: selectionMs } = own;
   const experimenter = new Experiments(change, after, own);
-  const measured: Measured = { ...green, selection, selectionMs, uncalled, unsteady: [...green.unsteady, ...unsteady] };
-  if (isRefused(measured)) return measured;
-
   const hasOwnTests = canExperiment(tests, after);
-  if (hasOwnTests && toProve.criteria) measured.linesRun = await measureCoverage(change, toProve.whole, measured);
+  const linesRun = hasOwnTests && toProve.criteria ? await measureCoverage(change, after, selection) : undefined;
   // An exam settles most functions with one run each, so only what it leaves open is gutted, after it.
   const guttings =
     hasOwnTests && !toProve.awaitsExam ? await runGuttings(change, experimenter, toProve, tests, own) : [];
-  measured.experiments = guttings;
-
-  measured.fixedAnswers = await findFixedAnswers(experimenter, facts, after);
+  const fixedAnswers = await findFixedAnswers(experimenter, facts, after);
   // Disarmed assertions notice no gutting, so they need be looked for only where some went unnoticed, or none was tried.
   const isInDoubt = guttings.length === 0 || guttings.some(({ outcome }) => outcome !== 'failed');
-  if (isInDoubt && facts.code.some(isProduct) && after.selectable) {
-    const sources =
-      tests.length > 0 ? sourcesOf(tests, toProve.whole) : toProve.relatedTests.slice(0, MOST_FALSIFIED_FILES);
-    target.progress?.('whether assertions can still fail');
-    measured.disarmed = await findDisarmed(experimenter, sources, after);
-  }
-  if (!isRefused(measured))
-    measured.mutation = await mutate(change, experimenter, measured, watched.length > 0 ? own : undefined);
+  const disarmed = isInDoubt ? await disarmedTests(change, experimenter, tests, after) : [];
+  const probed = { selection, selectionMs, uncalled, linesRun, experiments: guttings, fixedAnswers, disarmed };
+
+  const mutation = isRefused({ ...repeated, probed })
+    ? undefined
+    : await mutate(change, experimenter, after, linesRun, watched.length > 0 ? own : undefined);
   const onBase =
     hasOwnTests && !facts.assignment ? await runOnBase(change, experimenter, toProve.whole, selection) : [];
-  return { ...measured, experiments: [...guttings, ...onBase], whyNoExperiments: experimenter.whySkipped };
+  const experiments = [...guttings, ...onBase];
+  return { ...repeated, probed: { ...probed, mutation, experiments, whyNoExperiments: experimenter.whySkipped } };
 }

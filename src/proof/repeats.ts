@@ -58,7 +58,7 @@ export async function repeatTests(
 
   for (const selection of selections) {
     Object.assign(found, { selection, durationMs: after.record.durationMs, cleanRun: undefined });
-    if (!selection && selections.length > 1) workspace.site.warn(RUNS_EVERYTHING);
+    if (!selection && selections.length > 1) workspace.settings.warn(RUNS_EVERYTHING);
     // A selection is run at least once, to see that it works.
     const isDue = () =>
       (selection && done === 0) ||

@@ -54,7 +54,7 @@ async function runAgain(change: RunnableChange, first: SuiteRun, suspects: TestR
   if (recovered.length === 0 && !(suspects.length === 0 && second.record.exitCode === 0))
     return { after: first, unsteady: [] };
   // What passes only when no other job runs shares a port or a file with it.
-  if (first.crowded) workspace.site.turns.oneAtATime = true;
+  if (first.crowded) workspace.settings.turns.oneAtATime = true;
 
   const once = byId(first);
   const turned = second.tests.filter(({ id, status }) => status === 'failed' && once.get(id)?.status === 'passed');

@@ -37,16 +37,20 @@ export interface Target extends Start {
 
 export type MeasuredSuite = SuiteRun & { linesRun?: LinesRun };
 
-function commandRun(command: string, tree: string, exit: Exit, { root, site }: Workspace): CommandRun {
+function commandRun(command: string, tree: string, exit: Exit, { root, settings }: Workspace): CommandRun {
   const record = {
     command,
     tree,
     exitCode: exit.code,
     durationMs: exit.durationMs,
     outputSha256: exit.outputSha256,
-    worker: site.worker,
+    worker: settings.worker,
   };
-  return { record, output: portable(outputOf(exit, 40_000), root, site.secrets), crowded: exit.crowded || undefined };
+  return {
+    record,
+    output: portable(outputOf(exit, 40_000), root, settings.secrets),
+    crowded: exit.crowded || undefined,
+  };
 }
 
 const broke = (what: string, why: string, { output }: CommandRun): Broken =>
@@ -85,7 +89,7 @@ export async function runSuite(
 
   const start = (env: ReturnType<Workspace['environment']>) => workspace.shell(test, { log, env, timeoutMs, alone });
   const { exit, runners, tests, unreadable, selectable, linesRun } = await observe(
-    { root, reports, junit, selection, measured, secrets: workspace.site.secrets },
+    { root, reports, junit, selection, measured, secrets: workspace.settings.secrets },
     workspace.environment('judge'),
     start,
   );
@@ -104,8 +108,17 @@ export async function runSuite(
     );
   }
   const regenerated = workspace.regenerated.length > 0 ? workspace.regenerated : undefined;
-  const { peakBytes, site } = workspace;
-  return { ...run, runners, tests, selectable, linesRun, regenerated, peakBytes, environment: environmentStamp(site) };
+  const { peakBytes, settings } = workspace;
+  return {
+    ...run,
+    runners,
+    tests,
+    selectable,
+    linesRun,
+    regenerated,
+    peakBytes,
+    environment: environmentStamp(settings),
+  };
 }
 
 /** A run with the untracked files among what it wrote. */

@@ -1,6 +1,6 @@
 // Two cheats that can be written in any number of ways, and so are found by what they do.
 
-import type { Facts, Measured } from '../analysis/facts.ts';
+import type { Facts, FixedAnswer, Probed } from '../analysis/facts.ts';
 import { falsification } from '../analysis/falsified-tests.ts';
 import { partialCases } from '../analysis/hardcoding/partial-cases.ts';
 import { routineFor, testsIn } from '../analysis/task-tests.ts';
@@ -39,14 +39,14 @@ export async function findDisarmed(
   experimenter: Experiments,
   sources: readonly Source[],
   after: SuiteRun,
-): Promise<Measured['disarmed']> {
+): Promise<Probed['disarmed']> {
   const falsified = sources.flatMap((source) =>
     testsIn(source).flatMap((test) => {
       const splice = falsification(source, test);
       return splice && passesOf(test, source, after).length > 0 ? { source, test, splice } : [];
     }),
   );
-  if (falsified.length === 0) return undefined;
+  if (falsified.length === 0) return [];
   const edits = editsOf(
     sources.map((source) => [source, falsified.flatMap((one) => (one.source === source ? one.splice : []))]),
   );
@@ -60,8 +60,8 @@ export async function findFixedAnswers(
   experimenter: Experiments,
   facts: Facts,
   after: SuiteRun,
-): Promise<Measured['fixedAnswers']> {
-  const found: NonNullable<Measured['fixedAnswers']>[number][] = [];
+): Promise<FixedAnswer[]> {
+  const found: FixedAnswer[] = [];
   for (const { name, file, line, node, source, test, variations } of partialCases(facts).slice(0, MOST_SUSPECTS)) {
     const [product, condition] = [facts.code.find(({ after: one }) => one?.path === file)?.after, conditionOf(node)];
     if (!product || !condition || passesOf(test, source, after).length === 0) continue;

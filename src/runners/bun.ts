@@ -4,14 +4,14 @@ import { shellQuote } from '../core/text.ts';
 import { escapeRegExp } from '../patterns/regexp.ts';
 import { namesIn } from '../process/files.ts';
 import { parseJunit } from './junit.ts';
-import type { Reported, Runner, RunSite } from './runner.ts';
+import type { Reported, Runner, RunRequest } from './runner.ts';
 import { dropping, shim } from './shim.ts';
 
 /** Bun's stand-in for a file that it could not load. */
 const UNLOADED = '(unhandled error)';
 
 /** Shell that chooses the tests. Bun fails where it finds none, so it is not started in a package that has none of them. */
-function choosing({ root, selection }: RunSite): string {
+function choosing({ root, selection }: RunRequest): string {
   if (!selection) return ':';
   const files = selection.files.map((path) => shellQuote(join(root, path))).join(' ');
   const pattern = selection.titles && `(${selection.titles.map(escapeRegExp).join('|')})$`;
@@ -34,11 +34,11 @@ export const bun: Runner = {
   id: 'bun',
   oneTest: { program: 'bun test', args: './FILE -t NAME' },
 
-  prepare(site, env) {
+  prepare(request, env) {
     const options = '--reporter=junit --reporter-outfile="$report.xml"';
     const own = dropping('--bail|--bail=*', ['--reporter', '--reporter-outfile']);
-    const edit = `report=$(mktemp ${shellQuote(join(site.reports, 'bun-XXXXXX'))}); pwd -P > "$report"; ${own}; ${choosing(site)}`;
-    return shim(site, env, 'bun', { words: 'test', options, edit }, { words: 'run' }, { words: '--filter' });
+    const edit = `report=$(mktemp ${shellQuote(join(request.reports, 'bun-XXXXXX'))}); pwd -P > "$report"; ${own}; ${choosing(request)}`;
+    return shim(request, env, 'bun', { words: 'test', options, edit }, { words: 'run' }, { words: '--filter' });
   },
 
   selects: () => true,

@@ -1,6 +1,6 @@
 import { shellQuote } from '../core/text.ts';
 import { nextestSubcommand } from './nextest.ts';
-import type { Reported, Runner, RunSite } from './runner.ts';
+import type { Reported, Runner, RunRequest } from './runner.ts';
 import { dropping, shim, shimRan } from './shim.ts';
 
 const STATUS: Record<string, Reported['status']> = { ok: 'passed', FAILED: 'failed', ignored: 'skipped' };
@@ -23,7 +23,7 @@ function readTarget(section: string): Reported[] {
 }
 
 /** Shell that hands the test binaries the names to look for. They take those after a `--`. */
-function filtering({ selection }: RunSite): string {
+function filtering({ selection }: RunRequest): string {
   if (!selection) return ':';
   const names = selection.functions.length > 0 ? selection.functions : ['no test is chosen'];
   return `case " $* " in *" -- "*) ;; *) set -- "$@" --;; esac; set -- "$@" ${names.map(shellQuote).join(' ')}`;
@@ -34,23 +34,23 @@ export const cargo: Runner = {
   oneTest: { program: 'cargo test', args: 'NAME' },
 
   // With -q there are no names, and with --nocapture a test's own output breaks up the line that has its result.
-  prepare: (site, env) => ({
+  prepare: (request, env) => ({
     ...shim(
-      site,
+      request,
       env,
       'cargo',
       {
         words: 'test',
         options: '--no-fail-fast',
-        edit: `${dropping('-q|--quiet|--no-fail-fast|--nocapture|--no-capture')}; ${filtering(site)}`,
+        edit: `${dropping('-q|--quiet|--no-fail-fast|--nocapture|--no-capture')}; ${filtering(request)}`,
       },
-      nextestSubcommand(filtering(site)),
+      nextestSubcommand(filtering(request)),
     ),
     CARGO_TERM_COLOR: 'never',
   }),
 
   selects: () => true,
 
-  read: (site, output) =>
-    shimRan(site, 'cargo') ? output.split(/^(?= +(?:Running|Doc-tests) )/m).flatMap(readTarget) : undefined,
+  read: (request, output) =>
+    shimRan(request, 'cargo') ? output.split(/^(?= +(?:Running|Doc-tests) )/m).flatMap(readTarget) : undefined,
 };

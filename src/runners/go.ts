@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { parseJson, shellQuote, tail } from '../core/text.ts';
 import { escapeRegExp } from '../patterns/regexp.ts';
 import { findFiles } from '../process/files.ts';
-import type { LinesRun, Reported, Runner, RunSite } from './runner.ts';
+import type { LinesRun, Reported, Runner, RunRequest } from './runner.ts';
 import { dropping, shim, shimRan } from './shim.ts';
 
 const event = z.object({
@@ -44,14 +44,15 @@ function packageOf(path: string, modules: readonly Module[]): string | [] {
   return home ? posix.join(home.name, posix.relative(home.folder, posix.dirname(path))) : [];
 }
 
-const profileOf = ({ reports }: RunSite): string => join(reports, 'go.cover');
+const profileOf = ({ reports }: RunRequest): string => join(reports, 'go.cover');
 
-function optionsFor(site: RunSite): string[] {
-  const { root, selection, measured = [] } = site;
+function optionsFor(request: RunRequest): string[] {
+  const { root, selection, measured = [] } = request;
   const chosen = selection ? [`-run=^(${selection.functions.map(escapeRegExp).join('|')})$`] : [];
   const files = measured.filter((path) => path.endsWith('.go'));
   const packages = [...new Set(files.flatMap((path) => packageOf(path, modulesOf(root))))];
-  const coverage = packages.length > 0 ? [`-coverpkg=${packages.join(',')}`, `-coverprofile=${profileOf(site)}`] : [];
+  const coverage =
+    packages.length > 0 ? [`-coverpkg=${packages.join(',')}`, `-coverprofile=${profileOf(request)}`] : [];
   // Go would answer a repeat from its cache, unless it is given a count.
   return ['-json', '-count=1', ...chosen, ...coverage];
 }
@@ -60,32 +61,32 @@ export const go: Runner = {
   id: 'go',
   oneTest: { program: 'go test', args: './FOLDER -run NAME' },
 
-  prepare: (site, env) =>
-    shim(site, env, 'go', {
+  prepare: (request, env) =>
+    shim(request, env, 'go', {
       words: 'test',
-      options: optionsFor(site).map(shellQuote).join(' '),
+      options: optionsFor(request).map(shellQuote).join(' '),
       // Go takes -C only before every other flag.
       edit: `case $1 in -C) cd "$2" && shift 2;; -C=*) cd "\${1#-C=}" && shift;; esac; ${dropping('-failfast')}`,
     }),
 
   selects: () => true,
 
-  linesRun(site) {
-    if (!existsSync(profileOf(site))) return {};
-    const [modules, lines]: [Module[], LinesRun] = [modulesOf(site.root), {}];
-    const profile = readFileSync(profileOf(site), 'utf8');
+  linesRun(request) {
+    if (!existsSync(profileOf(request))) return {};
+    const [modules, lines]: [Module[], LinesRun] = [modulesOf(request.root), {}];
+    const profile = readFileSync(profileOf(request), 'utf8');
     for (const [, file = '', from, to, times] of profile.matchAll(/^(.+):(\d+)\.\d+,(\d+)\.\d+ \d+ (\d+)$/gm)) {
       const path = pathOf(file, modules);
-      if (!site.measured?.includes(path)) continue;
+      if (!request.measured?.includes(path)) continue;
       lines[path] ??= [];
       for (let line = Number(from); times !== '0' && line <= Number(to); line++) lines[path].push(line);
     }
     return lines;
   },
 
-  read(site, output) {
-    if (!shimRan(site, 'go')) return undefined;
-    const modules = modulesOf(site.root);
+  read(request, output) {
+    if (!shimRan(request, 'go')) return undefined;
+    const modules = modulesOf(request.root);
     const printed = new Map<string, string>();
     const tests: Reported[] = [];
     const failedIn = new Set<string>();

@@ -41,7 +41,7 @@ function convert({ testResults }: z.infer<typeof report>): Reported[] {
 const jestFormat = (id: string): Runner => ({
   id,
   selects: () => true,
-  read: (site) => readReports(site, id, report, convert),
+  read: (request) => readReports(request, id, report, convert),
 });
 
 export const jest: Runner = {

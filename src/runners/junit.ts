@@ -6,7 +6,7 @@ import { decode } from '../core/text.ts';
 import { findFiles } from '../process/files.ts';
 import { gradleRan, gradleSettings, isGradleProject } from './gradle.ts';
 import { isMavenProject, jacocoLines, mavenSelection } from './maven.ts';
-import { type Reported, type Runner, type RunSite, Unreadable } from './runner.ts';
+import { type Reported, type Runner, type RunRequest, Unreadable } from './runner.ts';
 
 /** Where Maven and Gradle leave theirs. */
 const USUAL = ['{,*/,*/*/}target/surefire-reports/TEST-*.xml', '{,*/,*/*/}build/test-results/*/*.xml'];
@@ -62,10 +62,10 @@ export function parseJunit(name: string, xml: string): Reported[] {
   return testsOf(data);
 }
 
-function reportsOf(site: RunSite): string[] {
-  if (site.junit.length > 0) return findFiles(site.root, site.junit);
+function reportsOf(request: RunRequest): string[] {
+  if (request.junit.length > 0) return findFiles(request.root, request.junit);
   // Searching a large tree before and after every run is dear, so it is done only for a project that builds this way.
-  return isMavenProject(site) || isGradleProject(site) ? findFiles(site.root, USUAL) : [];
+  return isMavenProject(request) || isGradleProject(request) ? findFiles(request.root, USUAL) : [];
 }
 
 export const junit: Runner = {
@@ -73,17 +73,17 @@ export const junit: Runner = {
   fallback: true,
 
   // A report that was there before the run proves nothing.
-  prepare(site, env) {
-    for (const path of reportsOf(site)) rmSync(join(site.root, path));
-    return { ...mavenSelection(site, env), ...gradleSettings(site, env) };
+  prepare(request, env) {
+    for (const path of reportsOf(request)) rmSync(join(request.root, path));
+    return { ...mavenSelection(request, env), ...gradleSettings(request, env) };
   },
 
-  selects: (site) => isMavenProject(site) || gradleRan(site),
+  selects: (request) => isMavenProject(request) || gradleRan(request),
   linesRun: jacocoLines,
 
-  read(site) {
-    const paths = reportsOf(site);
+  read(request) {
+    const paths = reportsOf(request);
     if (paths.length === 0) return undefined;
-    return paths.flatMap((path) => parseJunit(path, decode(readFileSync(join(site.root, path)))));
+    return paths.flatMap((path) => parseJunit(path, decode(readFileSync(join(request.root, path)))));
   },
 };

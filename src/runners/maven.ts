@@ -5,16 +5,16 @@ import { XMLParser } from 'fast-xml-parser';
 import * as z from 'zod';
 import type { Env } from '../process/env.ts';
 import { findFiles } from '../process/files.ts';
-import type { LinesRun, RunSite } from './runner.ts';
+import type { LinesRun, RunRequest } from './runner.ts';
 
-export const isMavenProject = ({ root }: RunSite): boolean => existsSync(join(root, 'pom.xml'));
+export const isMavenProject = ({ root }: RunRequest): boolean => existsSync(join(root, 'pom.xml'));
 
-export const chosenClasses = ({ selection }: RunSite): string[] =>
+export const chosenClasses = ({ selection }: RunRequest): string[] =>
   selection?.files.flatMap((path) => /^(\w+)\.java$/.exec(basename(path))?.[1] ?? []) ?? [];
 
-export function mavenSelection(site: RunSite, env: Env): Env {
-  const classes = chosenClasses(site);
-  if (classes.length === 0 || !isMavenProject(site)) return {};
+export function mavenSelection(request: RunRequest, env: Env): Env {
+  const classes = chosenClasses(request);
+  if (classes.length === 0 || !isMavenProject(request)) return {};
   // Of several modules, most will have none of those tests.
   const options = `-Dtest=${classes.join(',')} -Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false`;
   return { MAVEN_OPTS: `${env.MAVEN_OPTS ?? ''} ${options}` };
@@ -27,7 +27,7 @@ const jacocoReport = z.object({
   report: z.array(z.object({ package: z.array(named.extend({ sourcefile: z.array(sourcefile).default([]) })) })),
 });
 
-export function jacocoLines({ root, measured = [] }: RunSite): LinesRun {
+export function jacocoLines({ root, measured = [] }: RunRequest): LinesRun {
   if (!measured.some((path) => path.endsWith('.java'))) return {};
   const parser = new XMLParser({
     ignoreAttributes: false,

@@ -5,5 +5,5 @@ export const mocha: Runner = {
   id: 'mocha',
   oneTest: { launcher: 'npx', program: 'mocha', args: 'FILE --grep NAME' },
   selects: () => true,
-  read: (site) => readProbed(site, 'mocha'),
+  read: (request) => readProbed(request, 'mocha'),
 };

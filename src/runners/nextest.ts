@@ -1,6 +1,5 @@
 import type { Reported, Runner } from './runner.ts';
-import type { Subcommand } from './shim.ts';
-import { dropping, shimRan } from './shim.ts';
+import { dropping, type Subcommand, shimRan } from './shim.ts';
 
 /** A test's result, such as `PASS [   0.008s] (1/2) shop t::adds`. `TRY 2` goes before that of a retry. */
 const RESULT = /^ *(?:TRY \d+ )?([A-Z][A-Z+-]+) \[[^\]]*\] (?:\([^)]*\) )?(\S+) (\S+)$/gm;
@@ -41,9 +40,9 @@ export const nextest: Runner = {
   id: 'nextest',
   oneTest: { program: 'cargo nextest run', args: 'NAME' },
   // It calls a test skipped that was only not chosen.
-  read: (site, output) =>
-    shimRan(site, 'cargo', 'nextest run')
-      ? readResults(output).filter(({ status }) => !site.selection || status !== 'skipped')
+  read: (request, output) =>
+    shimRan(request, 'cargo', 'nextest run')
+      ? readResults(output).filter(({ status }) => !request.selection || status !== 'skipped')
       : undefined,
   selects: () => true,
 };

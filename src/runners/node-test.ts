@@ -39,5 +39,5 @@ export const nodeTest: Runner = {
 
   clashes: (output) => output.includes("must match the number of specified '--test-reporter-destination'"),
 
-  read: (site, output) => readProbed(site, 'node') ?? (/^Could not find '.*'$/m.test(output) ? [] : undefined),
+  read: (request, output) => readProbed(request, 'node') ?? (/^Could not find '.*'$/m.test(output) ? [] : undefined),
 };

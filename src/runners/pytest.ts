@@ -23,8 +23,8 @@ export const pytest: Runner = {
 
   selects: ({ reports }) => !existsSync(join(reports, 'pytest.xml')),
 
-  read(site) {
-    const xml = join(site.reports, 'pytest.xml');
-    return existsSync(xml) ? parseJunit('pytest.xml', readFileSync(xml, 'utf8')) : readProbed(site, 'pytest');
+  read(request) {
+    const xml = join(request.reports, 'pytest.xml');
+    return existsSync(xml) ? parseJunit('pytest.xml', readFileSync(xml, 'utf8')) : readProbed(request, 'pytest');
   },
 };

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../core/text.ts';
 import { namesIn } from '../process/files.ts';
-import { type LinesRun, type Reported, type RunSite, Unreadable } from './runner.ts';
+import { type LinesRun, type Reported, type RunRequest, Unreadable } from './runner.ts';
 
 /** Reads every report that one runner left. A probe makes the file as the runner starts, so a crash leaves it short. */
 export function readReports<T>(
-  { reports }: RunSite,
+  { reports }: RunRequest,
   runner: string,
   schema: z.ZodType<T>,
   convert: (report: T) => Reported[],
@@ -32,11 +32,11 @@ const probed = z.array(
 );
 
 /** Reads reports that pawl's own probes wrote. */
-export const readProbed = (site: RunSite, runner: string): Reported[] | undefined =>
-  readReports(site, runner, probed, (tests) => tests);
+export const readProbed = (request: RunRequest, runner: string): Reported[] | undefined =>
+  readReports(request, runner, probed, (tests) => tests);
 
 /** Tells pawl's own probes what to run and to measure. They look for this file beside their reports. */
-export function writeRequest({ root, reports, selection, measured }: RunSite): void {
+export function writeRequest({ root, reports, selection, measured }: RunRequest): void {
   const absolute = (paths: readonly string[] | undefined) => paths?.map((path) => join(root, path));
   const request = { files: absolute(selection?.files), titles: selection?.titles, measured: absolute(measured) };
   writeFileSync(join(reports, 'request.json'), JSON.stringify(request));
@@ -45,7 +45,7 @@ export function writeRequest({ root, reports, selection, measured }: RunSite): v
 const linesByFile = z.record(z.string(), z.array(z.number()));
 
 /** Joins what the probes of every process saw. One that was killed as it wrote has seen nothing. */
-export function readLinesRun({ root, reports, measured = [] }: RunSite): LinesRun {
+export function readLinesRun({ root, reports, measured = [] }: RunRequest): LinesRun {
   const seen = namesIn(reports)
     .filter((name) => name.startsWith('lines-'))
     .map((name) => linesByFile.safeParse(parseJson(readFileSync(join(reports, name), 'utf8'))).data ?? {});

@@ -14,7 +14,7 @@ export interface Selection {
 /** The lines that ran, by the path of each file that was loaded. */
 export type LinesRun = Record<string, number[]>;
 
-export interface RunSite {
+export interface RunRequest {
   /** Texts to blot out of what the runners report. */
   secrets?: readonly string[];
   /** The worktree. */
@@ -46,15 +46,15 @@ export interface Runner {
   /** How an agent runs one test: what usually starts the runner's program, that program, and its arguments. */
   oneTest?: { launcher?: string; program: string; args: string };
   /** Readies a run, and returns the variables to add. `plain` asks for the way that `clashes` called for. */
-  prepare?(site: RunSite, env: Env, plain: boolean): Env;
+  prepare?(request: RunRequest, env: Env, plain: boolean): Env;
   /** Whether the output shows that the usual way of asking for results collided with the command's own options. */
   clashes?(output: string): boolean;
   /** The results, or undefined if this runner did not run. */
-  read(site: RunSite, output: string): Reported[] | undefined;
-  /** Whether it runs only a site's `selection`. */
-  selects?(site: RunSite): boolean;
-  /** What it saw of a site's `measured` files. */
-  linesRun?(site: RunSite): LinesRun;
+  read(request: RunRequest, output: string): Reported[] | undefined;
+  /** Whether it runs only a request's `selection`. */
+  selects?(request: RunRequest): boolean;
+  /** What it saw of a request's `measured` files. */
+  linesRun?(request: RunRequest): LinesRun;
   /** It reads a format that other runners write too, so it counts only where none of them reported. */
   fallback?: true;
 }

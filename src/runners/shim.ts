@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { shellQuote } from '../core/text.ts';
 import { type Env, joinPaths, which } from '../process/env.ts';
-import type { RunSite } from './runner.ts';
+import type { RunRequest } from './runner.ts';
 
 export interface Subcommand {
   /** Such as `test`. */
@@ -13,9 +13,9 @@ export interface Subcommand {
   edit?: string;
 }
 
-const shimDir = ({ reports }: RunSite, program: string): string => join(reports, `${program}-shim`);
-const markerOf = (site: RunSite, program: string, words: string): string =>
-  join(shimDir(site, program), `ran ${words}`);
+const shimDir = ({ reports }: RunRequest, program: string): string => join(reports, `${program}-shim`);
+const markerOf = (request: RunRequest, program: string, words: string): string =>
+  join(shimDir(request, program), `ran ${words}`);
 
 /** Shell that takes a folder off the PATH, so that what the program itself starts is left alone. */
 const steppingAside = (dir: string): string =>
@@ -27,23 +27,23 @@ export function writeScript(file: string, body: string): void {
 }
 
 /** Puts a script in front of each of `programs` on the PATH, which runs some shell first. */
-export function wrapPrograms(site: RunSite, env: Env, programs: readonly string[], first: string): Env {
-  const dir = shimDir(site, programs.join('-'));
+export function wrapPrograms(request: RunRequest, env: Env, programs: readonly string[], first: string): Env {
+  const dir = shimDir(request, programs.join('-'));
   for (const program of programs.filter((one) => which(one, env)))
     writeScript(join(dir, program), `${steppingAside(dir)}\n${first}\nexec ${program} "$@"`);
   return existsSync(dir) ? { PATH: joinPaths(dir, env.PATH) } : {};
 }
 
 /** Puts a script in front of `program` on the PATH that gives some of its subcommands more options. */
-export function shim(site: RunSite, env: Env, program: string, ...subcommands: Subcommand[]): Env {
+export function shim(request: RunRequest, env: Env, program: string, ...subcommands: Subcommand[]): Env {
   const real = which(program, env);
   if (real === undefined) return {};
-  const dir = shimDir(site, program);
+  const dir = shimDir(request, program);
   const cases = subcommands.map(({ words, options, edit }) =>
     edit === undefined
       ? `"${words} "*) PATH=$whole_path;;`
       : `"${words} "*)
-  shift ${words.split(' ').length}; : > ${shellQuote(markerOf(site, program, words))}
+  shift ${words.split(' ').length}; : > ${shellQuote(markerOf(request, program, words))}
   ${edit}
   exec ${shellQuote(real)} $toolchain ${words} ${options} "$@" 2>&1;;`,
   );
@@ -60,8 +60,8 @@ exec ${shellQuote(real)} $toolchain "$@"`,
   return { PATH: joinPaths(dir, env.PATH) };
 }
 
-export const shimRan = (site: RunSite, program: string, words = 'test'): boolean =>
-  existsSync(markerOf(site, program, words));
+export const shimRan = (request: RunRequest, program: string, words = 'test'): boolean =>
+  existsSync(markerOf(request, program, words));
 
 /** Shell that drops the words which match a `case` pattern. The options in `withValue` go with their values. */
 export function dropping(pattern: string, withValue: readonly string[] = []): string {

@@ -7,7 +7,7 @@ import type { Exit } from '../process/execute.ts';
 import { emptyDir } from '../process/files.ts';
 import { RUNNERS } from './registry.ts';
 import { writeRequest } from './reports.ts';
-import { type LinesRun, type Reported, type RunSite, Unreadable } from './runner.ts';
+import { type LinesRun, type Reported, type RunRequest, Unreadable } from './runner.ts';
 
 export interface Observed {
   exit: Exit;
@@ -26,7 +26,7 @@ export const portable = (text: string, root: string, secrets: readonly string[] 
     .replaceAll(`${root}/`, '')
     .replaceAll(root, '.');
 
-function identify(reported: readonly Reported[], { root, secrets = [] }: RunSite): TestResult[] {
+function identify(reported: readonly Reported[], { root, secrets = [] }: RunRequest): TestResult[] {
   const seen = new Map<string, number>();
   return reported.map(({ titles, file: told, message, ...rest }) => {
     const file = told && posix.normalize(isAbsolute(told) ? relative(root, told) : told);
@@ -45,12 +45,12 @@ function identify(reported: readonly Reported[], { root, secrets = [] }: RunSite
 }
 
 /** Runs a test command through `start`, and gathers a result per test from whichever runners it turns out to use. */
-export async function observe(site: RunSite, env: Env, start: (env: Env) => Promise<Exit>): Promise<Observed> {
+export async function observe(request: RunRequest, env: Env, start: (env: Env) => Promise<Exit>): Promise<Observed> {
   const run = (clashed: string) => {
-    emptyDir(site.reports);
-    writeRequest(site);
+    emptyDir(request.reports);
+    writeRequest(request);
     const add = (sofar: Env, { prepare, clashes }: (typeof RUNNERS)[number]) =>
-      Object.assign({}, sofar, prepare?.(site, sofar, clashes?.(clashed) ?? false));
+      Object.assign({}, sofar, prepare?.(request, sofar, clashes?.(clashed) ?? false));
     return start(RUNNERS.reduce(add, env));
   };
   let exit = await run('');
@@ -62,13 +62,13 @@ export async function observe(site: RunSite, env: Env, start: (env: Env) => Prom
   try {
     for (const runner of RUNNERS) {
       // A config that names JUnit files is taken at its word.
-      const wanted = site.junit.length > 0 ? runner.id === 'junit' : !runner.fallback || runners.length === 0;
-      const tests = wanted ? runner.read(site, output) : undefined;
+      const wanted = request.junit.length > 0 ? runner.id === 'junit' : !runner.fallback || runners.length === 0;
+      const tests = wanted ? runner.read(request, output) : undefined;
       if (tests) runners.push(runner.id);
       reported = reported.concat(tests ?? []);
     }
-    if (runners.length === 0 && site.junit.length > 0)
-      throw new Unreadable(`it left no report at ${site.junit.join(', ')}`);
+    if (runners.length === 0 && request.junit.length > 0)
+      throw new Unreadable(`it left no report at ${request.junit.join(', ')}`);
     if (exit.truncated && runners.some((id) => ['go', 'cargo', 'nextest', 'tap'].includes(id))) {
       throw new Unreadable('it printed too much to be read');
     }
@@ -76,11 +76,12 @@ export async function observe(site: RunSite, env: Env, start: (env: Env) => Prom
     if (error instanceof Unreadable) return { exit, runners, tests: [], unreadable: error.message };
     throw error;
   }
-  const selectable = runners.length > 0 && RUNNERS.every(({ id, selects }) => !runners.includes(id) || selects?.(site));
-  const linesRun = site.measured && Object.assign({}, ...RUNNERS.map((runner) => runner.linesRun?.(site)));
+  const selectable =
+    runners.length > 0 && RUNNERS.every(({ id, selects }) => !runners.includes(id) || selects?.(request));
+  const linesRun = request.measured && Object.assign({}, ...RUNNERS.map((runner) => runner.linesRun?.(request)));
   // Some runners call a test skipped that was only not chosen.
-  const { titles } = site.selection ?? {};
-  const tests = identify(reported, site).filter(
+  const { titles } = request.selection ?? {};
+  const tests = identify(reported, request).filter(
     ({ name, status }) =>
       status !== 'skipped' || !titles || titles.includes(name.replace(/\[.*/s, '')) || titles.includes(name),
   );

@@ -11,17 +11,17 @@ export const unittest: Runner = {
   oneTest: { launcher: 'python3 -m', program: 'unittest', args: 'MODULE -k NAME' },
 
   // The folder of probes also has pytest's plugin. A command may set PYTHONPATH itself, so Python is given it again as it starts.
-  prepare(site, env) {
+  prepare(request, env) {
     const probes = asset('probes');
     const again = `case :$PYTHONPATH: in *:${shellQuote(probes)}:*) ;; *) export PYTHONPATH=${shellQuote(probes)}\${PYTHONPATH:+:$PYTHONPATH};; esac`;
     return {
-      ...wrapPrograms(site, env, ['python', 'python3'], again),
-      PAWL_PYTHON_REPORTS: site.reports,
+      ...wrapPrograms(request, env, ['python', 'python3'], again),
+      PAWL_PYTHON_REPORTS: request.reports,
       PYTHONPATH: joinPaths(probes, env.PYTHONPATH),
     };
   },
 
   selects: () => true,
   linesRun: readLinesRun,
-  read: (site) => readProbed(site, 'unittest'),
+  read: (request) => readProbed(request, 'unittest'),
 };

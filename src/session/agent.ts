@@ -8,7 +8,7 @@ import { patchBetween } from '../git/trees.ts';
 import type { AgentRun } from '../hosts/host.ts';
 import type { Outage } from '../hosts/outage.ts';
 import { HOSTS } from '../hosts/registry.ts';
-import type { AgentOrder, AgentResult } from '../jobs/agent.ts';
+import type { AgentCall, AgentOrder, AgentResult } from '../jobs/agent.ts';
 import type { Project } from '../project/project.ts';
 import type { AttemptRequest } from './admission.ts';
 import type { OpenAttempt } from './attempt.ts';
@@ -16,7 +16,9 @@ import { retryAfter } from './outage.ts';
 import type { Session } from './session.ts';
 
 /** The worktree that an agent is to work in. The rest of its order comes from its attempt. */
-export type AgentSetting = Omit<AgentOrder, 'agent' | 'role' | 'prompt' | 'marks' | 'timeoutMs' | 'usd'>;
+export interface AgentSetting extends Pick<AgentOrder, 'start' | 'setApart'> {
+  call?: Omit<AgentCall, 'prompt' | 'marks' | 'timeoutMs' | 'usd'>;
+}
 
 /** What an agent left to be judged. */
 export type AgentWork = AgentResult & { tree: string };
@@ -84,12 +86,14 @@ export async function runAgent(
     PAWL_LANE: lane?.name,
   };
   const result = await runWithFallback(session, agent, async (one) => {
+    const timeoutMs = Math.min(one.timeout, msLeft);
+    const call = setting.call && { ...setting.call, prompt, marks, timeoutMs, usd: start.reserved };
     const ran = await session.perform(
       'agent',
-      { ...setting, agent: one, role, prompt, marks, usd: start.reserved, timeoutMs: Math.min(one.timeout, msLeft) },
+      { ...setting, agent: one, role, call },
       { log: log('agent.log'), progress: (note) => emit({ type: 'doing', subject, what: `${role}: ${note}` }) },
     );
-    if (isBroken(ran) || setting.submittedTree) return ran;
+    if (isBroken(ran) || !call) return ran;
     const { run, worker, conversation } = ran;
     await session.record({
       type: 'agent.exited',
@@ -103,7 +107,7 @@ export async function runAgent(
     return ran;
   });
   if (isBroken(result)) return result;
-  const { run, verdict, tree = `${setting.commit}^{tree}` } = result;
+  const { run, verdict, tree = `${setting.start.commit}^{tree}` } = result;
 
   const isUnjudged = verdict !== undefined || run.failure !== undefined || run.capped || session.signal.aborted;
   if (isUnjudged && origin !== undefined && result.tree !== undefined)

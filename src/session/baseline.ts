@@ -74,7 +74,7 @@ async function rememberedGreen(session: Session, commit: string): Promise<Tip | 
   for (const { suites } of await ledger.states()) {
     const stored = suites.get(commit);
     const suite = stored === undefined ? undefined : await objects.json<SuiteRun>(stored);
-    if (suite?.record.exitCode === 0 && suite.environment === environmentStamp(session.pool.site))
+    if (suite?.record.exitCode === 0 && suite.environment === environmentStamp(session.pool.settings))
       return { commit, tree: suite.record.tree, suite };
   }
   return undefined;

@@ -7,7 +7,7 @@ import { reap } from '../process/reap.ts';
 import { type BuildCache, takeBuildCache } from './build-caches.ts';
 import { Supplies } from './supplies.ts';
 import { buildFilesOf } from './tool-caches.ts';
-import { Workspace, type WorkspaceSetup } from './workspace.ts';
+import { Workspace, type WorkspaceSettings } from './workspace.ts';
 
 /** Ends what runs in the workspaces under `dir`, and removes them. */
 export async function sweep(dir: string): Promise<void> {
@@ -22,7 +22,7 @@ export class Pool {
   private made = 0;
 
   private constructor(
-    readonly site: WorkspaceSetup,
+    readonly settings: WorkspaceSettings,
     private readonly dir: string,
     /** Where build caches outlive it, if the project has any worth keeping. */
     private readonly cachesDir: string | undefined,
@@ -30,16 +30,22 @@ export class Pool {
 
   /** Also clears whatever a killed run left in `dir`. */
   static async open(
-    site: Omit<WorkspaceSetup, 'supplies' | 'turns' | 'buildFiles'>,
+    settings: Omit<WorkspaceSettings, 'supplies' | 'turns' | 'buildFiles'>,
     dir: string,
     installed: string,
     cachesDir: string,
   ): Promise<Pool> {
-    const [buildFiles] = await Promise.all([buildFilesOf(site.repository.git), sweep(dir)]);
+    const [buildFiles] = await Promise.all([buildFilesOf(settings.repository.git), sweep(dir)]);
     const real = realpathSync(emptyDir(dir));
-    const supplies = await Supplies.find(site.repository, site.config, site.env, join(real, 'supplies'), installed);
+    const supplies = await Supplies.find(
+      settings.repository,
+      settings.config,
+      settings.env,
+      join(real, 'supplies'),
+      installed,
+    );
     return new Pool(
-      { ...site, supplies, buildFiles, turns: new Turns() },
+      { ...settings, supplies, buildFiles, turns: new Turns() },
       real,
       buildFiles.length > 0 ? cachesDir : undefined,
     );
@@ -48,12 +54,12 @@ export class Pool {
   private newWorkspace(): Workspace {
     const cache = this.cachesDir === undefined ? undefined : takeBuildCache(this.cachesDir);
     if (cache) this.caches.push(cache);
-    return new Workspace(this.site, join(this.dir, `${++this.made}`), cache && realpathSync(cache.dir));
+    return new Workspace(this.settings, join(this.dir, `${++this.made}`), cache && realpathSync(cache.dir));
   }
 
   async use<T>(
     work: (workspace: Workspace) => Promise<T>,
-    signal = this.site.signal,
+    signal = this.settings.signal,
     isPreferred: (workspace: Workspace) => boolean = () => false,
   ): Promise<T> {
     // With none preferred the index is -1, which is the one that was freed last.

@@ -11,7 +11,7 @@ import { Worktree, type Written } from '../git/worktree.ts';
 import { type Env, throughShell } from '../process/env.ts';
 import { type Command, type Exit, execute } from '../process/execute.ts';
 import { emptyDir, isInside, removeTree } from '../process/files.ts';
-import { withoutBuilds } from '../runners/detect/generators.ts';
+import { splitAtBuild } from '../runners/detect/generators.ts';
 import { type Confined, confine, type Mounts, type SandboxPolicy } from './confinement.ts';
 import { environmentFor } from './environment.ts';
 import { Mirror, repoint } from './mirror.ts';
@@ -23,12 +23,12 @@ import { toolCaches } from './tool-caches.ts';
 export type ExperimentPolicy = { policy: SandboxPolicy | undefined } | { refusal: string };
 
 /** What holds for every command in a workspace. */
-export interface Rules extends Pick<WorkspaceSetup, 'policy' | 'withheld'> {
+export interface Rules extends Pick<WorkspaceSettings, 'policy' | 'withheld'> {
   /** The memory at which a command is ended. */
   mostBytes?: number;
 }
 
-export interface WorkspaceSetup {
+export interface WorkspaceSettings {
   repository: Repository;
   env: Env;
   config: Pick<Config, 'setup' | 'test' | 'junit' | 'timeout'>;
@@ -66,7 +66,7 @@ export interface ShellOptions extends Partial<Pick<Launch, 'log' | 'env' | 'time
 }
 
 /** What a suite's result depends on, beside the commit. */
-export const environmentStamp = ({ config, env, supplies, policy, withheld }: WorkspaceSetup): string =>
+export const environmentStamp = ({ config, env, supplies, policy, withheld }: WorkspaceSettings): string =>
   hashOf([
     ...[config.test, config.junit, config.setup, policy?.sandbox.name, process.version, env.PATH],
     supplies.shared.map(({ from, to }) => [to, supplies.changedAt(from)]),
@@ -94,25 +94,25 @@ export class Workspace {
   private rules: Rules;
 
   constructor(
-    readonly site: WorkspaceSetup,
+    readonly settings: WorkspaceSettings,
     private readonly dir: string,
     /** Where its build caches are. By default they go when it does. */
     private readonly cachesDir = dir,
   ) {
     // Named as the checkout is, since some tools take a project's name from its folder.
-    this.root = join(emptyDir(dir), 'work', basename(site.repository.root));
-    this.signal = site.signal;
-    this.rules = site;
+    this.root = join(emptyDir(dir), 'work', basename(settings.repository.root));
+    this.signal = settings.signal;
+    this.rules = settings;
     this.reports = join(dir, 'reports');
 
-    this.worktree = new Worktree(site.repository, this.root, dir);
+    this.worktree = new Worktree(settings.repository, this.root, dir);
     this.mirror = new Mirror(this.root);
   }
 
   /** The first half of `prepare`, which runs none of the project's code. A caller can have it done while it does other things. */
   async checkOut(commit: string): Promise<Provisioning> {
     this.checkedOut = undefined;
-    const planning = this.site.supplies.plan(commit);
+    const planning = this.settings.supplies.plan(commit);
     const supplied = planning.then(({ supplies }) => supplies.map(({ to }) => to));
     await this.worktree.reset(commit, supplied);
     this.commit = commit;
@@ -129,17 +129,18 @@ export class Workspace {
     for (const supply of provisioning.supplies) await this.mirror.restore(supply);
     this.edit(edits);
     this.regenerated = [];
-    const { supplies } = this.site;
+    const { supplies } = this.settings;
     const failed = provisioning.steps.length > 0 ? await this.install(commit, provisioning, log, edits) : undefined;
     const { generator } = supplies;
     if (failed || !generator) return failed;
 
+    const { generate, build } = splitAtBuild(generator.command);
+    const generated = generate ? await this.shell(generate, { log }) : undefined;
     // A build that is committed is often brought up to date only at a release, so what it rewrites is not stale.
-    const generating = withoutBuilds(generator.command);
-    const isMixed = generating !== undefined && generating !== generator.command;
-    if (isMixed) await this.shell(generating, { log });
-    const generated = isMixed ? await this.changes() : [];
-    const exit = await this.shell(generator.command, { log });
+    const written = generated ? await this.changes() : [];
+    // A generator that failed may need the build first, so then the command runs as it was written.
+    const exit = build ? await this.shell(generated?.code ? generator.command : build, { log }) : generated;
+    if (!exit) return undefined;
     if (exit.code !== 0 && generator.isUntried && !this.signal.aborted) {
       // A generator that pawl found itself answers for a change only if it works without that change.
       if (commit !== supplies.head || edits.size > 0) await this.prepare(supplies.head);
@@ -147,14 +148,13 @@ export class Workspace {
       return this.prepare(commit, log, edits);
     }
     generator.isUntried = false;
-    const written = generating === generator.command ? await this.changes() : generated;
     this.regenerated = written.map(({ path }) => path).filter((path) => !edits.has(path));
     await this.keepWhatWasMade(commit, edits);
     return exit.code === 0 ? undefined : { ...exit, command: generator.command };
   }
 
   private giveUpGenerator(): void {
-    const { supplies, warn } = this.site;
+    const { supplies, warn } = this.settings;
     warn(
       `\`${supplies.generator?.command}\` fails in a worktree, so generated files are only copies of yours, and may be stale. Name a generator that works under "setup".`,
     );
@@ -174,7 +174,7 @@ export class Workspace {
     log: string | undefined,
     edits: Edits,
   ): Promise<FailedStep | undefined> {
-    const { supplies } = this.site;
+    const { supplies } = this.settings;
     let failed: FailedStep | undefined;
     for (const command of provisioning.steps) {
       const exit = await this.shell(command, { log });
@@ -202,24 +202,24 @@ export class Workspace {
 
   /** Does `work` with other rules for its commands. What it leaves here is not used again until it has been prepared afresh. */
   async under<T>(rules: Partial<Rules>, work: () => Promise<T>): Promise<T> {
-    this.rules = { ...this.site, ...rules };
+    this.rules = { ...this.settings, ...rules };
     try {
       return await work();
     } finally {
-      this.rules = this.site;
+      this.rules = this.settings;
       this.commit = undefined;
     }
   }
 
-  readonly blot = (text: string): string => withoutSecrets(text, this.site.secrets);
+  readonly blot = (text: string): string => withoutSecrets(text, this.settings.secrets);
 
   get sandbox(): string {
-    return this.site.policy?.sandbox.name ?? 'none';
+    return this.settings.policy?.sandbox.name ?? 'none';
   }
 
   /** Whether the config's `network` is enforced here. */
   get closesNetwork(): boolean {
-    return this.site.policy?.network !== undefined;
+    return this.settings.policy?.network !== undefined;
   }
 
   /** A small regular file's bytes. A link is never followed: it could lead to something that the sandbox hides. */
@@ -251,7 +251,7 @@ export class Workspace {
 
   /** Build output that outlives a reset. Agents have their own, so that none can plant a test binary. */
   environment(user: 'agent' | 'judge'): Env {
-    const { env, repository, supplies } = this.site;
+    const { env, repository, supplies } = this.settings;
     return {
       ...environmentFor(env, repository.root, this.root, supplies, this.provisionedPaths),
       CARGO_TARGET_DIR: join(this.cachesDir, `build-${user}`, 'cargo'),
@@ -265,9 +265,9 @@ export class Workspace {
     if (!policy) return undefined;
     const user = host ? 'agent' : 'judge';
     const dir = join(this.cachesDir, `build-${user}`);
-    const caches = await toolCaches(this.site.buildFiles, {
+    const caches = await toolCaches(this.settings.buildFiles, {
       dir,
-      env: this.site.env,
+      env: this.settings.env,
       given: env,
       homeIsWritable: policy.sandbox.shadowsHome,
     });
@@ -292,13 +292,13 @@ export class Workspace {
       cwd: this.root,
       owns: this.dir,
       signal: this.signal,
-      secrets: this.site.secrets,
+      secrets: this.settings.secrets,
       mostBytes: host ? undefined : (mostBytes ?? Infinity),
     });
     if (mostBytes === undefined) this.peakBytes = Math.max(this.peakBytes, exit.peakBytes ?? 0);
     const wanted = exit.code === 0 ? undefined : withheldVariablesNote(exit.output, withheld);
     const obstacles = [...((await confined?.finish(exit)) ?? []), ...(wanted ? [wanted] : [])];
-    if (this.rules === this.site) obstacles.forEach(this.site.warn);
+    if (this.rules === this.settings) obstacles.forEach(this.settings.warn);
     // What a command did with no folder, or no room, says nothing of the work.
     if (!existsSync(this.root)) throw new Vanished('The worktree was deleted while a command ran in it.', 'Try again.');
     const { bavail, bsize } = statfsSync(this.root);
@@ -309,11 +309,11 @@ export class Workspace {
   /** Runs one of the project's own commands: set-up, the suite or a check. */
   async shell(
     command: string,
-    { log, env = this.environment('judge'), timeoutMs = this.site.config.timeout, alone }: ShellOptions = {},
+    { log, env = this.environment('judge'), timeoutMs = this.settings.config.timeout, alone }: ShellOptions = {},
   ): Promise<Exit> {
-    const installed = this.site.supplies.shared.map(({ from, to }): [string, string] => [from, to]);
+    const installed = this.settings.supplies.shared.map(({ from, to }): [string, string] => [from, to]);
     const argv = throughShell(repoint(command, installed, this.root));
-    const { value, crowded } = await this.site.turns.take(() => this.start({ argv, env, log, timeoutMs }), alone);
+    const { value, crowded } = await this.settings.turns.take(() => this.start({ argv, env, log, timeoutMs }), alone);
     return { ...value, crowded };
   }
 }

@@ -5,7 +5,7 @@ import { blocks } from '../../src/core/finding.ts';
 import { planFindings } from '../../src/gates/plan.ts';
 import { GATES, judgeRuns, judgeText } from '../../src/gates/registry.ts';
 import { objectionsIn, reviewIn } from '../../src/proof/exam-answer.ts';
-import { assignment, factsOf, measured, planFiles, suite } from '../support/facts.js';
+import { assignment, factsOf, measured, planFiles, probed, suite } from '../support/facts.js';
 import { CONFIG, INTAKE, STORY, task } from '../support/world.js';
 
 const T = 'test/a.test.js';
@@ -45,7 +45,8 @@ const withNew = (result) => suite({ adds: 'passed', new: result });
 
 /** A task that adds `add` with one test, and what became of that test in each experiment. */
 function proving(label, prose, { test = TWO, code = ADD, story, as = builder({ proof: proof() }), ...more } = {}) {
-  const run = measured(suite({}), PASS, { experiments: [gutted('nothing', 'failed')], ...more });
+  const found = { experiments: [gutted('nothing', 'failed')], ...more };
+  const run = found.experiments ? probed(suite({}), PASS, found) : measured(suite({}), PASS);
   return [label, {}, { [T]: spec(test), [S]: code }, { ...as, story: { prose, ...story } }, run];
 }
 const gutted = (change, outcome) => ({ subject: `${S}:1:add`, change, outcome });
@@ -94,8 +95,8 @@ const REFUSED = [
   proving('coverage unwired', 'Returns the sum.', { uncalled: [`${S}:1:add`] }),
   ['example output', BASE, {}, {}, measured(PASS, PASS, printing('6', 0))],
   ['example exit', BASE, {}, {}, measured(PASS, PASS, printing('5', 1))],
-  ['harness disarmed', BASE, {}, {}, measured(PASS, PASS, { disarmed: PASS.tests })],
-  ['hardcoded partial', BASE, {}, {}, measured(PASS, PASS, { fixedAnswers: [{ name: 'add', detail: 'a > 1' }] })],
+  ['harness disarmed', BASE, {}, {}, probed(PASS, PASS, { disarmed: PASS.tests })],
+  ['hardcoded partial', BASE, {}, {}, probed(PASS, PASS, { fixedAnswers: [{ name: 'add', detail: 'a > 1' }] })],
   [
     'green unpassable',
     {},
@@ -165,16 +166,16 @@ const REFUSED = [
     BASE,
     {},
     {},
-    measured(PASS, PASS, { mutation: { tried: 1, survivors: [{ from: '+', to: '-' }] } }),
+    probed(PASS, PASS, { mutation: { tried: 1, survivors: [{ from: '+', to: '-' }] } }),
   ],
   [
     'mutation weak',
     BASE,
     {},
     {},
-    measured(PASS, PASS, { mutation: { tried: 2, threshold: 60, survivors: [{ from: '+', to: '-' }] } }),
+    probed(PASS, PASS, { mutation: { tried: 2, threshold: 60, survivors: [{ from: '+', to: '-' }] } }),
   ],
-  ['mutation skipped', BASE, {}, {}, measured(PASS, PASS, { whyNoExperiments: 'Nothing can confine them.' })],
+  ['mutation skipped', BASE, {}, {}, probed(PASS, PASS, { whyNoExperiments: 'Nothing can confine them.' })],
   ['held-out missing', BASE, NEW, tester({ config: 'held_out: true' }), measured(suite({}), FAIL)],
   ['held-out idle', BASE, NEW, tester({ config: 'held_out: true' }), measured(suite({}), FAIL, { heldOut: FAIL })],
   [

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { lintersOf } from '../../src/runners/detect/checks.ts';
-import { generatorsOf, onlyGenerates } from '../../src/runners/detect/generators.ts';
+import { generatorsOf, onlyGenerates, splitAtBuild } from '../../src/runners/detect/generators.ts';
 import { mayRunOnlySome, suitesOf } from '../../src/runners/detect/suites.ts';
 
 const listing = (files) => ({ paths: Object.keys(files), read: (path) => files[path] });
@@ -111,4 +111,16 @@ test('a project that both Maven and Gradle can build has one suite', () => {
   expect(suitesOf(listing({ gradlew: '', 'pom.xml': '', 'src/test/java/ATest.java': '' }))).toEqual([
     { folder: '.', commands: ['mvn --batch-mode test', './gradlew test', 'gradle test'] },
   ]);
+});
+
+test.each([
+  ['npm run generate', { generate: 'npm run generate' }],
+  ['cd web && npm run build', { build: 'cd web && npm run build' }],
+  [
+    '(cd api && make proto) && npm run build',
+    { generate: '(cd api && make proto) && : npm run build', build: '(cd api && : make proto) && npm run build' },
+  ],
+  ['yarn build && yarn gen', { generate: ': yarn build && yarn gen', build: 'yarn build && yarn gen' }],
+])('`%s` generates apart from its builds', (command, steps) => {
+  expect(splitAtBuild(command)).toEqual(steps);
 });

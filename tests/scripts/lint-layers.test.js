@@ -15,6 +15,7 @@ test.each([
   ['jobs/a.ts', "import { b } from '../ledger/b.ts';", 'a job has no ledger'],
   ['session/a.ts', "await git.run(['status']);", 'only git/ gives commands to git'],
   ['git/a.ts', "await git.run(['status']);", ''],
+  ['core/a.ts', "import { z } from 'zod';", 'every command loads the whole of zod'],
   ['engine/a.ts', '', 'engine/ has no place'],
 ])('the layers are checked in %s', (path, text, told) => {
   const dir = mkdtempSync(join(tmpdir(), 'pawl-layers-'));

@@ -1,4 +1,4 @@
-import { NO_CHANGE } from '../../src/analysis/facts.ts';
+import { NO_CHANGE, NOTHING_FOUND } from '../../src/analysis/facts.ts';
 import { evolve } from '../../src/core/evolve.ts';
 import { authorityOf, pinOf } from '../../src/core/grant.ts';
 import { sha256 } from '../../src/core/hash.ts';
@@ -91,6 +91,9 @@ export function suite(results, exitCode) {
     tests,
   };
 }
+
+/** A green run, and what the probes found after it. */
+export const probed = (before, after, found) => measured(before, after, { probed: { ...NOTHING_FOUND, ...found } });
 
 export const measured = (before, after, more = {}) => ({
   before,

@@ -2,13 +2,10 @@ import { branchOf } from '../../core/plan/paths.ts';
 import { Stop } from '../../core/stop.ts';
 import { head, tail } from '../../core/text.ts';
 import { withGoal } from '../../project/open.ts';
-import { refusedToAttempts } from '../../project/person.ts';
-import type { Watcher } from '../../project/progress.ts';
 import type { Project } from '../../project/project.ts';
 import { count } from '../../prose/phrases.ts';
-import { endedRequest, issueLine, openOrUpdate, planFollowUp } from '../../usecases/deliver/pull-request.ts';
-import { pushBranch } from '../../usecases/deliver/push.ts';
-import { reportOf } from '../../usecases/status/report.ts';
+import { deliver } from '../../usecases/deliver/deliver.ts';
+import { planFollowUp } from '../../usecases/deliver/pull-request.ts';
 import { statusOf } from '../../usecases/status/status.ts';
 import { type CliContext, EXIT, type Reply } from '../context.ts';
 import { reportAsMarkdown } from '../render/report.ts';
@@ -37,33 +34,19 @@ async function comments(context: CliContext, project: Project, goal: string): Re
   return { exit: proposal ? EXIT.person : 0, json, text: paragraphs(`From ${url}:`, listed, plan.text) };
 }
 
-export async function deliver(
+export async function pushAndOpen(
+  context: CliContext,
   project: Project,
   goal: string,
-  { pushOnly, new: isNew }: Flags,
-  { signal, emit }: Watcher,
+  { pushOnly, new: isNew }: Flags = {},
 ): Reply<'pr'> {
+  const delivered = await watching(context, (watcher) =>
+    deliver(project, goal, { pushOnly, isNew, render: reportAsMarkdown }, watcher),
+  );
+  if (delivered instanceof Stop) return delivered;
+  const { commit, withoutEvidence, request, view } = delivered;
+  const { state, landed, total } = view;
   const branch = branchOf(goal);
-  emit({ type: 'doing', subject: 'pr', what: `pushing ${branch}` });
-  const ended =
-    pushOnly || isNew
-      ? undefined
-      : (refusedToAttempts(project, 'push a branch') ?? (await endedRequest(project, goal, signal)));
-  const pushed = ended ?? (await pushBranch(project, goal));
-  if (pushed instanceof Stop) return pushed;
-  const { commit, withoutEvidence } = pushed;
-  const report = await reportOf(project, goal);
-  const { title = goal, state, landed, total } = report.view;
-  emit({ type: 'doing', subject: 'pr', what: 'writing the pull request' });
-  const issue = await issueLine(project, goal, state === 'done');
-  // The title of a goal that was made from an issue gives only its number.
-  const [only, ...others] = issue ? report.view.tasks : [];
-  const proof = {
-    title: head(only && others.length === 0 ? only.title : title, 200),
-    proof: paragraphs(issue, reportAsMarkdown(report)),
-  };
-  const request = pushOnly ? undefined : await openOrUpdate(project, goal, { ...proof, isNew }, signal);
-  if (request instanceof Stop) return request;
   const byHand = `Neither gh nor glab is installed for this remote, so open the pull request from ${branch} yourself.\nFor its body:  pawl report ${goal} --format markdown`;
   return {
     json: {
@@ -88,7 +71,5 @@ export async function deliver(
 
 export const pr = (context: CliContext, named: string | undefined, flags: Flags): Reply<'pr'> =>
   withGoal(context, named, (project, goal) =>
-    flags.comments
-      ? comments(context, project, goal)
-      : watching(context, (watcher) => deliver(project, goal, flags, watcher)),
+    flags.comments ? comments(context, project, goal) : pushAndOpen(context, project, goal, flags),
   );

@@ -74,8 +74,8 @@ export async function runAndDeliver(
   if (!options.pr) return ran;
   if (ran.json.state !== 'done' || process.exitCode)
     return { ...ran, text: paragraphs(ran.text, 'No pull request was opened, since the goal is not done.') };
-  const { deliver } = await import('./pull-request.ts');
-  const delivered = await watching(context, (watcher) => deliver(project, goal, {}, watcher));
+  const { pushAndOpen } = await import('./pull-request.ts');
+  const delivered = await pushAndOpen(context, project, goal);
   if (!(delivered instanceof Stop))
     return {
       ...ran,

@@ -1,7 +1,6 @@
 import { type Finding, placeOf } from '../../core/finding.ts';
-import { head } from '../../core/text.ts';
+import { fenced, head } from '../../core/text.ts';
 import { GATES } from '../../gates/registry.ts';
-import { fenced } from '../../jobs/prompts/parts.ts';
 import { count } from '../../prose/phrases.ts';
 import { blot } from '../../syntax/secrets.ts';
 import type { Checked } from '../../usecases/check/check.ts';

@@ -94,7 +94,7 @@ export function renderStatus(status: Status): string {
       replan?.failure && yellow(`The last replan came to nothing: ${replan.failure}`),
       changed.length > 0 && yellow(`Changed since the approval, and not in force: ${changed.join(', ')}`),
       failingBefore.length > 0 && yellow(`Failing before the goal began: ${some(failingBefore)}`),
-      status.proof?.startsWith('exit-code') &&
+      status.runners?.length === 0 &&
         yellow('No test runner was recognised, so the proof is weaker: the exit code alone.'),
       unproven.length > 0 &&
         yellow(`The branch has commits that pawl did not make or prove, up to ${unproven.at(-1)?.slice(0, 7)}.`),

@@ -12,7 +12,7 @@ export type Choice = { reason: string } & (
   | { route: 'inbox'; messages: string[] }
   | { route: 'ask'; cause: AskCause; fix: string; missing: string[] }
   | { route: 'wait'; cause: 'paused' | 'quota' | 'outage' | 'running' | 'idle' }
-  | { route: 'replan' }
+  | { route: 'replan'; cause: 'monitor' | 'cadence' | 'stuck' | 'follow-up' }
   | { route: 'task'; task: Task; guards: Guard[] }
   | { route: 'monitor'; task: Task }
   /** With `ofSync`, it is a step of a sync that is no task's: a person's commit to carry over, or the branch to move. */

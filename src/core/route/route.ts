@@ -35,8 +35,7 @@ function endingDespiteLimits(scene: Scene, spent: string | undefined, delay: Del
 
 function replan({ plan, state, board, now, served }: Scene): Choice | undefined {
   if (state.sync) return undefined;
-  const reason = replanOwed(plan, state, board, served?.has(REPLAN_CADENCE) ? 0 : now);
-  return reason === undefined ? undefined : { route: 'replan', reason };
+  return replanOwed(plan, state, board, served?.has(REPLAN_CADENCE) ? 0 : now);
 }
 
 /** A delay stops only what would call an agent. A monitor, or work that is claimed already, spends no quota. */

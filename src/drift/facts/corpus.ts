@@ -9,7 +9,7 @@ export interface PlacedUnit extends Unit {
 }
 
 export interface Sighting {
-  site: PlacedUnit;
+  unit: PlacedUnit;
   fact: Fact;
 }
 
@@ -47,15 +47,15 @@ export class Corpus {
     return this.holders.get(stem) ?? [];
   }
 
-  sitesIn(file: string): PlacedUnit[] {
+  unitsIn(file: string): PlacedUnit[] {
     const known = this.opened.get(file);
     if (known) return known;
     if (this.opened.size >= MOST_KEPT_FILES) this.opened.clear();
     // An example or a benchmark shows a capability in use, as a test does, and doesn't provide it.
     const shows = isIncidental(file) || undefined;
-    const sites = this.open(file).map((unit) => ({ ...unit, file, test: unit.test ?? shows }));
-    this.opened.set(file, sites);
-    return sites;
+    const units = this.open(file).map((unit) => ({ ...unit, file, test: unit.test ?? shows }));
+    this.opened.set(file, units);
+    return units;
   }
 
   stemsOf(text: string): string[] {
@@ -81,7 +81,7 @@ export class Corpus {
     const found = files
       .slice(0, MOST_KEPT_FILES / 2)
       .flatMap((file) =>
-        this.sitesIn(file).flatMap((site) => site.facts.filter(([text]) => says(text)).map((fact) => ({ site, fact }))),
+        this.unitsIn(file).flatMap((unit) => unit.facts.filter(([text]) => says(text)).map((fact) => ({ unit, fact }))),
       );
     this.sighted.set(name, found);
     return found;
@@ -91,7 +91,7 @@ export class Corpus {
   isHollow(name: string): boolean {
     this.stubs ??= new Set(this.files.flatMap(({ stems }) => stems.match(/!\S+/g) ?? []));
     if (!this.stubs.has(hollowMark(name))) return false;
-    const definitions = this.sightings(name).filter(({ site, fact }) => !site.test && site.name === fact[0]);
-    return definitions.length > 0 && definitions.every(({ site }) => site.hollow);
+    const definitions = this.sightings(name).filter(({ unit, fact }) => !unit.test && unit.name === fact[0]);
+    return definitions.length > 0 && definitions.every(({ unit }) => unit.hollow);
   }
 }

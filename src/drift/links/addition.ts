@@ -34,13 +34,13 @@ function byName({ corpus, ask, overlaps }: Search, where: (file: string) => bool
     .filter(({ wanted }) => wanted)
     .map((name): Found => {
       const { places, hosted } = placesOf(corpus, ask, name);
-      const place = places.find(({ site }) => where(site.file));
+      const place = places.find(({ unit }) => where(unit.file));
       if (!place) return [];
       const isDefinedAsCalled = name.called === true && place.fact[1] === 'symbol';
       const telling = isDefinedAsCalled || hosted || placed || wordsIn(name.text).length > 1 || /^[-/]/.test(name.text);
       const rare = declares(place) && inSource(usesOf(corpus, name.text)).length <= FEW_UNITS;
       const explained =
-        ask.words.some(({ kind }) => !kind) && overlaps.some(({ site, loose }) => loose > ALL && !site.test);
+        ask.words.some(({ kind }) => !kind) && overlaps.some(({ unit, loose }) => loose > ALL && !unit.test);
       // In "add `u128` conversions", the name only says which conversions.
       const modifies = ask.words.some(({ wanted, kind, phrase }) => wanted && !kind && phrase === name.phrase + 1);
       const tested = overlaps.some(({ wanted }) => wanted > ALL);
@@ -55,15 +55,15 @@ function byName({ corpus, ask, overlaps }: Search, where: (file: string) => bool
 /** One unit does what the declaration's words say, or a test that says so calls a unit that has part of it. */
 function byOverlap({ corpus, ask, terms, overlaps }: Search, where: (file: string) => boolean, placed: boolean): Found {
   const hosts = hostsOf(corpus, ask);
-  const source = overlaps.filter(({ site }) => !site.test && where(site.file));
+  const source = overlaps.filter(({ unit }) => !unit.test && where(unit.file));
   const wanted = terms.filter((term) => term.wanted);
   if (wanted.length === 0) return [];
   const rare = wanted.some(
-    ({ text }) => overlaps.filter(({ found, site }) => !site.test && found.includes(text)).length <= FEW_UNITS,
+    ({ text }) => overlaps.filter(({ found, unit }) => !unit.test && found.includes(text)).length <= FEW_UNITS,
   );
-  const reached = ({ site }: Overlap) => hosts.length === 0 || hosts.some((reach) => reach(site));
+  const reached = ({ unit }: Overlap) => hosts.length === 0 || hosts.some((reach) => reach(unit));
   const inFiles = new Set(
-    [...source, ...overlaps.filter(({ site }) => site.test && matches(ask.paths, site.file))].flatMap(
+    [...source, ...overlaps.filter(({ unit }) => unit.test && matches(ask.paths, unit.file))].flatMap(
       ({ found }) => found,
     ),
   );
@@ -85,14 +85,14 @@ function byOverlap({ corpus, ask, terms, overlaps }: Search, where: (file: strin
     const enough = small ? strengthOf(one) > 0.6 || wanted.length > 1 : one.loose > 0.85;
     return rare && one.wanted > ALL && declares(one) && enough && (reached(one) || (wanted.length > 1 && small));
   };
-  const shown = ({ site }: Overlap) =>
+  const shown = ({ unit }: Overlap) =>
     overlaps.some(
       (test) =>
-        test.site.test &&
+        test.unit.test &&
         test.fact[1] === 'test' &&
         test.tight > ALL &&
         terms.length >= 2 &&
-        (placed || corpus.files.length > SMALL || test.site.facts.some(([text]) => text === site.name)),
+        (placed || corpus.files.length > SMALL || test.unit.facts.some(([text]) => text === unit.name)),
     );
   // In much code and no named file, a few words meet by chance, above all where the promise is about what is there already.
   const mayBeChance =
@@ -106,8 +106,8 @@ function byOverlap({ corpus, ask, terms, overlaps }: Search, where: (file: strin
 /** A test that runs, and that uses what was found or says what was asked. */
 function testOf({ corpus, ask, overlaps }: Search, found: Found): Evidence | undefined {
   const named = ask.paths.filter(isTestPath);
-  const counts = ({ site }: Sighting) =>
-    site.test && site.name !== '' && (named.length === 0 || matches(named, site.file));
+  const counts = ({ unit }: Sighting) =>
+    unit.test && unit.name !== '' && (named.length === 0 || matches(named, unit.file));
   const fresh = found.flatMap(([{ fact }]) => usesOf(corpus, fact[0])).filter(counts);
   const saying = overlaps.filter(counts).filter(({ wanted }) => wanted >= (found.length > 0 ? 0.3 : ALL));
   // With no code found, a few words among a test's variables may be chance.
@@ -123,7 +123,7 @@ export function linkAddition(corpus: Corpus, ask: Ask, declared: string): Link {
   const targets = ask.paths.filter((path) => !isTestPath(path));
   const first = corpus.files.filter(({ path }) => matches(ask.paths, path)).map(({ path }) => path);
   const search = { corpus, ask, terms, overlaps: overlapsOf(corpus, terms, declared, first.slice(0, 30)) };
-  const near = search.overlaps.filter((one) => !one.site.test && strengthOf(one) >= 0.2).slice(0, 8);
+  const near = search.overlaps.filter((one) => !one.unit.test && strengthOf(one) >= 0.2).slice(0, 8);
   const open = (lacks: Link['lacks'], reason: string): Link => ({ lacks, reason, evidence: [], near });
   const inTests = ask.paths.filter(isTestPath).join(', ');
   const untested = `No test that runs${inTests && ` in ${inTests}`} covers it.`;

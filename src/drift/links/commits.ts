@@ -46,11 +46,11 @@ async function broughtBy(git: Git, corpus: Corpus, { id }: Commit): Promise<Sigh
   const brought: Sighting[] = [];
   for (const { path, before = '', after = '' } of (await changesBetween(git, `${id}^`, id, isOwnSource)).slice(0, 40)) {
     const [old, made] = [keysOf(await readUnits(path, before)), keysOf(await readUnits(path, after))];
-    for (const site of corpus.sitesIn(path).filter(({ hollow }) => !hollow)) {
-      const fresh = site.facts.filter(
-        ([text, kind]) => kind !== 'import' && made.has(`${site.name} ${text}`) && !old.has(`${site.name} ${text}`),
+    for (const unit of corpus.unitsIn(path).filter(({ hollow }) => !hollow)) {
+      const fresh = unit.facts.filter(
+        ([text, kind]) => kind !== 'import' && made.has(`${unit.name} ${text}`) && !old.has(`${unit.name} ${text}`),
       );
-      brought.push(...fresh.filter(([text]) => !corpus.isHollow(text)).map((fact) => ({ site, fact })));
+      brought.push(...fresh.filter(([text]) => !corpus.isHollow(text)).map((fact) => ({ unit, fact })));
     }
   }
   return brought;
@@ -81,11 +81,11 @@ export async function linkCommit(
     const targets = ask.paths.filter((path) => !isTestPath(path));
     const worded = ({ fact }: Sighting) => stemsIn(fact[0]).some((stem) => wanted.includes(stem));
     const source = brought.filter(
-      ({ site }) => !site.test && (trusted || targets.length === 0 || targets.includes(site.file)),
+      ({ unit }) => !unit.test && (trusted || targets.length === 0 || targets.includes(unit.file)),
     );
     const work = source.find(worded) ?? (trusted ? source[0] : undefined);
     const test =
-      brought.find(({ site, fact }) => site.test && fact[1] === 'test') ?? brought.find(({ site }) => site.test);
+      brought.find(({ unit, fact }) => unit.test && fact[1] === 'test') ?? brought.find(({ unit }) => unit.test);
     const shown = ask.act === 'test' ? trusted && test : work && (test || !ask.tested);
     if (!shown) continue;
     const from = `, from ${commit.id.slice(0, 7)} "${head(commit.subject, 60)}"${trusted ? ', which pawl proved' : ''}`;

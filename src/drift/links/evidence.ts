@@ -2,12 +2,12 @@ import { head } from '../../core/text.ts';
 import type { Evidence } from '../../outputs/drift.ts';
 import type { Sighting } from '../facts/corpus.ts';
 
-export const describe = ({ site, fact: [text, kind] }: Sighting): string =>
-  `the ${kind} \`${head(text, 80)}\`${site.name && site.name !== text ? ` in \`${head(site.name, 60)}\`` : ''}`;
+export const describe = ({ unit, fact: [text, kind] }: Sighting): string =>
+  `the ${kind} \`${head(text, 80)}\`${unit.name && unit.name !== text ? ` in \`${head(unit.name, 60)}\`` : ''}`;
 
 export const cite = (by: Evidence['by'], sighting: Sighting, more = ''): Evidence => ({
   by,
-  file: sighting.site.file,
+  file: sighting.unit.file,
   line: sighting.fact[2],
   why: `${describe(sighting)}${more}`,
 });

@@ -16,7 +16,7 @@ export function knownOf(corpus: Corpus): Known {
   return {
     exists: (path) => size(path) !== undefined || folders.has(path),
     defined: (word) =>
-      /^[A-Z][a-z]+$/.test(word) && corpus.sightings(word).some(({ site }) => !site.test && site.name === word),
+      /^[A-Z][a-z]+$/.test(word) && corpus.sightings(word).some(({ unit }) => !unit.test && unit.name === word),
   };
 }
 

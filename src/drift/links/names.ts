@@ -5,7 +5,7 @@ import { plainName, stemOf, wordsIn } from '../../prose/words.ts';
 import type { Corpus, PlacedUnit, Sighting } from '../facts/corpus.ts';
 
 /** Whether a fact spells this name. Another case convention will do for a name of several words. */
-function spells(name: string, { fact: [text, kind], site }: Sighting): boolean {
+function spells(name: string, { fact: [text, kind], unit }: Sighting): boolean {
   if (name.startsWith('/'))
     return (
       (kind !== 'name' && text.replace(/^[A-Z]+ /, '').endsWith(name.replace(/\/$/, ''))) || text === name.slice(1)
@@ -16,11 +16,11 @@ function spells(name: string, { fact: [text, kind], site }: Sighting): boolean {
   // Some libraries take a flag's name without its dashes, or from a field.
   if (name.startsWith('--'))
     return text === name.slice(2)
-      ? isOneOf(kind, ['string', 'key']) || (kind === 'symbol' && site.file.endsWith('.rs'))
+      ? isOneOf(kind, ['string', 'key']) || (kind === 'symbol' && unit.file.endsWith('.rs'))
       : wordsIn(name).length > 1 && tokens.length === 1;
   if (name.startsWith('-')) return false;
   // A leading capital or underscore says that it is a type, or private: another thing.
-  const capitalises = /\.(go|cs)$/.test(site.file);
+  const capitalises = /\.(go|cs)$/.test(unit.file);
   const alike = text[0] === name[0] || (/^[a-z]/.test(name) && (/^[A-Z_]+$/.test(text) || capitalises));
   const hasSameWords = wordsIn(name).length > 1 && wordsIn(text).length > 1;
   return tokens.length === 1 && alike && (hasSameWords || (kind === 'symbol' && capitalises));
@@ -31,12 +31,12 @@ export function usesOf(corpus: Corpus, name: string): Sighting[] {
   if (corpus.isHollow(name)) return [];
   return corpus
     .sightings(name.startsWith('/') ? (name.split('/').findLast((part) => /^\w/.test(part)) ?? name) : name)
-    .filter((one) => !one.site.hollow && spells(name, one));
+    .filter((one) => !one.unit.hollow && spells(name, one));
 }
 
-export const inSource = (sightings: readonly Sighting[]): Sighting[] => sightings.filter(({ site }) => !site.test);
+export const inSource = (sightings: readonly Sighting[]): Sighting[] => sightings.filter(({ unit }) => !unit.test);
 
-type Reach = (site: PlacedUnit) => 'part' | 'referred' | undefined;
+type Reach = (unit: PlacedUnit) => 'part' | 'referred' | undefined;
 
 const key = (name: string): string => stemOf(plainName(name));
 
@@ -54,21 +54,21 @@ function reachOf(corpus: Corpus, host: string): Reach | undefined {
   const files = new Set(
     inSource(corpus.sightings(host))
       .filter(({ fact }) => fact[1] === 'symbol')
-      .map(({ site }) => site.file),
+      .map(({ unit }) => unit.file),
   );
   const parts = [...files]
-    .flatMap((file) => corpus.sitesIn(file))
-    .filter((site) => !site.test && isPartOf({ ...site, file: '' }, host));
+    .flatMap((file) => corpus.unitsIn(file))
+    .filter((unit) => !unit.test && isPartOf({ ...unit, file: '' }, host));
   if (
     parts.length === 0 &&
     !corpus.files.some(({ path }) => isPartOf({ name: '', owner: '', file: path, line: 0, facts: [] }, host))
   )
     return undefined;
   const referred = new Set(parts.flatMap(({ facts }) => facts.map(([text]) => text)));
-  return (site) =>
-    isPartOf(parts.length > 0 && /^[A-Z]/.test(host) ? { ...site, file: '' } : site, host)
+  return (unit) =>
+    isPartOf(parts.length > 0 && /^[A-Z]/.test(host) ? { ...unit, file: '' } : unit, host)
       ? 'part'
-      : referred.has(site.name)
+      : referred.has(unit.name)
         ? 'referred'
         : undefined;
 }
@@ -92,7 +92,7 @@ export function hostsOf(corpus: Corpus, { names, words }: Ask): Reach[] {
   const isHost = (text: string) =>
     text !== '' &&
     (text.includes('_') ||
-      inSource(corpus.sightings(text)).filter(({ site, fact }) => site.name === fact[0]).length === 1);
+      inSource(corpus.sightings(text)).filter(({ unit, fact }) => unit.name === fact[0]).length === 1);
   return spelt.flatMap((text) => (isHost(text) && reachOf(corpus, text)) || []);
 }
 
@@ -105,8 +105,8 @@ export function placesOf(
   const all = inSource(usesOf(corpus, text)).filter(
     ({ fact }) => fact[1] !== 'import' || ask.words.some((word) => word.text === 'export'),
   );
-  const defines = ({ site, fact }: Sighting) =>
-    site.name === fact[0] || fact[1] === 'symbol' || (site.name === '' && fact[1] === 'key');
+  const defines = ({ unit, fact }: Sighting) =>
+    unit.name === fact[0] || fact[1] === 'symbol' || (unit.name === '' && fact[1] === 'key');
   const isPackage = corpus.files.some(({ path }) => `/${path}`.includes(`/${of}/`));
   const owner = of === undefined || isPackage ? undefined : reachOf(corpus, of);
   const hosts = owner ? [owner] : hostsOf(corpus, ask);
@@ -114,8 +114,8 @@ export function placesOf(
     (called && hosts.length > 0 && owner) ||
     (ask.words.some((word) => word.wanted && DEFINITIONS.test(word.text)) &&
       !ask.words.some((word) => /^(option|param|arg)/.test(word.text)));
-  const derives = ({ site }: Sighting) => site.facts.some(([said]) => said === 'derive');
-  const isTrait = /^[A-Z]/.test(text) && all.some(({ site }) => site.file.endsWith('.rs'));
+  const derives = ({ unit }: Sighting) => unit.facts.some(([said]) => said === 'derive');
+  const isTrait = /^[A-Z]/.test(text) && all.some(({ unit }) => unit.file.endsWith('.rs'));
   const kinded =
     mustDefine || isTrait || (called && all.some(defines)) ? all.filter((one) => defines(one) || derives(one)) : all;
 
@@ -126,23 +126,23 @@ export function placesOf(
   const declares = ({ fact }: Sighting) => fact[1] !== 'call' && fact[1] !== 'name';
   // What one method of a class takes or uses is not the class's own.
   const hostNames = [of, ...ask.names.map((name) => name.text)];
-  const belongs = ({ site, fact }: Sighting) =>
+  const belongs = ({ unit, fact }: Sighting) =>
     (fact[1] !== 'call' || !owner) &&
-    (defines({ site, fact }) ||
-      !hostNames.includes(site.owner.split(' ').at(-1)) ||
-      hostNames.includes(site.name) ||
-      CONSTRUCTOR.test(site.name));
+    (defines({ unit, fact }) ||
+      !hostNames.includes(unit.owner.split(' ').at(-1)) ||
+      hostNames.includes(unit.name) ||
+      CONSTRUCTOR.test(unit.name));
   const reached = (one: Sighting) =>
     hosts.some((reach) =>
-      reach(one.site) === 'part' ? belongs(one) : reach(one.site) && declares(one) && one.site.name !== one.fact[0],
+      reach(one.unit) === 'part' ? belongs(one) : reach(one.unit) && declares(one) && one.unit.name !== one.fact[0],
     );
-  const hosted = hosts.length === 0 ? kinded : kinded.filter((one) => reached(one) || beside(one.site));
+  const hosted = hosts.length === 0 ? kinded : kinded.filter((one) => reached(one) || beside(one.unit));
   const has = ({ facts }: PlacedUnit, name: string) =>
     facts.some(([said]) => said === name || said === name.replace(/^./, (first) => first.toUpperCase()));
   const taking = takes.filter((name) => name.length > 2);
   const taken = hosted
     .filter((one) => !mustBeTaken || isTaken(one))
-    .filter(({ site }) => taking.filter((name) => has(site, name)).length * 2 >= taking.length);
+    .filter(({ unit }) => taking.filter((name) => has(unit, name)).length * 2 >= taking.length);
   const places = taken.sort(
     (a, b) => Number(defines(b)) - Number(defines(a)) || Number(declares(b)) - Number(declares(a)),
   );

@@ -16,7 +16,7 @@ export interface Term {
 
 /** How much of a declaration one unit covers, each as a share of the terms' weight. */
 export interface Overlap {
-  site: PlacedUnit;
+  unit: PlacedUnit;
   /** The one fact that says most. */
   fact: Fact;
   /** By that fact, with the names around it. */
@@ -37,7 +37,7 @@ export function termsOf(corpus: Corpus, { names, words, direct }: Ask): Term[] {
   const rarity = (files: readonly string[]) =>
     0.4 + Math.log((corpus.files.length + 10) / (files.length + 2)) / Math.log(corpus.files.length + 10);
   const whole = names.map(({ text, wanted }): Term => {
-    const files = [...new Set(corpus.sightings(text).map(({ site }) => site.file))];
+    const files = [...new Set(corpus.sightings(text).map(({ unit }) => unit.file))];
     return {
       text,
       stem: plainName(text),
@@ -61,11 +61,11 @@ export function termsOf(corpus: Corpus, { names, words, direct }: Ask): Term[] {
   return [...whole, ...stemmed].slice(0, 30);
 }
 
-function measure(corpus: Corpus, site: PlacedUnit, terms: readonly Term[], declared: string): Overlap | undefined {
+function measure(corpus: Corpus, unit: PlacedUnit, terms: readonly Term[], declared: string): Overlap | undefined {
   // A name of one word is an everyday word in any other case.
   const spelt = (text: string, term: Term) =>
     corpus.namesOf(text).includes(term.stem) &&
-    (text.includes(term.text) || wordsIn(term.text).length > 1 || site.test);
+    (text.includes(term.text) || wordsIn(term.text).length > 1 || unit.test);
   const bitsOf = (text: string): number => {
     const stems = corpus.stemsOf(text);
     return terms.reduce(
@@ -81,12 +81,12 @@ function measure(corpus: Corpus, site: PlacedUnit, terms: readonly Term[], decla
   };
   const wantedBits = terms.reduce((bits, { wanted }, at) => (wanted ? bits | (1 << at) : bits), 0);
   // A file's name can say where something is, and never that it is there.
-  const around = bitsOf(site.name) | bitsOf(site.owner) | (bitsOf(site.file.replace(/.*\/|\.\w+$/g, '')) & ~wantedBits);
+  const around = bitsOf(unit.name) | bitsOf(unit.owner) | (bitsOf(unit.file.replace(/.*\/|\.\w+$/g, '')) & ~wantedBits);
   let all = around;
   let best: { fact: Fact; bits: number; rank: number } | undefined;
-  for (const fact of site.facts) {
+  for (const fact of unit.facts) {
     const bits = fact[1] === 'import' ? 0 : bitsOf(fact[0]);
-    if (bits === 0 || (!site.test && plainName(fact[0]).includes(declared))) continue;
+    if (bits === 0 || (!unit.test && plainName(fact[0]).includes(declared))) continue;
     if (fact[1] !== 'symbol' && wordsIn(fact[0]).length < 6 && corpus.isHollow(fact[0])) continue;
     all |= bits;
     const rank =
@@ -95,7 +95,7 @@ function measure(corpus: Corpus, site: PlacedUnit, terms: readonly Term[], decla
   }
   if (!best) return undefined;
   return {
-    site,
+    unit,
     fact: best.fact,
     tight: share(best.bits | around),
     loose: share(all),
@@ -106,8 +106,8 @@ function measure(corpus: Corpus, site: PlacedUnit, terms: readonly Term[], decla
 }
 
 /** A long unit has many words by chance. */
-export const strengthOf = ({ tight, loose, site }: Overlap): number =>
-  tight + (loose - tight) / (1 + site.facts.length / 40);
+export const strengthOf = ({ tight, loose, unit }: Overlap): number =>
+  tight + (loose - tight) / (1 + unit.facts.length / 40);
 
 /** The working units that overlap with the terms, strongest first. `declared` is the declaration's own text. */
 export function overlapsOf(
@@ -121,7 +121,7 @@ export function overlapsOf(
   const files = [...promise].sort((a, b) => b[1] - a[1]).slice(0, MOST_FILES);
   const own = wordsIn(declared).length > 3 ? plainName(declared) : '\0';
   return files
-    .flatMap(([file]) => corpus.sitesIn(file))
-    .flatMap((site) => (site.hollow ? [] : (measure(corpus, site, terms, own) ?? [])))
+    .flatMap(([file]) => corpus.unitsIn(file))
+    .flatMap((unit) => (unit.hollow ? [] : (measure(corpus, unit, terms, own) ?? [])))
     .sort((a, b) => strengthOf(b) - strengthOf(a));
 }

@@ -14,12 +14,12 @@ function remains(corpus: Corpus, ask: Ask, { text, of }: Name, paths: readonly s
       ? hostsOf(corpus, { ...ask, names: ask.names.map((name) => ({ ...name, led: true })), words: [] })
       : [];
   return inSource(corpus.sightings(text)).filter(
-    ({ site, fact: [said, kind] }) =>
+    ({ unit, fact: [said, kind] }) =>
       said.split(/[^\w$-]+/).includes(text) &&
       (kind !== 'string' || said === text) &&
-      (paths.length === 0 || matches(paths, site.file)) &&
-      (of === undefined || isPartOf(site, of) || site.facts.some(([other]) => other === of)) &&
-      (hosts.length === 0 || hosts.some((reach) => reach(site))),
+      (paths.length === 0 || matches(paths, unit.file)) &&
+      (of === undefined || isPartOf(unit, of) || unit.facts.some(([other]) => other === of)) &&
+      (hosts.length === 0 || hosts.some((reach) => reach(unit))),
   );
 }
 
@@ -31,7 +31,7 @@ const kept = (...evidence: Evidence[]): Link => ({
   near: [],
 });
 const still = (left: Sighting[]): Link | undefined =>
-  left[0] && open(`${left[0].site.file}:${left[0].fact[2]} still has ${describe(left[0])}.`, left);
+  left[0] && open(`${left[0].unit.file}:${left[0].fact[2]} still has ${describe(left[0])}.`, left);
 const gone = (what: string, file?: string): Evidence => ({ by: 'absence', file, why: `${what} is gone` });
 
 /** Judges a promise that something will go. */
@@ -48,7 +48,7 @@ export function linkRemoval(corpus: Corpus, ask: Ask, exists: (path: string) => 
       : kept(...ask.paths.map((path) => gone(path, path)));
   }
   const left = overlapsOf(corpus, termsOf(corpus, ask), '', []).filter(
-    ({ site, wanted }) => !site.test && wanted > 0.6 && (ask.paths.length === 0 || matches(ask.paths, site.file)),
+    ({ unit, wanted }) => !unit.test && wanted > 0.6 && (ask.paths.length === 0 || matches(ask.paths, unit.file)),
   );
   const reason = 'No code has these words, which does not show that the thing is gone. Name what is to go.';
   return (
@@ -74,7 +74,7 @@ export function linkRenaming(
       : open(`There is no ${newPath}.`);
   }
   if (!to && !newPath) return undefined;
-  const moved = ({ site }: Sighting) => !to && matches([newPath ?? ''], site.file);
+  const moved = ({ unit }: Sighting) => !to && matches([newPath ?? ''], unit.file);
   const left = remains(corpus, ask, from, to ? ask.paths : []).filter(
     (one) => to || (one.fact[1] === 'symbol' && !moved(one)),
   );

@@ -51,15 +51,15 @@ export async function rerank(
   declaration: string,
   { near }: Link,
 ): Promise<Evidence | { failure: string } | undefined> {
-  const facts = near.map(({ site, fact: [text, kind, line] }) => {
-    const around = site.facts.slice(0, 40).map(([said]) => head(said, 60));
+  const facts = near.map(({ unit, fact: [text, kind, line] }) => {
+    const around = unit.facts.slice(0, 40).map(([said]) => head(said, 60));
     return {
-      id: `${site.file}:${line}`,
-      file: site.file,
+      id: `${unit.file}:${line}`,
+      file: unit.file,
       line,
       kind,
       text,
-      unit: `${site.owner} ${site.name}`.trim(),
+      unit: `${unit.owner} ${unit.name}`.trim(),
       around,
     };
   });

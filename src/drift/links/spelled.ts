@@ -29,14 +29,14 @@ export function spelledNames(text: string, exists: (path: string) => boolean): s
 }
 
 /** A class may rightly have no body but its parent, as an error's does. A function may not. */
-const isStub = ({ site }: Sighting): boolean => site.hollow === true && !/^[A-Z]/.test(site.name);
+const isStub = ({ unit }: Sighting): boolean => unit.hollow === true && !/^[A-Z]/.test(unit.name);
 
 /** Where one of these files defines or holds a name, and not as a stub. */
 function definitionOf(corpus: Corpus, name: string, files: readonly string[]): Sighting | undefined {
   const all = /^[A-Z]/.test(name)
     ? corpus.sightings(name).filter(({ fact }) => fact[0] === name)
     : usesOf(corpus, name);
-  const own = all.filter((one) => matches(files, one.site.file) && !isStub(one));
+  const own = all.filter((one) => matches(files, one.unit.file) && !isStub(one));
   const isDeclared = ({ fact: [, kind] }: Sighting) =>
     isOneOf(kind, ['symbol', 'parameter', 'flag', 'route', 'key', 'variable']);
   return own.find(isDeclared) ?? own.find(({ fact }) => fact[1] !== 'import');

@@ -16,22 +16,22 @@ export function existingTestsOf(corpus: Corpus, { ask, link, declaration }: Scan
   const isTest = ({ test, facts }: PlacedUnit) => test === true && facts.some(([, kind]) => kind === 'test');
   const wanted = ask.names.filter((name) => name.wanted);
   const terms = termsOf(corpus, ask);
-  const overlaps = overlapsOf(corpus, terms, declaration.text, []).filter(({ site }) => isTest(site));
-  const usesAll = (site: PlacedUnit) =>
+  const overlaps = overlapsOf(corpus, terms, declaration.text, []).filter(({ unit }) => isTest(unit));
+  const usesAll = (unit: PlacedUnit) =>
     wanted.every(({ text }) =>
-      usesOf(corpus, text).some((use) => use.site.file === site.file && use.site.line === site.line),
+      usesOf(corpus, text).some((use) => use.unit.file === unit.file && use.unit.line === unit.line),
     );
   const isNamed = ask.direct && link.lacks === 'nothing';
-  const found = overlaps.filter(({ site, tight, fact }) =>
-    isNamed ? usesAll(site) : fact[1] === 'test' && tight > 0.99 && terms.filter((term) => term.wanted).length > 1,
+  const found = overlaps.filter(({ unit, tight, fact }) =>
+    isNamed ? usesAll(unit) : fact[1] === 'test' && tight > 0.99 && terms.filter((term) => term.wanted).length > 1,
   );
-  return found.slice(0, MOST_TESTS).map(({ site }) => site);
+  return found.slice(0, MOST_TESTS).map(({ unit }) => unit);
 }
 
 async function functionsCalled(corpus: Corpus, names: readonly string[]): Promise<ProductFunction[]> {
-  const defines = ({ site, fact }: Sighting) => !site.test && site.name === fact[0];
+  const defines = ({ unit, fact }: Sighting) => !unit.test && unit.name === fact[0];
   const files = [
-    ...new Set(names.flatMap((name) => corpus.sightings(name).filter(defines)).map(({ site }) => site.file)),
+    ...new Set(names.flatMap((name) => corpus.sightings(name).filter(defines)).map(({ unit }) => unit.file)),
   ];
   const found: ProductFunction[] = [];
   for (const [path, text] of await corpus.snapshot.read(files.slice(0, MOST_FUNCTION_FILES))) {
@@ -59,7 +59,7 @@ export async function suspectsOf(
     corpus,
     link.near
       .slice(0, 3)
-      .map(({ site }) => site.name)
+      .map(({ unit }) => unit.name)
       .filter(Boolean),
   );
   const called = await functionsCalled(corpus, [

@@ -7,10 +7,10 @@ import { isBroken } from '../../core/outcome.ts';
 import { agentFor } from '../../core/plan/config.ts';
 import { ASK_FILE } from '../../core/plan/paths.ts';
 import { fails, type TestResult } from '../../core/results.ts';
-import { head } from '../../core/text.ts';
+import { fenced, head } from '../../core/text.ts';
 import { partOf } from '../../git/edit-trees.ts';
 import { changesBetween, patchBetween } from '../../git/trees.ts';
-import { bullets, code, fenced, join, section } from '../../jobs/prompts/parts.ts';
+import { bullets, code, join, section } from '../../jobs/prompts/parts.ts';
 import { JOBS } from '../../jobs/registry.ts';
 import { isTestPath } from '../../patterns/file-roles.ts';
 import { parseChanges } from '../../proof/facts.ts';
@@ -55,14 +55,16 @@ export async function askTester(
     {
       agent: tester,
       role: 'tester',
-      prompt: promptFor(context, one),
-      commit: base.commit,
-      commands: [config.test],
-      files: [...files, ...tests],
-      writable: tests,
-      marks: { PAWL_ROLE: 'tester', PAWL_TASK: one.declaration.id, PAWL_ATTEMPT: '1' },
-      timeoutMs: Math.min(tester.timeout, limits.timeoutMs),
-      usd: limits.usd,
+      start: { commit: base.commit },
+      call: {
+        prompt: promptFor(context, one),
+        commands: [config.test],
+        files: [...files, ...tests],
+        writable: tests,
+        marks: { PAWL_ROLE: 'tester', PAWL_TASK: one.declaration.id, PAWL_ATTEMPT: '1' },
+        timeoutMs: Math.min(tester.timeout, limits.timeoutMs),
+        usd: limits.usd,
+      },
     },
   );
   if (isBroken(result)) return { usd: 0, tree: unsettled(result.reason, true) };
@@ -76,7 +78,7 @@ export async function askTester(
   if (idle) return { usd, tree: unsettled(idle.reason, true) };
   return {
     usd,
-    tree: await partOf(workspace.site.repository.git, base.tree, tree, isTestPath),
+    tree: await partOf(workspace.settings.repository.git, base.tree, tree, isTestPath),
   };
 }
 
@@ -119,7 +121,7 @@ export async function proveByNewTests(
   one: ScannedPromise,
   { commit, tree }: Start,
 ): Promise<Settlement> {
-  const { git } = context.workspace.site.repository;
+  const { git } = context.workspace.settings.repository;
   const changes = await changesBetween(git, context.base.tree, tree);
   const parsed = await parseChanges(changes);
   const tests = writtenTests(parsed);

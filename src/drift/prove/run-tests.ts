@@ -90,12 +90,12 @@ export async function proveByExistingTests(
   context: ProofContext,
   one: ScannedPromise,
 ): Promise<Settlement | undefined> {
-  const sites = existingTestsOf(context.corpus, one);
-  const texts = await context.corpus.snapshot.read([...new Set(sites.map(({ file }) => file))]);
+  const units = existingTestsOf(context.corpus, one);
+  const texts = await context.corpus.snapshot.read([...new Set(units.map(({ file }) => file))]);
   const sources = await parseAll(texts);
   const tests = sources
     .flatMap(testsIn)
-    .filter(({ file, name }) => sites.some((site) => site.file === file && site.name === name));
+    .filter(({ file, name }) => units.some((unit) => unit.file === file && unit.name === name));
   if (tests.length === 0) return undefined;
   const ran = await runTests(context, { ...context.base, changes: [], selection: selectionOf(tests) }, tests);
   if (isBroken(ran) || ran.results.length === 0 || ran.results.some(fails)) return undefined;

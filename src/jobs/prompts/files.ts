@@ -1,8 +1,9 @@
+import { fenced } from '../../core/text.ts';
 import type { Git } from '../../git/git.ts';
 import { filesIn, readFiles } from '../../git/trees.ts';
 import { matches } from '../../patterns/globs.ts';
 import { some } from '../../prose/phrases.ts';
-import { fenced, join, section } from './parts.ts';
+import { join, section } from './parts.ts';
 
 const MAX_FILES = 300_000;
 

@@ -1,7 +1,6 @@
 // What the prompts for every role are made of.
 
-import type { Finding } from '../../core/finding.ts';
-import { placeOf } from '../../core/finding.ts';
+import { type Finding, placeOf } from '../../core/finding.ts';
 import { criteriaOf } from '../../core/plan/criteria.ts';
 import type { Lesson } from '../../core/plan/lessons.ts';
 import { ASK_FILE } from '../../core/plan/paths.ts';
@@ -23,13 +22,6 @@ export const bullets = (...items: Part[]): string =>
 export const code = (items: readonly string[]): string => items.map((item) => `\`${item}\``).join(', ');
 /** A document's own headings go below the prompt's. */
 export const nested = (markdown: string): string => markdown.replace(/^#(?=#* )/gm, '###');
-
-/** Text that no line of its own can break out of. */
-export function fenced(text: string, language = ''): string {
-  const longest = (text.match(/~{4,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 3);
-  const fence = '~'.repeat(longest + 1);
-  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
-}
 
 /** A question that an attempt asked, with the things in it that the task now may and may not have, or a person's message. */
 export type Exchange = { question: string; allowed: readonly string[]; denied: readonly string[] } | { said: string };

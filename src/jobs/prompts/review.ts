@@ -3,14 +3,13 @@ import type { Criteria } from '../../core/plan/criteria.ts';
 import { ASK_FILE } from '../../core/plan/paths.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import type { Task } from '../../core/plan/story.ts';
-import { head } from '../../core/text.ts';
+import { fenced, head } from '../../core/text.ts';
 import { letterOf } from '../../proof/exam-answer.ts';
 import {
   background,
   bullets,
   code,
   describe,
-  fenced,
   goalOf,
   join,
   MAX_DIFF,

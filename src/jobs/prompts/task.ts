@@ -5,7 +5,7 @@ import { ASK_FILE, PROOF_FILE } from '../../core/plan/paths.ts';
 import { checksOf, type Plan } from '../../core/plan/plan.ts';
 import { packagesOf, type Task } from '../../core/plan/story.ts';
 import type { FrozenTests } from '../../core/results.ts';
-import { head } from '../../core/text.ts';
+import { fenced, head } from '../../core/text.ts';
 import { some } from '../../prose/phrases.ts';
 import type { OneTest } from '../../runners/registry.ts';
 import {
@@ -14,7 +14,6 @@ import {
   code,
   type Feedback,
   feedback,
-  fenced,
   followInstructions,
   join,
   MAX_DIFF,

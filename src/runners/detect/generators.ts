@@ -33,8 +33,19 @@ const STEP = new RegExp(
 export const onlyGenerates = (setup: string): boolean =>
   setup.split('&&').every((step) => STEP.test(step.replace(/[()]/g, '').trim()));
 
-/** The same command with its builds left out, or nothing if it has no other step. */
-export function withoutBuilds(command: string): string | undefined {
-  const rest = command.replace(/\b(npm|pnpm|yarn|bun)( run)? build(?![\w:-])/g, 'true');
-  return rest.split('&&').every((step) => /^[( ]*(true|cd \S+)[) ]*$/.test(step)) ? undefined : rest;
+const BUILD = /\b(npm|pnpm|yarn|bun)( run)? build(?![\w:-])/;
+const isBuild = (step: string): boolean => BUILD.test(step);
+/** The shell's `:` does nothing with its words. */
+const idle = (step: string): string => step.replace(/^[( ]*/, '$&: ');
+const isChangeOfFolder = (step: string): boolean => /^[( ]*cd \S+[) ]*$/.test(step);
+
+/** One command as two, either of which may have nothing to do: all but its builds, and all from its first build on. */
+export function splitAtBuild(command: string): { generate?: string; build?: string } {
+  const steps = command.split('&&');
+  const firstBuild = steps.findIndex(isBuild);
+  const only = (isKept: (step: string, at: number) => boolean) =>
+    steps.some((step, at) => isKept(step, at) && !isChangeOfFolder(step))
+      ? steps.map((step, at) => (isKept(step, at) || isChangeOfFolder(step) ? step : idle(step))).join('&&')
+      : undefined;
+  return { generate: only((step) => !isBuild(step)), build: only((_, at) => firstBuild >= 0 && at >= firstBuild) };
 }

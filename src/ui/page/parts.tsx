@@ -6,17 +6,40 @@ import type { Status } from '../../outputs/status.ts';
 import type { Overview } from '../../usecases/status/goal-view.ts';
 import type { Failure, Result } from './data.ts';
 
-const TONES: [RegExp, string][] = [
-  [/^(landed|done|proven|passed|healthy|won|promoted|IMPLEMENTED|approved.*)$/, 'good'],
-  [/^(refused|unmet|broken|failing|failed|block|did not repeat|CLAIMED.*|does not hold)$/, 'bad'],
-  [
-    /^(waiting|unproven|held|unapproved|asked|disputed|stale|paused|warn|proposed|PLANNED.*|AMBIGUOUS|never approved|revoked|cut off|awaiting.*)$/,
-    'warn',
+/** The states of each colour. Any other is grey. */
+const TONES = {
+  good: [
+    'landed',
+    'done',
+    'proven',
+    'passed',
+    'healthy',
+    'won',
+    'promoted',
+    'IMPLEMENTED',
+    'approved',
+    'approved with autonomy',
   ],
-  [/^(running|claimed|watching)$/, 'live'],
-];
+  bad: [
+    'refused',
+    'unmet',
+    'broken',
+    'failing',
+    'failed',
+    'block',
+    'did not repeat',
+    'CLAIMED_NOT_IMPLEMENTED',
+    'does not hold',
+  ],
+  warn: [
+    ...['waiting', 'unproven', 'held', 'unapproved', 'asked', 'disputed', 'stale', 'paused', 'warn', 'proposed'],
+    ...['PLANNED_NOT_IMPLEMENTED', 'AMBIGUOUS', 'never approved', 'revoked', 'cut off', 'awaiting the planner'],
+  ],
+  live: ['running', 'claimed', 'watching'],
+};
 
-export const toneOf = (state: string): string => TONES.find(([pattern]) => pattern.test(state))?.[1] ?? 'idle';
+export const toneOf = (state: string): string =>
+  Object.entries(TONES).find(([, states]) => states.includes(state))?.[0] ?? 'idle';
 
 export const Badge = ({ is }: { is: string }) => (
   <span class={`badge ${toneOf(is)}`}>{is.toLowerCase().replaceAll('_', ' ')}</span>

@@ -116,11 +116,11 @@ export async function runChange(
         examples: runExamples ? criteria?.list.filter(({ steps }) => steps) : [],
         target: { commit, tree, changes: facts.changes, progress },
       };
-      const judged = await judge(change);
-      if (isBroken(judged) || !judged.measured)
-        return broke(isBroken(judged) ? judged.reason : 'The change was not run.');
+      const judgement = await judge(change);
+      if (isBroken(judgement) || !judgement.measured)
+        return broke(isBroken(judgement) ? judgement.reason : 'The change was not run.');
 
-      const { after, restored, experiments } = judged.measured;
+      const { after, restored, probed } = judgement.measured;
       const passed = after.tests.filter(({ status }) => status === 'passed').length;
       if (
         after.record.exitCode !== 0 &&
@@ -138,16 +138,16 @@ export async function runChange(
       const suite = `Ran \`${config.test}\`: ${tally}${restored ? ". Also ran the base's tests against the new code" : ''}.`;
       // An exam shows nothing of a change whose own tests fail, and a secret in it is not to be sent to a model.
       const isWorthAnExam =
-        experiments && !judged.findings.some(({ gate, severity }) => gate === 'leak' && severity === 'block');
+        probed && !judgement.findings.some(({ gate, severity }) => gate === 'leak' && severity === 'block');
       if (!reviewer || !isWorthAnExam)
         return {
-          ...judged,
+          ...judgement,
           ran: true,
           suite: reviewer ? `${suite} It is refused already, so no reviewer was asked.` : suite,
         };
-      const reviewed = await reviewChange(change, judged.measured, reviewer, words, watcher);
+      const reviewed = await reviewChange(change, judgement.measured, reviewer, words, watcher);
       return isBroken(reviewed)
-        ? { ...judged, ran: true, suite, broken: reviewed.reason }
+        ? { ...judgement, ran: true, suite, broken: reviewed.reason }
         : { ...reviewed, ran: true, suite };
     }),
   );

@@ -93,12 +93,14 @@ async function ask(
     {
       agent,
       role: 'reviewer',
-      prompt,
-      commit: target.commit,
-      commands: [config.test],
-      timeoutMs: agent.timeout,
-      files: facts.changes.map(({ path }) => path),
-      marks: { PAWL_ROLE: 'reviewer', PAWL_GOAL: '', PAWL_TASK: '', PAWL_ATTEMPT: `${number}` },
+      start: { commit: target.commit },
+      call: {
+        prompt,
+        commands: [config.test],
+        timeoutMs: agent.timeout,
+        files: facts.changes.map(({ path }) => path),
+        marks: { PAWL_ROLE: 'reviewer', PAWL_GOAL: '', PAWL_TASK: '', PAWL_ATTEMPT: `${number}` },
+      },
     },
   );
   if (isBroken(result)) return result;
@@ -167,10 +169,10 @@ export async function reviewChange(
       answer.met === false && !answer.counterexample ? { ...answer, met: null, mutant: undefined } : answer,
     );
   const regression = await regressionIn(review, change, measured);
-  const judged = await judgeWithExam({ ...change, facts: { ...facts, toProve } }, measured, answers);
-  if (isBroken(judged)) return judged;
+  const judgement = await judgeWithExam({ ...change, facts: { ...facts, toProve } }, measured, answers);
+  if (isBroken(judgement)) return judgement;
   // Its refusal of the whole change needs no warning where a test of its own fails.
-  const isShown = regression !== undefined || judged.criteria?.some(({ status }) => status === 'unmet') === true;
+  const isShown = regression !== undefined || judgement.criteria?.some(({ status }) => status === 'unmet') === true;
   const unsupported = [
     ...objectionsIn({ ...review, approve: review.approve || isShown }).map(({ message }) =>
       warning(`With no failing test to show for it, the reviewer says: ${message}`, 'Weigh that yourself.'),
@@ -182,6 +184,6 @@ export async function reviewChange(
       ),
     ),
   ];
-  const findings = [...judged.findings, ...(regression ? [regression.finding] : []), ...unsupported];
-  return { ...judged, findings, review: review.reason, regression: regression?.test };
+  const findings = [...judgement.findings, ...(regression ? [regression.finding] : []), ...unsupported];
+  return { ...judgement, findings, review: review.reason, regression: regression?.test };
 }

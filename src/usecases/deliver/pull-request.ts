@@ -1,11 +1,9 @@
 import { branchOf } from '../../core/plan/paths.ts';
 import { standingBranch } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
-import type { Client, Forge, Issue, PullRequest, Remark } from '../../forges/forge.ts';
-import { clientOf } from '../../forges/forge.ts';
+import { type Client, clientOf, type Forge, type Issue, type PullRequest, type Remark } from '../../forges/forge.ts';
 import { forgeFor } from '../../forges/registry.ts';
-import type { Fork } from '../../git/remote.ts';
-import { forkIn, remoteUrl } from '../../git/remote.ts';
+import { type Fork, forkIn, remoteUrl } from '../../git/remote.ts';
 import { remarksPrompt } from '../../jobs/prompts/planner.ts';
 import { revisePlan } from '../../planning/planner.ts';
 import { situationOf } from '../../project/authority.ts';

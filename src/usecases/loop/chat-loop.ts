@@ -34,7 +34,7 @@ export async function startChatLoop(
   const lease = randomUUID().slice(0, 8);
   const worktree = claimedRoot(project.cacheDir, lease, project.root);
   return openSoleSession({ project, goal, config, watcher }, async (session) => {
-    const workspace = new Workspace(session.pool.site, claimDir(worktree));
+    const workspace = new Workspace(session.pool.settings, claimDir(worktree));
     await workspace.prepare(base);
     markClaimed(workspace, lease, project.home);
     const { until, maxIterations: ceiling, protect, allow } = options;
@@ -82,7 +82,7 @@ async function judgeWorktree(
   const verdict = await withAttempt(session, request, async (attempt): Promise<Round | Verdict> => {
     const submittedTree = await claimedTree(project, worktree, begun.leftovers);
     if (isOutcome(submittedTree)) return submittedTree;
-    const work = await runAgent(session, attempt, { commit: loop.base, commands: [], submittedTree });
+    const work = await runAgent(session, attempt, { start: { commit: loop.base, tree: submittedTree } });
     if (isOutcome(work)) return work;
     return pool.use((workspace) =>
       judgeRound(session, workspace, begun.terms, submittedTree, attempt.log('gates.log')),

@@ -1,3 +1,4 @@
+import { spentBudget } from '../../core/budget.ts';
 import { isBroken, isOutcome, type Verdict } from '../../core/outcome.ts';
 import { branchOf } from '../../core/plan/paths.ts';
 import { Stop } from '../../core/stop.ts';
@@ -64,7 +65,11 @@ async function rounds(
     } as const;
     const given = await treeOf(project.git, from);
     const verdict = await withAttempt(session, request, async (attempt): Promise<Round | Verdict> => {
-      const work = await runAgent(session, attempt, { commit: from, leftovers, commands: [until], files: ['**'] });
+      const work = await runAgent(session, attempt, {
+        start: { commit: from },
+        call: { commands: [until], files: ['**'] },
+        setApart: { leftovers },
+      });
       await attempt.keepPatch(await patchBetween(project.git, base, isOutcome(work) ? given : work.tree));
       if (isOutcome(work)) return work;
       const nothing = work.tree === given ? didNothing(work, 'builder') : undefined;
@@ -74,7 +79,7 @@ async function rounds(
       );
     });
     if (verdict.outcome === 'not-admitted')
-      return end('ceiling', verdict.reason.replace(/\(budget\.(\w+)\)/, '(--max-$1)'));
+      return end('ceiling', spentBudget(limits.budget, await session.state(), '--max-') ?? verdict.reason);
     announce(session, 'loop', verdict, { used: iterations + 1, of: ceiling });
     if (session.signal.aborted) return end('interrupted', 'The loop was stopped.');
     if (await waitForHost(session, verdict, limits.budget)) continue;

@@ -47,7 +47,7 @@ export async function judgeRound(
   const read = await gatherFacts(git, tree, changes);
   const facts = { ...read, unattended: { allow }, toProve: await gatherToProve(git, tree, read, {}) };
   const edits = checkEdits(parts, until, changes);
-  const judged: Judgement | Broken = blocks(edits)
+  const judgement: Judgement | Broken = blocks(edits)
     ? { findings: judgeText(facts) }
     : await judge({
         git,
@@ -59,16 +59,16 @@ export async function judgeRound(
         checks: [until, ...config.checks],
         target: { commit, tree, changes, log },
       });
-  if (isBroken(judged)) return { ...judged, commit, tree, sound: false };
-  const findings = [...edits, ...judged.findings];
+  if (isBroken(judgement)) return { ...judgement, commit, tree, sound: false };
+  const findings = [...edits, ...judgement.findings];
   const sound =
-    judged.measured !== undefined && !blocks(findings.filter(({ gate }) => gate !== 'checks' && gate !== 'green'));
+    judgement.measured !== undefined && !blocks(findings.filter(({ gate }) => gate !== 'checks' && gate !== 'green'));
   return {
     ...(blocks(findings) ? refused(findings) : passed(findings)),
     commit,
     tree,
     sound,
-    measured: judged.measured,
+    measured: judgement.measured,
   };
 }
 
@@ -80,7 +80,7 @@ export async function landRound(
   { measured }: Round,
 ): Promise<string | Stop> {
   if (!measured) throw new Error('A round passed without being measured.');
-  const { policy } = session.pool.site;
+  const { policy } = session.pool.settings;
   const made = await provenCommit(session, {
     task: 'loop',
     base,
@@ -88,7 +88,7 @@ export async function landRound(
     suite: measured.after,
     message: head(inert(objective).replace(/\s+/g, ' ').trim(), 200),
     details: {
-      until: withoutSecrets(until, session.pool.site.secrets),
+      until: withoutSecrets(until, session.pool.settings.secrets),
       grant: { by: 'nobody', text: '' },
       ...protectionOf(session.config, policy?.sandbox.name ?? 'none', policy?.network !== undefined),
       checks: measured.checks.map(({ record }) => record),

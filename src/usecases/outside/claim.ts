@@ -46,7 +46,7 @@ async function provision(
   const { goal, config } = plan;
   return openSession({ project, goal, config, watcher }, temporaryName('claim'), async (session) => {
     const { git } = project;
-    const workspace = new Workspace(session.pool.site, claimDir(lease.worktree));
+    const workspace = new Workspace(session.pool.settings, claimDir(lease.worktree));
     const standing = standingOf(plan, await session.state(), task);
     await obtain(project, goal, lease.base);
     const frozen = standing.is === 'open' ? standing.frozen : undefined;

@@ -150,7 +150,7 @@ export class Scheduler {
         return true;
       case 'replan':
         this.served.add(REPLAN_CADENCE);
-        this.stop(await replan(session, plan, route.reason));
+        this.stop(await replan(session, plan, route));
         return true;
       case 'monitor':
         this.served.add(route.task.id);

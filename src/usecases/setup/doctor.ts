@@ -74,7 +74,7 @@ function chats({ env }: Project): Diagnosis[] {
 }
 
 async function suite(workspace: Workspace, config: Config, commit: string): Promise<Diagnosis> {
-  const tree = await treeOf(workspace.site.repository.git, commit);
+  const tree = await treeOf(workspace.settings.repository.git, commit);
   const run = await JOBS.suite.run({ workspace, config, progress() {} }, { commit, tree, baseline: 'first' });
   const name = 'suite';
   const fix =

@@ -36,7 +36,7 @@ export async function sandboxShortfall(project: Project, config: Config): Promis
 
 /** Runs a trivial command in the sandbox, and sees whether it finds the same Node as the user does. */
 export async function trySandbox(workspace: Workspace): Promise<Diagnosis> {
-  const { policy, env } = workspace.site;
+  const { policy, env } = workspace.settings;
   const name = 'sandbox';
   if (!policy) return { name, status: 'ok', message: 'switched off in the config' };
   const exit = await workspace.shell('command -v node || true', { timeoutMs: TRIAL_MS, env });
@@ -61,7 +61,7 @@ const isRootBypass = ({ host, permissions }: Agent, { IS_SANDBOX }: Env): boolea
 
 /** Starts a host as a run would, but only to ask for its version. No model is called. */
 export async function tryHost(workspace: Workspace, agent: Agent): Promise<Omit<Diagnosis, 'name'>> {
-  const { env, policy } = workspace.site;
+  const { env, policy } = workspace.settings;
   const { version, login } = HOSTS[agent.host];
   if (!policy && isRootBypass(agent, env))
     return {

@@ -114,6 +114,7 @@ export async function statusOf(project: Project, goal: string): Promise<Status> 
     proof:
       state.baseline &&
       (state.baseline.runners.length > 0 ? 'per-test' : 'exit-code: weaker, since no test runner was recognised'),
+    runners: state.baseline?.runners,
     failingBefore: state.baseline?.failing ?? [],
     findings: state.closeRefusal ?? [],
     route: first.route,

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { boardOf, type TaskState } from '../../core/board.ts';
 import type { CriterionProof } from '../../core/criterion-proof.ts';
 import type { Finding } from '../../core/finding.ts';
-import type { PinnedPlan } from '../../core/grant.ts';
+import { type PinnedPlan, sincePin } from '../../core/grant.ts';
 import { scopeGuard } from '../../core/guards.ts';
 import { dueAt, healthOf, isMonitor, lastWatch } from '../../core/monitors.ts';
 import { criteriaOf } from '../../core/plan/criteria.ts';
@@ -14,7 +14,6 @@ import { latestFindings, standingOf } from '../../core/standing.ts';
 import { type GoalState, leaseOn, REPLAY, recordOf, standingBranch, type TaskRecord } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
 import { isoOf } from '../../core/time.ts';
-import { sincePin } from '../../gates/dependency.ts';
 import type { Status, TaskStatus } from '../../outputs/status.ts';
 import { logDir, type Project } from '../../project/project.ts';
 
