@@ -27,7 +27,7 @@ const SWITCHED_OFF = /^[^#\n]*\bauto[_-]trigger["']?\s*:\s*["']?(false|off|no)\b
 export function onPrompt(payload: Payload, { root, commonDir }: Location, env: NodeJS.ProcessEnv): HookReply {
   const stateDir = join(commonDir, 'pawl');
   if (/^(off|0|false|no)$/i.test(env.PAWL_AUTO_TRIGGER ?? '') || payload.nested) return undefined;
-  const config = readFileSync(join(root, '.pawl/config.yaml'), 'latin1').replaceAll('\0', '');
+  const config = readFileSync(join(root, '.pawl/config.yaml'), 'utf8').replaceAll('\0', '');
   const intent =
     config.toLowerCase().includes('trigger') && SWITCHED_OFF.test(config) ? 'no' : intentOf(payload.prompt);
   if (intent === 'no') return undefined;

@@ -4,8 +4,8 @@
 const QUESTION =
   /^(what|why|how|where|when|which|who|is|are|does|do|did|was|were|should|shall|has|have|can|could|any)('?s)?\b/;
 /** An order for work that changes no code. */
-const ERRAND =
-  /^(run|explain|show|tell|list|find|look|read|check|review|compare|describe|summari[sz]e|discuss|commit|push|pull|rebase|tag|open|start|give|help|translate|wait|hold|go|keep|git)$/;
+const ERRANDS = `run explain show tell list find look read check review compare describe summarise summarize discuss
+  commit push pull rebase tag open start give help translate wait hold go keep git`.split(/\s+/);
 /** Any verb is an order when its object follows at once. */
 const VERB_AND_OBJECT =
   /^(?!(on|in|at|for|with|when|if|after|before|all|half|only|\w+(ing|s))\b)\w+ (the|an?|my|me|that|this|to|for|with|\d+ by) /;
@@ -23,7 +23,7 @@ const GOOD_NEWS =
 export function mayBeComplaint(sentences: readonly string[], isVerb: (word: string) => boolean): boolean {
   const isOrder = (sentence: string) => {
     const [first = ''] = sentence.split(/[ ,:]/);
-    return (ERRAND.test(first) || isVerb(first) || VERB_AND_OBJECT.test(sentence)) && !HAS_SUBJECT.test(sentence);
+    return (ERRANDS.includes(first) || isVerb(first) || VERB_AND_OBJECT.test(sentence)) && !HAS_SUBJECT.test(sentence);
   };
   if (isOrder(sentences[0] ?? '') || [GOOD_NEWS, WANTS_WORDS].some((pattern) => pattern.test(sentences.join(' '))))
     return false;

@@ -1,8 +1,8 @@
 // Whether a prompt asks for a change to the code. A wrong yes costs more than a wrong no, so what is in doubt is left to the host's model.
 
-import { anyOf } from '../../patterns/regexp.ts';
 import { clausesOf } from '../sentences.ts';
 import { mayBeComplaint } from './complaint.ts';
+import { withoutOpeners } from './openers.ts';
 import { typedLines } from './pasted.ts';
 
 // Lists, where a regular expression would do, since compiling one takes a good part of the time that the hook has.
@@ -47,20 +47,10 @@ const IDIOMS = [
   'send me',
 ];
 
-const NOT_TYPED =
-  /^\s*([/!#<]|\[(system|request interrupted|notification|image)|caveat:|stop hook|pawl:|this session is being continued)|<(task-notification|system-reminder|teammate-message|agent-message|cross-session-message|subagent_notification)\b|\[SYSTEM NOTIFICATION/i;
-const OPENERS = anyOf([
-  // Greetings, and words that only join or soften
-  /ok(?:ay)?|hi|hey|hello|so|now|next|then|also|and|alright|great|cool|nice|thanks|thank you|please|pls|plz/,
-  /just|quickly|kindly|actually|finally|first|claude|codex|yo|ugh|hmm+|oh|go ahead and|try to|time to|let'?s|lets/,
-  // Labels
-  /todo|task|feature request|feature|bug/,
-  // Polite ways to give an order
-  /(?:can|could|would|will|cna|coudl) (?:you|u|we|ya)(?: mind)?|(?:i|we)(?: would|'?d) like (?:you )?to/,
-  /(?:i|we) (?:want|need|have) (?:you |u )?to|(?:we|you) (?:should|must|gotta)|i wanna|need to|help me(?: to)?/,
-  /would it be possible to|any chance you (?:can|could)/,
-]);
-const FILLER = new RegExp(`^(?:(?:${OPENERS.source})\\b[\\s,.:!-]*)+`);
+/** A host sends these through the prompt hook too: how they begin, and the tags that they have anywhere. */
+const HOST_OPENINGS = ['caveat:', 'stop hook', 'pawl:', 'this session is being continued'];
+const HOST_TAGS =
+  /<(task-notification|system-reminder|(teammate|agent|cross-session)-message|subagent_notification)\b|\[system notification/i;
 /** The ways to begin a wish. What follows is the thing wished for. */
 const WISHES = [
   /^(?:(?:i|we)(?: would|'?d)?(?: really)? (?:want|need|like|love)|need) (?:an?|some|support|(?:the|our|my|users) ?\S*(?: \S+)? to|it if|to be able to) /,
@@ -72,31 +62,42 @@ const WISH_OPENERS = words('i id we wed need it itd would if wish be have get th
 /** The same, with the thing first. */
 const WISH_AT_END = /^(?:an?|some) \S+ .*\bwould be (?:\w+ )?(?:nice|great|cool|handy|helpful|useful|awesome)\b/;
 /** Something that the code does wrong. */
-const SYMPTOM =
-  /\b(crash|throw|fail|break|hang|freez|leak|ignor|return|print)\w*|\b(wrong|broken|bug|\w*error|\w*exception|twice|blank|missing|off by|instead of|[45]\d\ds?)\b|\b(doesn'?t|does not|isn'?t|never|no longer|stopped)\b/;
-/** An order whose object is what was said before it. */
-const ORDER_TO_MEND =
-  /^(?:(?:fix|correct|repair|mend|solve|handle|resolve|patch)(?: (?:it|that|this|them|the bug))?|sort (?:it|that|this) out|make it (?:stop|work))(?: (?:up|please|pls|for me|now|asap))*[.!?\s]*$/;
+const SYMPTOMS = [
+  /\b(crash|throw|fail|break|hang|freez|leak|ignor|return|print)/,
+  /\b(wrong|broken|bug|\w*error|\w*exception|twice|blank|missing|off by|instead of|[45]\d\ds?)\b/,
+  /\b(doesn'?t|does not|isn'?t|never|no longer|stopped)\b/,
+];
+const MENDS = words('fix correct repair mend solve handle resolve patch');
+const WHAT_WAS_SAID = /^ (?:it|that|this|them|the bug)\b/;
+const OTHER_ORDERS_TO_MEND = ['sort it out', 'sort that out', 'sort this out', 'make it stop', 'make it work'];
+const ONLY_URGES = /^(?: (?:up|please|pls|for me|now|asap))*[.!?\s]*$/;
 /** Verbs that are also used of a talk, with the objects that show it. */
-const OTHER_SENSES = anyOf([
+const OTHER_SENSES = [
   /^(?:correct|update|remind|allow|support|cover|fix|hook|patch) (?:me|us|him|her)\b/,
   /^wrap (?:it |this |things )?up/,
   /^(?:raise|address|handle) (?:an? |the |my |any )?(?:concern|question|point|objection)/,
   /^(?:change|make up) (?:my|your|the) (?:mind|subject|tone)/,
   /^(?:support|validate|correct) (?:my|your|that|this) (?:claim|argument|assumption|understanding|thinking|answer|reasoning)/,
-]);
+];
 const TALK_OPENERS = words(
   'me us him her up my your that this the any concern concerns question questions point objection',
 );
-/** Objects of the same kind, for any verb. */
-const OF_THE_TALK =
-  /^\w+ (?:up )?(?:your|that|this|the|my) (?:last |previous )?(?:answer|reply|response|explanation|wording|paragraph|sentence|email|essay|discussion|conversation|deadline|meeting)s?\b(?! (?:header|body|field|type|template|form|list|page|endpoint|cache|parser|validat))(?=$|[.,!?]| (?:a|to|so|for|into|in|with|and|please)\b)|\byourself\b/;
+/** Objects of the same kind, for any verb, where they end their phrase: "the response header" is code. */
+const OBJECT_OF_TALK = /^\w+ (?:up )?(?:your|that|this|the|my) (?:last |previous )?(\w+?)s?\b(.*)/s;
+const PARTS_OF_TALK = words(
+  'answer reply response explanation wording paragraph sentence email essay discussion conversation deadline meeting',
+);
+const PHRASE_END = /^($|[.,!?]| (?:a|to|so|for|into|in|with|and|please)\b)/;
 const OUGHT =
   /^(?:the |our |this |all |every )?\S+(?: \S+){0,4} (?:should(?:n'?t)?|must|needs to|has to) (?!be (?:fine|ok|enough|there|good|done)|work\b|have been|already|look|seem|pass\b)\S+ \S/;
 const QUESTION =
   /^(what|why|how|where|when|which|who|is|are|does|do|did|was|were|should|shall|has|have|can i|could i|whats|what's|any idea)\b/;
-const HANDS_OFF =
-  /\b(don'?t|do not|without|no need to) (change|edit|modify|touch|writ|implement|mak|cod)\w* (any(thing)?\b|code|yet|it yet)|\b(without|no|skip|bypass|don'?t use|do not use|not through) pawl\b|\bjust (explain|tell|show|asking|curious)\b/;
+/** The ways to say that nothing is to be changed, or not through pawl. */
+const HANDS_OFF = [
+  /\b(don'?t|do not|without|no need to) (change|edit|modify|touch|writ|implement|mak|cod)\w* (any(thing)?\b|code|yet|it yet)/,
+  /\b(without|no|skip|bypass|don'?t use|do not use|not through) pawl\b/,
+  /\bjust (explain|tell|show|asking|curious)\b/,
+];
 /** Arithmetic, and the conversion of a quantity. */
 const SUM =
   /^\w+ (?:up |together )?(?:these\b\D*)?[$€£]?\d[\d.,]*%? ?(?:(?:\w+ ){0,2}(?:[$€£]?\d[\d.,]*%?|one|two|three|four)(?: \w+){0,2}|\w+ (?:to|into|in) \w+)[.?!]*$/;
@@ -116,6 +117,19 @@ function isNotCode(rest: readonly string[]): boolean {
   return endsAt(start) || (endsAt(start + 1) && /^(branch|folder|approach)$/.test(rest[start + 1] ?? ''));
 }
 
+function isAboutTheTalk(sentence: string): boolean {
+  const [, object = '', rest = ''] = OBJECT_OF_TALK.exec(sentence) ?? [];
+  return (PARTS_OF_TALK.includes(object) && PHRASE_END.test(rest)) || /\byourself\b/.test(sentence);
+}
+
+/** An order whose object is what was said before it. */
+function isOrderToMend(sentence: string): boolean {
+  if (OTHER_ORDERS_TO_MEND.some((order) => sentence.startsWith(order) && ONLY_URGES.test(sentence.slice(order.length))))
+    return true;
+  const verb = MENDS.find((one) => sentence.startsWith(one));
+  return verb !== undefined && ONLY_URGES.test(sentence.slice(verb.length).replace(WHAT_WAS_SAID, ''));
+}
+
 /** One slip of the fingers: two letters swapped, or one doubled or missing. */
 function isSlipOf(typed: string, verb: string): boolean {
   if (typed[0] !== verb[0] || Math.abs(typed.length - verb.length) > 1) return false;
@@ -131,9 +145,7 @@ function isSlipOf(typed: string, verb: string): boolean {
 }
 
 function asks(written: string): boolean {
-  const sentence = written
-    .replace(/^[-*\d.)\s]+/, '')
-    .replace(FILLER, '')
+  const sentence = withoutOpeners(written.replace(/^[-*\d.)\s]+/, ''))
     .replace(/^(in|for|on) \S+( \S+){0,2}, /, '')
     .trim();
   const [typed = '', ...rest] = sentence.split(/[\s,.!?]+/).filter(Boolean);
@@ -145,7 +157,7 @@ function asks(written: string): boolean {
   if (!known && !wish && QUESTION.test(sentence)) return false;
   const verb = known ?? [...CHANGES, 'create'].find((one) => !typed.endsWith(':') && isSlipOf(typed, one));
   const mayBeTalk = rest.slice(0, 2).some((word) => TALK_OPENERS.includes(word)) || rest.includes('yourself');
-  if (mayBeTalk && (OTHER_SENSES.test(sentence) || OF_THE_TALK.test(sentence))) return false;
+  if (mayBeTalk && (OTHER_SENSES.some((sense) => sense.test(sentence)) || isAboutTheTalk(sentence))) return false;
   if (verb && !wish) {
     if (/\d/.test(sentence) && SUM.test(sentence.replace(/(\d,? |\+ |and )+(?=\d)/g, '1 '))) return false;
     const idle =
@@ -166,26 +178,31 @@ function asks(written: string): boolean {
     );
   if (/^(feature request|bug): \S+ \S+ \S/.test(written)) return true;
   return (
+    ['should', 'must', 'needs', 'has'].some((word) => sentence.includes(word)) &&
     OUGHT.test(sentence) &&
     !sentence.endsWith('?') &&
     !/^(i|we|you|it|that|this|they|there) (should|must|needs|has|think|guess)/.test(sentence)
   );
 }
 
+/** A command, or something that the host wrote itself. */
+function isFromHost(text: string): boolean {
+  const start = text.trimStart().toLowerCase();
+  if ('/!#<['.includes(start[0] ?? '/')) return true;
+  if (!['\n', ':', '<'].some((sign) => text.includes(sign))) return false;
+  return HOST_OPENINGS.some((opening) => start.startsWith(opening)) || HOST_TAGS.test(text);
+}
+
 export type Intent = 'yes' | 'unsure' | 'no';
 
 export function intentOf(prompt: string): Intent {
   const text = prompt.length > 8000 ? `${prompt.slice(0, 4000)}\n${prompt.slice(-4000).replace(/^.*/, '')}` : prompt;
-  if (
-    '/!#<['.includes(text.trimStart()[0] ?? '/') ||
-    ((text.includes('\n') || text.includes(':') || text.includes('<')) && NOT_TYPED.test(text))
-  )
-    return 'no';
+  if (isFromHost(text)) return 'no';
   const typed = typedLines(text);
   const said = typed.join('\n').toLowerCase().replaceAll('’', "'");
   if (
     ['don', 'do not', 'without', 'no need', 'pawl', 'just'].some((word) => said.includes(word)) &&
-    HANDS_OFF.test(said)
+    HANDS_OFF.some((pattern) => pattern.test(said))
   )
     return 'no';
   const sentences = said
@@ -193,7 +210,7 @@ export function intentOf(prompt: string): Intent {
     .flatMap(clausesOf)
     .slice(0, 40);
   // After "explain this:" or a question, what follows is its material.
-  const opening = sentences.length > 1 ? (sentences[0] ?? '').replace(FILLER, '') : '';
+  const opening = sentences.length > 1 ? withoutOpeners(sentences[0] ?? '') : '';
   if (
     opening &&
     /^(explain|review|summari[sz]e|describe|tell me|what|why|how)\b/.test(opening) &&
@@ -201,9 +218,9 @@ export function intentOf(prompt: string): Intent {
   )
     return 'no';
   if (sentences.some(asks)) return 'yes';
-  const endsInOrder = ORDER_TO_MEND.test((sentences.at(-1) ?? '').replace(FILLER, ''));
+  const bare = sentences.map((one) => withoutOpeners(one).trim());
   const report = text.toLowerCase().replaceAll('’', "'");
-  if (endsInOrder && report.split(/\s+/).length > 5 && SYMPTOM.test(report)) return 'yes';
-  const bare = sentences.map((one) => one.replace(FILLER, '').trim());
+  if (isOrderToMend(bare.at(-1) ?? '') && report.split(/\s+/).length > 5 && SYMPTOMS.some((sign) => sign.test(report)))
+    return 'yes';
   return mayBeComplaint(bare, (word) => CHANGES.includes(word) || LOOSE.includes(word)) ? 'unsure' : 'no';
 }
