@@ -54,10 +54,11 @@ const ROWS = new Map<string, Transition[]>();
 for (const row of TRANSITIONS) ROWS.set(row.on, [...(ROWS.get(row.on) ?? []), row]);
 const STARTS: Phases = Object.fromEntries(TRANSITIONS.toReversed().map(({ of, from }) => [of, from]));
 
-/** The rows that an event takes from `phases`, or why it can't happen there. */
-export function transitionsOn(on: string, phases: Phases): Transition[] | string {
-  const rows = ROWS.get(on) ?? [];
-  const phaseOf = (of: Transition['of']) => phases[of] ?? STARTS[of];
+/** The rows that an event takes from where its goal and its task stand, or why it can't happen there. */
+export function transitionsOn(on: string, ofGoal: Phases, ofTask: Phases = {}): Transition[] | string {
+  const rows = ROWS.get(on);
+  if (!rows) return [];
+  const phaseOf = (of: Transition['of']) => ofTask[of] ?? ofGoal[of] ?? STARTS[of];
   const taken = rows.filter(({ of, from }) => phaseOf(of) === from);
   const stuck = rows.find(({ of }) => !taken.some((row) => row.of === of));
   return stuck ? `the ${stuck.of} is ${phaseOf(stuck.of)}, and the loop has no "${on}" from there` : taken;

@@ -1,4 +1,5 @@
 // Each limit is far above what people write, and is looked at before any parser is, so that a refusal is quick.
+import { isGlob } from '../patterns/globs.ts';
 import type { Problem } from './stop.ts';
 import { head, lineAt } from './text.ts';
 
@@ -59,6 +60,7 @@ export function nestingExcess(text: string): Excess | undefined {
 /** Each star in a name, and each pair of braces, multiplies the time that matching takes. */
 export function patternExcess(pattern: string): string | undefined {
   if (pattern.length > MOST_PATTERN) return overLimit('A path', MOST_PATTERN, 'characters');
+  if (!isGlob(pattern)) return undefined;
   const choices = (pattern.match(/\{[^{}]*/g) ?? []).reduce(
     (product, group) => product * Math.max(2, group.split(',').length),
     1,

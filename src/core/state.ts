@@ -216,7 +216,7 @@ export function movesOf(state: GoalState, event: Event): { task: string; moves: 
   const task = (start ?? ('task' in event ? event : undefined))?.task ?? '';
   if (start && !task) return { task, moves: [] };
   const on = start ? `${event.type} ${start.lane ? 'lane' : start.role}` : event.type;
-  return { task, moves: transitionsOn(on, { ...state.phases, ...recordOf(state, task).phases }) };
+  return { task, moves: transitionsOn(on, state.phases, state.tasks.get(task)?.phases) };
 }
 
 /** Why `event` can't follow `state`, if it can't. Such an event is neither written nor, if found, believed. */

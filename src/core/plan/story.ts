@@ -68,12 +68,12 @@ export interface Story {
 type Report = (line: number, message: string, fix: string) => void;
 
 function readFields(fields: readonly Field[], report: Report) {
-  const written = (name: string) =>
-    fields
-      .filter((field) => field.name === name)
-      .flatMap(({ values, line }) => values.map((value) => ({ value, line })));
+  const byName = new Map<string, { value: string; line: number }[]>();
+  for (const { name, values, line } of fields)
+    byName.set(name, [...(byName.get(name) ?? []), ...values.map((value) => ({ value, line }))]);
+  const written = (name: string) => byName.get(name) ?? [];
   const items = (name: string) =>
-    written(name).flatMap(({ value, line }) => splitList(value).map((item) => ({ item, line })));
+    byName.get(name)?.flatMap(({ value, line }) => splitList(value).map((item) => ({ item, line }))) ?? [];
   const paths = (name: string) =>
     items(name).flatMap(({ item, line }) => {
       const [tidy, excess] = [tidyPattern(item), patternExcess(item)];

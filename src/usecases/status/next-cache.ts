@@ -1,6 +1,6 @@
 // The last answer to `next`, good for as long as every file behind it is untouched and no cadence has come round.
 // Only `next` reads it. Whatever claims, runs or lands folds the ledger itself, so an edit here grants nothing.
-import { createHash } from 'node:crypto';
+
 import {
   closeSync,
   existsSync,
@@ -14,6 +14,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { version } from '../../../package.json';
+import { sha256 } from '../../core/hash.ts';
 import { homeOf, locate } from '../../git/locate.ts';
 import type { Packet } from '../../outputs/status.ts';
 import type { Asker } from '../../project/caller.ts';
@@ -27,8 +28,6 @@ interface Kept {
   holders: string[];
   stamps: Record<string, string>;
 }
-
-const digest = (text: string): string => createHash('sha256').update(text).digest('hex');
 
 /** File times are coarse, so two writes in a row could look like one. SQLite counts its own in its header. */
 function stampOf(path: string): string {
@@ -51,7 +50,7 @@ function fileFor({ agent, dirs }: Asker, goal: string | undefined): string | und
   const own = others.filter((place) => (place?.linked || place?.claim) && place.root !== here?.root);
   const home = homeOf(dirs[0] ?? '');
   return (
-    home && join(home.commonDir, 'pawl/cache', digest(JSON.stringify([version, goal, agent, here, own])).slice(0, 24))
+    home && join(home.commonDir, 'pawl/cache', sha256(JSON.stringify([version, goal, agent, here, own])).slice(0, 24))
   );
 }
 
@@ -62,7 +61,7 @@ export function keepPacket(asker: Asker, kept: Kept): void {
       const file = fileFor(asker, goal);
       if (!file) return;
       mkdirSync(dirname(file), { recursive: true });
-      writeFileSync(`${file}.${process.pid}`, `${digest(text)}\n${text}`);
+      writeFileSync(`${file}.${process.pid}`, `${sha256(text)}\n${text}`);
       renameSync(`${file}.${process.pid}`, file);
     }
   } catch {
@@ -77,7 +76,7 @@ function read(asker: Asker, goal: string | undefined): Kept | undefined {
     const fresh =
       Date.now() < (kept.expires ?? Infinity) &&
       Object.entries(kept.stamps).every(([path, stamp]) => stampOf(path) === stamp);
-    return sum === digest(text) && fresh ? kept : undefined;
+    return sum === sha256(text) && fresh ? kept : undefined;
   } catch {
     return undefined;
   }
