@@ -54,7 +54,7 @@ export interface Facts extends PackageFiles {
   changes: readonly FileChange[];
   code: readonly CodeChange[];
   /** Unchanged tests that name a function which may have been made to suit them. */
-  relatedTests: readonly Source[];
+  testsOfSuspects: readonly Source[];
   /** The test files that the change keeps, where a runner's config changed. */
   testFiles: readonly string[];
   secrets: readonly Secret[];
@@ -78,7 +78,7 @@ export const NO_CHANGE: Facts = {
   manifests: [],
   locks: [],
   unchangedManifests: [],
-  relatedTests: [],
+  testsOfSuspects: [],
   testFiles: [],
   secrets: [],
 };
@@ -100,6 +100,15 @@ export interface Measured {
   examples?: readonly ExampleRun[];
   probed?: Probed;
 }
+
+/** For a tree that is judged as it is, and not as a change. */
+export const unchanged = (suite: SuiteRun): Measured => ({
+  before: suite,
+  after: suite,
+  checks: [],
+  rewritten: [],
+  unsteady: [],
+});
 
 /** What was tried on a change once it was green. */
 export interface Probed {

@@ -1,4 +1,5 @@
 // The reviewed rules by which a command's failure gets its family. Nothing else ever gives it one.
+import { anyOf } from '../patterns/regexp.ts';
 import { sha256 } from './hash.ts';
 import { head } from './text.ts';
 
@@ -23,7 +24,14 @@ export const FAMILIES: Record<string, Family> = {
     advice: 'Remove large temporary files as the work goes.',
   },
   'missing-module': {
-    sign: /cannot find (module|package)|MODULE_NOT_FOUND|ModuleNotFoundError|No module named|(failed to|could not|can't) resolve (import|["'])|no required module provides|unresolved import|can't find crate|package \S+ does not exist|cannot load such file/i,
+    sign: anyOf(
+      [
+        /cannot find (module|package)|MODULE_NOT_FOUND|(failed to|could not|can't) resolve (import|["'])/,
+        /ModuleNotFoundError|No module named/,
+        /no required module provides|unresolved import|can't find crate|package \S+ does not exist|cannot load such file/,
+      ],
+      'i',
+    ),
     advice: 'Import only what the project has, by the path and extension that its other files use.',
   },
   'missing-command': {

@@ -4,10 +4,16 @@ import { join } from 'node:path';
 import type { Repository } from '../git/git.ts';
 import { filesNamedIn, isAboutCredentials, settingsOf } from '../git/settings.ts';
 import type { Secrets } from '../jobs/sandbox-policy.ts';
+import { anyOf } from '../patterns/regexp.ts';
 import { configHome, type Env } from '../process/env.ts';
 
-const VARIABLES =
-  /^(PAWL_DATABASE_URL|TEMPORAL_\w+|PG(PASSWORD|PASSFILE|SSL\w+)|GIT_(ASKPASS|SSH\w*|CONFIG_(COUNT|KEY_\d+|VALUE_\d+|PARAMETERS)|SSL_\w+|USERNAME|PASSWORD|TOKEN)|SSH_(AUTH_SOCK|ASKPASS)|(GH|GITHUB|GH_ENTERPRISE|GITLAB|CI_JOB)_TOKEN)$/;
+const VARIABLES = anyOf([
+  // The ledger and Temporal
+  /^(PAWL_DATABASE_URL|PG(PASSWORD|PASSFILE|SSL\w+)|TEMPORAL_\w+)$/,
+  // The remote
+  /^GIT_(ASKPASS|SSH\w*|CONFIG_(COUNT|KEY_\d+|VALUE_\d+|PARAMETERS)|SSL_\w+|USERNAME|PASSWORD|TOKEN)$/,
+  /^(SSH_(AUTH_SOCK|ASKPASS)|(GH|GITHUB|GH_ENTERPRISE|GITLAB|CI_JOB)_TOKEN)$/,
+]);
 
 const IN_HOME = [
   '.git-credentials',

@@ -68,11 +68,11 @@ function reportEqualsAll({ code, assignment }: Facts, report: Say): void {
   }
 }
 
-function examplesOf({ code, relatedTests }: Facts): Example[] {
+function examplesOf({ code, testsOfSuspects }: Facts): Example[] {
   const changed = code.flatMap(({ after }) =>
     after && (isTestPath(after.path) || after.language.id === 'rust') ? after : [],
   );
-  return [...changed, ...relatedTests].flatMap(examplesIn);
+  return [...changed, ...testsOfSuspects].flatMap(examplesIn);
 }
 
 export const hardcoded = defineGate({

@@ -7,6 +7,7 @@ import { findRepository } from '../git/git.ts';
 import { locate } from '../git/locate.ts';
 import { treeOf } from '../git/trees.ts';
 import { type ClaimFile, readClaimFiles, writeClaimFile } from '../project/claim-files.ts';
+import { UNWATCHED } from '../project/progress.ts';
 import { openProject, type Project } from '../project/project.ts';
 import { judgeChatLoop } from '../usecases/loop/chat-loop.ts';
 import { submit } from '../usecases/outside/submit.ts';
@@ -27,16 +28,15 @@ function sendBack(lead: string, findings: readonly Finding[], fix: string): Hook
 }
 
 async function judge(project: Project, claim: ClaimFile): Promise<HookReply> {
-  const watcher = { signal: new AbortController().signal, emit() {} };
   const { goal, task, worktree } = claim;
   if (task === null) {
-    const round = await judgeChatLoop(project, claim, watcher);
+    const round = await judgeChatLoop(project, claim, UNWATCHED);
     if (round instanceof Stop) return letGo(round.message);
     if (round.over || 'reason' in round.verdict)
       return letGo(round.over ?? ('reason' in round.verdict ? round.verdict.reason : ''));
     return sendBack('The loop is not done.', round.verdict.findings, `Go on in ${worktree}.`);
   }
-  const result = await submit(project, goal, task, { dirs: [worktree] }, undefined, watcher);
+  const result = await submit(project, goal, task, { dirs: [worktree] }, undefined, UNWATCHED);
   if (result instanceof Stop) return letGo(`${result.message} ${result.fix}`);
   return result.open && (result.verdict === 'refused' || result.verdict === 'passed')
     ? sendBack(result.reason, result.findings, result.fix)

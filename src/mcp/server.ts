@@ -12,9 +12,8 @@ import { OUTPUTS } from '../outputs/registry.ts';
 import { status } from '../outputs/status.ts';
 import { claim as claimOutput } from '../outputs/work.ts';
 import type { Asker } from '../project/caller.ts';
-import type { Origin } from '../project/open.ts';
-import { withGoal } from '../project/open.ts';
-import type { Watcher } from '../project/progress.ts';
+import { type Origin, withGoal } from '../project/open.ts';
+import { UNWATCHED } from '../project/progress.ts';
 import { planJson, propose } from '../usecases/approve/approval.ts';
 import { check } from '../usecases/check/check.ts';
 import { claim } from '../usecases/outside/claim.ts';
@@ -69,7 +68,7 @@ type Tool = <Name extends keyof typeof ANSWERS, Shape extends z.ZodRawShape>(
   description: string,
   annotations: ToolAnnotations,
   shape: Shape,
-  call: (input: z.infer<z.ZodObject<Shape>>, watcher: Watcher) => Promise<z.infer<(typeof ANSWERS)[Name]> | Stop>,
+  call: (input: z.infer<z.ZodObject<Shape>>) => Promise<z.infer<(typeof ANSWERS)[Name]> | Stop>,
 ) => void;
 
 function addGoalTools(tool: Tool, origin: Origin): void {
@@ -105,9 +104,9 @@ function addGoalTools(tool: Tool, origin: Origin): void {
     'Take a task. Returns its worktree and instructions. Claiming again renews the lease.',
     WORKS,
     { goal, task, agent },
-    async (input, watcher) => {
+    async (input) => {
       const claimed = await withGoal(origin, input.goal, (project, named) =>
-        claim(project, named, input.task, askerFor(input), undefined, watcher),
+        claim(project, named, input.task, askerFor(input), undefined, UNWATCHED),
       );
       if (!(claimed instanceof Stop)) worktrees.set(input.task, claimed.worktree);
       return claimed;
@@ -123,10 +122,10 @@ function addGoalTools(tool: Tool, origin: Origin): void {
     'Hand a claimed task to the gates. It lands if they pass; otherwise the findings say what to mend.',
     WORKS,
     { goal, task, agent, patch },
-    async (input, watcher) => {
+    async (input) => {
       const diff = input.patch === undefined ? undefined : Buffer.from(input.patch);
       const submitted = await withGoal(origin, input.goal, (project, named) =>
-        submit(project, named, input.task, askerFor(input), diff, watcher),
+        submit(project, named, input.task, askerFor(input), diff, UNWATCHED),
       );
       if (!(submitted instanceof Stop) && submitted.landed) worktrees.delete(input.task);
       return submitted;
@@ -145,9 +144,9 @@ function addRepositoryTools(tool: Tool, { dir, env }: Origin): void {
     "Put the checkout's change through the gates, with no plan.",
     { ...WORKS, idempotentHint: true },
     checking,
-    async (input, watcher) => {
+    async (input) => {
       const repository = findRepository(dir, env);
-      const checked = repository instanceof Stop ? repository : await check(repository, env, input, watcher);
+      const checked = repository instanceof Stop ? repository : await check(repository, env, input, UNWATCHED);
       if (checked instanceof Stop) return checked;
       const { facts: _, ...output } = checked;
       return output;
@@ -172,13 +171,12 @@ export async function serve({ dir, env }: Origin): Promise<void> {
     },
   );
   // A host that gives up on a long call cancels it. The gates go on, so that the next call finds their verdict.
-  const watcher: Watcher = { signal: new AbortController().signal, emit() {} };
   const tool: Tool = (name, description, annotations, shape, call) => {
     const inputSchema = z.strictObject(shape);
     server.registerTool<z.ZodType, z.ZodType>(
       name,
       { description, annotations, inputSchema, outputSchema: ANSWERS[name].loose() },
-      async (input) => resultOf(await call(inputSchema.parse(input), watcher)),
+      async (input) => resultOf(await call(inputSchema.parse(input))),
     );
   };
   // The server outlives a chat, so the one that started it says nothing of who calls.

@@ -2,8 +2,12 @@
 
 import { anyOf, inOrder } from './regexp.ts';
 
-const TEST_PATH =
-  /(^|\/)(_*tests?_*|specs?|__mocks__|__snapshots__|testdata|testing|e2e|test[-_]\w+|\w+[-_]tests?)\/|[._-](test|spec|tests)(-d)?\.\w+$|(^|\/)(test_[^/]*|tests?|conftest|test-[^/]*)\.\w+$|(Tests?|IT)\.java$|\.snap$/;
+const TEST_PATH = anyOf([
+  // By its folder
+  /(^|\/)(_*tests?_*|specs?|__mocks__|__snapshots__|testdata|testing|e2e|test[-_]\w+|\w+[-_]tests?)\//,
+  // By its name
+  /[._-](test|spec|tests)(-d)?\.\w+$|(^|\/)(test_[^/]*|tests?|conftest|test-[^/]*)\.\w+$|(Tests?|IT)\.java$|\.snap$/,
+]);
 
 /** A specification's documents, which share a folder name with some projects' tests. */
 const SPEC_DOCUMENT = /(^|\/)specs?\/(.*\.(md|markdown|rst)|(.*\/)?contracts\/.*\.(ya?ml|json|graphql|proto))$/;

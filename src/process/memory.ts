@@ -2,13 +2,13 @@
 // ordinary user rarely has, or would count address space, of which Node, Go and Java reserve gigabytes that they never use.
 
 import { execFile } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { quietly } from './files.ts';
-import { processIds, wasStartedFor } from './reap.ts';
+import { HAS_PROC, processIds, wasStartedFor } from './reap.ts';
 
 /** A program can fill about 100 MB in this time. Without /proc each look starts a process, so those are rarer. */
-const EVERY_MS = existsSync('/proc/self/stat') ? 50 : 250;
+const EVERY_MS = HAS_PROC ? 50 : 250;
 
 /** A look costs a few milliseconds. What is only measured sets a cap that has plenty to spare. */
 const UNCAPPED_EVERY_MS = 250;
@@ -26,7 +26,7 @@ const heldBy = (pid: number): number =>
   ]);
 
 function meterFor(dir: string, group: number, older: ReadonlySet<number>): () => Promise<number> {
-  if (!existsSync('/proc/self/stat'))
+  if (!HAS_PROC)
     return async () => {
       const { stdout } = await promisify(execFile)('ps', ['-axo', 'pgid=,rss=']).catch(() => ({ stdout: '' }));
       return sum([...stdout.matchAll(new RegExp(`^ *${group} +(\\d+)`, 'gm'))]);

@@ -3,6 +3,8 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { sha256 } from '../core/hash.ts';
 import { quietly } from './files.ts';
 
+export const HAS_PROC = existsSync('/proc/self/stat');
+
 /** The variable that every process started for `dir` inherits, by which it is found even after `setsid`. */
 export const markFor = (dir: string): string => `PAWL_MARK_${sha256(dir).slice(0, 16)}`;
 
@@ -22,8 +24,7 @@ export function kill(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
 }
 
 /** The processes that there are now, where the system lists them cheaply. */
-export const processIds = (): Set<number> =>
-  new Set(existsSync('/proc/self/stat') ? readdirSync('/proc').map(Number).filter(Boolean) : []);
+export const processIds = (): Set<number> => new Set(HAS_PROC ? readdirSync('/proc').map(Number).filter(Boolean) : []);
 
 function statusOf(pid: number): { parent: number; isAlive: boolean } {
   const stat = quietly(() => readFileSync(`/proc/${pid}/stat`, 'latin1'));
@@ -56,7 +57,7 @@ function fromPs(dir: string): number[] {
 /** Ends every process that was started for `dir`. It looks again until none is left, since they may be forking. `older` ones were there before. */
 export async function reap(dir: string, older: ReadonlySet<number> = new Set()): Promise<void> {
   for (let round = 0; round < 50; round++) {
-    const pids = existsSync('/proc/self/stat') ? fromProc(dir, older) : fromPs(dir);
+    const pids = HAS_PROC ? fromProc(dir, older) : fromPs(dir);
     if (pids.length === 0) return;
     for (const pid of pids) kill(pid);
     await new Promise((resolve) => setTimeout(resolve, 5));

@@ -12,7 +12,7 @@ import { parse, parseAll, type Source } from '../syntax/parse.ts';
 import { languageOf } from '../syntax/registry.ts';
 import { findSecrets } from '../syntax/secrets.ts';
 
-const MOST_RELATED_TESTS = 20;
+const MOST_TESTS_OF_SUSPECTS = 20;
 const MOST_DATA_FILES = 10;
 const DATA_FILE = /\.(json[l5c]?|ndjson|csv|tsv|psv|ya?ml|toml|xml|txt|dat|ini|golden|expected|cases)$/;
 
@@ -33,14 +33,14 @@ export async function parseChanges(changes: readonly FileChange[]): Promise<Code
 }
 
 /** Unchanged tests that name one of the functions which look made to suit them. */
-async function relatedTestsOf(git: Git, tree: string, code: readonly CodeChange[]): Promise<Source[]> {
+async function testsOfSuspectsIn(git: Git, tree: string, code: readonly CodeChange[]): Promise<Source[]> {
   const names = suspectNames(code);
   if (names.length === 0) return [];
   const paths = await pathsWith(git, tree, names, { words: true, within: [':(icase)*test*', '*spec*'] });
   const wanted = paths.filter(
     (path) => isTestPath(path) && languageOf(path) && !code.some(({ change }) => change.path === path),
   );
-  const texts = await readFiles(git, tree, wanted.slice(0, MOST_RELATED_TESTS));
+  const texts = await readFiles(git, tree, wanted.slice(0, MOST_TESTS_OF_SUSPECTS));
   return parseAll(texts);
 }
 
@@ -99,6 +99,6 @@ export async function gatherFacts(
     staleLocks: await staleLocksOf(ownManifests, [...status.keys()], (paths) => readFiles(git, tree, paths)),
     testFiles: paths.filter((path) => isTest(path) && status.get(path) !== 'added'),
     testData: await testDataIn(git, tree, changes),
-    relatedTests: await relatedTestsOf(git, tree, code),
+    testsOfSuspects: await testsOfSuspectsIn(git, tree, code),
   };
 }

@@ -1,15 +1,17 @@
 // What a run of tests on altered code has shown. Only a test that ran and failed has noticed anything.
 
 import type { ExperimentOutcome } from '../core/criterion-proof.ts';
-import type { Broken } from '../core/outcome.ts';
-import { isBroken } from '../core/outcome.ts';
-import type { SuiteRun, TestResult } from '../core/results.ts';
-import { byId } from '../core/results.ts';
+import { type Broken, isBroken } from '../core/outcome.ts';
+import { byId, type SuiteRun, type TestResult } from '../core/results.ts';
 import { head } from '../core/text.ts';
+import { anyOf } from '../patterns/regexp.ts';
 
 /** A failure that says that the code could not be loaded or built, though it was a test that met it. */
-const NEVER_RAN =
-  /\b(SyntaxError|IndentationError|TabError|TemplateSyntaxError|ImportError|ModuleNotFoundError|ERR_MODULE_NOT_FOUND|ReferenceError|NameError)\b|syntax error|Transform failed|COMPILATION ERROR|could not compile|build failed/;
+const NEVER_RAN = anyOf([
+  /\b(SyntaxError|IndentationError|TabError|TemplateSyntaxError)\b|syntax error/,
+  /\b(ImportError|ModuleNotFoundError|ERR_MODULE_NOT_FOUND|ReferenceError|NameError)\b/,
+  /Transform failed|COMPILATION ERROR|could not compile|build failed/,
+]);
 const TIMED_OUT =
   /\b(test|hook) timed out|timeout of \d+ ?ms|Failed: Timeout|TestTimedOutException|TimeoutException: .* timed out/i;
 /** With no result per test, only the output tells a failed test from a crash or a compiler's complaint. */

@@ -1,5 +1,6 @@
 // The words by which a roadmap, a spec or a changelog promises something, or says that it does not.
 
+import { anyOf } from '../patterns/regexp.ts';
 import { sentencesOf } from './sentences.ts';
 
 export const NO_GOAL =
@@ -12,8 +13,14 @@ export const UNRELEASED = /\b(unreleased|upcoming|pending|next( release| version
 export const NEGATIVE =
   /^(do not|don['’]t|never|no need|(we )?(won['’]t|will not)|non[- ]?goal|not planned|out of scope|wontfix)\b/i;
 
-export const ORDERS =
-  /^(todo:?\s|(add|allow|build|cache|change|cover|create|delete|drop|enable|export|expose|extend|fix|handle|implement|improve|introduce|let|make|migrate|move|provide|reject|remove|rename|replace|return|support|test|update|use|validate|write)\s)/i;
+export const ORDERS = anyOf(
+  [
+    /^todo:?\s/,
+    /^(add|allow|build|cache|cover|create|enable|export|expose|extend|implement|introduce|let|provide|support|write)\s/,
+    /^(change|delete|drop|fix|handle|improve|make|migrate|move|reject|remove|rename|replace|return|test|update|use|validate)\s/,
+  ],
+  'i',
+);
 
 const OBLIGES = /\b(should|must|shall|needs? to|we will|we want to|we plan to)\b(?! not)/i;
 

@@ -1,12 +1,18 @@
+import { anyOf } from '../patterns/regexp.ts';
 import type { Asserted } from './language.ts';
 import type { Node } from './node.ts';
 import { isConstant, truthOf, unwrap } from './shapes.ts';
 
-const EXACT =
-  /^(to_?)?(be|(strict|deep|deepstrict|array|list|dict|set|tuple|sequence|multiline|iterable|json)?_?(equals?|eql?)(to|values|error)?|is|same|isequalto|havelength|len|hassize|benull|beundefined|match(inline)?snapshot|containsexactly|lengthof|exactly)$/;
+const EXACT = anyOf([
+  /^(to_?)?(strict|deep|deepstrict|array|list|dict|set|tuple|sequence|multiline|iterable|json)?_?(equals?|eql?)(to|values|error)?$/,
+  /^(to_?)?(be|is|same|isequalto|benull|beundefined|match(inline)?snapshot|containsexactly|exactly)$/,
+  /^(to_?)?(havelength|len|hassize|lengthof)$/,
+]);
 /** The other verbs of assertion libraries. A project's own `assertParses("a", true)` runs the code on its constants. */
-const COMPARES =
-  /^(to[a-z]+|(strict|deep|almost)*(equals?|eq)|ne|same|ok|true|truthy|false|falsy|nil|null|none|empty|zero|in|contains?|includes?|match(es)?|regex|instance(of)?|(greater|less)(than|equal|orequal)?)$/;
+const COMPARES = anyOf([
+  /^(to[a-z]+|(strict|deep|almost)*(equals?|eq)|ne|same|(greater|less)(than|equal|orequal)?)$/,
+  /^(ok|true|truthy|false|falsy|nil|null|none|empty|zero|in|contains?|includes?|match(es)?|regex|instance(of)?)$/,
+]);
 const RAISES = /throw|raises|reject|panic|^error/;
 
 /** Classifies an assertion by its verb: `toEqual`, `assertEquals` and `Equal` all pin a value. */

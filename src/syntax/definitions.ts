@@ -1,8 +1,13 @@
 // What defines a name, in all nine grammars that facts are read from.
+import { anyOf } from '../patterns/regexp.ts';
 import { type Node, typed } from './node.ts';
 
 export const isRoutine = typed(
-  /^(function_(declaration|definition|expression|item|signature(_item)?)|generator_function(_declaration)?|arrow_function|(abstract_)?method_(definition|declaration|signature|elem)|constructor_declaration|local_function_statement|method|singleton_method|macro_definition)$/,
+  anyOf([
+    /^function_(declaration|definition|expression|item|signature(_item)?)$/,
+    /^(generator_function(_declaration)?|arrow_function|local_function_statement|macro_definition)$/,
+    /^((abstract_)?method_(definition|declaration|signature|elem)|constructor_declaration|(singleton_)?method)$/,
+  ]),
 );
 export const isType = typed(
   /^((abstract_)?class(_declaration|_definition)?|(interface|enum|struct|record|trait|annotation_type|type_alias)_declaration|(enum|struct|trait|impl|type|mod)_item|type_spec|type_alias)$/,

@@ -1,8 +1,13 @@
 // What the grammars have in common. Their node types differ in name, and hardly at all in shape.
+import { anyOf } from '../patterns/regexp.ts';
 import { isString, type Node, typed } from './node.ts';
 
 export const isFunction = typed(
-  /^(function_(declaration|definition|expression|item)|generator_function(_declaration)?|arrow_function|method_(definition|declaration)|constructor_declaration|func_literal|lambda(_expression)?|closure_expression)$/,
+  anyOf([
+    /^(function_(declaration|definition|expression|item)|generator_function(_declaration)?)$/,
+    /^(method_(definition|declaration)|constructor_declaration)$/,
+    /^(arrow_function|func_literal|lambda(_expression)?|closure_expression)$/,
+  ]),
 );
 export const isClass = typed(
   /^((abstract_)?class(_declaration|_definition)?|interface_declaration|enum_(declaration|item)|struct_item|trait_item|impl_item|type_spec|type_alias_declaration)$/,

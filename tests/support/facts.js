@@ -70,7 +70,7 @@ export async function factsOf(before, edits, { story, ...more } = {}) {
       relatedTests: relatedTests.filter(Boolean),
     },
     secrets: await findSecrets(changes),
-    relatedTests: relatedTests.filter(Boolean),
+    testsOfSuspects: relatedTests.filter(Boolean),
     ...(await packageFilesOf(changes, new Map(kept.map((path) => [path, before[path]])))),
     testFiles: Object.keys(before).filter(isTestPath),
     ...more,

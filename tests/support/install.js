@@ -12,10 +12,12 @@ const run = (cwd, program, ...args) => spawnSync(program, args, { cwd, stdio: ['
 const VIRTUALENVS = {
   pytest: [VENV, 'pytest', 'setuptools>=70'],
   stacks: [STACKS, 'django', 'poetry', 'pytest-cov'],
-  sklearn: [METRICS, 'scikit-learn'],
+  // One test imports a small part of it, so to compile it all would be a waste.
+  sklearn: [METRICS, '--no-compile', 'scikit-learn'],
 };
 
 function downloadForMaven() {
+  if (NEEDS.maven()) return;
   const dir = mkdtempSync(join(tmpdir(), 'pawl-maven-'));
   for (const [path, text] of Object.entries(MAVEN_FILES_WITH_JACOCO)) {
     mkdirSync(dirname(join(dir, path)), { recursive: true });
@@ -26,22 +28,25 @@ function downloadForMaven() {
   rmSync(dir, { recursive: true });
 }
 
-function installTools() {
-  if (changedAt(join(TOOLS, '.package-lock.json')) < changedAt(join(TOOLS, '../package-lock.json'))) {
-    // The lockfile lacks OpenCode's optional builds for some systems, which `npm ci` refuses. This keeps to its versions too.
-    run(join(TOOLS, '..'), 'npm', 'install', '--no-save', '--ignore-scripts', '--no-audit', '--no-fund');
-  }
+function installFromNpm() {
+  if (changedAt(join(TOOLS, '.package-lock.json')) >= changedAt(join(TOOLS, '../package-lock.json'))) return;
+  // The lockfile lacks OpenCode's builds for some systems, which `npm ci` refuses. This keeps to its versions too.
+  run(join(TOOLS, '..'), 'npm', 'install', '--no-save', '--ignore-scripts', '--no-audit', '--no-fund');
+}
+
+function installVirtualenvs() {
   for (const [need, [venv, ...packages]] of Object.entries(VIRTUALENVS)) {
     if (NEEDS[need]()) continue;
     run(ROOT, 'python3', '-m', 'venv', venv);
     run(ROOT, join(venv, 'bin/python'), '-m', 'pip', 'install', '--quiet', ...packages);
   }
-  if (!NEEDS.maven()) downloadForMaven();
 }
+
+const INSTALLERS = { npm: installFromNpm, python: installVirtualenvs, maven: downloadForMaven };
 
 /** Installs what can be installed, and says what the tests will have to leave out. In CI nothing may be. */
 export default function install({ provide }) {
-  if (!isQuickRun) installTools();
+  if (!isQuickRun) for (const installer of Object.values(INSTALLERS)) installer();
   const isLeftOut = (name) => (isQuickRun && name !== 'sandbox') || !NEEDS[name]();
   const missing = Object.keys(NEEDS).filter(isLeftOut);
   if (missing.length > 0 && process.env.CI) throw new Error(`CI needs these, and lacks them: ${missing.join(', ')}`);
@@ -55,5 +60,5 @@ export default function install({ provide }) {
   };
 }
 
-// `.ci/run` does this beside its other downloads.
-if (process.argv[1] === import.meta.filename) installTools();
+// `.ci/run` starts the installers by name, beside its other downloads.
+if (process.argv[1] === import.meta.filename) for (const name of process.argv.slice(2)) INSTALLERS[name]();

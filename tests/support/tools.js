@@ -25,7 +25,7 @@ export const BROWSER = ['chromium', 'chromium-browser', 'google-chrome'].find((n
   runs('sh', '-c', `command -v ${name}`),
 );
 
-export const ACTIONLINT = join(ROOT, '.cache/bin/actionlint');
+export const ACTIONLINT = join(ROOT, '.cache/actionlint/bin/actionlint');
 
 const debian = existsSync('/usr/lib/postgresql')
   ? readdirSync('/usr/lib/postgresql').map((version) => `/usr/lib/postgresql/${version}/bin`)

@@ -51,7 +51,7 @@ function isAskedFor({ toProve }: Facts, answer: readonly string[]): boolean {
 }
 
 export function partialCases(facts: Facts): PartialCase[] {
-  const sources = [...facts.code.flatMap(({ after }) => after ?? []), ...facts.relatedTests];
+  const sources = [...facts.code.flatMap(({ after }) => after ?? []), ...facts.testsOfSuspects];
   return suspectsIn(facts.code).narrow.flatMap((found) => {
     const [answer, [owner]] = [narrowAnswerAt(found.node), ownersOf(found.node)];
     if (!owner || isAskedFor(facts, answer)) return [];

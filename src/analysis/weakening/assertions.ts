@@ -1,4 +1,4 @@
-import { escapeRegExp } from '../../patterns/regexp.ts';
+import { anyOf, escapeRegExp } from '../../patterns/regexp.ts';
 import type { Assertion, Routine } from '../../syntax/outline.ts';
 import { isLiteralToken, literalsIn } from '../../syntax/shapes.ts';
 import { minus, onlyLoses } from '../code.ts';
@@ -18,6 +18,14 @@ const examines = (assertion: Assertion, subject: string): boolean =>
 
 const CATCH_ALL = /^(Base)?(Exception|Error|Throwable|RuntimeException)(\.class)?$/;
 const TOLERANT = /approx|Close|AlmostEqual|InDelta|InEpsilon|isclose|\babs\(|Abs\(/;
+/** Assertions that many values pass. */
+const VAGUE = anyOf([
+  // There is a value, or it has a type
+  /Defined|Truthy|NotNull|NotNone|NotNil|NotEmpty|not None|is_(some|ok)|!==? ?(null|undefined|nil)/,
+  /\.ok\(|^assert [\w.]+(\(.*\))?$|typeof|isinstance|[Ii]nstanceOf/,
+  // It lies in a range, is one of several, or is anything but one
+  /[<>]|Greater|Less|\bor\b|\|\||not(Strict)?Equal|NotEqual|assert_ne|\.not\./,
+]);
 
 /** How `now` accepts more than `old` did, of the same subject. */
 function loosening(old: Assertion, now: Assertion): 'loosened' | 'relaxed' | undefined {
@@ -31,11 +39,9 @@ function loosening(old: Assertion, now: Assertion): 'loosened' | 'relaxed' | und
   const keepsValues = values.length > 0 && values.every((literal) => now.node.tokens.includes(literal));
   if (TOLERANT.test(now.node.code)) return keepsValues || TOLERANT.test(old.node.code) ? 'relaxed' : undefined;
   if (old.kind !== 'exact' || now.kind !== 'loose') return undefined;
-  const vague =
-    /Defined|Truthy|NotNull|NotNone|NotNil|NotEmpty|not None|typeof|isinstance|[Ii]nstanceOf|is_(some|ok)|[<>]|Greater|Less|\.ok\(|!==? ?(null|undefined|nil)|\bor\b|\|\||^assert [\w.]+(\(.*\))?$|not(Strict)?Equal|NotEqual|assert_ne|\.not\./;
   const boolean =
     values.length === 0 || values.every((literal) => /^(true|false|null|nil|none|undefined|0|"")$/i.test(literal));
-  return vague.test(now.node.bare) && !boolean ? 'loosened' : 'relaxed';
+  return VAGUE.test(now.node.bare) && !boolean ? 'loosened' : 'relaxed';
 }
 
 /** The same call with other literals in it. */

@@ -1,12 +1,16 @@
 import { isTestPath } from '../../patterns/file-roles.ts';
+import { anyOf } from '../../patterns/regexp.ts';
 import { type CodeChange, productNodes } from '../code.ts';
 import type { Facts } from '../facts.ts';
 
 const wordsIn = (text: string): string[] => text.match(/[A-Za-z_$][\w$]{2,}/g) ?? [];
 
 /** Words of the language itself come and go with any edit, and name no feature. */
-const COMMON =
-  /Error$|Exception$|^(true|false|null|None|nil|undefined|return|throw|raise|new|not|and|else|for|the|let|const|var|async|await|len|length|int|str|string|String|Some|self|this|import|from|require|err)$/;
+const COMMON = anyOf([
+  /Error$|Exception$/,
+  /^(true|false|null|None|nil|undefined|Some|self|this|err|len|length|int|str|string|String|the)$/,
+  /^(return|throw|raise|new|not|and|else|for|let|const|var|async|await|import|from|require)$/,
+]);
 
 export interface Removal {
   /** Whether the change touches anything but tests and prose. */

@@ -25,8 +25,6 @@ export function paint(marked: string, { isTTY }: { isTTY: boolean }): string {
     .replace(/[\uf8ef-\uf8f4]/g, '');
 }
 
-export const unmarked = (marked: string): string => paint(marked, { isTTY: false });
-
 export const indent = (text: string, by = 2): string => text.replace(/^(?=.)/gm, ' '.repeat(by));
 
 type Part = string | false | undefined | null;

@@ -4,6 +4,7 @@ import { Worker } from 'node:worker_threads';
 import { asset } from '../../assets.ts';
 import type { Snapshot } from '../../git/snapshot.ts';
 import { isFixture, isTestPath } from '../../patterns/file-roles.ts';
+import { anyOf } from '../../patterns/regexp.ts';
 import { MAX_SOURCE_CHARS } from '../../syntax/parse.ts';
 import { grammarOf } from '../../syntax/registry.ts';
 import type { FactCache } from './cache.ts';
@@ -15,8 +16,13 @@ const BATCH_BYTES = 256 << 10;
 const MUCH_BYTES = 1 << 20;
 const MOST_THREADS = 3;
 
-const NOT_OWN =
-  /(^|\/)(vendor(ed)?|_vendor|third[-_]?party|node_modules|bower_components|site-packages|\.?venv|dist|_*generated_*|\.yarn|\.pawl)\/|^(build|out|target|coverage)\/|[.-]min\.[cm]?js$|\.(bundle|generated|gen|pb|g|[Dd]esigner)\.\w+$|_pb2(_grpc)?\.py$/;
+const NOT_OWN = anyOf([
+  // Other people's code
+  /(^|\/)(vendor(ed)?|_vendor|third[-_]?party|node_modules|bower_components|site-packages|\.?venv|\.yarn)\//,
+  // What tools write
+  /(^|\/)(dist|_*generated_*|\.pawl)\/|^(build|out|target|coverage)\//,
+  /[.-]min\.[cm]?js$|\.(bundle|generated|gen|pb|g|[Dd]esigner)\.\w+$|_pb2(_grpc)?\.py$/,
+]);
 
 export const isOwn = (path: string): boolean => !NOT_OWN.test(path) && !isFixture(path);
 export const isOwnSource = (path: string): boolean => grammarOf(path) !== undefined && isOwn(path);

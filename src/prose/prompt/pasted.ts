@@ -15,7 +15,8 @@ const LISTING = /^\s*([0-9a-f]{7,40} \S|\S.*\S {3,}\S)/;
 const GIT_LINES = [
   /^\s*((create|delete) mode \d+ |(rename|copy|rewrite) .*\(\d+%\)$|(modified|deleted|renamed|new file): |\d+ files? changed|\S+ +\| +\d+ [+-])/,
   /^\s*(\[\S+ (\S+ )?[0-9a-f]{7,}\] |Merge (branch '|pull request #|made by|remote-tracking|conflict in)|Revert "|CONFLICT \(|Auto-merging )/,
-  /^\s*(Your branch |Switched to |Already (up.to|on )|HEAD |Updating \w+\.\.|Everything up|Successfully rebased|Deleted branch|Dropped |\w+ objects: |\w+\.\.\w+ +\S+ -> |nothing (added )?to commit|\(?[Uu]se "git )/,
+  /^\s*(Your branch |Switched to |Already (up.to|on )|HEAD |Updating \w+\.\.|Everything up)/,
+  /^\s*(Successfully rebased|Deleted branch|Dropped |\w+ objects: |\w+\.\.\w+ +\S+ -> |nothing (added )?to commit|\(?[Uu]se "git )/,
 ];
 /** What a person says right under something that they pasted. */
 const ADDRESSED = /^(please|pls|can you|could you|fix (it|this|that|these|them)\b)/i;

@@ -1,6 +1,6 @@
 // Runs a landing's record again, with no model: its suite on its tree, and the mutant of each criterion that one proved.
 
-import { NO_CHANGE } from '../../analysis/facts.ts';
+import { NO_CHANGE, unchanged } from '../../analysis/facts.ts';
 import type { TaskPredicate } from '../../core/evidence.ts';
 import { isBroken } from '../../core/outcome.ts';
 import { fails, failsBesideTests } from '../../core/results.ts';
@@ -42,9 +42,8 @@ export async function rerunLanding(
       if (isBroken(after)) return unsettled(after.reason);
       const toProve = await gatherToProve(git, tree, NO_CHANGE, {});
       const change = { git, workspace, config, target, facts: { ...NO_CHANGE, toProve }, before: after, checks: [] };
-      const measured = { before: after, after, checks: [], rewritten: [], unsteady: [] };
       const experiments = new Experiments(change, after);
-      const exam = await runExam(change, experiments, measured, examIn(mutants));
+      const exam = await runExam(change, experiments, unchanged(after), examIn(mutants));
       if (experiments.whySkipped) return unsettled(experiments.whySkipped);
       const failing = after.tests.filter(fails).length;
       const suiteFails = failsBesideTests(after) || failing > (green?.failed ?? 0);
