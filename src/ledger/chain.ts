@@ -39,5 +39,5 @@ export const entryOf = ({ seq, at, hash, goal, type, data }: Row): Entry => ({
   seq,
   at,
   hash,
-  event: Object.assign(JSON.parse(data), { goal, type }),
+  event: Object.assign(JSON.parse(data) ?? {}, { goal, type }),
 });

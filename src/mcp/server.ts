@@ -71,6 +71,7 @@ type Tool = <Name extends keyof typeof ANSWERS, Shape extends z.ZodRawShape>(
   call: (input: z.infer<z.ZodObject<Shape>>) => Promise<z.infer<(typeof ANSWERS)[Name]> | Stop>,
 ) => void;
 
+/** A host that gives up on a long call cancels it. The gates go on unwatched, so that the next call finds their verdict. */
 function addGoalTools(tool: Tool, origin: Origin): void {
   // A lease is known by its worktree, so each call about a task that was claimed here is made from there.
   const worktrees = new Map<string, string>();
@@ -170,7 +171,6 @@ export async function serve({ dir, env }: Origin): Promise<void> {
         'pawl lands only what it has measured, inside a plan that a person approved. Ask `next`, `claim` that task, work in its worktree, and `submit`. Only a person can approve.',
     },
   );
-  // A host that gives up on a long call cancels it. The gates go on, so that the next call finds their verdict.
   const tool: Tool = (name, description, annotations, shape, call) => {
     const inputSchema = z.strictObject(shape);
     server.registerTool<z.ZodType, z.ZodType>(

@@ -147,7 +147,9 @@ export async function judgeWithExam(
   answers: readonly ExamAnswer[],
 ): Promise<Judgement | Broken> {
   const { facts, workspace } = change;
-  const { after, probed = NOTHING_FOUND } = measured;
+  const { after, probed } = measured;
+  // Only a change that was refused has had no probes, and no exam can lift that.
+  if (!probed) return judgementOf(change, measured);
   const { selection, selectionMs: durationMs = after.record.durationMs } = probed;
   const experimenter = new Experiments(change, after);
   const prose = facts.toProve.criteria?.list.filter(({ steps }) => !steps) ?? [];

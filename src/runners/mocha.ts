@@ -1,9 +1,9 @@
-import { readProbed } from './reports.ts';
+import { readProbeReports } from './reports.ts';
 import type { Runner } from './runner.ts';
 
 export const mocha: Runner = {
   id: 'mocha',
   oneTest: { launcher: 'npx', program: 'mocha', args: 'FILE --grep NAME' },
   selects: () => true,
-  read: (request) => readProbed(request, 'mocha'),
+  read: (request) => readProbeReports(request, 'mocha'),
 };

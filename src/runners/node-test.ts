@@ -1,6 +1,6 @@
 import { pathToFileURL } from 'node:url';
 import { asset } from '../assets.ts';
-import { readLinesRun, readProbed } from './reports.ts';
+import { readLinesRun, readProbeReports } from './reports.ts';
 import type { Runner } from './runner.ts';
 
 /** Turborepo and Nx would answer from their caches, and Turborepo would keep pawl's variables from the tests. */
@@ -39,5 +39,6 @@ export const nodeTest: Runner = {
 
   clashes: (output) => output.includes("must match the number of specified '--test-reporter-destination'"),
 
-  read: (request, output) => readProbed(request, 'node') ?? (/^Could not find '.*'$/m.test(output) ? [] : undefined),
+  read: (request, output) =>
+    readProbeReports(request, 'node') ?? (/^Could not find '.*'$/m.test(output) ? [] : undefined),
 };

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { shellQuote } from '../core/text.ts';
 import { parseJunit } from './junit.ts';
-import { readProbed } from './reports.ts';
+import { readProbeReports } from './reports.ts';
 import type { Runner } from './runner.ts';
 
 export const pytest: Runner = {
@@ -25,6 +25,6 @@ export const pytest: Runner = {
 
   read(request) {
     const xml = join(request.reports, 'pytest.xml');
-    return existsSync(xml) ? parseJunit('pytest.xml', readFileSync(xml, 'utf8')) : readProbed(request, 'pytest');
+    return existsSync(xml) ? parseJunit('pytest.xml', readFileSync(xml, 'utf8')) : readProbeReports(request, 'pytest');
   },
 };

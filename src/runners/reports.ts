@@ -21,7 +21,7 @@ export function readReports<T>(
   });
 }
 
-const probed = z.array(
+const probeReport = z.array(
   z.object({
     titles: z.array(z.string()),
     file: z.string().optional(),
@@ -32,8 +32,8 @@ const probed = z.array(
 );
 
 /** Reads reports that pawl's own probes wrote. */
-export const readProbed = (request: RunRequest, runner: string): Reported[] | undefined =>
-  readReports(request, runner, probed, (tests) => tests);
+export const readProbeReports = (request: RunRequest, runner: string): Reported[] | undefined =>
+  readReports(request, runner, probeReport, (tests) => tests);
 
 /** Tells pawl's own probes what to run and to measure. They look for this file beside their reports. */
 export function writeRequest({ root, reports, selection, measured }: RunRequest): void {

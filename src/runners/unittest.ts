@@ -1,7 +1,7 @@
 import { asset } from '../assets.ts';
 import { shellQuote } from '../core/text.ts';
 import { joinPaths } from '../process/env.ts';
-import { readLinesRun, readProbed } from './reports.ts';
+import { readLinesRun, readProbeReports } from './reports.ts';
 import type { Runner } from './runner.ts';
 import { wrapPrograms } from './shim.ts';
 
@@ -23,5 +23,5 @@ export const unittest: Runner = {
 
   selects: () => true,
   linesRun: readLinesRun,
-  read: (request) => readProbed(request, 'unittest'),
+  read: (request) => readProbeReports(request, 'unittest'),
 };

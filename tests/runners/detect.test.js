@@ -116,11 +116,13 @@ test('a project that both Maven and Gradle can build has one suite', () => {
 test.each([
   ['npm run generate', { generate: 'npm run generate' }],
   ['cd web && npm run build', { build: 'cd web && npm run build' }],
+  ['make proto &&\nnpm run build\n', { generate: 'make proto &&\ntrue\n', build: 'npm run build\n' }],
+  ['yarn build && yarn gen', { generate: 'true && yarn gen', build: 'yarn build && yarn gen' }],
   [
-    '(cd api && make proto) && npm run build',
-    { generate: '(cd api && make proto) && : npm run build', build: '(cd api && : make proto) && npm run build' },
+    'cd api && make gen && yarn build',
+    { generate: 'cd api && make gen && true', build: 'cd api && make gen && yarn build' },
   ],
-  ['yarn build && yarn gen', { generate: ': yarn build && yarn gen', build: 'yarn build && yarn gen' }],
+  ['go generate . ; yarn build', { generate: 'go generate . ; true', build: 'go generate . ; yarn build' }],
 ])('`%s` generates apart from its builds', (command, steps) => {
   expect(splitAtBuild(command)).toEqual(steps);
 });

@@ -5,7 +5,7 @@
 const each = (heads: string[], tails: string[]): string[] => heads.flatMap((head) => tails.map((tail) => head + tail));
 
 const GREETINGS = ['hi', 'hey', 'hello', 'yo', 'claude', 'codex', 'thanks', 'thank you', 'please', 'pls', 'plz'];
-const REACTIONS = ['ok', 'okay', 'alright', 'great', 'cool', 'nice', 'ugh', 'oh', 'hmm', 'hmmm', 'hmmmm', 'hmmmmm'];
+const REACTIONS = ['ok', 'okay', 'alright', 'great', 'cool', 'nice', 'ugh', 'oh', 'hmm'];
 const JOINS = ['so', 'now', 'next', 'then', 'also', 'and', 'actually', 'finally', 'first'];
 const SOFTENERS = ['just', 'quickly', 'kindly', 'go ahead and', 'try to', 'time to', "let's", 'lets'];
 const LABELS = ['todo', 'task', 'feature request', 'feature', 'bug'];
@@ -17,13 +17,13 @@ const POLITE_ORDERS = [
   ...['i wanna', 'need to', 'help me to', 'help me', 'would it be possible to'],
   ...['any chance you can', 'any chance you could'],
 ];
-/** An opener comes before any that is the start of it. */
+/** A phrase comes before any shorter one that it begins with. */
 const OPENERS = [GREETINGS, REACTIONS, JOINS, SOFTENERS, LABELS, POLITE_ORDERS].flat();
 
 /** `sentence` is in lower case. */
 export function withoutOpeners(sentence: string): string {
   const first = (text: string) => OPENERS.find((one) => text.startsWith(one) && !/\w/.test(text.charAt(one.length)));
-  let rest = sentence;
+  let rest = sentence.replace(/\bhmm+\b/g, 'hmm');
   for (let opener = first(rest); opener; opener = first(rest))
     rest = rest.slice(opener.length).replace(/^[\s,.:!-]+/, '');
   return rest;

@@ -33,19 +33,17 @@ const STEP = new RegExp(
 export const onlyGenerates = (setup: string): boolean =>
   setup.split('&&').every((step) => STEP.test(step.replace(/[()]/g, '').trim()));
 
-const BUILD = /\b(npm|pnpm|yarn|bun)( run)? build(?![\w:-])/;
-const isBuild = (step: string): boolean => BUILD.test(step);
-/** The shell's `:` does nothing with its words. */
-const idle = (step: string): string => step.replace(/^[( ]*/, '$&: ');
-const isChangeOfFolder = (step: string): boolean => /^[( ]*cd \S+[) ]*$/.test(step);
+const BUILD = /\b(npm|pnpm|yarn|bun)( run)? build(?![\w:-])/g;
 
 /** One command as two, either of which may have nothing to do: all but its builds, and all from its first build on. */
 export function splitAtBuild(command: string): { generate?: string; build?: string } {
-  const steps = command.split('&&');
-  const firstBuild = steps.findIndex(isBuild);
-  const only = (isKept: (step: string, at: number) => boolean) =>
-    steps.some((step, at) => isKept(step, at) && !isChangeOfFolder(step))
-      ? steps.map((step, at) => (isKept(step, at) || isChangeOfFolder(step) ? step : idle(step))).join('&&')
-      : undefined;
-  return { generate: only((step) => !isBuild(step)), build: only((_, at) => firstBuild >= 0 && at >= firstBuild) };
+  const rest = command.replace(BUILD, 'true');
+  const generates = !rest.split('&&').every((step) => /^[(\s]*(true|cd \S+)[)\s]*$/.test(step));
+  const firstBuild = command.search(BUILD);
+  // Only a plain row of commands can be cut. Any other runs whole, and so generates a second time.
+  const isPlain = !/[();|<>]|\bcd /.test(command);
+  return {
+    generate: generates ? rest : undefined,
+    build: firstBuild < 0 ? undefined : command.slice(isPlain ? firstBuild : 0),
+  };
 }
