@@ -5,7 +5,7 @@ import type { GateId } from '../core/finding.ts';
 import type { PinnedCharter } from '../core/grant.ts';
 import type { Criteria } from '../core/plan/criteria.ts';
 import type { ExampleRun } from '../core/plan/examples.ts';
-import type { Task } from '../core/plan/story.ts';
+import type { Task } from '../core/plan/task.ts';
 import type { CommandRun, FrozenTests, SuiteRun, TestResult } from '../core/results.ts';
 import type { PackageFiles } from '../manifests/changes.ts';
 import type { StaleLock } from '../manifests/stale-locks.ts';

@@ -1,4 +1,4 @@
-import type { Task } from '../core/plan/story.ts';
+import type { Task } from '../core/plan/task.ts';
 import { matches } from '../patterns/globs.ts';
 import { anyOf } from '../patterns/regexp.ts';
 import type { Facts } from './facts.ts';

@@ -2,7 +2,7 @@ import { overlap } from '../patterns/globs.ts';
 import type { PinnedPlan } from './grant.ts';
 import { scopeGuard } from './guards.ts';
 import { isMonitor } from './monitors.ts';
-import type { Task } from './plan/story.ts';
+import type { Task } from './plan/task.ts';
 import { standingOf } from './standing.ts';
 import { type GoalState, leaseOn, recordOf } from './state.ts';
 import { taskToReplay } from './sync.ts';

@@ -1,6 +1,6 @@
 // A landed commit's subject follows the style of the repository's own.
 
-import type { Task } from './plan/story.ts';
+import type { Task } from './plan/task.ts';
 
 export type CommitStyle = 'conventional' | 'lower-case' | 'plain';
 

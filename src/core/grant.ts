@@ -1,9 +1,8 @@
-import { some } from '../prose/phrases.ts';
 import type { GrantMode, Pin, Signature } from './events.ts';
 import { canonical, hashOf, sha256 } from './hash.ts';
 import { charterOf, isStory, only, type PlanFiles } from './plan/paths.ts';
 import { type Plan, parsePlan } from './plan/plan.ts';
-import { briefOf, type Task } from './plan/story.ts';
+import { briefOf, type Task } from './plan/task.ts';
 import type { GoalState } from './state.ts';
 import { Stop } from './stop.ts';
 
@@ -124,6 +123,3 @@ export function codeFault(state: GoalState, files: PlanFiles, typed: string): st
     ? 'That code is from before the approval was revoked. A code works once.'
     : 'That code was already used, or is older than the last approval. A code works once.';
 }
-
-export const sincePin = (unpinned: readonly string[]): string =>
-  unpinned.length === 0 ? '' : `${some(unpinned)} changed after the approval, and only the pinned text counts.`;

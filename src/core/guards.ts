@@ -1,7 +1,7 @@
 import { some } from '../prose/phrases.ts';
 import type { PinnedPlan } from './grant.ts';
 import { outOfScope } from './plan/plan.ts';
-import type { Task } from './plan/story.ts';
+import type { Task } from './plan/task.ts';
 import type { Lease } from './state.ts';
 
 export interface Guard {

@@ -1,5 +1,5 @@
 import { hashOf } from './hash.ts';
-import type { Task } from './plan/story.ts';
+import type { Task } from './plan/task.ts';
 import { type GoalState, recordOf } from './state.ts';
 
 export type Health = 'healthy' | 'failing' | 'stale' | 'unknown';

@@ -5,7 +5,7 @@ import type { PinnedPlan } from './grant.ts';
 import { hashOf } from './hash.ts';
 import { isMonitor, lastWatch } from './monitors.ts';
 import type { Plan } from './plan/plan.ts';
-import { briefOf, packagesOf, type Task } from './plan/story.ts';
+import { briefOf, packagesOf, type Task } from './plan/task.ts';
 import { type Attempt, EMPTY_PATCH, type GoalState, REPLAY, recordOf, type TaskRecord } from './state.ts';
 import { allowCommand, askedFor, refusedFor, type Widening } from './widening.ts';
 

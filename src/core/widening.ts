@@ -6,7 +6,7 @@ import { count } from '../prose/phrases.ts';
 import { ALLOWABLE, type Finding, type GateId } from './finding.ts';
 import { packageNames, splitList } from './plan/lists.ts';
 import type { Plan } from './plan/plan.ts';
-import { packagesOf, type Task } from './plan/story.ts';
+import { packagesOf, type Task } from './plan/task.ts';
 import { shellQuote } from './text.ts';
 
 export interface Widening {

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import type { Facts } from '../analysis/facts.ts';
 import { unexplained } from '../analysis/lock-graph.ts';
-import { sincePin } from '../core/grant.ts';
-import { packagesOf } from '../core/plan/story.ts';
+import { packagesOf } from '../core/plan/task.ts';
 import { lineOf } from '../core/text.ts';
 import { type Compared, gained } from '../manifests/changes.ts';
 import type { Dependency, Manifest } from '../manifests/ecosystem.ts';
 import { isFixture } from '../patterns/file-roles.ts';
+import { sincePin } from '../prose/phrases.ts';
 import { defineGate, type Report } from './gate.ts';
 
 const messages = {

@@ -3,7 +3,7 @@ import type { Facts, Measured } from '../analysis/facts.ts';
 import { causeOf } from '../analysis/failure-cause.ts';
 import { retiredTests } from '../analysis/retired.ts';
 import { bearsOn } from '../analysis/touched-tests.ts';
-import { packagesOf } from '../core/plan/story.ts';
+import { packagesOf } from '../core/plan/task.ts';
 import { byId, type FrozenTests, fails, failsBesideTests, type TestResult } from '../core/results.ts';
 import { some } from '../prose/phrases.ts';
 import { defineGate } from './gate.ts';

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { onlyDeclaresNewModules } from '../analysis/companions.ts';
 import type { Assignment, Facts } from '../analysis/facts.ts';
 import type { FileChange } from '../core/change.ts';
-import { packagesOf } from '../core/plan/story.ts';
+import { packagesOf } from '../core/plan/task.ts';
 import { gained, isLock } from '../manifests/changes.ts';
 import { matches } from '../patterns/globs.ts';
 import { some } from '../prose/phrases.ts';

@@ -1,6 +1,5 @@
 import { editedNodes, introduced } from '../analysis/code.ts';
 import { lastKey, type Placed, settingsChange } from '../analysis/settings-change.ts';
-import { hasReviewer } from '../core/plan/config.ts';
 import { head } from '../core/text.ts';
 import { isIncidental, isTestPath } from '../patterns/file-roles.ts';
 import { anyOf, inOrder } from '../patterns/regexp.ts';
@@ -105,7 +104,7 @@ export const suppression = defineGate({
     );
     // The config's checks are the person's own linter, and a change that they object to never lands.
     const { config } = facts.assignment?.plan ?? {};
-    const isForReviewer = config !== undefined && hasReviewer(config) && config.checks.length > 0;
+    const isForReviewer = config?.agents.reviewer !== undefined && config.checks.length > 0;
     for (const one of found) {
       const at = lines.findIndex(({ node }) => markerOf(node) === markerOf(one.node));
       const { file, line, node } = lines.splice(at, at < 0 ? 0 : 1)[0] ?? one;

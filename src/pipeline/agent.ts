@@ -2,7 +2,7 @@ import type { Finding } from '../core/finding.ts';
 import { isOutcome, refused, type Verdict } from '../core/outcome.ts';
 import { exampleCommandsOf } from '../core/plan/criteria.ts';
 import { checksOf } from '../core/plan/plan.ts';
-import type { Task } from '../core/plan/story.ts';
+import type { Task } from '../core/plan/task.ts';
 import { tipsOf } from '../core/state.ts';
 import { differingBlobs } from '../git/diffs.ts';
 import { partOf } from '../git/edit-trees.ts';

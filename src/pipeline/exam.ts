@@ -5,7 +5,7 @@ import { asDiff } from '../core/criterion-text.ts';
 import { blocks, type Finding } from '../core/finding.ts';
 import { canonical } from '../core/hash.ts';
 import { isBroken, refused, type Verdict } from '../core/outcome.ts';
-import { briefOf } from '../core/plan/story.ts';
+import { briefOf } from '../core/plan/task.ts';
 import type { FrozenTests } from '../core/results.ts';
 import { recordOf } from '../core/state.ts';
 import { head } from '../core/text.ts';

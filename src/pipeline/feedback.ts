@@ -2,7 +2,7 @@
 
 import type { Finding } from '../core/finding.ts';
 import type { PinnedPlan } from '../core/grant.ts';
-import type { Task } from '../core/plan/story.ts';
+import type { Task } from '../core/plan/task.ts';
 import { type Attempt, type GoalState, recordOf } from '../core/state.ts';
 import { hasAll, needsIn, wideningFor } from '../core/widening.ts';
 import type { Exchange } from '../jobs/prompts/parts.ts';

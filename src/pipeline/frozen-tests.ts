@@ -5,7 +5,7 @@ import { blocks, type Finding } from '../core/finding.ts';
 import { canonical } from '../core/hash.ts';
 import { passed, type Verdict } from '../core/outcome.ts';
 import { repeatsOf } from '../core/plan/lanes.ts';
-import { briefOf } from '../core/plan/story.ts';
+import { briefOf } from '../core/plan/task.ts';
 import { termsOf } from '../core/standing.ts';
 import { recordOf } from '../core/state.ts';
 import { applyPatch } from '../git/edit-trees.ts';

@@ -4,7 +4,7 @@ import { isFixtureOf, isSnapshotOf, moduleNameOf, parentsOf } from '../analysis/
 import type { Assignment } from '../analysis/facts.ts';
 import { withTestsOf } from '../analysis/restoration.ts';
 import type { FileChange } from '../core/change.ts';
-import { packagesOf } from '../core/plan/story.ts';
+import { packagesOf } from '../core/plan/task.ts';
 import { partOf, withFiles } from '../git/edit-trees.ts';
 import { type Replayed, replayPatch } from '../git/replay.ts';
 import { changesBetween, pathsBetween, readFiles } from '../git/trees.ts';

@@ -1,5 +1,5 @@
 import type { Verdict } from '../core/outcome.ts';
-import { packagesOf } from '../core/plan/story.ts';
+import { packagesOf } from '../core/plan/task.ts';
 import type { FrozenTests } from '../core/results.ts';
 import { termsOf } from '../core/standing.ts';
 import { type GoalState, REPLAY, recordOf } from '../core/state.ts';

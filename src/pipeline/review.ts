@@ -3,7 +3,7 @@ import type { PinnedPlan } from '../core/grant.ts';
 import { broken, interrupted, isOutage, isOutcome, passed, refused, type Verdict } from '../core/outcome.ts';
 import { hasReviewer } from '../core/plan/config.ts';
 import { criteriaOf } from '../core/plan/criteria.ts';
-import { briefOf, type Task } from '../core/plan/story.ts';
+import { briefOf, type Task } from '../core/plan/task.ts';
 import { recordOf } from '../core/state.ts';
 import { diffToRead } from '../git/trees.ts';
 import type { AgentRun } from '../hosts/host.ts';

@@ -1,7 +1,7 @@
 import type { Measured } from '../analysis/facts.ts';
 import type { Frozen } from '../core/events.ts';
 import type { PinnedPlan } from '../core/grant.ts';
-import type { Task } from '../core/plan/story.ts';
+import type { Task } from '../core/plan/task.ts';
 import type { FrozenTests } from '../core/results.ts';
 import type { MakeScratchCommit } from '../git/commits.ts';
 import type { AgentCall } from '../jobs/agent.ts';

@@ -6,7 +6,7 @@ import { blocks } from '../core/finding.ts';
 import type { PinnedPlan } from '../core/grant.ts';
 import { isBroken, refused, type Verdict } from '../core/outcome.ts';
 import { examplesOf } from '../core/plan/criteria.ts';
-import type { Task } from '../core/plan/story.ts';
+import type { Task } from '../core/plan/task.ts';
 import type { CommandRun } from '../core/results.ts';
 import { type GoalState, hasHandCommits, recordOf } from '../core/state.ts';
 import { checks } from '../gates/checks.ts';

@@ -4,7 +4,7 @@ import { type CodeChange, onlyLoses } from '../analysis/code.ts';
 import { tokensIn } from '../analysis/literals.ts';
 import type { FileChange } from '../core/change.ts';
 import { passed, type Verdict } from '../core/outcome.ts';
-import { briefOf } from '../core/plan/story.ts';
+import { briefOf } from '../core/plan/task.ts';
 import { head, inert, parseJson } from '../core/text.ts';
 import { changesBetween, patchBetween } from '../git/trees.ts';
 import { table } from '../manifests/loose.ts';

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import type { Pin } from '../core/events.ts';
 import { type Authority, authorityOf, grantOf, type PinnedPlan, pinOf, type ReadObject } from '../core/grant.ts';
 import type { PlanFiles } from '../core/plan/paths.ts';
-import type { Task } from '../core/plan/story.ts';
+import type { Task } from '../core/plan/task.ts';
 import { type GoalState, initialState } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';
 import { suggest } from '../core/text.ts';

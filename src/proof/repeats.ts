@@ -1,7 +1,7 @@
 import type { Finding } from '../core/finding.ts';
 import { type Broken, isBroken } from '../core/outcome.ts';
 import { repeatsOf } from '../core/plan/lanes.ts';
-import type { Task } from '../core/plan/story.ts';
+import type { Task } from '../core/plan/task.ts';
 import { byId, fails, type SuiteRun, type TestResult } from '../core/results.ts';
 import type { Selection } from '../runners/runner.ts';
 import { runChecks, runSuite } from './run-commands.ts';

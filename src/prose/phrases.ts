@@ -9,3 +9,6 @@ export function some(items: readonly string[], most = 5): string {
 
 /** `who` is as drift's JSON has it. */
 export const whoDecides = (who: string): string => `For ${who === 'unresolved:human' ? 'a person' : who} to decide.`;
+
+export const sincePin = (unpinned: readonly string[]): string =>
+  unpinned.length === 0 ? '' : `${some(unpinned)} changed after the approval, and only the pinned text counts.`;

@@ -2,7 +2,7 @@ import { excerpt } from '../analysis/excerpt.ts';
 import { causeOf } from '../analysis/failure-cause.ts';
 import type { PinnedPlan } from '../core/grant.ts';
 import { isBroken, RUN_STOPPED } from '../core/outcome.ts';
-import { packagesOf } from '../core/plan/story.ts';
+import { packagesOf } from '../core/plan/task.ts';
 import { fails, type SuiteRun } from '../core/results.ts';
 import { hasHandCommits } from '../core/state.ts';
 import { Stop } from '../core/stop.ts';

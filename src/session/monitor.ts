@@ -4,7 +4,7 @@ import type { EventOf } from '../core/events.ts';
 import type { Finding } from '../core/finding.ts';
 import { watchOf } from '../core/monitors.ts';
 import { isBroken } from '../core/outcome.ts';
-import type { Task } from '../core/plan/story.ts';
+import type { Task } from '../core/plan/task.ts';
 import { recordOf, tipsOf } from '../core/state.ts';
 import { treeOf } from '../git/trees.ts';
 import { removeTree } from '../process/files.ts';

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Task } from '../core/plan/story.ts';
+import type { Task } from '../core/plan/task.ts';
 import { Stop } from '../core/stop.ts';
 import { findRepository } from '../git/git.ts';
 import { temporaryName } from '../jobs/pool.ts';

@@ -7,7 +7,7 @@ import { spellDuration } from '../../core/plan/duration.ts';
 import { repeatsOf } from '../../core/plan/lanes.ts';
 import { intakeFile } from '../../core/plan/paths.ts';
 import type { Plan } from '../../core/plan/plan.ts';
-import type { Task } from '../../core/plan/story.ts';
+import type { Task } from '../../core/plan/task.ts';
 import { head } from '../../core/text.ts';
 import { pinnedText } from '../../project/authority.ts';
 import { count } from '../../prose/phrases.ts';

@@ -1,7 +1,7 @@
 // Changes to a plan's text that keep the rest of it as its writer left it.
 import { isMap, isNode, isScalar, isSeq, parseDocument } from 'yaml';
 import { BARE_VALUE } from './intake.ts';
-import type { Task } from './story.ts';
+import type { Task } from './task.ts';
 
 /** A field's line: what stands before its name, the name with its colon, and its value. */
 const FIELD_LINE = /^(\s*(?:(?:[-*+•◦▪‣●·–—]|\d+[.)])\s*)?)(.*?[:：](?:\*\*)?)(.*)$/;

@@ -1,7 +1,7 @@
 import type { Problem } from '../stop.ts';
 import { suggest } from '../text.ts';
 import type { Agent, Config } from './config.ts';
-import type { Task } from './story.ts';
+import type { Task } from './task.ts';
 
 /** Runs that a winner must pass where its task doesn't say. */
 const LANE_REPEATS = 3;

@@ -8,7 +8,8 @@ import { type Intake, parseIntake } from './intake.ts';
 import { laneProblems } from './lanes.ts';
 import { type Lesson, parseLessons } from './lessons.ts';
 import { CONFIG_FILE, intakeFile, isStory, LESSONS_FILE, only, type PlanFiles, standardsFile } from './paths.ts';
-import { parseStory, type Task } from './story.ts';
+import { parseStory } from './story.ts';
+import type { Task } from './task.ts';
 import { arrange } from './waves.ts';
 
 export interface Plan {

@@ -1,4 +1,4 @@
-import type { Task } from './story.ts';
+import type { Task } from './task.ts';
 
 type Node = Pick<Task, 'id' | 'after'>;
 

@@ -2,7 +2,7 @@ import type { Board } from '../board.ts';
 import type { BranchPosition } from '../branch.ts';
 import type { PinnedPlan } from '../grant.ts';
 import type { Caller, Guard } from '../guards.ts';
-import type { Task } from '../plan/story.ts';
+import type { Task } from '../plan/task.ts';
 import type { GoalState } from '../state.ts';
 
 type AskCause = 'grant' | 'branch' | 'budget' | 'tasks' | 'refused' | 'broken';

@@ -3,7 +3,7 @@
 import { some } from '../../prose/phrases.ts';
 import { byPriority } from '../board.ts';
 import { scopeGuard } from '../guards.ts';
-import type { Task } from '../plan/story.ts';
+import type { Task } from '../plan/task.ts';
 import { standingOf, type WaitsFor } from '../standing.ts';
 import { isoOf } from '../time.ts';
 import { allowCommand } from '../widening.ts';

@@ -1,7 +1,7 @@
 import { count } from '../../prose/phrases.ts';
 import type { Board } from '../board.ts';
 import type { PinnedPlan } from '../grant.ts';
-import type { Task } from '../plan/story.ts';
+import type { Task } from '../plan/task.ts';
 import { waitsOn } from '../standing.ts';
 import { type GoalState, recordOf } from '../state.ts';
 import type { Choice } from './choice.ts';

@@ -5,7 +5,7 @@ import { type Delay, delayOn, spentBudget } from '../budget.ts';
 import type { Authority, PinnedPlan } from '../grant.ts';
 import { dueAt, isMonitor, lastWatch } from '../monitors.ts';
 import { intakeFile } from '../plan/paths.ts';
-import type { Task } from '../plan/story.ts';
+import type { Task } from '../plan/task.ts';
 import { type GoalState, isPaused } from '../state.ts';
 import { type Choice, type Moment, REPLAN_CADENCE, type Route, type Scene } from './choice.ts';
 import { whenIdle } from './idle.ts';

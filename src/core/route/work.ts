@@ -2,7 +2,7 @@
 import { byPriority } from '../board.ts';
 import { scopeGuard, workspaceGuard } from '../guards.ts';
 import { lastWatch } from '../monitors.ts';
-import type { Task } from '../plan/story.ts';
+import type { Task } from '../plan/task.ts';
 import { standingOf } from '../standing.ts';
 import { isPaused, leaseOn } from '../state.ts';
 import { taskToReplay } from '../sync.ts';

@@ -5,7 +5,7 @@ import { criteriaOf } from '../../core/plan/criteria.ts';
 import type { Lesson } from '../../core/plan/lessons.ts';
 import { ASK_FILE } from '../../core/plan/paths.ts';
 import type { Plan } from '../../core/plan/plan.ts';
-import type { Task } from '../../core/plan/story.ts';
+import type { Task } from '../../core/plan/task.ts';
 import { head } from '../../core/text.ts';
 
 export const MAX_DIFF = 60_000;

@@ -2,7 +2,7 @@ import type { Finding } from '../../core/finding.ts';
 import type { Criteria } from '../../core/plan/criteria.ts';
 import { ASK_FILE } from '../../core/plan/paths.ts';
 import type { Plan } from '../../core/plan/plan.ts';
-import type { Task } from '../../core/plan/story.ts';
+import type { Task } from '../../core/plan/task.ts';
 import { fenced, head } from '../../core/text.ts';
 import { letterOf } from '../../proof/exam-answer.ts';
 import {

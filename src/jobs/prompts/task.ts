@@ -3,7 +3,7 @@
 import { exampleCommandsOf } from '../../core/plan/criteria.ts';
 import { ASK_FILE, PROOF_FILE } from '../../core/plan/paths.ts';
 import { checksOf, type Plan } from '../../core/plan/plan.ts';
-import { packagesOf, type Task } from '../../core/plan/story.ts';
+import { packagesOf, type Task } from '../../core/plan/task.ts';
 import type { FrozenTests } from '../../core/results.ts';
 import { fenced, head } from '../../core/text.ts';
 import { some } from '../../prose/phrases.ts';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Lesson } from '../../core/plan/lessons.ts';
-import type { Task } from '../../core/plan/story.ts';
+import type { Task } from '../../core/plan/task.ts';
 import { overlap } from '../../patterns/globs.ts';
 import { tellingWordsIn } from '../../prose/vocabulary.ts';
 import { stemOf, wordsIn } from '../../prose/words.ts';

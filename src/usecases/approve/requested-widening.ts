@@ -3,7 +3,7 @@
 import { ALLOWABLE } from '../../core/finding.ts';
 import type { PinnedPlan } from '../../core/grant.ts';
 import { packageNames, splitList } from '../../core/plan/lists.ts';
-import type { Task } from '../../core/plan/story.ts';
+import type { Task } from '../../core/plan/task.ts';
 import { standingOf } from '../../core/standing.ts';
 import { type GoalState, recordOf } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';

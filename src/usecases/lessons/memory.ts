@@ -1,7 +1,7 @@
 import type { Entry } from '../../core/events.ts';
 import { FAMILIES } from '../../core/families.ts';
 import { type Lesson, parseLessons } from '../../core/plan/lessons.ts';
-import type { Task } from '../../core/plan/story.ts';
+import type { Task } from '../../core/plan/task.ts';
 import { Stop } from '../../core/stop.ts';
 import { head } from '../../core/text.ts';
 import type { KnownLesson, Memory } from '../../outputs/lessons.ts';

@@ -3,7 +3,7 @@ import { excerpt } from '../../analysis/excerpt.ts';
 import type { PinnedPlan } from '../../core/grant.ts';
 import { isMonitor } from '../../core/monitors.ts';
 import { ASK_FILE, PROOF_FILE } from '../../core/plan/paths.ts';
-import { packagesOf, type Task } from '../../core/plan/story.ts';
+import { packagesOf, type Task } from '../../core/plan/task.ts';
 import { standingOf } from '../../core/standing.ts';
 import { type Lease, leaseOn } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { PinnedPlan } from '../../core/grant.ts';
 import { isOutcome, type Outcome, type Verdict } from '../../core/outcome.ts';
 import { ASK_FILE } from '../../core/plan/paths.ts';
-import type { Task } from '../../core/plan/story.ts';
+import type { Task } from '../../core/plan/task.ts';
 import { standingOf } from '../../core/standing.ts';
 import type { GoalState } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';

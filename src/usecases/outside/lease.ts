@@ -3,7 +3,7 @@ import { delayOn, spentBudget } from '../../core/budget.ts';
 import type { PinnedPlan } from '../../core/grant.ts';
 import { scopeGuard } from '../../core/guards.ts';
 import { intakeFile } from '../../core/plan/paths.ts';
-import type { Task } from '../../core/plan/story.ts';
+import type { Task } from '../../core/plan/task.ts';
 import { standingOf } from '../../core/standing.ts';
 import { type GoalState, isPaused, type Lease, leaseOn, type Message, messagesFor, tipsOf } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';

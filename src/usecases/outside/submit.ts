@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { PinnedPlan } from '../../core/grant.ts';
 import { isMonitor } from '../../core/monitors.ts';
-import type { Task } from '../../core/plan/story.ts';
+import type { Task } from '../../core/plan/task.ts';
 import { routeOf } from '../../core/route/route.ts';
 import { type Lease, leaseOn, recordOf } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';

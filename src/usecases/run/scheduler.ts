@@ -2,7 +2,7 @@ import { usdForOneAttempt } from '../../core/budget.ts';
 import type { PinnedPlan } from '../../core/grant.ts';
 import { hashOf } from '../../core/hash.ts';
 import { hasReviewer, type Role } from '../../core/plan/config.ts';
-import type { Task } from '../../core/plan/story.ts';
+import type { Task } from '../../core/plan/task.ts';
 import { REPLAN_CADENCE, type Route } from '../../core/route/choice.ts';
 import { routeOf } from '../../core/route/route.ts';
 import { waitsOn } from '../../core/standing.ts';

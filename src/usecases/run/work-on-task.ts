@@ -1,7 +1,7 @@
 import { blamesOnlyTests } from '../../core/finding.ts';
 import type { PinnedPlan } from '../../core/grant.ts';
 import { isBroken, isOutage, type Outcome } from '../../core/outcome.ts';
-import type { Task } from '../../core/plan/story.ts';
+import type { Task } from '../../core/plan/task.ts';
 import { attemptBudgetOf, standingOf } from '../../core/standing.ts';
 import { recordOf } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';

@@ -1,5 +1,5 @@
 import { unprovenAmong } from '../../core/criterion-proof.ts';
-import type { Task } from '../../core/plan/story.ts';
+import type { Task } from '../../core/plan/task.ts';
 import type { Attempt, GoalState } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
 import type { Status } from '../../outputs/status.ts';

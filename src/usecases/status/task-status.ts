@@ -4,18 +4,19 @@ import { join } from 'node:path';
 import { boardOf, type TaskState } from '../../core/board.ts';
 import type { CriterionProof } from '../../core/criterion-proof.ts';
 import type { Finding } from '../../core/finding.ts';
-import { type PinnedPlan, sincePin } from '../../core/grant.ts';
+import type { PinnedPlan } from '../../core/grant.ts';
 import { scopeGuard } from '../../core/guards.ts';
 import { dueAt, healthOf, isMonitor, lastWatch } from '../../core/monitors.ts';
 import { criteriaOf } from '../../core/plan/criteria.ts';
 import type { Plan } from '../../core/plan/plan.ts';
-import type { Task } from '../../core/plan/story.ts';
+import type { Task } from '../../core/plan/task.ts';
 import { latestFindings, standingOf } from '../../core/standing.ts';
 import { type GoalState, leaseOn, REPLAY, recordOf, standingBranch, type TaskRecord } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
 import { isoOf } from '../../core/time.ts';
 import type { Status, TaskStatus } from '../../outputs/status.ts';
 import { logDir, type Project } from '../../project/project.ts';
+import { sincePin } from '../../prose/phrases.ts';
 
 function selectionOf(project: Project, goal: string, { lanes, selection }: TaskRecord): TaskStatus['selection'] {
   if (!lanes?.length) return undefined;

@@ -1,4 +1,4 @@
-import { briefOf, type Task } from '../../core/plan/story.ts';
+import { briefOf, type Task } from '../../core/plan/task.ts';
 import { recordOf } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
 import { suggest } from '../../core/text.ts';

@@ -3,7 +3,7 @@
 
 import type { SyncStep } from '../../core/events.ts';
 import type { PinnedPlan } from '../../core/grant.ts';
-import type { Task } from '../../core/plan/story.ts';
+import type { Task } from '../../core/plan/task.ts';
 import type { GoalState, Landed, Sync } from '../../core/state.ts';
 import { Stop } from '../../core/stop.ts';
 import { partOf } from '../../git/edit-trees.ts';
