@@ -1,6 +1,7 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { driftIn } from '../../src/drift/open.ts';
 import { scriptedChat } from '../support/model.js';
 import { TOOLS, VENV } from '../support/tools.js';
 import { lacks, quickWorld } from '../support/world.js';
@@ -41,7 +42,12 @@ const LANGUAGES = {
 const repo = (files) => quickWorld({ files, config: null, story: null });
 const scan = (w, ...args) => w.pawl('drift', '--json', ...args);
 const statuses = ({ json }) => json.declarations.map(({ status }) => status);
-const statusIn = async (files, text) => statuses(await scan(repo({ ...files, 'TODO.md': `- ${text}\n` })))[0];
+
+/** For tables of cases, which need no process of their own. */
+async function statusIn(files, text) {
+  const { root, env } = repo({ ...files, 'TODO.md': `- ${text}\n` });
+  return (await driftIn(root, env, [], {})).declarations[0]?.status;
+}
 
 describe.each(Object.entries(LANGUAGES))('in %s', (_, language) => {
   const { source, spec, enqueue, work, proof } = language;

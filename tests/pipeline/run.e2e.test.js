@@ -19,6 +19,13 @@ import {
 
 const APPROVE = { print: 'Looks right.\n{"approve": true, "reason": "fine"}' };
 const chore = (id, files, fields = '') => `## ${id}: Chore ${id}\n- kind: chore\n- files: ${files}\n${fields}\n\n`;
+/** For a test of the order of things, in which no suite has a part. */
+const choresWorld = ({ config, script, ...options }) =>
+  quickWorld({
+    ...options,
+    config: { test: 'true', ...config },
+    script: { builder: { sh: 'touch $PAWL_TASK' }, ...script },
+  });
 const order = (w) => w.timeline().map(({ role, task, ended }) => `${ended ? 'end' : 'start'} ${role} ${task}`);
 const waitFor = (file) => `until [ -e $OUT/${file} ]; do sleep 0.05; done`;
 const afterLanding = (w) => `until [ -n "$(git -C ${w.root} rev-list main..pawl/g)" ]; do sleep 0.05; done`;
@@ -86,8 +93,8 @@ describe('a goal', () => {
   });
 
   test('goes on with independent tasks when one runs out of attempts', async () => {
-    const story = task('a') + task('b') + task('c', '- after: a') + task('d', '- after: b');
-    const w = quickWorld({ intake: ONCE, story, script: { ...honest('a', 'b', 'c', 'd'), 'builder a': {} } });
+    const story = chore('a', 'a') + chore('b', 'b') + chore('c', 'c', '- after: a') + chore('d', 'd', '- after: b');
+    const w = choresWorld({ intake: ONCE, story, script: { 'builder a': { sh: 'touch stray' } } });
     const { code, json } = await w.approveAndRun();
     expect([code, json.tasks.map(({ state }) => state)]).toEqual([3, ['waiting', 'landed', 'blocked', 'landed']]);
   });
@@ -107,10 +114,10 @@ describe('a goal', () => {
   });
 
   test('is not done until its final gate passes', async () => {
-    const w = quickWorld({ intake: 'done: [test -e src/b.js]', script: honest('a', 'b') });
+    const w = choresWorld({ intake: 'done: [test -e b]', story: chore('a', 'a') });
     const { code, json } = await w.approveAndRun();
     expect([code, json.state, json.findings[0].gate]).toEqual([1, 'refused', 'checks']);
-    w.write({ [STORY]: w.read(STORY) + task('b') });
+    w.write({ [STORY]: w.read(STORY) + chore('b', 'b') });
     expect((await w.approveAndRun()).code).toBe(0);
     expect(w.landed()).toEqual(['a', 'b']);
   });
@@ -124,11 +131,11 @@ describe('a goal', () => {
   });
 
   test('never moves a branch that is checked out, or that something else moved', async () => {
-    const w = quickWorld({ story: task('a') + task('b'), config: UNSANDBOXED });
+    const w = choresWorld({ story: chore('a', 'a') + chore('b', 'b'), config: UNSANDBOXED });
     w.script({
-      ...honest('a', 'b'),
+      builder: { sh: 'touch $PAWL_TASK' },
       'builder b 1': {
-        write: codeFor('b'),
+        write: { b: '' },
         sh: `git -C ${w.root} branch -f pawl/g $(git -C ${w.root} commit-tree main^{tree} -m other)`,
       },
     });
@@ -223,14 +230,13 @@ describe('review', () => {
 
   test('of a wave keeps the next one shut', async () => {
     const script = {
-      ...honest('a', 'b', 'c'),
       'reviewer a': APPROVE,
       'reviewer b': APPROVE,
       reviewer: { print: '{"approve": false, "reason": "a and b are twins"}' },
     };
-    const w = quickWorld({
+    const w = choresWorld({
       config: { reviewer: true },
-      story: task('a') + task('b') + task('c', '- after: a'),
+      story: chore('a', 'a') + chore('b', 'b') + chore('c', 'c', '- after: a'),
       script,
     });
     const { code, json } = await w.approveAndRun();
@@ -246,13 +252,13 @@ describe('several jobs', () => {
       builder: { sh: 'touch $PAWL_TASK $OUT/$PAWL_TASK' },
       'builder slow': { sh: `${waitFor('later')}; touch slow` },
     };
-    const w = quickWorld({ intake: 'waves: flow', story, script });
+    const w = choresWorld({ intake: 'waves: flow', story, script });
     expect((await w.approveAndRun('--jobs', '3')).code).toBe(0);
     expect(order(w).indexOf('start builder later')).toBeLessThan(order(w).indexOf('end builder slow'));
   });
 
   test('under strict waves, wait for the whole wave', async () => {
-    const w = quickWorld({ story });
+    const w = choresWorld({ story });
     w.script({
       builder: { sh: 'touch $PAWL_TASK' },
       'builder slow': { sh: `${afterLanding(w)}; sleep 1; touch slow` },
@@ -263,7 +269,7 @@ describe('several jobs', () => {
   });
 
   test('never run tasks whose files overlap together', async () => {
-    const w = quickWorld({
+    const w = choresWorld({
       story: chore('x', 'notes/**') + chore('y', 'notes/a.md'),
       script: { builder: { sh: 'sleep 0.5; mkdir -p notes; echo $PAWL_TASK >> notes/a.md' } },
     });
@@ -289,7 +295,7 @@ describe('several jobs', () => {
   });
 
   test('retry a change that no longer applies', async () => {
-    const w = quickWorld({ intake: ONCE, story: chore('x', 'x', '- packages: x') + chore('y', 'y', '- packages: y') });
+    const w = choresWorld({ intake: ONCE, story: chore('x', 'x', '- packages: x') + chore('y', 'y', '- packages: y') });
     const add = 'touch $PAWL_TASK; echo $PAWL_TASK >> requirements.txt';
     w.script({
       builder: { sh: add },

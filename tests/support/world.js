@@ -4,6 +4,10 @@ import { homedir, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll, inject, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
+import { Stop } from '../../src/core/stop.ts';
+import { personAtTerminal } from '../../src/project/person.ts';
+import { openProject } from '../../src/project/project.ts';
+import { alreadyApproved, approve, propose } from '../../src/usecases/approve/approval.ts';
 import { expectPublished } from './schemas.js';
 import { ROOT } from './tools.js';
 
@@ -64,7 +68,23 @@ export const honest = (...ids) =>
 /** For a test that watches an agent's processes by their ids, or whose agent or suite must reach beyond its worktree. */
 export const UNSANDBOXED = { sandbox: 'off' };
 
-const GUARDS_OF_INIT = { secrets: 'hidden', secret_variables: [], network: [] };
+const HIDDEN_SECRETS = { secrets: 'hidden', secret_variables: [] };
+const GUARDS_OF_INIT = { ...HIDDEN_SECRETS, network: [] };
+
+/** What `pawl approve g` does at a terminal, without the two processes. The tests of approving run the command itself. */
+async function approveInProcess(root, env) {
+  const project = openProject(root, env);
+  const proposal = await propose(project, 'g');
+  if (!(proposal instanceof Stop) && alreadyApproved(proposal, 'review')) return;
+  const approved = await approve(
+    project,
+    'g',
+    personAtTerminal(project, true, 'pawl approve g'),
+    proposal.code,
+    'review',
+  );
+  if (approved instanceof Stop) throw new Error(JSON.stringify(approved));
+}
 
 /** A real repository with a goal named `g`, a scripted agent, and the built pawl to run in it under the guards that `init` writes. */
 export function world({
@@ -175,6 +195,8 @@ export function world({
     terminal: (args, options) => w.typed([process.execPath, PAWL, ...args].map(quote).join(' '), options),
     code: async (goal = 'g') => (await w.pawl('plan', 'show', goal, '--json')).json.code,
     async approve(...flags) {
+      // A connection to PostgreSQL would outlive the test.
+      if (flags.length === 0 && !baseEnv.PAWL_DATABASE_URL) return approveInProcess(root, baseEnv);
       const result = await w.terminal(['approve', 'g', ...flags], { input: 'y\n' });
       if (result.code !== 0) throw new Error(result.out);
     },
@@ -211,9 +233,9 @@ export function world({
 /** Repeats and mutants are half the runs of a task. */
 export const FEW_PROBES = { flaky: { repeats: 0 }, mutation: { most: 0 } };
 
-/** A world without them, and without the guards, which cost a process for each command. It is for tests of something else than a task's way. */
+/** A world without them, and with an open network, since a closed one costs a process for each command. It is for tests of something else than a task's way. */
 export const quickWorld = ({ config = {}, ...options } = {}) =>
-  world({ guards: {}, ...options, config: config && { ...FEW_PROBES, ...config } });
+  world({ guards: HIDDEN_SECRETS, ...options, config: config && { ...FEW_PROBES, ...config } });
 
 /** For tests that start from the same world. It is made once, and each later test gets a copy of it in the same place. */
 export function sharedWorld(make) {

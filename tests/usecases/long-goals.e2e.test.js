@@ -105,7 +105,7 @@ describe('routes', () => {
 
   test('next writes nothing, and its cache can be lost or edited with no effect', async () => {
     const w = goal({ story: chore('a') });
-    await w.approve();
+    await w.terminal(['approve', 'g'], { input: 'y\n' });
     const listing = () => w.sh("find .. -type f -printf '%p %T@\\n' | sort");
     const [before, packet] = [listing(), await w.next()];
     expect(listing()).toBe(before);
