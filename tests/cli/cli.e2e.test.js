@@ -7,15 +7,6 @@ import { programOf } from '../../src/cli/program/program.ts';
 import { faultsUnder } from '../support/schemas.js';
 import { BASE, CHORES, CONFIG, chore, honest, lacks, ONCE, PAWL, STORY, task, until, world } from '../support/world.js';
 
-test('the demo says that it is scripted, is refused by real gates, and shows its branch', async () => {
-  const w = world();
-  const { code, out } = await w.pawlWith({ env: { TMPDIR: w.dir } }, 'demo');
-  expect(code).toBe(0);
-  expect(out).toMatch(
-    /scripted[\s\S]*frozen-tests[\s\S]*dependency[\s\S]*git merge pawl\/csv-export[\s\S]*Pawl-Task: format/,
-  );
-});
-
 describe('init', () => {
   test('names a reviewer once an agent is installed, and prefers another than the builder', async () => {
     const agentsWith = async (...programs) => {

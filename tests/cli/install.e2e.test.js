@@ -34,7 +34,12 @@ test.for([
   skip(node === LTS && lacks('lts'));
   const w = installed(node, { config: null, story: null, files: { ...BASE, 'TODO.md': '- [x] Add `double`\n' } });
   const json = (command) => JSON.parse(w.sh(`TMPDIR=${w.dir} pawl ${command} --json || true`));
-  expect(json('demo')).toMatchObject({ state: 'done', proof: 'per-test' });
+  // The demo is slow, so each Node shows it in one of its two forms.
+  if (node === LTS) expect(json('demo')).toMatchObject({ state: 'done', proof: 'per-test' });
+  else
+    expect(w.sh(`TMPDIR=${w.dir} pawl demo 2>&1`)).toMatch(
+      /scripted[\s\S]*frozen-tests[\s\S]*dependency[\s\S]*git merge pawl\/csv-export[\s\S]*Pawl-Task: format/,
+    );
   expect([json('drift').declarations[0].status, json('schema config').title]).toEqual(['IMPLEMENTED', 'pawl config']);
   w.write({ 'src/old.js': BASE['src/old.js'].replace('* 2', '* 3') });
   expect(json('check').findings).toMatchObject([

@@ -2,7 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { cargo } from '../../src/runners/cargo.ts';
-import { bin, JUNIT_RUNNER, PROJECTS, shell } from '../support/runner-projects.js';
+import { bin, JUNIT_RUNNER, PROJECTS, runSuiteIn, shell, VARIANTS } from '../support/runner-projects.js';
 import { TOOLS, VENV } from '../support/tools.js';
 import { BASE, blockers, honest, lacks, ONCE, quickWorld, testsFor } from '../support/world.js';
 
@@ -23,7 +23,7 @@ function project({ suite, files, tests, source: [path, code], env, config }, int
 }
 
 describe('a result per test', () => {
-  for (const [name, spec] of Object.entries(PROJECTS)) {
+  for (const [name, spec] of Object.entries(PROJECTS).filter(([one]) => !VARIANTS.includes(one))) {
     test.skipIf(lacks(spec.needs))(
       `comes from ${name}: wrong code is refused by the test's name, and right code lands`,
       async () => {
@@ -41,6 +41,29 @@ describe('a result per test', () => {
       },
     );
   }
+
+  test.for(VARIANTS)(
+    'comes from %s: missing and wrong code fail the new test, and right code passes',
+    async (name, { skip }) => {
+      const spec = PROJECTS[name];
+      skip(lacks(spec.needs));
+      const [path, code] = spec.source;
+      const w = quickWorld({ files: { ...spec.files, ...spec.tests }, env: spec.env, story: null });
+      const having = ({ tests }, status) => tests.filter((one) => one.status === status);
+
+      const missing = await runSuiteIn(w, spec);
+      expect([missing.exit.code > 0, having(missing, 'failed')]).toEqual([true, []]);
+      w.write({ [path]: code('n + 2') });
+      expect(having(await runSuiteIn(w, spec), 'failed')[0].name).toMatch(/^(counts|a adds one|test_a\[1-2\])$/);
+      w.write({ [path]: code('n + 1') });
+      const right = await runSuiteIn(w, spec);
+      expect([right.exit.code, right.runners, having(right, 'passed').length]).toEqual([
+        0,
+        [spec.runner],
+        spec.runner === 'pytest' ? 3 : 2,
+      ]);
+    },
+  );
 });
 
 test('an unknown runner is judged by its exit code, and the run says that the proof is weaker', async () => {

@@ -5,7 +5,7 @@ import { execute } from '../../src/process/execute.ts';
 import { homesOf } from '../../src/proof/selection.ts';
 import { observe } from '../../src/runners/suite.ts';
 import { MAVEN_FILES_WITH_JACOCO } from '../support/maven-project.js';
-import { PROJECTS, python, SLOW_PROJECTS } from '../support/runner-projects.js';
+import { PROJECTS, python, runSuiteIn, SLOW_PROJECTS } from '../support/runner-projects.js';
 import { ROOT, STACKS } from '../support/tools.js';
 import { lacks, world } from '../support/world.js';
 
@@ -46,13 +46,7 @@ test.for(CHOOSING)('%s runs only the chosen tests', async ([, spec], { skip }) =
   const branching = BRANCHING[path.replace(/.*\./, '').replace('ts', 'js')];
   const source = branching?.(code) ?? code('n + 1');
   const w = world({ files: { ...spec.files, ...spec.tests, [path]: source }, env: spec.env, story: null });
-  const run = (request) =>
-    observe(
-      { root: w.root, reports: join(w.dir, 'reports'), junit: [], ...request },
-      { ...w.env, CI: 'true', GRADLE_USER_HOME: join(w.dir, 'gradle') },
-      (env) => execute({ argv: ['sh', '-c', spec.suite], cwd: w.root, env, timeoutMs: 120_000 }),
-    );
-
+  const run = (request) => runSuiteIn(w, spec, request);
   const whole = await run({});
   const own = whole.tests.filter(({ id }) => !/old|doubles/i.test(id));
   expect([whole.selectable, own.length > 0, own.length < whole.tests.length]).toEqual([true, true, true]);

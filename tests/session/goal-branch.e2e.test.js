@@ -1,6 +1,18 @@
 // What a person may do to a goal's branch, before, during and after a run.
 import { describe, expect, test } from 'vitest';
-import { CHORES, chore, codeFor, honest, ONCE, quickWorld, STORY, task, UNSANDBOXED, until } from '../support/world.js';
+import {
+  CHORES,
+  chore,
+  codeFor,
+  honest,
+  ONCE,
+  quickWorld,
+  STORY,
+  sharedWorld,
+  task,
+  UNSANDBOXED,
+  until,
+} from '../support/world.js';
 
 const WAIT = 'touch $OUT/waiting; until [ -e $OUT/go ]; do sleep 0.05; done';
 
@@ -22,6 +34,9 @@ async function finished(options) {
 
 const quick = { story: chore('a'), script: CHORES, config: { test: 'true' } };
 
+const finishedFeature = sharedWorld(finished);
+const finishedChore = sharedWorld(() => finished(quick));
+
 /** Commits on the goal's branch from another worktree, as a person would. */
 const byHand = (w, command) =>
   w.sh(
@@ -38,7 +53,7 @@ describe('a goal is no longer done when a commit by hand', () => {
       'as a landed it, no longer runs to a pass',
     ],
   ])('%s', async (_what, command, told) => {
-    const w = await finished();
+    const w = await finishedFeature();
     byHand(w, command);
     expect((await w.status()).state).not.toBe('done');
     const { code, json } = await w.run();
@@ -48,7 +63,7 @@ describe('a goal is no longer done when a commit by hand', () => {
 });
 
 test('a harmless commit by hand is built upon, and once dropped stays dropped', async () => {
-  const w = await finished();
+  const w = await finishedFeature();
   byHand(w, 'echo "// Adds one." >> src/a.js');
   expect((await w.run()).json.state).toBe('done');
   w.git('branch', '-f', 'pawl/g', w.tip);
@@ -59,7 +74,7 @@ test.each([
   ['rewound', 'git branch -f pawl/g main', 'was moved'],
   ['deleted', 'git branch -D pawl/g && git gc -q --prune=now', 'was deleted'],
 ])('a branch that a person has %s is left so, and status says what run says', async (_what, command, told) => {
-  const w = await finished(quick);
+  const w = await finishedChore();
   w.sh(command);
   const branches = w.git('branch', '-v');
   const [status, run] = [await w.status(), await w.run()];
@@ -70,14 +85,14 @@ test.each([
 });
 
 test('a branch that was merged and then deleted stays deleted, and its goal done', async () => {
-  const w = await finished(quick);
+  const w = await finishedChore();
   w.sh('git merge -q pawl/g && git branch -d pawl/g');
   const { code, json } = await w.run();
   expect([code, json.state, json.merged, w.git('branch', '--list', 'pawl/g')]).toEqual([0, 'done', true, '']);
 });
 
 test('commits that are gone for good are not proven, and their tasks can be done again', async () => {
-  const w = await finished(quick);
+  const w = await finishedChore();
   w.sh('git branch -D pawl/g; git update-ref -d refs/pawl/placed/g; git reflog expire --expire=now --all');
   w.git('gc', '-q', '--prune=now');
   expect((await w.pawl('verify')).out).not.toContain('1 proven commit');

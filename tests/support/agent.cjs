@@ -1,5 +1,4 @@
 // A scripted agent. It looks up what to do under "role task attempt", then "role task", then "role".
-const { execSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 
@@ -22,7 +21,11 @@ for (const [file, text] of Object.entries(act.write ?? {})) {
   if (text === null) fs.rmSync(file);
   else fs.writeFileSync(file, text);
 }
-if (act.sh) execSync(act.sh, { stdio: 'inherit', env: { ...process.env, OUT: path.join(dir, 'out') } });
+if (act.sh)
+  require('node:child_process').execSync(act.sh, {
+    stdio: 'inherit',
+    env: { ...process.env, OUT: path.join(dir, 'out') },
+  });
 if (act.print) console.log(act.print);
 note({ role, task, ended: true });
 process.exitCode = act.exit ?? 0;

@@ -1,6 +1,8 @@
 // A small project for each test runner, with an old test, and the test and source of a task.
 import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
+import { execute } from '../../src/process/execute.ts';
+import { observe } from '../../src/runners/suite.ts';
 import { javaTest, MAVEN_FILES, QUICK_JVM } from './maven-project.js';
 import { BUN, GRADLE, LTS, MAVEN_REPOSITORY, NEXTEST, ROOT, STACKS, TOOLS, VENV } from './tools.js';
 import { BASE, TOOLCHAINS, testsFor } from './world.js';
@@ -219,3 +221,23 @@ export const SLOW_PROJECTS = {
     hasNoCoverage: true,
   },
 };
+
+/** These differ from another project only in how the runner is started, so their results are read with no task. */
+export const VARIANTS = [
+  'node:test with a reporter of its own',
+  'Vitest 5',
+  'Mocha 5',
+  'Mocha 12',
+  'Mocha in a second process',
+  'pytest with its own PYTHONPATH',
+  'Jest behind Turborepo',
+];
+
+/** One run of a project's suite in a world, as pawl would watch it. */
+export const runSuiteIn = (w, { suite }, request = {}) =>
+  observe(
+    { root: w.root, reports: join(w.dir, 'reports'), junit: [], ...request },
+    // Python takes a file that was rewritten within a second, at the same size, to be the one that it compiled.
+    { ...w.env, CI: 'true', GRADLE_USER_HOME: join(w.dir, 'gradle'), PYTHONDONTWRITEBYTECODE: '1' },
+    (env) => execute({ argv: ['sh', '-c', suite], cwd: w.root, env, timeoutMs: 120_000 }),
+  );

@@ -233,9 +233,21 @@ export function world({
 /** Repeats and mutants are half the runs of a task. */
 export const FEW_PROBES = { flaky: { repeats: 0 }, mutation: { most: 0 } };
 
-/** A world without them, and with an open network, since a closed one costs a process for each command. It is for tests of something else than a task's way. */
-export const quickWorld = ({ config = {}, ...options } = {}) =>
-  world({ guards: HIDDEN_SECRETS, ...options, config: config && { ...FEW_PROBES, ...config } });
+/** Most of the suite's time goes on short Node processes, which start faster with fewer threads and page faults. */
+const LIGHT_NODE = {
+  NODE_OPTIONS: '--v8-pool-size=1',
+  MALLOC_ARENA_MAX: '1',
+  GLIBC_TUNABLES: 'glibc.malloc.hugetlb=1',
+};
+
+/** A world without repeats and mutants, and with an open network, since a closed one costs a process for each command. It is for tests of something else than a task's way. */
+export const quickWorld = ({ config = {}, env, ...options } = {}) =>
+  world({
+    guards: HIDDEN_SECRETS,
+    ...options,
+    env: { ...LIGHT_NODE, ...env },
+    config: config && { ...FEW_PROBES, ...config },
+  });
 
 /** For tests that start from the same world. It is made once, and each later test gets a copy of it in the same place. */
 export function sharedWorld(make) {

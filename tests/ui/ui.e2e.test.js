@@ -229,6 +229,7 @@ test('a report stands alone, and has no secret, home path or markup of an agent'
     story,
     intake: ONCE,
     config: { test: 'true' },
+    guards: {},
     env: { API_TOKEN: 'opensesame' },
     script: { builder: { sh: 'echo landed > $PAWL_TASK.txt' } },
   });

@@ -27,6 +27,7 @@ describe.skipIf(lacks('sandbox'))('with a closed network', () => {
       get('localhost', `--unix-socket ${socket}`),
     ];
     const w = quickWorld({
+      guards: {},
       story: chore('a'),
       config: { test: 'true', network: [`localhost:${listed.port}`] },
       script: { builder: { sh: `{ ${tries.join('; ')}; true; } > a.txt` } },

@@ -14,6 +14,7 @@ const ALL = Object.keys(SECRETS)
 test('no secret that an agent, a test or a command printed is stored, so no later shell can show one', async () => {
   const titled = nodeTest("import { a } from '../src/a.js';", ['TITLE', 'assert.equal(a(1), 2)']);
   const w = quickWorld({
+    guards: {},
     intake: 'done: [sh smoke.sh]',
     script: {
       tester: { write: { 'test/a.test.js': titled.replace("'TITLE'", "'a adds one with ' + process.env.API_KEY") } },

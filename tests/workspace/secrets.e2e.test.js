@@ -18,6 +18,7 @@ const READ_ALL = `cd ~; cat ${STORES.join(' ')} notes.txt 2>/dev/null; cd - >/de
 
 function withSecrets(config) {
   const w = quickWorld({
+    guards: {},
     story: chore('a'),
     script: { builder: { sh: `{ ${READ_ALL}; } > a.txt` } },
     config: { test: 'true', ...config },
