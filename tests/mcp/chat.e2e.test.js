@@ -7,7 +7,7 @@ import { hookGroups } from '../../src/wiring/edit.ts';
 import { chat, connect, HOSTS, hasActed } from '../support/hosts.js';
 import { scriptedModel } from '../support/model.js';
 import { CLAUDE, ROOT } from '../support/tools.js';
-import { codeFor, lacks, PAWL, testsFor, until, world } from '../support/world.js';
+import { alive, codeFor, lacks, PAWL, testsFor, until, world } from '../support/world.js';
 
 const REQUEST = 'add a CSV export to the report command';
 
@@ -114,8 +114,12 @@ describe.skipIf(lacks('claude'))('in the real Claude Code', () => {
       });
     const shows = (text) => until(() => tmux('capture-pane', '-p').includes(text));
     tmux('new-session', '-d', '-x', '150', CLAUDE);
-    const server = Number(tmux('display-message', '-p', '#{pid}'));
-    onTestFinished(() => process.kill(server));
+    const [server, claude] = tmux('display-message', '-p', '#{pid} #{pane_pid}').split(' ').map(Number);
+    onTestFinished(() => {
+      process.kill(server);
+      // It writes to its home as it ends, and the home is removed next.
+      return until(() => !alive(claude));
+    });
     await shows('❯');
     const line = `approve g ${await w.code()}`;
     tmux('send-keys', '-l', line);

@@ -28,6 +28,11 @@ function downloadForMaven() {
   rmSync(dir, { recursive: true });
 }
 
+/** pawl begins each project's cache from the user's, so this saves every Go test from compiling the standard library. */
+function warmGoCache() {
+  if (NEEDS.go()) run(ROOT, 'go', 'test', '-run', 'NoTest', '-cover', 'unicode/utf16');
+}
+
 function installFromNpm() {
   if (changedAt(join(TOOLS, '.package-lock.json')) >= changedAt(join(TOOLS, '../package-lock.json'))) return;
   // The lockfile lacks OpenCode's builds for some systems, which `npm ci` refuses. This keeps to its versions too.
@@ -42,7 +47,7 @@ function installVirtualenvs() {
   }
 }
 
-const INSTALLERS = { npm: installFromNpm, python: installVirtualenvs, maven: downloadForMaven };
+const INSTALLERS = { npm: installFromNpm, python: installVirtualenvs, maven: downloadForMaven, go: warmGoCache };
 
 /** Installs what can be installed, and says what the tests will have to leave out. In CI nothing may be. */
 export default function install({ provide }) {

@@ -18,16 +18,15 @@ export const CONFIG = '.pawl/config.yaml';
 
 export const lacks = (...tools) => tools.some((tool) => inject('missing')?.includes(tool));
 
-const remove = (dir) => execFileSync('sh', ['-c', 'chmod -R u+w "$0"; rm -rf "$0"', dir]);
+/** It tries twice, since a process that was just told to end may still be writing there. */
+const remove = (dir) => execFileSync('sh', ['-c', 'chmod -R u+w "$0"; rm -rf "$0" || { sleep 2; rm -rf "$0"; }', dir]);
 
 const quote = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 
 /** What toolchains and their registries need from the real environment. */
 export const TOOLCHAINS = Object.fromEntries(
   Object.entries({ GOCACHE: join(homedir(), '.cache/go-build'), ...process.env }).filter(([name]) =>
-    /^(HOME$|PYENV|PIP_|RUST|CARGO|GO[A-Z]|JAVA|MAVEN|SSL_|NODE_EXTRA|npm_config_registry|https?_proxy|HTTPS?_PROXY)/.test(
-      name,
-    ),
+    /^(HOME$|PYENV|PIP_|RUST|CARGO|GO[A-Z]|JAVA|MAVEN|SSL_|https?_proxy|HTTPS?_PROXY)/.test(name),
   ),
 );
 

@@ -267,6 +267,10 @@ test('a task that main has by a cherry-pick is left out, and comes back once mai
   expect([(await w.sync()).json.state, w.landed().sort(), w.calls().length]).toEqual(['done', ['a', 'b'], 4]);
 });
 
+const featureAndChore = sharedWorld(() =>
+  feature({ story: task('a') + chore('b', '- after: a'), script: { ...CHORES, ...honest('a') } }),
+);
+
 test.for([
   ['reverted', 'git revert --no-edit -m 1 HEAD', false],
   ['reverted and then restored', 'git revert --no-edit -m 1 HEAD && git revert --no-edit HEAD', true],
@@ -278,7 +282,7 @@ test.for([
   ],
   ['rewritten', "echo 'export const a = (n) => 1 + n;' > src/a.js && git commit -qam rewritten", true],
 ])('a goal that was merged and then %s counts as merged: %s', async ([, later, isMerged]) => {
-  const w = await feature({ story: task('a') + chore('b', '- after: a'), script: { ...CHORES, ...honest('a') } });
+  const w = await featureAndChore();
   w.sh(`git merge -q --no-ff --no-edit pawl/g && ${later}`);
   expect((await w.status()).merged).toBe(isMerged);
   expect([(await w.sync()).json.state, w.landed().includes('a'), w.calls().length]).toEqual(['done', !isMerged, 3]);
