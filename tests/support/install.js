@@ -30,7 +30,7 @@ function downloadForMaven() {
 
 /** pawl begins each project's cache from the user's, so this saves every Go test from compiling the standard library. */
 function warmGoCache() {
-  if (NEEDS.go()) run(ROOT, 'go', 'test', '-run', 'NoTest', '-cover', 'unicode/utf16');
+  spawnSync('go', ['test', '-run', 'NoTest', '-cover', 'unicode/utf16'], { stdio: 'ignore' });
 }
 
 function installFromNpm() {

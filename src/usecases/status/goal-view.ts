@@ -22,7 +22,7 @@ export async function overviewOf(project: Project) {
   const proposed = 'lessons' in memory ? memory.lessons.filter(({ status }) => status === 'proposed') : [];
   const lessons = proposed.map(({ id, occurrences }) => ({
     kind: 'lesson' as const,
-    text: `${id} is proposed, after ${count(occurrences.length, 'failure')}.`,
+    text: `The lesson ${id} is proposed, after ${count(occurrences.length, 'failure')}.`,
   }));
   return { needs: [...all.flatMap(({ needs }) => needs), ...lessons], goals: all.map(({ tasks: _, ...goal }) => goal) };
 }
