@@ -1,9 +1,6 @@
 // Each runner is told, through the project's own command, to run only some tests and to say which lines they ran.
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { execute } from '../../src/process/execute.ts';
 import { homesOf } from '../../src/proof/selection.ts';
-import { observe } from '../../src/runners/suite.ts';
 import { MAVEN_FILES_WITH_JACOCO } from '../support/maven-project.js';
 import { PROJECTS, python, runSuiteIn, SLOW_PROJECTS } from '../support/runner-projects.js';
 import { ROOT, STACKS } from '../support/tools.js';
@@ -85,9 +82,7 @@ class Table(unittest.TestCase):
 `,
       },
     });
-    const { tests } = await observe({ root: w.root, reports: join(w.dir, 'reports'), junit: [] }, w.env, (env) =>
-      execute({ argv: ['sh', '-c', 'python3 -m unittest'], cwd: w.root, env, timeoutMs: 120_000 }),
-    );
+    const { tests } = await runSuiteIn(w, { suite: 'python3 -m unittest' });
     expect(tests.map(({ id, status }) => `${id}: ${status}`)).toEqual([
       'test_a.py › Broken › test_one: failed',
       'test_a.py › Table › test_rows: failed',

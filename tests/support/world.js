@@ -18,8 +18,7 @@ export const CONFIG = '.pawl/config.yaml';
 
 export const lacks = (...tools) => tools.some((tool) => inject('missing')?.includes(tool));
 
-/** It tries twice, since a process that was just told to end may still be writing there. */
-const remove = (dir) => execFileSync('sh', ['-c', 'chmod -R u+w "$0"; rm -rf "$0" || { sleep 2; rm -rf "$0"; }', dir]);
+const remove = (dir) => execFileSync('sh', ['-c', 'chmod -R u+w "$0"; rm -rf "$0"', dir]);
 
 const quote = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 
